@@ -1,0 +1,53 @@
+"""The errors looppm raises. Each message names the culprit, the cause and the fix."""
+
+from collections.abc import Iterable
+
+
+class LooppmError(Exception):
+    """The base of every error that looppm raises on purpose."""
+
+
+class InputError(LooppmError):
+    """A file or text cannot be read."""
+
+    @classmethod
+    def at(cls, filename: str, text: str, offset: int, cause: str) -> "InputError":
+        """Build an error that shows the line of `text` holding `offset`, with a caret."""
+        start = text.rfind("\n", 0, offset) + 1
+        line = text[start:].partition("\n")[0].rstrip("\r")
+        number, column = text.count("\n", 0, offset) + 1, offset - start
+        return cls(f"{filename}:{number}:{column + 1}: {cause}\n{point_at(line, column)}")
+
+
+class PipelineError(LooppmError):
+    """A pipeline is misspelled, or puts a pass where it cannot run."""
+
+
+class HostError(LooppmError):
+    """A host lacks a method that was needed, or breaks a rule of its protocol."""
+
+
+class ContractError(LooppmError):
+    """A pass or analysis broke a rule of the managers. LLVM would assert, crash or spin."""
+
+
+class VerificationError(LooppmError):
+    """The IR is malformed, or a cached result disagrees with it."""
+
+
+def point_at(line: str, column: int, reach: int = 100) -> str:
+    """Show `line` over a caret at `column`, cut to `reach` characters on either side."""
+    before, after = line[:column], line[column:]
+    if len(before) > reach:
+        before = "..." + before[-reach:]
+    if len(after) > reach:
+        after = after[:reach] + "..."
+    return f"{(before + after).expandtabs()}\n{' ' * len(before.expandtabs())}^"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """Suggest the nearest of the `known` words, as a clause to append, or nothing."""
+    import difflib  # Only a run that has already failed pays for this import.
+
+    matches = difflib.get_close_matches(word, sorted(known), n=1)
+    return f"; did you mean '{matches[0]}'?" if matches else ""

@@ -1,0 +1,74 @@
+"""One SSA core for every dialect: types, values, instructions, blocks, functions and modules."""
+
+from looppm.ir.block import Block
+from looppm.ir.builder import Builder
+from looppm.ir.constants import (
+    AggregateConstant,
+    Constant,
+    ConstantExpression,
+    FloatConstant,
+    GlobalValue,
+    GlobalVariable,
+    IntegerConstant,
+    NullConstant,
+    OpaqueConstant,
+    Poison,
+    Undef,
+)
+from looppm.ir.debug import DebugRecord
+from looppm.ir.dialect import Dialect
+from looppm.ir.effects import Effects
+from looppm.ir.function import Function, Module
+from looppm.ir.instruction import Instruction
+from looppm.ir.types import (
+    BOOLEAN,
+    VOID,
+    ArrayType,
+    FloatType,
+    FunctionType,
+    IntegerType,
+    NamedStructType,
+    OpaqueType,
+    PointerType,
+    StructType,
+    Type,
+    VectorType,
+)
+from looppm.ir.values import Argument, LocalValue, Value
+
+__all__ = [
+    "BOOLEAN",
+    "VOID",
+    "AggregateConstant",
+    "Argument",
+    "ArrayType",
+    "Block",
+    "Builder",
+    "Constant",
+    "ConstantExpression",
+    "DebugRecord",
+    "Dialect",
+    "Effects",
+    "FloatConstant",
+    "FloatType",
+    "Function",
+    "FunctionType",
+    "GlobalValue",
+    "GlobalVariable",
+    "Instruction",
+    "IntegerConstant",
+    "IntegerType",
+    "LocalValue",
+    "Module",
+    "NamedStructType",
+    "NullConstant",
+    "OpaqueConstant",
+    "OpaqueType",
+    "PointerType",
+    "Poison",
+    "StructType",
+    "Type",
+    "Undef",
+    "Value",
+    "VectorType",
+]

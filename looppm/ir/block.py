@@ -1,0 +1,167 @@
+"""Basic blocks: straight-line code that is entered at the top and left at the bottom.
+
+Invariant: a finished block is some phis, then other instructions, then one terminator. Its
+`predecessors` are the blocks whose terminators name it, and each phi has one entry for each of
+them, however many edges come from there.
+
+Debug records mark a place in the block, so they stay when the instruction they hang on leaves.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, KeysView
+from typing import TYPE_CHECKING, Any
+
+from looppm.core.errors import ContractError
+from looppm.ir.debug import DebugRecord
+from looppm.ir.instruction import Instruction
+from looppm.ir.types import LABEL
+from looppm.ir.values import LocalValue
+
+if TYPE_CHECKING:
+    from looppm.ir.function import Function
+
+
+class Block(LocalValue):
+    """A list of instructions. `Function.add_block` makes one; `details` belongs to the dialect."""
+
+    __slots__ = (
+        "_is_numbered",
+        "_predecessors",
+        "_trailing_records",
+        "details",
+        "first",
+        "function",
+        "is_address_taken",
+        "last",
+        "next",
+        "previous",
+    )
+
+    def __init__(self, function: Function, name: str = "") -> None:
+        super().__init__(LABEL, name)
+        self.function = function
+        self.details: Any = None
+        self.is_address_taken = False
+        self.first: Instruction | None = None
+        self.last: Instruction | None = None
+        self.previous: Block | None = None
+        self.next: Block | None = None
+        self._predecessors: dict[Block, int] = {}
+        self._is_numbered = False
+        # Records that lost the last instruction wait here for the one that replaces it.
+        self._trailing_records: tuple[DebugRecord, ...] = ()
+
+    def __iter__(self) -> Iterator[Instruction]:
+        """Each instruction in order. The one just yielded may be moved or erased."""
+        instruction = self.first
+        while instruction is not None:
+            following = instruction.next
+            yield instruction
+            instruction = following
+
+    def __reversed__(self) -> Iterator[Instruction]:
+        """Each instruction, last first. The one just yielded may be moved or erased."""
+        instruction = self.last
+        while instruction is not None:
+            preceding = instruction.previous
+            yield instruction
+            instruction = preceding
+
+    @property
+    def terminator(self) -> Instruction:
+        """The last instruction."""
+        if self.last is None:
+            raise ContractError(f"block {self!r} is empty; end it with a branch or a return")
+        return self.last
+
+    @property
+    def phis(self) -> list[Instruction]:
+        """The phis it starts with."""
+        phis = []
+        instruction = self.first
+        while instruction is not None and instruction.opcode == "phi":
+            phis.append(instruction)
+            instruction = instruction.next
+        return phis
+
+    @property
+    def insertion_point(self) -> Instruction | None:
+        """The first instruction that ordinary code may precede, or None if there is none."""
+        leaders = self.function.dialect.leaders
+        instruction = self.first
+        while instruction is not None and instruction.opcode in leaders:
+            instruction = instruction.next
+        return instruction
+
+    @property
+    def successors(self) -> tuple[Block, ...]:
+        """The blocks it may branch to, one per edge."""
+        return () if self.last is None else self.last.successors
+
+    @property
+    def predecessors(self) -> KeysView[Block]:
+        """The blocks that may branch here, each once. Copy it before editing edges."""
+        return self._predecessors.keys()
+
+    def edge_count_from(self, predecessor: Block) -> int:
+        """How many of the edges that leave `predecessor` come here."""
+        return self._predecessors.get(predecessor, 0)
+
+    def insert(self, instruction: Instruction, before: Instruction | None = None) -> Instruction:
+        """Put `instruction` before another, or at the end, taking it out of its old place."""
+        if instruction.parent is not None:
+            instruction.parent._unlink(instruction)
+        previous = self.last if before is None else before.previous
+        instruction.parent, instruction.previous, instruction.next = self, previous, before
+        if previous is None:
+            self.first = instruction
+        else:
+            previous.next = instruction
+        if before is not None:
+            before.previous = instruction
+        else:
+            self.last = instruction
+            if self._trailing_records and instruction.opcode not in self.function.dialect.leaders:
+                instruction.debug_records = self._trailing_records + instruction.debug_records
+                self._trailing_records = ()
+        if instruction.blocks:
+            instruction._count_edges(+1)
+        self._is_numbered = False
+        self.function.version += 1
+        return instruction
+
+    def take_instructions_from(self, start: Instruction) -> None:
+        """Move `start` and all that follows it to the end of this block, with their records."""
+        source, moving = start.block, []
+        for instruction in reversed(source):
+            moving.append((instruction, instruction.debug_records))
+            instruction.debug_records = ()
+            if instruction is start:
+                break
+        for instruction, records in reversed(moving):
+            self.insert(instruction)
+            instruction.debug_records += records
+
+    def _unlink(self, instruction: Instruction) -> None:
+        instruction._count_edges(-1)
+        previous, following = instruction.previous, instruction.next
+        if previous is None:
+            self.first = following
+        else:
+            previous.next = following
+        if following is None:
+            self.last = previous
+            self._trailing_records = instruction.debug_records + self._trailing_records
+        else:
+            following.previous = previous
+            following.debug_records = instruction.debug_records + following.debug_records
+        instruction.debug_records = ()
+        instruction.parent = instruction.previous = instruction.next = None
+        self.function.version += 1
+
+    def _number_instructions(self) -> None:
+        if not self._is_numbered:
+            for position, instruction in enumerate(self):
+                instruction._position = position
+            self._is_numbered = True

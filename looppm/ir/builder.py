@@ -1,0 +1,129 @@
+"""A cursor that makes instructions and puts them in a block, working out their types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from looppm.ir.block import Block
+from looppm.ir.constants import IntegerConstant
+from looppm.ir.function import Function
+from looppm.ir.instruction import Instruction
+from looppm.ir.types import BOOLEAN, VOID, PointerType, Type, member_type, with_scalar
+from looppm.ir.values import Value
+
+
+class Builder:
+    """Inserts before an instruction, or at the end of a block."""
+
+    def __init__(self, position: Instruction | Block) -> None:
+        self.block = position if isinstance(position, Block) else position.block
+        self.before = position if isinstance(position, Instruction) else None
+
+    def insert(self, instruction: Instruction) -> Instruction:
+        """Put `instruction` at the cursor."""
+        return self.block.insert(instruction, self.before)
+
+    def _make(self, opcode: str, type: Type, *operands: Value, **fields: Any) -> Instruction:
+        return self.insert(Instruction(opcode, type, operands, **fields))
+
+    # Computations
+
+    def binary(
+        self, opcode: str, left: Value, right: Value, name: str = "", flags: Iterable[str] = ()
+    ) -> Instruction:
+        """Arithmetic such as "add", "smax" or "fmul"."""
+        return self._make(opcode, left.type, left, right, name=name, flags=frozenset(flags))
+
+    def icmp(self, predicate: str, left: Value, right: Value, name: str = "") -> Instruction:
+        """Compare integers or pointers."""
+        type = with_scalar(left.type, BOOLEAN)
+        return self._make("icmp", type, left, right, name=name, predicate=predicate)
+
+    def fcmp(self, predicate: str, left: Value, right: Value, name: str = "") -> Instruction:
+        """Compare floating-point numbers."""
+        type = with_scalar(left.type, BOOLEAN)
+        return self._make("fcmp", type, left, right, name=name, predicate=predicate)
+
+    def cast(self, opcode: str, value: Value, type: Type, name: str = "") -> Instruction:
+        """A conversion such as "zext" or "sitofp"."""
+        return self._make(opcode, type, value, name=name)
+
+    def select(
+        self, condition: Value, if_true: Value, if_false: Value, name: str = ""
+    ) -> Instruction:
+        """Choose between two values without branching."""
+        return self._make("select", if_true.type, condition, if_true, if_false, name=name)
+
+    def freeze(self, value: Value, name: str = "") -> Instruction:
+        """Turn poison or undef into one arbitrary but fixed value."""
+        return self._make("freeze", value.type, value, name=name)
+
+    def phi(
+        self, type: Type, entries: Iterable[tuple[Value, Block]] = (), name: str = ""
+    ) -> Instruction:
+        """A phi. It goes after the block's other phis, wherever the cursor is."""
+        phi = Instruction("phi", type, name=name)
+        phi.set_incoming(entries)
+        return self.block.insert(phi, next((each for each in self.block if not each.is_phi), None))
+
+    # Memory and calls
+
+    def alloca(self, type: Type, name: str = "") -> Instruction:
+        """Room on the stack for one value of `type`."""
+        return self._make("alloca", PointerType(), name=name, element_type=type)
+
+    def load(
+        self, type: Type, pointer: Value, name: str = "", alignment: int | None = None
+    ) -> Instruction:
+        """Read a value of `type`. Without `alignment`, the address has the type's own."""
+        return self._make("load", type, pointer, name=name, alignment=alignment)
+
+    def store(self, value: Value, pointer: Value, alignment: int | None = None) -> Instruction:
+        """Write `value`. Without `alignment`, the address has the type's own."""
+        return self._make("store", VOID, value, pointer, alignment=alignment)
+
+    def getelementptr(
+        self, element_type: Type, pointer: Value, indices: Sequence[Value], name: str = ""
+    ) -> Instruction:
+        """The address of a part of the array of `element_type` that starts at `pointer`."""
+        type = pointer.type
+        if isinstance(type, PointerType) and type.pointee is not None:
+            type = PointerType(type.address_space, _indexed_type(element_type, indices[1:]))
+        return self._make(
+            "getelementptr", type, pointer, *indices, name=name, element_type=element_type
+        )
+
+    def call(self, callee: Function, arguments: Sequence[Value], name: str = "") -> Instruction:
+        """Call a function of the module."""
+        signature = callee.signature
+        return self._make(
+            "call", signature.result, callee, *arguments, name=name, element_type=signature
+        )
+
+    # Terminators
+
+    def jump(self, target: Block) -> Instruction:
+        """Go to `target`."""
+        return self._make("br", VOID, blocks=(target,))
+
+    def branch(self, condition: Value, if_true: Block, if_false: Block) -> Instruction:
+        """Go one of two ways."""
+        return self._make("br", VOID, condition, blocks=(if_true, if_false))
+
+    def ret(self, value: Value | None = None) -> Instruction:
+        """Leave the function."""
+        return self._make("ret", VOID) if value is None else self._make("ret", VOID, value)
+
+    def unreachable(self) -> Instruction:
+        """Promise that control never gets here."""
+        return self._make("unreachable", VOID)
+
+
+def _indexed_type(type: Type, indices: Sequence[Value]) -> Type:
+    for index in indices:
+        member = member_type(type, index.value if isinstance(index, IntegerConstant) else 0)
+        if member is None:
+            raise ValueError(f"{type} has no member {index!r}")
+        type = member
+    return type

@@ -1,0 +1,137 @@
+"""Constants: values that are the same everywhere in a module.
+
+Constants are immutable and compare by content, so test them with `==`, not `is`. Globals are
+constants too, because their addresses are, but each is equal only to itself.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from looppm.ir.types import FloatType, IntegerType, Type
+from looppm.ir.values import Value
+
+
+class Constant(Value):
+    """The base of all constants."""
+
+    __slots__ = ()
+
+
+@dataclass(slots=True, unsafe_hash=True, init=False)
+class IntegerConstant(Constant):
+    """An integer. `value` is its bits read as unsigned; the constructor wraps what it is given."""
+
+    type: IntegerType
+    value: int
+
+    def __init__(self, type: IntegerType, value: int) -> None:
+        self.type = type
+        self.value = value & ((1 << type.width) - 1)
+
+    @property
+    def signed(self) -> int:
+        """The bits read as two's complement."""
+        width = self.type.width
+        return self.value - (self.value >> (width - 1) << width)
+
+    def __repr__(self) -> str:
+        return str(bool(self.value)).lower() if self.type.width == 1 else str(self.signed)
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class FloatConstant(Constant):
+    """A floating-point number, kept as bits so that the sign of zero and NaN payloads survive."""
+
+    type: FloatType
+    bits: int
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class NullConstant(Constant):
+    """The null pointer, or a vector or aggregate that is zero throughout."""
+
+    type: Type
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Undef(Constant):
+    """Any value of the type, possibly a different one at each use."""
+
+    type: Type
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Poison(Constant):
+    """The result of an invalid operation. It spreads to whatever is computed from it."""
+
+    type: Type
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class AggregateConstant(Constant):
+    """A vector, array or structure, member by member."""
+
+    type: Type
+    members: tuple[Constant, ...]
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class ConstantExpression(Constant):
+    """An operation on constants that only the linker can finish, such as an address in a global.
+
+    The fields mean what they mean on an `Instruction`.
+    """
+
+    type: Type
+    opcode: str
+    operands: tuple[Constant, ...]
+    element_type: Type | None = None
+    flags: frozenset[str] = frozenset()
+    details: Hashable = None
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class OpaqueConstant(Constant):
+    """A constant that only its dialect understands. Passes treat it as an unknown value."""
+
+    type: Type
+    details: Hashable
+
+
+class GlobalValue(Constant):
+    """The address of something in a module. `details` belongs to the dialect.
+
+    Variables and functions have subclasses. A plain `GlobalValue`, such as an alias, may be the
+    address of anything.
+    """
+
+    __slots__ = ("details", "name", "type")
+
+    def __init__(self, type: Type, name: str) -> None:
+        self.type = type
+        self.name = name
+        self.details: Any = None
+
+    def __repr__(self) -> str:
+        return f"@{self.name}"
+
+
+class GlobalVariable(GlobalValue):
+    """The address of an object of type `value_type` that exists for the whole run."""
+
+    __slots__ = ("is_constant", "value_type")
+
+    def __init__(self, type: Type, name: str, value_type: Type, is_constant: bool = False) -> None:
+        super().__init__(type, name)
+        self.value_type = value_type
+        self.is_constant = is_constant
+
+
+def zero_of(type: Type) -> Constant:
+    """The constant of `type` whose bits are all zero."""
+    if isinstance(type, IntegerType):
+        return IntegerConstant(type, 0)
+    return FloatConstant(type, 0) if isinstance(type, FloatType) else NullConstant(type)

@@ -1,0 +1,126 @@
+"""The questions that passes ask of an IR, and that LLVM IR or any other dialect answers.
+
+The base class answers for the neutral operations and gives the cautious answer for everything
+else. A dialect overrides a method to know more. Each module has a dialect object of its own.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from looppm.ir import opcodes
+from looppm.ir.block import Block
+from looppm.ir.constants import IntegerConstant
+from looppm.ir.debug import DebugRecord
+from looppm.ir.effects import PINNED, PURE, UNKNOWN, Effects
+from looppm.ir.function import Function, Module
+from looppm.ir.instruction import Instruction
+from looppm.ir.types import TOKEN, Type
+from looppm.ir.values import LocalValue, Value
+
+_NEUTRAL_EFFECTS = {
+    **dict.fromkeys(opcodes.COMPUTATIONS, PURE),
+    **dict.fromkeys(opcodes.TERMINATORS | {"phi", "alloca"}, PINNED),
+    **dict.fromkeys(opcodes.LIFETIME_MARKERS, Effects(writes=True, may_trap=True, is_pinned=True)),
+    **dict.fromkeys(("store", "memset"), Effects(writes=True, may_trap=True)),
+    **dict.fromkeys(("memcpy", "memmove"), Effects(reads=True, writes=True, may_trap=True)),
+    "load": Effects(reads=True, may_trap=True),
+    # It writes nothing that the program can name; claiming a write keeps it alive.
+    "assume": Effects(writes=True, may_trap=True, is_pinned=True),
+}
+_MAY_TRAP = Effects(may_trap=True)
+_ORDERED_ACCESS = UNKNOWN._replace(may_throw=False, is_convergent=False)
+
+
+class Dialect(ABC):
+    """What is particular to one IR."""
+
+    terminators: frozenset[str] = opcodes.TERMINATORS
+    """The opcodes that end a block."""
+
+    leaders: frozenset[str] = frozenset({"phi"})
+    """The opcodes that ordinary code may not precede in a block."""
+
+    # Meaning
+
+    def effects(self, instruction: Instruction) -> Effects:
+        """What `instruction` may do besides computing its result."""
+        effects = _NEUTRAL_EFFECTS.get(instruction.opcode, UNKNOWN)
+        if effects is PURE:
+            is_risky = instruction.opcode in opcodes.DIVISIONS and _may_trap(instruction)
+            return _MAY_TRAP if is_risky else PURE
+        if "volatile" in instruction.flags or "atomic" in instruction.flags:
+            return _ORDERED_ACCESS
+        return effects
+
+    def is_optnone(self, function: Function) -> bool:
+        """Whether optional passes must leave `function` alone."""
+        return False
+
+    def can_be_in_phi(self, type: Type) -> bool:
+        """Whether a phi may yield a value of `type`."""
+        return type != TOKEN
+
+    def can_redirect_edge(self, source: Block, target: Block) -> bool:
+        """Whether the edges from `source` to `target` may go to an ordinary block instead."""
+        return source.terminator.opcode in opcodes.TERMINATORS
+
+    def can_duplicate(self, instruction: Instruction) -> bool:
+        """Whether the function may hold several copies of `instruction`."""
+        return True
+
+    # Keeping what the dialect knows true while passes edit
+
+    def note_hoisted(self, instruction: Instruction, *, is_speculated: bool) -> None:  # noqa: B027
+        """`instruction` has moved to another block; if speculated, it runs where it did not."""
+
+    def note_rerouted(self, sources: list[Block], through: Block) -> None:  # noqa: B027
+        """Edges that left `sources` now pass `through` a new block on their way."""
+
+    def describe_value(self, declaration: DebugRecord, value: Value) -> DebugRecord | None:
+        """A record saying that the variable of `declaration` now equals `value`, if one can."""
+        return None
+
+    # Checking and printing
+
+    def problems(self, function: Function) -> Iterator[tuple[Instruction, str]]:
+        """Each instruction that breaks a rule of this dialect alone, with the rule."""
+        return iter(())
+
+    def source_line(self, instruction: Instruction) -> int | None:
+        """The line of source code that `instruction` came from, if known."""
+        return None
+
+    @abstractmethod
+    def local_names(self, function: Function) -> Mapping[LocalValue, str]:
+        """How the text of `function` refers to each of its values, such as `%x` or `%7`."""
+
+    @abstractmethod
+    def instruction_text(self, instruction: Instruction) -> str:
+        """`instruction` as text, for a message. Unnamed values keep the input's numbers."""
+
+    @abstractmethod
+    def blocks_text(self, function: Function, blocks: list[Block]) -> str:
+        """Some of the blocks of `function`, as they appear in its text."""
+
+    @abstractmethod
+    def function_text(self, function: Function) -> str:
+        """`function` as text."""
+
+    @abstractmethod
+    def module_text(self, module: Module) -> str:
+        """`module` as text."""
+
+    @abstractmethod
+    def serialize(self, module: Module) -> tuple[Callable[..., Module], tuple[Any, ...]]:
+        """A reader, and the flat arguments from which it makes a copy of `module`."""
+
+
+def _may_trap(division: Instruction) -> bool:
+    """Whether the divisor may be zero or, for a signed division, minus one."""
+    divisor = division.operands[1]
+    if not isinstance(divisor, IntegerConstant):
+        return True
+    return divisor.value == 0 or (division.opcode in ("sdiv", "srem") and divisor.signed == -1)

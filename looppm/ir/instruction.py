@@ -1,0 +1,279 @@
+"""Instructions: one class for every operation of every dialect.
+
+`opcodes` gives the operands of each neutral operation. Whatever else a dialect needs to write the
+instruction back is in `details` and `metadata`, which are immutable, so copies can share them.
+
+Invariant: every edit goes through a method or property here, which keeps use lists and
+predecessor lists right and advances the function's `version`. That is why `operands` and `blocks`
+are tuples. A block's instructions form a doubly linked list, so moving one takes constant time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Final
+
+from looppm.core.errors import ContractError
+from looppm.ir.constants import Poison
+from looppm.ir.debug import DebugRecord
+from looppm.ir.effects import Effects
+from looppm.ir.types import Type
+from looppm.ir.values import LocalValue, Value
+
+if TYPE_CHECKING:
+    from looppm.ir.block import Block
+
+NO_FLAGS: frozenset[str] = frozenset()
+
+
+class Instruction(LocalValue):
+    """An operation, and the value it yields."""
+
+    __slots__ = (
+        "_flags",
+        "_position",
+        "_predicate",
+        "alignment",
+        "blocks",
+        "debug_records",
+        "details",
+        "element_type",
+        "metadata",
+        "next",
+        "opcode",
+        "operands",
+        "parent",
+        "previous",
+    )
+
+    def __init__(
+        self,
+        opcode: str,
+        type: Type,
+        operands: Iterable[Value] = (),
+        blocks: Iterable[Block] = (),
+        *,
+        name: str = "",
+        flags: frozenset[str] = NO_FLAGS,
+        predicate: str = "",
+        element_type: Type | None = None,
+        alignment: int | None = None,
+        details: Any = None,
+        metadata: Any = None,
+    ) -> None:
+        LocalValue.__init__(self, type, name)
+        self.opcode: Final = opcode
+        self.operands = tuple(operands)
+        self.blocks = tuple(blocks)
+        self.element_type = element_type
+        self.alignment = alignment
+        self.details = details
+        self.metadata = metadata
+        self.debug_records: tuple[DebugRecord, ...] = ()
+        self.parent: Block | None = None
+        self.previous: Instruction | None = None
+        self.next: Instruction | None = None
+        self._flags = flags
+        self._predicate = predicate
+        self._position = 0
+        self._add_uses(self.operands)
+
+    # What it is
+
+    @property
+    def block(self) -> Block:
+        """The block it is in. Unlike `parent`, this is never None."""
+        if self.parent is None:
+            raise ContractError(
+                f"the {self.opcode} {self!r} is in no block: it was erased, or not yet inserted"
+            )
+        return self.parent
+
+    @property
+    def is_phi(self) -> bool:
+        """Whether it picks its value by the edge that control came along."""
+        return self.opcode == "phi"
+
+    @property
+    def is_terminator(self) -> bool:
+        """Whether it is of a kind that ends a block."""
+        return self.opcode in self.block.function.dialect.terminators
+
+    @property
+    def successors(self) -> tuple[Block, ...]:
+        """The blocks it may branch to, one per edge."""
+        return () if self.opcode == "phi" else self.blocks
+
+    @property
+    def effects(self) -> Effects:
+        """What it may do besides computing its result."""
+        return self.block.function.dialect.effects(self)
+
+    @property
+    def flags(self) -> frozenset[str]:
+        """Words that refine the opcode, such as "nsw" or "volatile"."""
+        return self._flags
+
+    @flags.setter
+    def flags(self, flags: Iterable[str]) -> None:
+        self._flags = frozenset(flags)
+        self._note_edit()
+
+    @property
+    def predicate(self) -> str:
+        """The relation that a comparison tests, such as "slt"."""
+        return self._predicate
+
+    @predicate.setter
+    def predicate(self, predicate: str) -> None:
+        self._predicate = predicate
+        self._note_edit()
+
+    def comes_before(self, other: Instruction) -> bool:
+        """Whether it precedes `other`, which is in the same block."""
+        self.block._number_instructions()
+        return self._position < other._position
+
+    # Operands and edges
+
+    def set_operands(self, operands: Iterable[Value]) -> None:
+        """Read `operands` instead."""
+        operands = tuple(operands)
+        self._remove_uses(self.operands)
+        self.operands = operands
+        self._add_uses(operands)
+        self._note_edit()
+
+    def set_operand(self, index: int, value: Value) -> None:
+        """Read `value` in place of the operand at `index`."""
+        operands = list(self.operands)
+        self._remove_uses((operands[index],))
+        operands[index] = value
+        self.operands = tuple(operands)
+        self._add_uses((value,))
+        self._note_edit()
+
+    def replace_operand(self, old: Value, new: Value) -> None:
+        """Read `new` wherever this instruction reads `old`."""
+        index = -1
+        for _ in range(self.operands.count(old)):
+            index = self.operands.index(old, index + 1)
+            self.set_operand(index, new)
+
+    def set_blocks(self, blocks: Iterable[Block]) -> None:
+        """Set a terminator's targets or a phi's predecessors. No other instruction changes."""
+        blocks = tuple(blocks)
+        self._count_edges(-1)
+        self.blocks = blocks
+        self._count_edges(+1)
+        self._note_edit()
+
+    def replace_block(self, old: Block, new: Block) -> None:
+        """Name `new` wherever `blocks` names `old`. No other instruction changes."""
+        self.set_blocks(new if block is old else block for block in self.blocks)
+
+    # Phis
+
+    @property
+    def incoming(self) -> Iterator[tuple[Value, Block]]:
+        """A phi's entries: each value, with the predecessor it comes from."""
+        return zip(self.operands, self.blocks, strict=True)
+
+    def value_from(self, predecessor: Block) -> Value:
+        """What a phi yields when control comes from `predecessor`."""
+        return self.operands[self.blocks.index(predecessor)]
+
+    def set_value_from(self, predecessor: Block, value: Value) -> None:
+        """Make a phi yield `value` when control comes from `predecessor`, adding the entry."""
+        if predecessor in self.blocks:
+            self.set_operand(self.blocks.index(predecessor), value)
+            return
+        self.operands += (value,)
+        self.blocks += (predecessor,)
+        self._add_uses((value,))
+        self._note_edit()
+
+    def set_incoming(self, entries: Iterable[tuple[Value, Block]]) -> None:
+        """Replace all of a phi's entries."""
+        entries = list(entries)
+        self.set_operands(value for value, _ in entries)
+        self.set_blocks(block for _, block in entries)
+
+    def remove_incoming(self, predecessor: Block) -> None:
+        """Drop a phi's entry for `predecessor`."""
+        index = self.blocks.index(predecessor)
+        self._remove_uses((self.operands[index],))
+        self.operands = self.operands[:index] + self.operands[index + 1 :]
+        self.blocks = self.blocks[:index] + self.blocks[index + 1 :]
+        self._note_edit()
+
+    # Placing, copying and erasing
+
+    def move_before(self, position: Instruction) -> None:
+        """Put it just before `position`, taking it out of its old place if it has one."""
+        if position is not self:
+            position.block.insert(self, before=position)
+
+    def copy(self) -> Instruction:
+        """An instruction with the same operands and fields, in no block and without records."""
+        return Instruction(
+            self.opcode,
+            self.type,
+            self.operands,
+            self.blocks,
+            name=self.name,
+            flags=self._flags,
+            predicate=self._predicate,
+            element_type=self.element_type,
+            alignment=self.alignment,
+            details=self.details,
+            metadata=self.metadata,
+        )
+
+    def replace_with(self, replacement: Value) -> None:
+        """Give its users `replacement` instead, and erase it."""
+        self.replace_all_uses_with(replacement)
+        self.erase()
+
+    def erase(self) -> None:
+        """Take it out of the function for good. Nothing else may be using it."""
+        user = next((user for user in self._users if user is not self), None)
+        if user is not None:
+            raise ContractError(
+                f"cannot erase {self!r} while the {user.opcode} {user!r} uses it; "
+                "call replace_with(value) instead, or erase its users first"
+            )
+        if self.parent is not None:
+            self.parent._unlink(self)
+        self.set_operands(())
+        for record in self.mentions:
+            record.replace_operand(self, Poison(self.type))
+
+    def _add_uses(self, operands: Iterable[Value]) -> None:
+        for operand in operands:
+            if isinstance(operand, LocalValue):
+                users = operand._users
+                users[self] = users.get(self, 0) + 1
+
+    def _remove_uses(self, operands: Iterable[Value]) -> None:
+        for operand in operands:
+            if isinstance(operand, LocalValue):
+                users = operand._users
+                if users[self] == 1:
+                    del users[self]
+                else:
+                    users[self] -= 1
+
+    def _count_edges(self, change: int) -> None:
+        source = self.parent
+        if source is None:
+            return
+        for target in self.successors:
+            edges = target._predecessors
+            edges[source] = edges.get(source, 0) + change
+            if not edges[source]:
+                del edges[source]
+
+    def _note_edit(self) -> None:
+        if self.parent is not None:
+            self.parent.function.version += 1

@@ -1,0 +1,156 @@
+"""The types of SSA values.
+
+Types are immutable and compare by structure, so nothing interns them and modules share no state.
+The exception is the named structure, which is equal only to itself because it may contain a
+pointer to itself. A type that passes need no opinion on is an `OpaqueType`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+class Type:
+    """The base of all types."""
+
+    __slots__ = ()
+
+    @property
+    def scalar(self) -> Type:
+        """The type of one lane of a vector; any other type is its own scalar."""
+        return self
+
+
+@dataclass(frozen=True, slots=True)
+class OpaqueType(Type):
+    """A type known only by its name, such as `void`, `label` or `token`."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, slots=True)
+class IntegerType(Type):
+    """`width` bits. Operations, not types, decide whether the top bit is a sign."""
+
+    width: int
+
+    def __str__(self) -> str:
+        return f"i{self.width}"
+
+
+@dataclass(frozen=True, slots=True)
+class FloatType(Type):
+    """A floating-point format. Those named `half`, `float` and `double` are IEEE 754's."""
+
+    name: str
+    width: int
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, slots=True)
+class PointerType(Type):
+    """An address. `pointee` is None unless the IR has typed pointers."""
+
+    address_space: int = 0
+    pointee: Type | None = None
+
+    def __str__(self) -> str:
+        space = f" addrspace({self.address_space})" if self.address_space else ""
+        return f"ptr{space}" if self.pointee is None else f"{self.pointee}{space}*"
+
+
+@dataclass(frozen=True, slots=True)
+class VectorType(Type):
+    """`count` lanes, or, if scalable, a multiple of `count` that only the machine knows."""
+
+    element: Type
+    count: int
+    is_scalable: bool = False
+
+    @property
+    def scalar(self) -> Type:
+        return self.element
+
+    def __str__(self) -> str:
+        return f"<{'vscale x ' * self.is_scalable}{self.count} x {self.element}>"
+
+
+@dataclass(frozen=True, slots=True)
+class ArrayType(Type):
+    """`count` elements, one after another in memory."""
+
+    element: Type
+    count: int
+
+    def __str__(self) -> str:
+        return f"[{self.count} x {self.element}]"
+
+
+@dataclass(frozen=True, slots=True)
+class StructType(Type):
+    """A sequence of fields, with padding between them unless it is packed."""
+
+    fields: tuple[Type, ...]
+    is_packed: bool = False
+
+    def __str__(self) -> str:
+        text = "{ " + ", ".join(map(str, self.fields)) + " }" if self.fields else "{}"
+        return f"<{text}>" if self.is_packed else text
+
+
+@dataclass(eq=False, slots=True)
+class NamedStructType(Type):
+    """A structure with an identity of its own. `body` is None if its fields are unknown."""
+
+    name: str
+    body: StructType | None = None
+
+    def __str__(self) -> str:
+        return f"%{self.name}"
+
+    def __repr__(self) -> str:
+        return f"NamedStructType({self.name!r})"
+
+
+@dataclass(frozen=True, slots=True)
+class FunctionType(Type):
+    """The signature of a function."""
+
+    result: Type
+    parameters: tuple[Type, ...]
+    is_variadic: bool = False
+
+    def __str__(self) -> str:
+        parameters = [*map(str, self.parameters), *["..."] * self.is_variadic]
+        return f"{self.result} ({', '.join(parameters)})"
+
+
+def member_type(aggregate: Type, index: int) -> Type | None:
+    """The type of an aggregate's or vector's member, or None if it has no such member.
+
+    The index into an array or vector is not checked, since address arithmetic may exceed it.
+    """
+    if isinstance(aggregate, ArrayType | VectorType):
+        return aggregate.element
+    body = aggregate.body if isinstance(aggregate, NamedStructType) else aggregate
+    if isinstance(body, StructType) and 0 <= index < len(body.fields):
+        return body.fields[index]
+    return None
+
+
+def with_scalar(shape: Type, scalar: Type) -> Type:
+    """`scalar`, with as many lanes as `shape` if that is a vector."""
+    if isinstance(shape, VectorType):
+        return VectorType(scalar, shape.count, shape.is_scalable)
+    return scalar
+
+
+VOID = OpaqueType("void")
+LABEL = OpaqueType("label")
+TOKEN = OpaqueType("token")
+BOOLEAN = IntegerType(1)
