@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from looppm.ir.block import Block
-from looppm.ir.constants import IntegerConstant
+from looppm.ir.constants import AggregateConstant, IntegerConstant, NullConstant
 from looppm.ir.function import Function
 from looppm.ir.instruction import Instruction
-from looppm.ir.types import BOOLEAN, VOID, PointerType, Type, member_type, with_scalar
+from looppm.ir.types import BOOLEAN, VOID, PointerType, Type, VectorType, member_type, with_scalar
 from looppm.ir.values import Value
 
 
@@ -71,7 +71,8 @@ class Builder:
 
     def alloca(self, type: Type, name: str = "") -> Instruction:
         """Room on the stack for one value of `type`."""
-        return self._make("alloca", PointerType(), name=name, element_type=type)
+        address = self.block.function.dialect.pointer_to(type)
+        return self._make("alloca", address, name=name, element_type=type)
 
     def load(
         self, type: Type, pointer: Value, name: str = "", alignment: int | None = None
@@ -87,9 +88,9 @@ class Builder:
         self, element_type: Type, pointer: Value, indices: Sequence[Value], name: str = ""
     ) -> Instruction:
         """The address of a part of the array of `element_type` that starts at `pointer`."""
-        type = pointer.type
-        if isinstance(type, PointerType) and type.pointee is not None:
-            type = PointerType(type.address_space, _indexed_type(element_type, indices[1:]))
+        type = address_type(element_type, pointer, indices)
+        if type is None:
+            raise ValueError(f"{element_type} has no member at the indices {list(indices[1:])}")
         return self._make(
             "getelementptr", type, pointer, *indices, name=name, element_type=element_type
         )
@@ -120,10 +121,29 @@ class Builder:
         return self._make("unreachable", VOID)
 
 
-def _indexed_type(type: Type, indices: Sequence[Value]) -> Type:
-    for index in indices:
-        member = member_type(type, index.value if isinstance(index, IntegerConstant) else 0)
+def address_type(element_type: Type, pointer: Value, indices: Sequence[Value]) -> Type | None:
+    """What a `getelementptr` yields, or None if that depends on a member that does not exist."""
+    type = pointer.type
+    if isinstance(scalar := type.scalar, PointerType) and scalar.pointee is not None:
+        member = indexed_type(element_type, indices[1:])
         if member is None:
-            raise ValueError(f"{type} has no member {index!r}")
-        type = member
+            return None
+        type = with_scalar(type, PointerType(scalar.address_space, member))
+    for index in indices:
+        if isinstance(index.type, VectorType):
+            return with_scalar(index.type, type.scalar)
     return type
+
+
+def indexed_type(aggregate: Type, indices: Sequence[Value]) -> Type | None:
+    """The member of `aggregate` that `indices` reach, if any. Only a constant selects a field."""
+    for index in indices:
+        lane = index.members[0] if isinstance(index, AggregateConstant) and index.members else index
+        unknown = 0 if isinstance(lane, NullConstant) else -1
+        member = member_type(
+            aggregate, lane.value if isinstance(lane, IntegerConstant) else unknown
+        )
+        if member is None:
+            return None
+        aggregate = member
+    return aggregate

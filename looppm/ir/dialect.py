@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, Protocol
 
 from looppm.ir import opcodes
 from looppm.ir.block import Block
@@ -17,7 +17,7 @@ from looppm.ir.debug import DebugRecord
 from looppm.ir.effects import PINNED, PURE, UNKNOWN, Effects
 from looppm.ir.function import Function, Module
 from looppm.ir.instruction import Instruction
-from looppm.ir.types import TOKEN, Type
+from looppm.ir.types import TOKEN, PointerType, Type
 from looppm.ir.values import LocalValue, Value
 
 _NEUTRAL_EFFECTS = {
@@ -32,6 +32,13 @@ _NEUTRAL_EFFECTS = {
 }
 _MAY_TRAP = Effects(may_trap=True)
 _ORDERED_ACCESS = UNKNOWN._replace(may_throw=False, is_convergent=False)
+
+
+class SsaCore(Protocol):
+    """What a pass lists under `needs` if it works on the classes of `looppm.ir` directly."""
+
+    def ssa_dialect(self, module: Module) -> Dialect:
+        """The dialect of `module`."""
 
 
 class Dialect(ABC):
@@ -54,6 +61,10 @@ class Dialect(ABC):
         if "volatile" in instruction.flags or "atomic" in instruction.flags:
             return _ORDERED_ACCESS
         return effects
+
+    def pointer_to(self, pointee: Type) -> PointerType:
+        """The type of the address of a new function or stack slot."""
+        return PointerType()
 
     def is_optnone(self, function: Function) -> bool:
         """Whether optional passes must leave `function` alone."""
@@ -78,6 +89,9 @@ class Dialect(ABC):
 
     def note_rerouted(self, sources: list[Block], through: Block) -> None:  # noqa: B027
         """Edges that left `sources` now pass `through` a new block on their way."""
+
+    def note_replaced_terminator(self, old: Instruction, new: Instruction) -> None:  # noqa: B027
+        """`new` is about to end the block instead of `old`, and has no metadata yet."""
 
     def describe_value(self, declaration: DebugRecord, value: Value) -> DebugRecord | None:
         """A record saying that the variable of `declaration` now equals `value`, if one can."""

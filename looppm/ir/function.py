@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from looppm.ir.block import Block
 from looppm.ir.constants import GlobalValue, Poison
 from looppm.ir.instruction import Instruction
-from looppm.ir.types import FunctionType, PointerType
+from looppm.ir.types import FunctionType
 from looppm.ir.values import Argument
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Function(GlobalValue):
     )
 
     def __init__(self, module: Module, name: str, signature: FunctionType) -> None:
-        super().__init__(PointerType(), name)
+        super().__init__(module.dialect.pointer_to(signature), name)
         self.module = module
         self.dialect = module.dialect
         self.signature = signature

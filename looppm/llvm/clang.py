@@ -1,0 +1,59 @@
+"""Compiling C and C++ to LLVM IR that passes can still improve."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from looppm.core.errors import InputError
+
+DRIVERS = {".c": "clang", ".cc": "clang++", ".cpp": "clang++", ".cxx": "clang++"}
+
+# At -O0 clang marks every function `optnone`, and release builds drop the names of values.
+_FLAGS = ("-O0", "-Xclang", "-disable-O0-optnone", "-fno-discard-value-names", "-S", "-emit-llvm")
+
+
+def compile_to_ir(source: Path, flags: Iterable[str] = ()) -> bytes:
+    """The IR of a C or C++ file. `flags` come last, so they override the usual ones."""
+    driver = DRIVERS[source.suffix]
+    compiler = find_newest(driver)
+    if compiler is None:
+        raise InputError(
+            f"{source}: reading C or C++ needs {driver}, and there is none on PATH; "
+            "install clang, or compile the file elsewhere with -S -emit-llvm and read the .ll file"
+        )
+    # A relative path could be taken for an option.
+    path = os.path.join(os.curdir, source) if str(source).startswith(("-", "@")) else str(source)
+    process = _run(compiler, *_FLAGS, *flags, path, "-o", "-")
+    if process.returncode != 0:
+        message = process.stderr.decode("utf-8", "replace").rstrip()
+        reason = message or f"it ended with status {process.returncode}"
+        raise InputError(f"{source}: {Path(compiler).name} cannot compile it:\n{reason}")
+    return process.stdout
+
+
+def find_newest(driver: str) -> str | None:
+    """The path of the newest `driver` on PATH, whether or not its name ends in a version."""
+    versions: dict[str, int] = {}
+    for folder in os.get_exec_path():
+        for candidate in sorted(Path(folder).glob(f"{driver}-[0-9]*")):
+            match = re.fullmatch(r"-(\d+)(\.\d+)*(\.exe)?", candidate.name.removeprefix(driver))
+            if match and shutil.which(candidate):
+                versions[str(candidate.absolute())] = int(match[1])
+    if plain := shutil.which(driver):
+        versions = {plain: _version_of(plain) if versions else 0} | versions
+    return max(versions, key=versions.__getitem__, default=None)
+
+
+def _version_of(compiler: str) -> int:
+    match = re.search(rb"version (\d+)", _run(compiler, "--version").stdout)
+    return int(match[1]) if match else 0
+
+
+def _run(compiler: str, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run([compiler, *arguments], stdin=subprocess.DEVNULL, capture_output=True)
+    except OSError as error:
+        raise InputError(f"cannot run {compiler}: {error.strerror}; reinstall clang") from error

@@ -1,0 +1,203 @@
+"""LLVM IR's answers to the questions that passes ask."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from looppm.ir import (
+    Block,
+    DebugRecord,
+    Dialect,
+    Effects,
+    FloatType,
+    Function,
+    FunctionType,
+    Instruction,
+    IntegerConstant,
+    IntegerType,
+    LocalValue,
+    Module,
+    PointerType,
+    Type,
+    Value,
+)
+from looppm.ir.types import TOKEN
+from looppm.llvm import intrinsics, names, rules, syntax
+from looppm.llvm.attributes import expand_groups
+from looppm.llvm.details import (
+    PLAIN_CALL,
+    Attributes,
+    CallDetails,
+    ModuleDetails,
+    RecordDetails,
+    heading_of,
+)
+from looppm.llvm.effects import FIXED_EFFECTS, call_attributes, call_effects, known_callee
+from looppm.llvm.metadata import attached, line_zero, only, with_attachment
+from looppm.llvm.rules_for_calls import starts_with_pad
+from looppm.llvm.write_module import Writer
+
+# At worst these make the result poison. Any other attachment may promise more than is true there.
+_SAFE_TO_SPECULATE = frozenset(
+    {"!dbg", "!DIAssignID", "!annotation", "!prof", "!fpmath", "!range", "!nonnull", "!align"}
+)
+_UNDEFINED_IF_FALSE = ("noundef", "dereferenceable")
+_FRAGMENT_SIZE = re.compile(r"DW_OP_LLVM_fragment,\s*\d+,\s*(\d{1,20})")
+
+
+class LLVMDialect(Dialect):
+    """The dialect of one module, which it makes."""
+
+    terminators = syntax.TERMINATORS
+    leaders = syntax.PADS | {"phi"}
+
+    def __init__(self, details: ModuleDetails | None = None) -> None:
+        self.module = Module(self)
+        self._details = self.module.details = details or ModuleDetails()
+        self._call_effects: dict[tuple[CallDetails | None, Value | None], Effects] = {}
+
+    # Meaning
+
+    def effects(self, instruction: Instruction) -> Effects:
+        opcode = instruction.opcode
+        if opcode not in syntax.CALLS:
+            return FIXED_EFFECTS.get(opcode) or Dialect.effects(self, instruction)
+        key = (instruction.details, known_callee(instruction))
+        effects = self._call_effects.get(key)
+        if effects is None:
+            effects = self._call_effects[key] = call_effects(*key, self._details)
+        return effects if opcode == "call" else effects._replace(is_pinned=True)
+
+    def pointer_to(self, pointee: Type) -> PointerType:
+        is_code = isinstance(pointee, FunctionType)
+        space = self._details.program_address_space if is_code else 0
+        return PointerType(space, pointee if self._details.has_typed_pointers else None)
+
+    def is_optnone(self, function: Function) -> bool:
+        return "optnone" in expand_groups(heading_of(function).attributes, self._details)
+
+    def can_redirect_edge(self, source: Block, target: Block) -> bool:
+        # The targets of these two are also named by addresses and by assembly.
+        is_indirect = source.terminator.opcode in ("indirectbr", "callbr")
+        return not is_indirect and not starts_with_pad(target)
+
+    def can_duplicate(self, instruction: Instruction) -> bool:
+        # No phi can merge the copies of a token.
+        if instruction.opcode in ("indirectbr", "callbr") or instruction.type == TOKEN:
+            return False
+        if instruction.opcode not in syntax.CALLS:
+            return True
+        site: CallDetails = instruction.details or PLAIN_CALL
+        callee = instruction.operands[0]
+        return (
+            "noduplicate" not in call_attributes(site, callee, self._details)
+            and all(tag != '"convergencectrl"' for tag, _ in site.bundles)
+            and intrinsics.base_name(callee) not in intrinsics.UNIQUE
+        )
+
+    # Keeping what the dialect knows true while passes edit
+
+    def note_hoisted(self, instruction: Instruction, *, is_speculated: bool) -> None:
+        if is_speculated:
+            _drop_promises(instruction)
+        if attached(instruction.metadata, "!dbg") is None:
+            return
+        # Its old line would make a debugger jump. But a call needs a scope in case it is inlined.
+        scope = attached(heading_of(instruction.block.function).metadata, "!dbg")
+        is_call = instruction.opcode in syntax.CALLS
+        may_be_inlined = is_call and intrinsics.base_name(instruction.operands[0]) is None
+        location = (
+            self._details.metadata.add(line_zero(scope)) if scope and may_be_inlined else None
+        )
+        instruction.metadata = with_attachment(instruction.metadata, "!dbg", location)
+
+    def note_rerouted(self, sources: list[Block], through: Block) -> None:
+        # LLVM looks for a loop's properties on the terminators of its latches.
+        latch = through.terminator
+        for source in sources:
+            branch = source.terminator
+            if properties := attached(branch.metadata, "!llvm.loop"):
+                branch.metadata = with_attachment(branch.metadata, "!llvm.loop", None)
+                if attached(latch.metadata, "!llvm.loop") is None:
+                    latch.metadata = with_attachment(latch.metadata, "!llvm.loop", properties)
+
+    def note_replaced_terminator(self, old: Instruction, new: Instruction) -> None:
+        # Branch weights and the like describe the old edges, so they stay behind.
+        new.metadata = only(old.metadata, ("!dbg", "!llvm.loop", "!annotation"))
+
+    def describe_value(self, declaration: DebugRecord, value: Value) -> DebugRecord | None:
+        details: RecordDetails = declaration.details
+        table = self._details.metadata
+        match details.fields:
+            case (None, str(), str(expression)) if declaration.kind == "declare":
+                if not _is_whole_variable(value, declaration, table.text(expression)):
+                    return None
+            case _:
+                return None
+        # The new record stands at an assignment, not on the line of the declaration.
+        if details.location and (scope := table.field(details.location, "scope")):
+            inlined_at = table.field(details.location, "inlinedAt")
+            details = details._replace(location=table.add(line_zero(scope, inlined_at)))
+        return DebugRecord("value", (value,), details)
+
+    # Checking and printing
+
+    def problems(self, function: Function) -> Iterator[tuple[Instruction, str]]:
+        return rules.problems(function)
+
+    def source_line(self, instruction: Instruction) -> int | None:
+        location = attached(instruction.metadata, "!dbg")
+        line = location and self._details.metadata.field(location, "line")
+        return (int(line) or None) if line and line.isdigit() else None
+
+    def local_names(self, function: Function) -> Mapping[LocalValue, str]:
+        return names.local_names(function)
+
+    def instruction_text(self, instruction: Instruction) -> str:
+        text = Writer(self.module).instructions.text(instruction)
+        return re.sub(r"\n +", " ", text)
+
+    def blocks_text(self, function: Function, blocks: list[Block]) -> str:
+        return Writer(function.module).blocks(function, blocks)
+
+    def function_text(self, function: Function) -> str:
+        return Writer(function.module).function(function)
+
+    def module_text(self, module: Module) -> str:
+        return Writer(module).module()
+
+    def serialize(self, module: Module) -> tuple[Callable[..., Module], tuple[Any, ...]]:
+        from looppm.llvm.read_module import restore_module  # The reader makes dialects in turn.
+
+        numbers = tuple(value.number for value in names.unnamed_values(module))
+        return restore_module, (self.module_text(module), numbers)
+
+
+def _drop_promises(instruction: Instruction) -> None:
+    """Forget what was known only in the old place, and is undefined behavior if false."""
+    instruction.metadata = only(instruction.metadata, _SAFE_TO_SPECULATE)
+    if isinstance(site := instruction.details, CallDetails):
+        instruction.details = site._replace(
+            prefix=_without_promises(site.prefix),
+            arguments=tuple(map(_without_promises, site.arguments)),
+        )
+
+
+def _without_promises(attributes: Attributes) -> Attributes:
+    return tuple(word for word in attributes if not word.startswith(_UNDEFINED_IF_FALSE))
+
+
+def _is_whole_variable(value: Value, declaration: DebugRecord, expression: str) -> bool:
+    """Whether `expression` finds the variable from `value` as it did from the declared address."""
+    operations = expression.replace(" ", "").removeprefix("!DIExpression(").removesuffix(")")
+    if operations.startswith("DW_OP_deref"):
+        # Any arithmetic after it would apply to the variable, where it applied to its address.
+        return operations == "DW_OP_deref"
+    fragment = _FRAGMENT_SIZE.search(expression)
+    if fragment and isinstance(value.type, IntegerType | FloatType):
+        return value.type.width >= int(fragment[1])
+    match declaration.operands:
+        case [Instruction(opcode="alloca", element_type=type, operands=count)]:
+            is_single = all(isinstance(each, IntegerConstant) and each.value == 1 for each in count)
+            return is_single and type == value.type
+    return False

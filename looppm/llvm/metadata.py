@@ -1,0 +1,69 @@
+"""Metadata, kept as text.
+
+Passes ask very little of metadata: a line number, a scope, whether an attachment is there. So a
+node stays the text it was read as, and the few questions are answered by searching that text.
+"""
+
+import re
+from collections.abc import Container
+
+Attachments = tuple[tuple[str, str], ...]
+"""The `metadata` of an instruction: pairs such as `("!dbg", "!12")`."""
+
+
+class MetadataTable:
+    """The nodes of a module. A node is given by its number, as in `!12`, or by its own text."""
+
+    def __init__(self) -> None:
+        self.nodes: dict[str, str] = {}
+        self.named: list[str] = []
+        self._added: dict[str, str] = {}
+        self._next_number: int | None = None
+
+    def text(self, node: str) -> str:
+        """The definition of `node`."""
+        return self.nodes.get(node, node)
+
+    def field(self, node: str, name: str) -> str | None:
+        """A field of a specialized node, if it is a number or a numbered node."""
+        match = re.search(rf"[(,]\s*{name}:\s*(!?\d{{1,20}})\b", self.text(node))
+        return match[1] if match else None
+
+    def add(self, text: str) -> str:
+        """Define a node and return its number. Unless it is `distinct`, it is added only once."""
+        if text in self._added:
+            return self._added[text]
+        if self._next_number is None:
+            self._next_number = max((int(node[1:]) for node in self.nodes), default=-1) + 1
+        node = f"!{self._next_number}"
+        self._next_number += 1
+        self.nodes[node] = text
+        if not text.startswith("distinct"):
+            self._added[text] = node
+        return node
+
+
+def attached(attachments: Attachments | None, kind: str) -> str | None:
+    """The node attached as `kind`, such as "!dbg"."""
+    return next((node for each, node in attachments or () if each == kind), None)
+
+
+def only(attachments: Attachments | None, kinds: Container[str]) -> Attachments | None:
+    """Those of `attachments` that are of one of the `kinds`."""
+    return tuple(pair for pair in attachments or () if pair[0] in kinds) or None
+
+
+def with_attachment(
+    attachments: Attachments | None, kind: str, node: str | None
+) -> Attachments | None:
+    """`attachments` with `node` as their `kind`, or with nothing of that kind if it is None."""
+    others = tuple(pair for pair in attachments or () if pair[0] != kind)
+    if node is None:
+        return others or None
+    return ((kind, node), *others) if kind == "!dbg" else (*others, (kind, node))
+
+
+def line_zero(scope: str, inlined_at: str | None = None) -> str:
+    """The text of a location that has a scope but belongs to no line."""
+    inlining = f", inlinedAt: {inlined_at}" if inlined_at else ""
+    return f"!DILocation(line: 0, scope: {scope}{inlining})"

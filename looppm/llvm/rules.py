@@ -1,0 +1,333 @@
+"""LLVM's rules for single instructions: those that a faulty pass is likely to break.
+
+Each instruction has the right number of operands and blocks, only flags that its opcode allows,
+and operand and result types that suit the opcode. Calls match their signatures, switches have
+distinct cases, and exception pads start their blocks and are reached only by unwinding. The rules
+that hold in every dialect, such as dominance, are not here.
+
+A rule returns what is wrong, or None. It may assume that the counts are right.
+"""
+
+from collections.abc import Callable, Iterator
+from sys import maxsize
+
+from looppm.ir import (
+    BOOLEAN,
+    VOID,
+    FloatType,
+    Function,
+    FunctionType,
+    Instruction,
+    IntegerConstant,
+    IntegerType,
+    NamedStructType,
+    OpaqueType,
+    PointerType,
+    Poison,
+    Type,
+    VectorType,
+    opcodes,
+)
+from looppm.ir.builder import indexed_type
+from looppm.ir.instruction import NO_FLAGS
+from looppm.ir.types import LABEL, TOKEN, with_scalar
+from looppm.llvm import syntax
+from looppm.llvm.results import OPERAND_COUNTS, member_at, result_type
+from looppm.llvm.rules_for_calls import check_call, check_pad
+
+_ANY = maxsize
+_OPERANDS = {
+    **dict.fromkeys(opcodes.COMPUTATIONS | {"store", "atomicrmw"}, (2, 2)),
+    **{opcode: (count, count) for opcode, count in OPERAND_COUNTS.items()},
+    **dict.fromkeys(opcodes.CASTS | opcodes.LIFETIME_MARKERS | {"assume", "load"}, (1, 1)),
+    **dict.fromkeys(("va_arg", "resume", "indirectbr"), (1, 1)),
+    **dict.fromkeys(("catchswitch", "catchret", "cleanupret"), (1, 1)),
+    **dict.fromkeys(opcodes.MEMORY_TRANSFERS, (3, 3)),
+    **dict.fromkeys(("alloca", "br", "ret"), (0, 1)),
+    **dict.fromkeys(("fence", "unreachable"), (0, 0)),
+    **dict.fromkeys(("phi", "landingpad"), (0, _ANY)),
+    **dict.fromkeys(syntax.CALLS | {"getelementptr", "switch"}, (1, _ANY)),
+    **dict.fromkeys(("catchpad", "cleanuppad"), (1, _ANY)),
+    "extractvalue": (2, _ANY),
+    "insertvalue": (3, _ANY),
+}
+"""The least and the most operands of every opcode."""
+
+_BLOCKS = {
+    **dict.fromkeys(("phi", "indirectbr"), (0, _ANY)),
+    **dict.fromkeys(("switch", "callbr", "catchswitch"), (1, _ANY)),
+    "br": (1, 2),
+    "invoke": (2, 2),
+    "catchret": (1, 1),
+    "cleanupret": (0, 1),
+}
+
+_CASTS: dict[str, tuple[type[Type], type[Type]]] = {
+    **dict.fromkeys(("trunc", "zext", "sext"), (IntegerType, IntegerType)),
+    **dict.fromkeys(("fptrunc", "fpext"), (FloatType, FloatType)),
+    **dict.fromkeys(("fptosi", "fptoui"), (FloatType, IntegerType)),
+    **dict.fromkeys(("sitofp", "uitofp"), (IntegerType, FloatType)),
+    **dict.fromkeys(("ptrtoint", "ptrtoaddr"), (PointerType, IntegerType)),
+    "inttoptr": (IntegerType, PointerType),
+    "addrspacecast": (PointerType, PointerType),
+}
+_NO_DATA = (VOID, LABEL, TOKEN, syntax.METADATA)
+
+
+def problems(function: Function) -> Iterator[tuple[Instruction, str]]:
+    """Each instruction of `function` that breaks a rule, with the first rule it breaks."""
+    for instruction in function.instructions():
+        problem = _check_form(instruction)
+        if problem is None and instruction.opcode in _RULES:
+            problem = _RULES[instruction.opcode](instruction)
+        if problem is not None:
+            yield instruction, problem
+
+
+def _check_form(instruction: Instruction) -> str | None:
+    opcode, alignment = instruction.opcode, instruction.alignment
+    if opcode not in _OPERANDS:
+        return f"LLVM has no instruction '{opcode}'"
+    least, most = _OPERANDS[opcode]
+    if not least <= len(instruction.operands) <= most:
+        return f"{opcode} cannot have {len(instruction.operands)} operands"
+    least, most = _BLOCKS.get(opcode, (0, 0))
+    if not least <= len(instruction.blocks) <= most:
+        return f"{opcode} cannot name {len(instruction.blocks)} blocks"
+    if strangers := instruction.flags - syntax.FLAGS.get(opcode, NO_FLAGS):
+        return f"{opcode} cannot have the flag '{min(strangers)}'"
+    if alignment is not None and alignment.bit_count() != 1:
+        return f"an alignment must be a power of two, not {alignment}"
+    return None
+
+
+def _differ(what: str, actual: Type, expected: Type | None) -> str | None:
+    if actual is expected or actual == expected:
+        return None
+    return f"{what} must have type {expected}, not {actual}"
+
+
+def _is_not(what: str, type: Type, kind: type[Type]) -> str | None:
+    names = {IntegerType: "an integer", FloatType: "a floating-point number"}
+    names |= {PointerType: "a pointer", VectorType: "a vector"}
+    return None if isinstance(type, kind) else f"{what} must be {names[kind]}, not {type}"
+
+
+def _check_result(instruction: Instruction) -> str | None:
+    expected = result_type(instruction.opcode, instruction.operands, instruction.element_type)
+    if expected is None:
+        return f"the operands of this {instruction.opcode} reach no member"
+    return _differ("the result", instruction.type, expected)
+
+
+# Computations
+
+
+def _check_arithmetic(instruction: Instruction) -> str | None:
+    opcode, first = instruction.opcode, instruction.operands[0].type
+    kind: type[Type] = FloatType if opcode[0] == "f" else IntegerType
+    if opcode == "icmp" and isinstance(first.scalar, PointerType):
+        kind = PointerType
+    if opcode in syntax.PREDICATES and instruction.predicate not in syntax.PREDICATES[opcode]:
+        return f"{opcode} has no predicate '{instruction.predicate}'"
+    return (
+        _is_not(f"an operand of {opcode}", first.scalar, kind)
+        or _differ("the second operand", instruction.operands[-1].type, first)
+        or _check_result(instruction)
+    )
+
+
+def _check_cast(cast: Instruction) -> str | None:
+    source, target = cast.operands[0].type, cast.type
+    if cast.opcode == "bitcast":
+        is_valid = _can_bitcast(source, target)
+    else:
+        from_kind, to_kind = _CASTS[cast.opcode]
+        growth = (_width(target.scalar) or 0) - (_width(source.scalar) or 0)
+        is_valid = (
+            isinstance(source.scalar, from_kind)
+            and isinstance(target.scalar, to_kind)
+            and with_scalar(source, target.scalar) == target
+            and (growth < 0 or not cast.opcode.endswith("trunc"))
+            and (growth > 0 or not cast.opcode.endswith("ext"))
+        )
+    return None if is_valid else f"{cast.opcode} cannot convert {source} to {target}"
+
+
+def _can_bitcast(source: Type, target: Type) -> bool:
+    old, new = source.scalar, target.scalar
+    if isinstance(old, PointerType) and isinstance(new, PointerType):
+        return old.address_space == new.address_space
+    if isinstance(old, OpaqueType) or isinstance(new, OpaqueType):
+        return old not in _NO_DATA and new not in _NO_DATA
+    return _width(source) is not None and _width(source) == _width(target)
+
+
+def _width(type: Type) -> int | None:
+    """The bits in a number or a vector of numbers."""
+    if not isinstance(type.scalar, IntegerType | FloatType):
+        return None
+    return type.scalar.width * (type.count if isinstance(type, VectorType) else 1)
+
+
+def _check_select(select: Instruction) -> str | None:
+    condition, if_true, if_false = (operand.type for operand in select.operands)
+    is_scalar = not isinstance(condition, VectorType)
+    return (
+        _differ("the condition", condition, BOOLEAN if is_scalar else with_scalar(if_true, BOOLEAN))
+        or _differ("the second choice", if_false, if_true)
+        or _check_result(select)
+        or _check_data(select.type)
+    )
+
+
+def _check_phi(phi: Instruction) -> str | None:
+    mismatches = (_differ("each value", operand.type, phi.type) for operand in phi.operands)
+    return next(filter(None, mismatches), None) or _check_data(phi.type)
+
+
+def _check_getelementptr(address: Instruction) -> str | None:
+    pointer, *indices = address.operands
+    if address.element_type is None:
+        return "getelementptr needs an element type"
+    if indexed_type(address.element_type, indices[1:]) is None:
+        return f"the indices reach no member of {address.element_type}"
+    mismatches = (_is_not("an index", index.type.scalar, IntegerType) for index in indices)
+    return (
+        _check_pointer(pointer.type.scalar, address.element_type)
+        or next(filter(None, mismatches), None)
+        or _check_result(address)
+    )
+
+
+def _check_insertvalue(insertion: Instruction) -> str | None:
+    aggregate, member, *indices = insertion.operands
+    expected = member_at(aggregate.type, indices)
+    if expected is None:
+        return f"the indices reach no member of {aggregate.type}"
+    return _differ("the member", member.type, expected) or _check_result(insertion)
+
+
+def _check_lane_access(access: Instruction) -> str | None:
+    vector, second, last = (access.operands[index].type for index in (0, 1, -1))
+    expected = {"insertelement": vector.scalar, "shufflevector": vector}.get(access.opcode, second)
+    return (
+        _is_not("the first operand", vector, VectorType)
+        or _differ("the second operand", second, expected)
+        or _is_not("an index", last.scalar, IntegerType)
+        or _check_result(access)
+    )
+
+
+# Memory
+
+
+def _check_data(type: Type) -> str | None:
+    """Check that values of `type` can be chosen between and kept in memory."""
+    is_unsized = isinstance(type, NamedStructType) and type.body is None
+    is_special = isinstance(type, OpaqueType) and type in _NO_DATA
+    if is_unsized or is_special or isinstance(type, FunctionType):
+        return f"a value of type {type} cannot be stored, loaded or chosen"
+    return None
+
+
+def _check_pointer(type: Type, accessed: Type | None = None) -> str | None:
+    if isinstance(type, PointerType) and type.pointee is not None and accessed is not None:
+        return _differ("the address", type, PointerType(type.address_space, accessed))
+    return _is_not("the address", type, PointerType)
+
+
+def _check_alloca(alloca: Instruction) -> str | None:
+    counts = (_is_not("the count", count.type, IntegerType) for count in alloca.operands)
+    return (
+        _check_data(alloca.element_type or VOID)
+        or _check_pointer(alloca.type, alloca.element_type)
+        or next(counts, None)
+    )
+
+
+def _check_access(access: Instruction) -> str | None:
+    if "atomic" in access.flags and access.alignment is None:
+        return f"an atomic {access.opcode} needs an alignment"
+    type = access.type if access.opcode == "load" else access.operands[0].type
+    return _check_pointer(access.operands[-1].type, type) or _check_data(type)
+
+
+def _check_atomic_update(update: Instruction) -> str | None:
+    pointer, value, last = (update.operands[index].type for index in (0, 1, -1))
+    return (
+        _check_pointer(pointer, value)
+        or _differ("the new value", last, value)
+        or _check_result(update)
+    )
+
+
+def _check_transfer(transfer: Instruction) -> str | None:
+    destination, source, length = (operand.type for operand in transfer.operands)
+    is_fill = transfer.opcode == "memset"
+    return (
+        _check_pointer(destination)
+        or (_differ("the byte", source, IntegerType(8)) if is_fill else _check_pointer(source))
+        or _is_not("the length", length, IntegerType)
+    )
+
+
+def _check_lifetime_marker(marker: Instruction) -> str | None:
+    pointer = marker.operands[0]
+    is_alloca = isinstance(pointer, Instruction) and pointer.opcode == "alloca"
+    is_of_llvm_22 = marker.details is not None and marker.details.size is None
+    if is_of_llvm_22 and not is_alloca and not isinstance(pointer, Poison):
+        return f"the operand of {marker.opcode} must be an alloca or poison"
+    return _check_pointer(pointer.type)
+
+
+# Control flow
+
+
+def _check_condition(instruction: Instruction) -> str | None:
+    if instruction.opcode == "br" and len(instruction.blocks) != len(instruction.operands) + 1:
+        return "a branch has one target, or a condition and two"
+    conditions = (_differ("the condition", each.type, BOOLEAN) for each in instruction.operands)
+    return next(conditions, None)
+
+
+def _check_switch(switch: Instruction) -> str | None:
+    selector, *cases = switch.operands
+    if len(switch.blocks) != len(switch.operands):
+        return "a switch has a default target and one more for each case"
+    seen = set()
+    for case in cases:
+        if not isinstance(case, IntegerConstant) or case.type != selector.type:
+            return f"each case must be a constant of type {selector.type}"
+        if case.value in seen:
+            return f"the case {case!r} occurs twice"
+        seen.add(case.value)
+    return _is_not("the selector", selector.type, IntegerType)
+
+
+def _check_return(instruction: Instruction) -> str | None:
+    type = instruction.operands[0].type if instruction.operands else VOID
+    return _differ("the returned value", type, instruction.block.function.signature.result)
+
+
+_RULES: dict[str, Callable[[Instruction], str | None]] = {
+    **dict.fromkeys(opcodes.INTEGER_ARITHMETIC | opcodes.FLOAT_ARITHMETIC, _check_arithmetic),
+    **dict.fromkeys(opcodes.COMPARISONS | {"fneg"}, _check_arithmetic),
+    **dict.fromkeys(opcodes.CASTS, _check_cast),
+    **dict.fromkeys(("freeze", "extractvalue"), _check_result),
+    **dict.fromkeys(("extractelement", "insertelement", "shufflevector"), _check_lane_access),
+    **dict.fromkeys(("load", "store"), _check_access),
+    **dict.fromkeys(("atomicrmw", "cmpxchg"), _check_atomic_update),
+    **dict.fromkeys(opcodes.MEMORY_TRANSFERS, _check_transfer),
+    **dict.fromkeys(opcodes.LIFETIME_MARKERS, _check_lifetime_marker),
+    **dict.fromkeys(("br", "assume"), _check_condition),
+    **dict.fromkeys(syntax.CALLS, check_call),
+    **dict.fromkeys(syntax.PADS, check_pad),
+    "select": _check_select,
+    "phi": _check_phi,
+    "getelementptr": _check_getelementptr,
+    "insertvalue": _check_insertvalue,
+    "alloca": _check_alloca,
+    "switch": _check_switch,
+    "ret": _check_return,
+}
