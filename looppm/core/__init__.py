@@ -1,0 +1,1 @@
+"""The pass managers and analysis managers. Nothing here knows any IR."""

@@ -45,9 +45,9 @@ def point_at(line: str, column: int, reach: int = 100) -> str:
     return f"{(before + after).expandtabs()}\n{' ' * len(before.expandtabs())}^"
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
+def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """Suggest the nearest of the `known` words, as a clause to append, or nothing."""
     import difflib  # Only a run that has already failed pays for this import.
 
-    matches = difflib.get_close_matches(word, sorted(known), n=1)
+    matches = difflib.get_close_matches(word, sorted(known), n=1, cutoff=cutoff)
     return f"; did you mean '{matches[0]}'?" if matches else ""

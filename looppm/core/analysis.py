@@ -1,0 +1,97 @@
+"""Analyses: computations whose results are cached until a pass makes them wrong.
+
+An analysis is a decorated function, a subclass of `Analysis`, or an instance of one. It needs no
+registering, because the object itself is the key in the cache. Its name serves `require<>`,
+`invalidate<>` and messages.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
+
+from looppm.core.level import Level
+from looppm.core.preserved import ALL_AT_LEVEL, AnalysisSet, PreservedAnalyses, StandardKey
+
+if TYPE_CHECKING:
+    from looppm.core.invalidation import Invalidator
+
+Result = TypeVar("Result")
+
+
+class Analysis(Generic[Result]):
+    """The base of analyses. A subclass sets `level` and defines `run`.
+
+    `run` takes `(unit, analyses)`, and for a loop also `standard`. Whatever it fetches about its
+    own unit, or through `analyses.outer`, is recorded as a dependency: when that goes, so does
+    this result. Overriding `invalidate` turns recording off and gives LLVM's manual control.
+    """
+
+    name: str = ""
+    level: Level = Level.FUNCTION
+    class_name: str = ""
+    """What `-debug-pass-manager` calls it, if not `name`."""
+    key: StandardKey | None = None
+    depends_only_on_cfg: bool = False
+    """Whether the result survives a pass that preserves `AnalysisSet.CFG`."""
+    run: Callable[..., Result]
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        cls.name = cls.name or cls.__name__
+
+    def invalidate(
+        self, result: Result, unit: Any, preserved: PreservedAnalyses, invalidator: Invalidator
+    ) -> bool:
+        """Whether `result` must be dropped after a pass that claimed `preserved`."""
+        covering = [ALL_AT_LEVEL[self.level], *[AnalysisSet.CFG] * self.depends_only_on_cfg]
+        return not invalidator.is_claimed(*covering)
+
+    def cleared(self, result: Result) -> None:
+        """`result` was dropped without being asked."""
+
+    @property
+    def records_dependencies(self) -> bool:
+        """Whether the manager tracks what this analysis fetches."""
+        return type(self).invalidate is Analysis.invalidate
+
+    def __repr__(self) -> str:
+        return f"<{self.level} analysis {self.name}>"
+
+
+AnalysisLike: TypeAlias = Analysis[Result] | type[Analysis[Result]]
+
+
+class _DecoratedAnalysis(Analysis[Result]):
+    def __init__(
+        self, name: str, level: Level, run: Callable[..., Result], depends_only_on_cfg: bool
+    ) -> None:
+        self.name = name
+        self.level = level
+        self.run = run
+        self.depends_only_on_cfg = depends_only_on_cfg
+        self.__doc__ = run.__doc__
+
+
+class _Decorator:
+    """Makes analyses of one level."""
+
+    def __init__(self, level: Level) -> None:
+        self._level = level
+
+    def __call__(
+        self, name: str, *, depends_only_on_cfg: bool = False
+    ) -> Callable[[Callable[..., Result]], Analysis[Result]]:
+        if not isinstance(name, str):
+            raise TypeError(f'an analysis needs a name: write @{self._level}_analysis("name")')
+        return lambda run: _DecoratedAnalysis(name, self._level, run, depends_only_on_cfg)
+
+
+module_analysis = _Decorator(Level.MODULE)
+"""Turn `run(module, analyses)` into an analysis."""
+
+function_analysis = _Decorator(Level.FUNCTION)
+"""Turn `run(function, analyses)` into an analysis."""
+
+loop_analysis = _Decorator(Level.LOOP)
+"""Turn `run(loop, analyses, standard)` into an analysis."""

@@ -1,0 +1,39 @@
+"""What an analysis manager remembers about one unit."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+from looppm.core.analysis import Analysis, AnalysisLike
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """One result, or a computation that will become one."""
+
+    analysis: AnalysisLike[Any]
+    """The analysis as it was asked for, which is its identity."""
+    instance: Analysis[Any]
+    """The same, instantiated if it is a class."""
+    unit: Any
+    result: Any = None
+    dependencies: dict[Hashable, AnalysisLike[Any]] = field(default_factory=dict)
+    """The recorded dependencies on results of the same unit."""
+    outer_dependencies: dict[Hashable, AnalysisLike[Any]] = field(default_factory=dict)
+    """The recorded dependencies on results of the enclosing unit."""
+
+
+@dataclass(slots=True, eq=False)
+class UnitCache:
+    """The results for one unit.
+
+    Invariant: `entries` is in the order the computations finished, so dependencies come first.
+    """
+
+    unit: Any
+    """Caches are found by `id`. Holding the unit keeps another object from reusing its address."""
+    entries: dict[Hashable, Entry] = field(default_factory=dict)
+    registrations: dict[AnalysisLike[Any], dict[AnalysisLike[Any], None]] = field(
+        default_factory=dict
+    )
+    """For each analysis of this unit, the outer analyses that take it along when they go."""

@@ -1,0 +1,85 @@
+"""Running one pass on one unit: the step that every manager and adaptor repeats.
+
+1. Unless the pass is required, optnone or a listener may veto it.
+2. The pass runs, and claims what it preserved.
+3. The unit's cached results are invalidated under that claim.
+
+At the loop level, a pass that deleted the loop or put it back on the worklist skips step 3.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Protocol
+
+from looppm.core import events
+from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.errors import ContractError
+from looppm.core.level import Level
+from looppm.core.passes import Pass
+from looppm.core.preserved import PreservedAnalyses
+
+
+class Interruptible(Protocol):
+    """The loop updater, as far as this module cares."""
+
+    skip_current_loop: bool
+
+
+def run_pass(
+    pass_: Pass,
+    unit: Any,
+    analyses: AnalysisManager,
+    arguments: tuple[Any, ...],
+    updater: Interruptible | None = None,
+    applied: PreservedAnalyses | None = None,
+) -> PreservedAnalyses:
+    """Call `pass_.run(*arguments)` on behalf of `unit`, and return its claim.
+
+    A skipped pass preserves everything. `applied` replaces the claim in step 3 only.
+    """
+    context = analyses.context
+    if (context.listeners or context.is_optnone) and not _start(pass_, unit, analyses):
+        return PreservedAnalyses.all()
+    enclosing, context.running = context.running, (pass_, unit)
+    try:
+        preserved = pass_.run(*arguments)
+    except Exception as error:
+        if not pass_.is_container:
+            error.add_note(f"in pass {pass_} on {context.describe(analyses.level, unit)}")
+        raise
+    finally:
+        context.running = enclosing
+    if not isinstance(preserved, PreservedAnalyses):
+        raise ContractError(_no_claim_message(pass_, unit, analyses, preserved))
+    is_cut_short = updater is not None and updater.skip_current_loop
+    if context.listeners:
+        context.emit(events.PassReturned(analyses, unit, pass_, preserved, is_cut_short))
+    if not is_cut_short:
+        analyses.invalidate(unit, applied or preserved)
+    if context.listeners:
+        context.emit(events.PassFinished(analyses, unit, pass_, preserved, is_cut_short))
+    return preserved
+
+
+def _start(pass_: Pass, unit: Any, analyses: AnalysisManager) -> bool:
+    """Announce the pass, and say whether it may run."""
+    context = analyses.context
+    # LLVM reports clearing any unit that a pass has visited, even one with no results.
+    analyses._cache_for(unit)
+    if not pass_.is_required:
+        vetoes = ["optnone"] if context.is_optnone and analyses.level is not Level.MODULE else []
+        context.emit(events.PassProposed(analyses, unit, pass_, vetoes))
+        if vetoes:
+            context.emit(events.PassSkipped(analyses, unit, pass_, vetoes))
+            return False
+    context.emit(events.PassStarted(analyses, unit, pass_))
+    return True
+
+
+def _no_claim_message(pass_: Pass, unit: Any, analyses: AnalysisManager, returned: Any) -> str:
+    if_changed = "loop_standard()" if analyses.level is Level.LOOP else "none()"
+    return (
+        f"{pass_.name} returned {returned!r} on {analyses.context.describe(analyses.level, unit)}, "
+        "but a pass must say which analyses it preserved. Return PreservedAnalyses.all() if it "
+        f"changed nothing, or PreservedAnalyses.{if_changed} if it did."
+    )

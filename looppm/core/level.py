@@ -1,0 +1,11 @@
+"""The three sizes of IR unit that passes and analyses run on."""
+
+from enum import StrEnum
+
+
+class Level(StrEnum):
+    """A module holds functions, and a function holds loops."""
+
+    MODULE = "module"
+    FUNCTION = "function"
+    LOOP = "loop"

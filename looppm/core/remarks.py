@@ -1,0 +1,28 @@
+"""Remarks: how a pass says what it did, or what it declined to do and why."""
+
+from typing import Any
+
+from looppm.core import events
+from looppm.core.context import Context
+
+
+class Remarks:
+    """What passes reach as `analyses.remarks`. The subject is a loop, instruction or other part."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def applied(self, subject: Any, what: str) -> None:
+        """Report a transformation, as in "hoisted out of the loop". Call it before erasing."""
+        self._report(subject, what, is_declined=False)
+
+    def declined(self, subject: Any, *, because: str) -> None:
+        """Report why `subject` was left alone."""
+        self._report(subject, because, is_declined=True)
+
+    def _report(self, subject: Any, message: str, is_declined: bool) -> None:
+        context = self._context
+        if context.listeners and context.running is not None:
+            pass_, unit = context.running
+            analyses = context.managers[pass_.level]
+            context.emit(events.Remark(analyses, unit, pass_, subject, message, is_declined))
