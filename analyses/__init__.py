@@ -1,0 +1,19 @@
+"""Analyses that read IR and never edit it."""
+
+from looppm.analyses.dominators import DominatorTree, DominatorTreeAnalysis
+from looppm.analyses.forest import LoopAnalysis, LoopForest
+from looppm.analyses.loop import Loop
+from looppm.analyses.nest import LoopNest, LoopNestAnalysis
+from looppm.analyses.orders import postorder, reverse_postorder
+
+__all__ = [
+    "DominatorTree",
+    "DominatorTreeAnalysis",
+    "Loop",
+    "LoopAnalysis",
+    "LoopForest",
+    "LoopNest",
+    "LoopNestAnalysis",
+    "postorder",
+    "reverse_postorder",
+]

@@ -1,0 +1,55 @@
+"""Block orders, all from one depth-first search.
+
+The search follows successors in the order the host lists them, so layout plays no part. In
+*postorder* a block comes after everything first reached through it. In *reverse postorder* it
+comes before its successors, back edges aside, so definitions are met before their uses.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+Successors = Callable[[Any], Iterable[Any]]
+
+
+class Search(NamedTuple):
+    """What a depth-first search saw."""
+
+    preorder: list[Any]
+    postorder: list[Any]
+    numbers: dict[Any, int]
+    """Each node's position in `preorder`."""
+    parents: list[int]
+    """By number: the number of the node it was first reached from. The root has 0."""
+
+
+def depth_first_search(root: Any, successors: Successors) -> Search:
+    """Visit everything that `root` reaches."""
+    numbers = {root: 0}
+    parents = [0]
+    postorder = []
+    stack = [(root, iter(successors(root)))]
+    while stack:
+        node, remaining = stack[-1]
+        for successor in remaining:
+            if successor not in numbers:
+                numbers[successor] = len(parents)
+                parents.append(numbers[node])
+                stack.append((successor, iter(successors(successor))))
+                break
+        else:
+            postorder.append(node)
+            stack.pop()
+    return Search(list(numbers), postorder, numbers, parents)
+
+
+def postorder(host: Any, function: Any) -> list[Any]:
+    """The reachable blocks of `function`, each after those first reached through it."""
+    entry = host.entry(function)
+    if entry is None:
+        return []
+    return depth_first_search(entry, lambda block: host.successors(function, block)).postorder
+
+
+def reverse_postorder(host: Any, function: Any) -> list[Any]:
+    """The reachable blocks of `function`, each before its successors, back edges aside."""
+    return postorder(host, function)[::-1]
