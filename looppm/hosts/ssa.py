@@ -1,0 +1,156 @@
+"""The host for the SSA core, and so for every dialect built on it."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from looppm.analyses import Loop
+from looppm.ir import (
+    BOOLEAN,
+    VOID,
+    Block,
+    Dialect,
+    Function,
+    Instruction,
+    IntegerConstant,
+    Module,
+    Value,
+    edges,
+)
+from looppm.loops.lcssa import close_loops, lcssa
+from looppm.loops.simplify import loop_simplify
+from looppm.loops.standard import StandardAnalyses
+
+
+class SsaHost:
+    """Implements every protocol for `looppm.ir` modules. `looppm.run` picks it by itself."""
+
+    is_ssa = True
+
+    # The basic questions
+
+    def functions(self, module: Module) -> Mapping[str, Function]:
+        return module.functions
+
+    def entry(self, function: Function) -> Block | None:
+        return function.entry
+
+    def successors(self, function: Function, block: Block) -> tuple[Block, ...]:
+        return block.successors
+
+    def predecessors(self, function: Function, block: Block) -> Collection[Block]:
+        return block.predecessors
+
+    def block_name(self, function: Function, block: Block) -> str:
+        return block.name or repr(block)
+
+    def is_optnone(self, function: Function) -> bool:
+        return function.dialect.is_optnone(function)
+
+    def ssa_dialect(self, module: Module) -> Dialect:
+        return module.dialect
+
+    def print_function(self, function: Function) -> str:
+        return str(function)
+
+    # Canonical form
+
+    def canonicalization_passes(self) -> list[Any]:
+        return [loop_simplify, lcssa]
+
+    def close_loops(self, loops: list[Loop], standard: StandardAnalyses) -> None:
+        close_loops(loops, standard)
+
+    def edges_of_outer_loop(self, loop: Loop) -> list[Block]:
+        """If a header phi keeps its value along some back edges, the sources of all other edges."""
+        if any(each.effects.is_convergent for block in loop.blocks for each in block):
+            return []
+        for phi in loop.header.phis:
+            changing = [source for value, source in phi.incoming if value is not phi]
+            if 1 < len(changing) < len(phi.blocks):
+                return changing
+        return []
+
+    # Editing edges
+
+    def can_redirect_edge(self, function: Function, source: Block, target: Block) -> bool:
+        return function.dialect.can_redirect_edge(source, target)
+
+    def insert_block(
+        self, function: Function, name: str, sources: list[Block], target: Block
+    ) -> Block:
+        return edges.insert_block(name, sources, target)
+
+    def note_new_latch(self, function: Function, old_latches: list[Block], latch: Block) -> None:
+        if old_latches:
+            function.place_block(latch, before=old_latches[-1].next)
+            function.dialect.note_rerouted(old_latches, latch)
+
+    def redirect_edge(self, function: Function, source: Block, old: Block, new: Block) -> None:
+        edges.redirect_edge(source, old, new, edges.values_along(source, old) if new.phis else ())
+
+    def redirect_edge_like(
+        self, function: Function, source: Block, old: Block, new: Block, model: Block
+    ) -> None:
+        edges.redirect_edge(source, old, new, edges.values_along(model, new))
+
+    def add_edge(
+        self, function: Function, source: Block, target: Block, condition: Value | None
+    ) -> None:
+        (old,) = source.successors
+        for phi, model in zip(target.phis, old.phis, strict=False):
+            phi.set_value_from(source, model.value_from(source))
+        condition = IntegerConstant(BOOLEAN, 0) if condition is None else condition
+        edges.replace_terminator(source, Instruction("br", VOID, [condition], [target, old]))
+
+    def remove_blocks(self, function: Function, blocks: list[Block]) -> None:
+        function.erase_blocks(blocks)
+
+    def obstacle_to_bypassing(self, loop: Loop, exit: Block) -> str | None:
+        """What `exit` and the code after it would miss if the loop did not run."""
+        blocks = loop.blocks
+        for phi in exit.phis:
+            values = [value for value, source in phi.incoming if source in blocks]
+            if any(value != values[0] for value in values):
+                return f"{phi!r} depends on which way the loop is left"
+            if isinstance(values[0], Instruction) and values[0].block in blocks:
+                return f"{values[0]!r} is computed in it and used after it"
+        for block in blocks:
+            if block.is_address_taken:
+                return f"the address of its block {block!r} is taken"
+            for value in block:
+                if any(user.block not in blocks and not user.is_phi for user in value.users):
+                    return f"{value!r} is computed in it and used after it"
+        return None
+
+    # Describing instructions
+
+    def instructions(self, function: Function, block: Block) -> Iterable[Instruction]:
+        return block
+
+    def operands(self, instruction: Instruction) -> tuple[Value, ...]:
+        return instruction.operands
+
+    def results(self, instruction: Instruction) -> tuple[Value]:
+        return (instruction,)
+
+    def is_pure(self, instruction: Instruction) -> bool:
+        return not any(instruction.effects)
+
+    def is_removable(self, instruction: Instruction) -> bool:
+        """Whether it may go if unused. Unlike a pure instruction, it may read memory or trap."""
+        dialect = instruction.block.function.dialect
+        is_structural = instruction.opcode in dialect.terminators or (
+            instruction.opcode in dialect.leaders and not instruction.is_phi
+        )
+        return not is_structural and not dialect.effects(instruction).is_observable
+
+    def move_instruction(
+        self, function: Function, instruction: Instruction, source: Block, target: Block
+    ) -> None:
+        instruction.move_before(target.terminator)
+        function.dialect.note_hoisted(instruction, is_speculated=True)
+
+    def remove_instruction(
+        self, function: Function, instruction: Instruction, block: Block
+    ) -> None:
+        instruction.erase()

@@ -1,0 +1,63 @@
+"""Editing the edges between blocks while keeping phis right.
+
+Think of a phi's entries as values that each edge carries into the block. Whatever happens to an
+edge must then happen to its values.
+"""
+
+from collections.abc import Iterable
+
+from looppm.ir.block import Block
+from looppm.ir.builder import Builder
+from looppm.ir.instruction import Instruction
+from looppm.ir.values import Value
+
+
+def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
+    """Send the edges from `sources` to `target` through a new block, and return it.
+
+    Where those edges carried different values to a phi, a phi in the new block merges them first.
+    """
+    rerouted = dict.fromkeys(sources)
+    block = target.function.add_block(name, before=target)
+    builder = Builder(block)
+    builder.jump(target)
+    for phi in target.phis:
+        moved = [entry for entry in phi.incoming if entry[1] in rerouted]
+        value = moved[0][0]
+        if any(other != value for other, _ in moved):
+            value = builder.phi(phi.type, moved, phi.name and f"{phi.name}.ph")
+        first = moved[0][1]
+        phi.set_incoming(
+            (value, block) if source is first else (incoming, source)
+            for incoming, source in phi.incoming
+            if source is first or source not in rerouted
+        )
+    for source in rerouted:
+        source.terminator.replace_block(target, block)
+    return block
+
+
+def values_along(source: Block, target: Block) -> list[Value]:
+    """What the edge from `source` carries to each phi of `target`."""
+    return [phi.value_from(source) for phi in target.phis]
+
+
+def redirect_edge(source: Block, old: Block, new: Block, values: Iterable[Value] = ()) -> None:
+    """Make the edges from `source` to `old` go to `new`, carrying `values` to its phis."""
+    for phi, value in zip(new.phis, list(values), strict=True):
+        phi.set_value_from(source, value)
+    for phi in old.phis:
+        phi.remove_incoming(source)
+    source.terminator.replace_block(old, new)
+
+
+def replace_terminator(block: Block, terminator: Instruction) -> Instruction:
+    """End `block` with `terminator` instead. Phis of the successors it loses forget it."""
+    old, kept = block.terminator, set(terminator.successors)
+    for successor in dict.fromkeys(old.successors):
+        for phi in () if successor in kept else successor.phis:
+            phi.remove_incoming(block)
+    if terminator.metadata is None:
+        block.function.dialect.note_replaced_terminator(old, terminator)
+    old.erase()
+    return block.insert(terminator)

@@ -1,0 +1,130 @@
+"""Tools that split edges, and insert and delete loops, on any host that can edit edges.
+
+Each tool keeps `standard` and the canonical form right. Given the updater, it also schedules new
+loops, reports deleted ones and drops stale results, so the pass has nothing left to tell.
+"""
+
+from typing import Any
+
+from looppm.analyses import Loop
+from looppm.core.errors import ContractError
+from looppm.core.host import EdgeEditing, InstructionAccess, missing_methods, require_methods
+from looppm.loops.splitting import checked_split, name_of
+from looppm.loops.standard import StandardAnalyses
+from looppm.loops.synchronize import restore_canonical_form, synchronize
+from looppm.loops.updater import LoopUpdater
+
+
+def split_edge(
+    source: Any,
+    target: Any,
+    standard: StandardAnalyses,
+    updater: LoopUpdater | None = None,
+    *,
+    name: str = "",
+) -> Any:
+    """Put a new block on the edge from `source` to `target`, and return it."""
+    name = name or f"{name_of(standard, source)}.{name_of(standard, target)}"
+    block = checked_split(standard, source, target, name, "split_edge")
+    if (loop := standard.loops.loop_of(source)) is not None:
+        if block not in loop.blocks:
+            # The old exit is now entered from outside, and its phis no longer close the loop.
+            restore_canonical_form(standard.loops.tree.ancestors(loop), standard)
+        if updater is not None:
+            updater.invalidate_loop_and_parents(loop)
+    return block
+
+
+def insert_loop(
+    source: Any,
+    target: Any,
+    standard: StandardAnalyses,
+    updater: LoopUpdater | None = None,
+    *,
+    name: str = "loop",
+    condition: Any = None,
+) -> Loop:
+    """Put an empty loop on the edge from `source` to `target`, and return it.
+
+        source -> name.ph -> name -> name.latch -> name.exit -> target
+                               ^---------'
+
+    It repeats while `condition` holds. Without one it never does, so the program means the same.
+    """
+    host, function = standard.host, standard.function
+    require_methods(host, "insert_loop", EdgeEditing)
+    if source not in standard.domtree:
+        raise ContractError(
+            f"insert_loop: {name_of(standard, source)} is unreachable, so no loop can follow it; "
+            "pick an edge whose source is in standard.domtree"
+        )
+    exit = checked_split(standard, source, target, f"{name}.exit", "insert_loop")
+    latch = host.insert_block(function, f"{name}.latch", [source], exit)
+    header = host.insert_block(function, name, [source], latch)
+    host.insert_block(function, f"{name}.ph", [source], header)
+    host.add_edge(function, latch, header, condition)
+    synchronize(standard, [source], updater)
+    loop = standard.loops.loop_of(header)
+    assert loop is not None
+    return loop
+
+
+def obstacle_to_deleting(loop: Loop, exit: Any = None) -> str | None:
+    """Say what stops `delete_loop`, or return None. Whether its work matters is your call."""
+    exits = loop.exit_blocks
+    if loop.preheader is None:
+        return "it has no preheader"
+    if not exits:
+        return "it never exits"
+    if exit is None and len(exits) > 1:
+        return f"it has {len(exits)} exit blocks, and none was chosen with exit="
+    if exit is not None and exit not in exits:
+        return f"{exit!r} is not one of its exit blocks"
+    exit = exits[0] if exit is None else exit
+    forest = loop.forest
+    exiting = [source for source, target in loop.exit_edges if target == exit]
+    if not all(forest.can_redirect_edge(source, exit) for source in exiting):
+        return "its exit cannot be entered by a plain jump"
+    if hasattr(forest.host, "obstacle_to_bypassing"):
+        reason: str | None = forest.host.obstacle_to_bypassing(loop, exit)
+        return reason
+    return _result_used_afterward(loop)
+
+
+def delete_loop(
+    loop: Loop, standard: StandardAnalyses, updater: LoopUpdater | None = None, *, exit: Any = None
+) -> None:
+    """Make the preheader jump straight to the exit, and delete the loop with all that is in it."""
+    host, function = standard.host, standard.function
+    require_methods(host, "delete_loop", EdgeEditing)
+    if reason := obstacle_to_deleting(loop, exit):
+        raise ContractError(
+            f"cannot delete loop {loop.name}: {reason}. Ask obstacle_to_deleting(loop) first."
+        )
+    exiting, exit = next(edge for edge in loop.exit_edges if exit is None or edge[1] == exit)
+    preheader = loop.preheader
+    if hasattr(host, "redirect_edge_like"):
+        host.redirect_edge_like(function, preheader, loop.header, exit, exiting)
+    else:
+        host.redirect_edge(function, preheader, loop.header, exit)
+    synchronize(standard, [preheader], updater, remove_unreachable=True)
+
+
+def _result_used_afterward(loop: Loop) -> str | None:
+    """In SSA form, deleting a definition that is still used would leave the IR malformed."""
+    host, function = loop.forest.host, loop.function
+    if missing_methods(host, InstructionAccess) or not getattr(host, "is_ssa", False):
+        return None
+    inside = dict.fromkeys(loop.blocks)
+    defined = {
+        result
+        for block in inside
+        for instruction in host.instructions(function, block)
+        for result in host.results(instruction)
+    }
+    for block in loop.forest.graph.successors:
+        for instruction in () if block in inside else host.instructions(function, block):
+            for operand in host.operands(instruction):
+                if operand in defined:
+                    return f"{operand!r} is computed in it and used after it"
+    return None

@@ -1,0 +1,142 @@
+"""The loop pass manager, and the adaptor that walks a function's loops with it.
+
+The adaptor takes one loop through the *whole* loop pipeline before it turns to the next, inner
+loops first. So `loop(a,b)` is not `loop(a),loop(b)`: in the first, `a` sees an outer loop after
+`b` has had the inner ones.
+
+The contract with a loop pass:
+
+1. Its loop is in canonical form, as far as the host allows, and it leaves every loop so.
+2. It edits only its loop, the loops inside, the preheader and the exits.
+3. It keeps `standard` up to date. The adaptor reports that as preserved whatever passes return.
+4. It tells the updater about every loop that it adds or deletes.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Self
+
+from looppm.analyses import Loop, LoopAnalysis, LoopNest, LoopNestAnalysis
+from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.errors import ContractError
+from looppm.core.execution import run_pass
+from looppm.core.host import EdgeSplitting, missing_methods
+from looppm.core.level import Level
+from looppm.core.pass_manager import Container, FunctionPassManager, PassManager
+from looppm.core.passes import Pass
+from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey
+from looppm.loops.simplify import loop_simplify
+from looppm.loops.standard import LoopProxy, StandardAnalyses
+from looppm.loops.updater import LoopUpdater
+
+
+class LoopPassManager(PassManager):
+    """Runs loop passes and loop-nest passes on one loop, in order."""
+
+    name = "PassManager<Loop>"
+    class_name = (
+        "PassManager<Loop, LoopAnalysisManager, LoopStandardAnalysisResults &, LPMUpdater &>"
+    )
+    level = Level.LOOP
+
+    def add_pass(self, pass_: Any) -> Self:
+        """Append a pass. As in LLVM, another loop manager is nested, not spliced in."""
+        self.passes.append(self._adopt(pass_, Level.LOOP))
+        return self
+
+    def run(
+        self,
+        loop: Loop,
+        analyses: AnalysisManager,
+        standard: StandardAnalyses,
+        updater: LoopUpdater,
+    ) -> PreservedAnalyses:
+        total = PreservedAnalyses.all()
+        arguments = (loop, analyses, standard, updater)
+        is_top_level = loop.parent is None
+        nest = None
+        for pass_ in self.passes:
+            if not pass_.takes_nest:
+                preserved = run_pass(pass_, loop, analyses, arguments, updater)
+            elif is_top_level:
+                if nest is None or updater.is_loop_nest_changed:
+                    nest = LoopNest(loop.outermost)
+                    updater.mark_loop_nest_changed(False)
+                nest_arguments = (nest, analyses, standard, updater)
+                preserved = run_pass(pass_, nest.outermost, analyses, nest_arguments, updater)
+            else:
+                continue
+            total.intersect(preserved)
+            if updater.skip_current_loop:
+                break
+            if loop.is_deleted:
+                raise _unreported_deletion(pass_, loop)
+            if nest is not None and not preserved.is_preserved(LoopNestAnalysis):
+                nest = None
+        return total.preserve_set(AnalysisSet.ALL_LOOP)
+
+
+class FunctionToLoopPassAdaptor(Container):
+    """A function pass that puts the loops in canonical form and runs a loop pass on each."""
+
+    name = class_name = "FunctionToLoopPassAdaptor"
+    level = Level.FUNCTION
+    spelling = "loop"
+    """`loop-mssa` means the same here, since there is no MemorySSA, but prints as written."""
+
+    def __init__(self, loop_pass: Any) -> None:
+        inner = self._adopt(loop_pass, Level.LOOP)
+        self.passes = [LoopPassManager(inner) if inner.takes_nest else inner]
+
+    @property
+    def is_nest_mode(self) -> bool:
+        """Whether only top-level loops are visited, since no pass wants the others."""
+        inner = self.passes[0]
+        return isinstance(inner, LoopPassManager) and all(p.takes_nest for p in inner.passes)
+
+    def run(self, function: Any, analyses: AnalysisManager) -> PreservedAnalyses:
+        analyses.context.enter_function(function)
+        canonicalization = FunctionPassManager(*_canonicalization_passes(analyses.host))
+        total = run_pass(canonicalization, function, analyses, (function, analyses))
+        if not analyses.get_result(LoopAnalysis, function):
+            return total
+        standard = StandardAnalyses.fetch(function, analyses)
+        total.intersect(self._visit_loops(analyses.inner(function), standard))
+        # Loop passes are trusted with the bundle, and each loop was invalidated after each pass.
+        return total.preserve_set(AnalysisSet.ALL_LOOP).preserve(*StandardKey)
+
+    def _visit_loops(
+        self, analyses: AnalysisManager, standard: StandardAnalyses
+    ) -> PreservedAnalyses:
+        total = PreservedAnalyses.all()
+        pass_ = self.passes[0]
+        updater = LoopUpdater(analyses, standard, self.is_nest_mode)
+        while (loop := updater.next_loop()) is not None:
+            arguments = (loop, analyses, standard, updater)
+            total.intersect(run_pass(pass_, loop, analyses, arguments, updater))
+            if loop.is_deleted and not updater.skip_current_loop:
+                raise _unreported_deletion(pass_, loop)
+        return total
+
+    def __str__(self) -> str:
+        return f"{self.spelling}({self.passes[0]})"
+
+
+def standard_arguments(functions: AnalysisManager, loop: Loop) -> tuple[StandardAnalyses]:
+    """What a loop analysis receives after `analyses`."""
+    access = functions.cached_results(loop.function).get(LoopProxy)
+    return ((access or functions.get_result(LoopProxy, loop.function)).standard,)
+
+
+def _canonicalization_passes(host: Any) -> list[Any]:
+    if hasattr(host, "canonicalization_passes"):
+        return list(host.canonicalization_passes())
+    return [] if missing_methods(host, EdgeSplitting) else [loop_simplify]
+
+
+def _unreported_deletion(pass_: Pass, loop: Loop) -> ContractError:
+    return ContractError(
+        f"{pass_.name} removed loop {loop.name} from the forest without telling the updater, so "
+        "the next pass would run on a loop that is gone. Call updater.mark_loop_as_deleted(loop), "
+        "or give the editing tool the updater."
+    )

@@ -1,0 +1,121 @@
+"""loop-simplify: give every loop the shape that loop passes rely on.
+
+    a   b                  a   b
+     \\ /                    \\ /
+    header <-+-+        header.preheader      a place to hoist code to
+     / \\     | |             |
+    x   y ---+ |           header <------+
+    |\\_________|            / \\          |
+    |    other             x   y         |
+    |   /                  |\\ /          |
+    exit                   | header.backedge  one back edge, so a header's phi has two entries
+                           |
+                       exit.loopexit  other   a place to sink code to
+                                 \\    /
+                                  exit
+
+An edge that the host cannot move, such as one out of an indirect branch, is left as it is. Passes
+must therefore still test for the parts of the form that they need.
+"""
+
+from typing import Any
+
+from looppm.analyses import DominatorTreeAnalysis, Loop, LoopAnalysis
+from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.host import EdgeSplitting
+from looppm.core.passes import function_pass
+from looppm.core.preserved import PreservedAnalyses
+from looppm.loops.splitting import name_of, split_predecessors
+from looppm.loops.standard import StandardAnalyses, bundle_preserved
+
+# Beyond this many back edges LLVM merges them without looking for a nest among them.
+_MOST_LATCHES_TO_SEPARATE = 7
+
+
+@function_pass("loop-simplify", needs=[EdgeSplitting], class_name="LoopSimplifyPass")
+def loop_simplify(function: Any, analyses: AnalysisManager) -> PreservedAnalyses:
+    """Give each loop a preheader, a single back edge, and exits that only it enters."""
+    forest = analyses.get_result(LoopAnalysis, function)
+    standard = StandardAnalyses(forest, analyses.get_result(DominatorTreeAnalysis, function))
+    is_changed = False
+    for root in forest.top_level:
+        pending = [root]
+        for loop in pending:
+            pending += loop.children
+        while pending:
+            loop = pending.pop()
+            is_changed |= _insert_preheader(loop, standard) | _dedicate_exits(loop, standard)
+            if separated := _separate_outer_loop(loop, standard):
+                pending += separated
+                is_changed = True
+            else:
+                is_changed |= _merge_back_edges(loop, standard)
+    if not is_changed:
+        return PreservedAnalyses.all()
+    return bundle_preserved()
+
+
+def simplify_loop(loop: Loop, standard: StandardAnalyses) -> None:
+    """Restore the form of one loop, whose children have it already."""
+    _insert_preheader(loop, standard)
+    _dedicate_exits(loop, standard)
+    _merge_back_edges(loop, standard)
+
+
+def _insert_preheader(loop: Loop, standard: StandardAnalyses) -> bool:
+    if loop.header == standard.domtree.root:
+        if not hasattr(standard.host, "set_entry"):
+            return False
+        split_predecessors(standard, [], loop.header, f"{name_of(standard, loop.header)}.preheader")
+        _insert_preheader(loop, standard)  # Unreachable blocks may branch to the header too.
+        return True
+    return loop.preheader is None and _split(
+        standard, loop.entering_blocks, loop.header, "preheader"
+    )
+
+
+def _dedicate_exits(loop: Loop, standard: StandardAnalyses) -> bool:
+    # An exit that only an inner loop enters is dedicated to this loop as well, so the loop's own
+    # blocks are enough. Looking at all of them would take quadratic time on a deep nest.
+    forest, blocks = standard.loops, loop.blocks
+    targets = {target: None for own in loop.own_blocks for target in forest.successors(own)}
+    is_changed = False
+    for exit in targets:
+        if exit not in blocks and not loop.is_dedicated_exit(exit):
+            exiting = [source for source in forest.predecessors(exit) if source in blocks]
+            is_changed |= _split(standard, exiting, exit, "loopexit")
+    return is_changed
+
+
+def _merge_back_edges(loop: Loop, standard: StandardAnalyses) -> bool:
+    latches = loop.latches
+    return len(latches) > 1 and _split(standard, latches, loop.header, "backedge")
+
+
+def _separate_outer_loop(loop: Loop, standard: StandardAnalyses) -> list[Loop]:
+    """Split a loop that is really two with one header, and return both, outer first.
+
+    If some back edges leave a variable as it was, they form an inner loop in which it is invariant.
+    """
+    host, function, header = standard.host, standard.function, loop.header
+    if not hasattr(host, "edges_of_outer_loop") or loop.preheader is None:
+        return []
+    if not 1 < len(loop.latches) <= _MOST_LATCHES_TO_SEPARATE:
+        return []
+    sources = host.edges_of_outer_loop(loop)
+    if not sources or not _can_redirect(standard, sources, header):
+        return []
+    host.insert_block(function, f"{name_of(standard, header)}.outer", sources, header)
+    standard.loops.update(standard.domtree, standard.domtree.update(sources))
+    return [each for each in (loop.parent, loop) if each is not None]
+
+
+def _split(standard: StandardAnalyses, sources: list[Any], target: Any, suffix: str) -> bool:
+    if not _can_redirect(standard, sources, target):
+        return False
+    split_predecessors(standard, sources, target, f"{name_of(standard, target)}.{suffix}")
+    return True
+
+
+def _can_redirect(standard: StandardAnalyses, sources: list[Any], target: Any) -> bool:
+    return all(standard.loops.can_redirect_edge(source, target) for source in sources)

@@ -1,0 +1,95 @@
+"""The analyses that every loop pass is handed, and the proxy that ties loop results to them.
+
+Loop passes cannot compute function analyses, so the adaptor fetches a fixed *bundle* beforehand,
+and every loop pass keeps it up to date. Loop analyses may hold on to parts of the bundle without
+declaring so. That is safe because losing any bundled analysis clears all the function's loops.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from looppm.analyses import DominatorTree, DominatorTreeAnalysis, LoopAnalysis, LoopForest
+from looppm.core.analysis import Analysis, AnalysisLike
+from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.events import ClearReason
+from looppm.core.invalidation import Invalidator
+from looppm.core.level import Level
+from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey
+from looppm.core.proxies import InnerAccess
+from looppm.loops.worklist import in_visit_order
+
+
+class StandardAnalyses:
+    """What loop passes receive as `standard`: `loops`, `domtree`, and whatever the host adds."""
+
+    def __init__(self, loops: LoopForest, domtree: DominatorTree, **others: Any) -> None:
+        self.loops = loops
+        self.domtree = domtree
+        self.host = loops.host
+        self.function = loops.function
+        self.__dict__.update(others)
+        # The forest may have outlived the tree whose snapshot it shared.
+        loops.graph = domtree.graph
+
+    @classmethod
+    def fetch(cls, function: Any, analyses: AnalysisManager) -> StandardAnalyses:
+        """The bundle for `function`, so that a function pass can use the loop editing tools."""
+        bundle = _bundle(analyses.host)
+        return cls(**{name: analyses.get_result(bundle[name], function) for name in bundle})
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(
+            f"standard has no '{name}'; a host adds analyses to it by defining loop_analyses()"
+        )
+
+
+def bundle_preserved() -> PreservedAnalyses:
+    """A function pass's claim after using the editing tools: the bundle, but no loop results."""
+    return PreservedAnalyses.none().preserve(
+        StandardKey.DOMTREE, StandardKey.LOOPS, StandardKey.SCALAR_EVOLUTION
+    )
+
+
+def _bundle(host: Any) -> Mapping[str, AnalysisLike[Any]]:
+    others = host.loop_analyses() if hasattr(host, "loop_analyses") else {}
+    return {"loops": LoopAnalysis, "domtree": DominatorTreeAnalysis, **others}
+
+
+@dataclass(eq=False)
+class LoopAccess(InnerAccess):
+    """The loop proxy's result."""
+
+    standard: StandardAnalyses
+
+
+class LoopProxy(Analysis[LoopAccess]):
+    """Preserve this in a function pass that cleared the results of every loop it deleted."""
+
+    name = "loop-proxy"
+    class_name = "InnerAnalysisManagerProxy<LoopAnalysisManager, Function>"
+    key = StandardKey.LOOP_PROXY
+
+    def run(self, function: Any, analyses: AnalysisManager) -> LoopAccess:
+        standard = StandardAnalyses.fetch(function, analyses)
+        return LoopAccess(analyses.context.managers[Level.LOOP], standard)
+
+    def invalidate(
+        self, result: LoopAccess, unit: Any, preserved: PreservedAnalyses, invalidator: Invalidator
+    ) -> bool:
+        forest, manager = result.standard.loops, result.manager
+        loops = in_visit_order(forest, reversed(forest.top_level))
+        is_kept = preserved.is_preserved(LoopProxy, AnalysisSet.ALL_FUNCTION)
+        if not is_kept or any(map(invalidator.invalidate, _bundle(manager.host).values())):
+            for loop in reversed(loops):
+                manager.clear(loop, ClearReason.LOOP_PROXY_LOST)
+            return True
+        for loop in loops:
+            manager.relay(loop, preserved, invalidator)
+        return False
+
+    def cleared(self, result: LoopAccess) -> None:
+        # As in LLVM, this costs the loops of every function, not just of the one cleared.
+        result.manager.clear_all()

@@ -1,0 +1,70 @@
+"""Bringing everything up to date after the CFG was edited. Every editing tool ends here.
+
+1. The dominator tree works out which edges changed, and which blocks came and went.
+2. The forest follows it, and reports the loops that appeared, vanished or moved.
+3. The canonical form of those loops is restored.
+4. The updater, if there is one, drops stale results and schedules the new loops.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from looppm.analyses import Loop
+from looppm.analyses.forest import ForestChange
+from looppm.core.host import EdgeSplitting, missing_methods
+from looppm.loops.simplify import simplify_loop
+from looppm.loops.standard import StandardAnalyses
+
+if TYPE_CHECKING:
+    from looppm.loops.updater import LoopUpdater
+
+
+def synchronize(
+    standard: StandardAnalyses,
+    edited: Iterable[Any] | None = None,
+    updater: LoopUpdater | None = None,
+    *,
+    remove_unreachable: bool = False,
+) -> ForestChange:
+    """Catch up with edits to the successors of the `edited` blocks, or of any blocks if None.
+
+    With `remove_unreachable`, the host is asked to delete the blocks that the edit cut off.
+    """
+    domtree, forest = standard.domtree, standard.loops
+    graph_change = domtree.resynchronize() if edited is None else domtree.update(edited)
+    if updater is None:
+        change = forest.update(domtree, graph_change)
+    else:
+        is_root_kept = updater.is_nest_mode and not updater.current.is_deleted
+        root = updater.current if is_root_kept else None
+        change = forest.update(domtree, graph_change, updater.forget, root)
+    if remove_unreachable and graph_change.removed:
+        doomed = _with_predecessors(graph_change.removed, standard)
+        standard.host.remove_blocks(standard.function, doomed)
+    restore_canonical_form([*change.added, *change.edited, *change.moved], standard)
+    if updater is not None:
+        updater.absorb(change)
+    return change
+
+
+def restore_canonical_form(loops: Iterable[Loop], standard: StandardAnalyses) -> None:
+    """Simplify and close `loops`, as far as the host allows."""
+    inner_first = sorted(dict.fromkeys(loops), key=lambda loop: -loop.depth)
+    if not missing_methods(standard.host, EdgeSplitting):
+        for loop in inner_first:
+            simplify_loop(loop, standard)
+    if hasattr(standard.host, "close_loops"):
+        standard.host.close_loops(inner_first, standard)
+
+
+def _with_predecessors(unreachable: Iterable[Any], standard: StandardAnalyses) -> list[Any]:
+    """Add the blocks that were unreachable all along and would be left branching to nothing."""
+    blocks = list(unreachable)
+    seen = set(blocks)
+    for block in blocks:
+        newcomers = [source for source in standard.loops.predecessors(block) if source not in seen]
+        seen.update(newcomers)
+        blocks += newcomers
+    return blocks

@@ -1,0 +1,237 @@
+"""The updater: how a loop pass tells the manager that loops came, went or need another look.
+
+The updater owns the worklist. Its calls act at once, so their order within a pass matters. They
+edit neither the IR nor the forest; the pass does that, or the editing tools do it for the pass.
+
+Invariant: the rest of the pipeline runs on the current loop only while `skip_current_loop` is
+false. It is set when the loop is gone, or is back on the worklist to start the pipeline over.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from looppm.analyses import Loop
+from looppm.analyses.forest import ForestChange
+from looppm.core import events
+from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.errors import ContractError
+from looppm.core.events import ScheduleReason
+from looppm.core.preserved import PreservedAnalyses
+from looppm.loops.budget import Budget, Lineage
+from looppm.loops.standard import StandardAnalyses
+from looppm.loops.synchronize import synchronize
+from looppm.loops.worklist import Worklist, in_visit_order
+
+
+class LoopUpdater:
+    """What loop passes receive as `updater`. LLVM calls it LPMUpdater."""
+
+    current: Loop
+    """The loop being visited."""
+
+    def __init__(
+        self, analyses: AnalysisManager, standard: StandardAnalyses, is_nest_mode: bool
+    ) -> None:
+        self.skip_current_loop = False
+        self.is_loop_nest_changed = False
+        self.is_nest_mode = is_nest_mode
+        """Only top-level loops are visited, because the pipeline holds only loop-nest passes."""
+        self._analyses = analyses
+        self._context = analyses.context
+        self._standard = standard
+        self._worklist = Worklist()
+        self._lineage = Lineage(self._context.budget or Budget())
+        self._parent: Loop | None = None
+        self._deleted: set[Loop] = set()
+        for loop in reversed(self._with_descendants(reversed(standard.loops.top_level))):
+            self._push(loop, ScheduleReason.INITIAL)
+
+    # What a pass may say
+
+    def revisit_current_loop(self) -> None:
+        """Stop here, and run the loop pipeline on this loop again from its first pass."""
+        self._put_back(self.current, ScheduleReason.REVISIT)
+
+    def add_child_loops(self, loops: Iterable[Loop]) -> None:
+        """Stop here, visit these new children, and then start over on the current loop."""
+        loops = self._as_list(loops, "add_child_loops")
+        if self.is_nest_mode:
+            raise self._error(
+                "called add_child_loops, but a pipeline of only loop-nest passes visits top-level "
+                "loops alone. Call updater.mark_loop_nest_changed() instead."
+            )
+        for loop in loops:
+            if loop.parent is not self.current:
+                raise self._error(
+                    f"gave add_child_loops the loop {loop.name}, which is not directly inside "
+                    f"{self.current.name}. List only direct children; their own follow."
+                )
+        self._put_back(self.current, ScheduleReason.GAINED_CHILDREN)
+        for loop in reversed(self._with_descendants(loops)):
+            self._push_new(loop, ScheduleReason.NEW_CHILD)
+
+    def add_sibling_loops(self, loops: Iterable[Loop]) -> None:
+        """Visit these new siblings, in order, as soon as the current loop is done."""
+        loops = self._as_list(loops, "add_sibling_loops")
+        parent = self._parent if self.current.is_deleted else self.current.parent
+        for loop in loops:
+            if loop.parent is not parent:
+                raise self._error(
+                    f"gave add_sibling_loops the loop {loop.name}, whose parent is not that of "
+                    f"{self.current.name}. Use add_child_loops for a child, or updater.sync()."
+                )
+        # In nest mode LLVM pushes the siblings one by one, so the last is visited first.
+        for loop in loops if self.is_nest_mode else reversed(self._with_descendants(loops)):
+            self._push_new(loop, ScheduleReason.NEW_SIBLING)
+
+    def mark_loop_as_deleted(self, loop: Loop) -> None:
+        """Forget the results for `loop` alone. It is the current loop, or one inside it."""
+        if loop in self._deleted:
+            return
+        if not loop.is_deleted and not self._is_within_current(loop):
+            raise self._error(
+                f"marked {loop.name} as deleted, which is not {self.current.name} or inside it. "
+                "A pass may delete only those; wait until the other loop is visited."
+            )
+        if loop in self._worklist:
+            raise self._error(
+                f"marked {loop.name} as deleted while it is on the worklist, where it would be "
+                "visited after its death. Do not revisit or add a loop that you then delete."
+            )
+        self.forget(loop)
+
+    def mark_loop_nest_changed(self, is_changed: bool = True) -> None:
+        """Have the `LoopNest` object rebuilt before the next loop-nest pass."""
+        self.is_loop_nest_changed = is_changed
+
+    def invalidate_loop_and_parents(self, loop: Loop | None = None) -> None:
+        """Drop the results for `loop`, by default the current one, and for the loops around it.
+
+        The managers invalidate only the current loop, though editing it edits its parents too.
+        """
+        loop = loop or self.current
+        for enclosing in self._standard.loops.tree.ancestors(
+            self._parent if loop.is_deleted else loop
+        ):
+            self._analyses.invalidate(enclosing, PreservedAnalyses.none())
+
+    def sync(self, edited: Iterable[Any] | None = None) -> ForestChange:
+        """Catch up after editing the CFG by hand, and return what happened to the loops.
+
+        This updates dominators, forest and worklist, and restores the canonical form. It reads the
+        whole function, unless given the surviving blocks whose successors changed.
+        """
+        return synchronize(self._standard, edited, self)
+
+    # What the editing tools say
+
+    def forget(self, loop: Loop) -> None:
+        """`loop` is vanishing, wherever it is."""
+        if loop in self._deleted:
+            return
+        self._deleted.add(loop)
+        self._worklist.discard(loop)
+        self.skip_current_loop |= loop is self.current
+        if self._context.listeners:
+            self._context.emit(events.LoopDeleted(self._analyses, loop))
+        self._analyses.clear(loop, events.ClearReason.LOOP_DELETED)
+
+    def absorb(self, change: ForestChange) -> None:
+        """Schedule what `change` added, so that inner loops still come before outer ones."""
+        self.is_loop_nest_changed = True
+        for loop in change.edited:
+            self._analyses.invalidate(loop, PreservedAnalyses.none())
+        if not self.current.is_deleted:
+            self._parent = self.current.parent
+        # The children of a vanished loop have a new context, so they count as new siblings.
+        orphans = change.moved if self.current in change.removed else []
+        arrivals = dict.fromkeys([*change.added, *self._with_descendants(orphans)])
+        if self.is_nest_mode:
+            self._absorb_top_level([*arrivals, *change.moved])
+            return
+        forest = self._standard.loops
+        around = dict.fromkeys(
+            enclosing
+            for loop in arrivals
+            for enclosing in forest.tree.ancestors(loop)
+            if self._is_within_current(enclosing) and enclosing not in arrivals
+        )
+        affected = arrivals | around | dict.fromkeys(change.moved)
+        roots = [loop for loop in affected if loop.parent not in affected]
+        for loop in reversed(in_visit_order(forest, roots)):
+            if loop in around:
+                self._put_back(loop, ScheduleReason.GAINED_CHILDREN)
+            elif loop in arrivals:
+                is_child = self._is_within_current(loop)
+                self._push_new(
+                    loop, ScheduleReason.NEW_CHILD if is_child else ScheduleReason.NEW_SIBLING
+                )
+            elif loop in self._worklist:
+                self._push(loop, ScheduleReason.MOVED)
+
+    def _absorb_top_level(self, loops: list[Loop]) -> None:
+        for loop in reversed(loops):
+            if loop.parent is not None:
+                self._worklist.discard(loop)
+            elif loop is not self.current:
+                self._push_new(loop, ScheduleReason.NEW_SIBLING)
+
+    # What the adaptor asks
+
+    def next_loop(self) -> Loop | None:
+        """Pop the next loop and make it current, or return None if the worklist is empty."""
+        if not self._worklist:
+            return None
+        loop = self.current = self._worklist.pop()
+        self._parent = loop.parent
+        self.skip_current_loop = False
+        if self.is_nest_mode and self._parent is not None:
+            raise ContractError(
+                f"loop {loop.name} is next, but an earlier loop-nest pass put it inside "
+                f"{self._parent.name}. Call updater.sync() after restructuring a nest."
+            )
+        if self._context.listeners:
+            self._context.emit(events.LoopVisited(self._analyses, loop))
+        return loop
+
+    # Pushing
+
+    def _push(self, loop: Loop, reason: ScheduleReason) -> None:
+        self._worklist.push(loop)
+        if self._context.listeners:
+            self._context.emit(events.LoopScheduled(self._analyses, loop, reason))
+
+    def _push_new(self, loop: Loop, reason: ScheduleReason) -> None:
+        if loop not in self._worklist:
+            self._lineage.note_new_loop(loop, self.current, self._pass_name())
+        self._push(loop, reason)
+
+    def _put_back(self, loop: Loop, reason: ScheduleReason) -> None:
+        if loop in self._deleted or loop.is_deleted:
+            raise self._error(
+                f"asked to visit {loop.name} again after deleting it. "
+                "Loops that take its place are added with add_sibling_loops."
+            )
+        if loop not in self._worklist:
+            self._lineage.note_revisit(loop, self._pass_name())
+        self.skip_current_loop |= loop is self.current
+        self._push(loop, reason)
+
+    def _with_descendants(self, roots: Iterable[Loop]) -> list[Loop]:
+        return list(roots) if self.is_nest_mode else in_visit_order(self._standard.loops, roots)
+
+    def _is_within_current(self, loop: Loop) -> bool:
+        return not self.current.is_deleted and self.current.contains(loop)
+
+    def _as_list(self, loops: Iterable[Loop], method: str) -> list[Loop]:
+        if isinstance(loops, Loop):
+            raise self._error(f"gave {method} a single loop; write {method}([loop]).")
+        return list(loops)
+
+    def _pass_name(self) -> str:
+        return self._context.running[0].name if self._context.running else "a pass"
+
+    def _error(self, what: str) -> ContractError:
+        return ContractError(f"{self._pass_name()} {what}")
