@@ -1,0 +1,1 @@
+"""From `-passes=` text to pass managers, and from there to a run."""

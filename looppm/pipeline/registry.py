@@ -1,0 +1,57 @@
+"""The names that pipeline text may use: the built-in ones, and those a caller lends for a run."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from looppm.core.analysis import Analysis, AnalysisLike
+from looppm.core.errors import PipelineError
+from looppm.core.level import Level
+from looppm.core.passes import Pass, as_pass
+
+GROUPS = ("module", "function", "loop", "loop-mssa", "repeat")
+_RESERVED = (*GROUPS, "require", "invalidate")
+
+
+class Registry:
+    """Passes by name and level, and analyses by name. A caller's own hide built-in ones."""
+
+    def __init__(
+        self, passes: Iterable[Any] = (), analyses: Iterable[AnalysisLike[Any]] = ()
+    ) -> None:
+        # The built-in passes are most of the package, so `import looppm` leaves them for later.
+        from looppm.pipeline import builtin
+
+        self.passes = _index_passes(builtin.PASSES) | _index_passes(passes)
+        self.analyses = _index_analyses(builtin.ANALYSES) | _index_analyses(analyses)
+
+
+def _index_passes(sources: Iterable[Any]) -> dict[str, dict[Level, Pass]]:
+    index: dict[str, dict[Level, Pass]] = {}
+    for source in {id(source): source for source in sources}.values():
+        pass_ = as_pass(source)
+        if pass_.name in _RESERVED or not _can_be_written(pass_.name):
+            raise PipelineError(
+                f"a pass called '{pass_.name}' cannot be written in a pipeline; pick a name "
+                f"without spaces, commas or parentheses that is not one of {', '.join(_RESERVED)}"
+            )
+        if index.setdefault(pass_.name, {}).setdefault(pass_.level, pass_) is not pass_:
+            raise PipelineError(f"two {pass_.level} passes are called '{pass_.name}'; rename one")
+    return index
+
+
+def _index_analyses(analyses: Iterable[AnalysisLike[Any]]) -> dict[str, AnalysisLike[Any]]:
+    index: dict[str, AnalysisLike[Any]] = {}
+    for analysis in analyses:
+        if not issubclass(analysis if isinstance(analysis, type) else type(analysis), Analysis):
+            raise PipelineError(
+                f"{analysis!r} is not an analysis; decorate it with module_analysis, "
+                "function_analysis or loop_analysis"
+            )
+        if index.setdefault(analysis.name, analysis) is not analysis:
+            raise PipelineError(f"two analyses are called '{analysis.name}'; rename one")
+    return index
+
+
+def _can_be_written(name: str) -> bool:
+    # `print<loops>` shows that angle brackets may be part of a name.
+    return bool(name) and not any(character in ",();" or character.isspace() for character in name)

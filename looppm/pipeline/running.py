@@ -1,0 +1,87 @@
+"""`looppm.run`: bind a pipeline to a module and its host, and run it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from looppm.core import events
+from looppm.core.analysis import AnalysisLike
+from looppm.core.context import Listener
+from looppm.core.errors import HostError
+from looppm.core.host import Host, require_methods
+from looppm.core.level import Level
+from looppm.core.pass_manager import ModulePassManager
+from looppm.core.passes import as_pass
+from looppm.core.preserved import PreservedAnalyses
+from looppm.hosts import default_host
+from looppm.loops.budget import Budget
+from looppm.pipeline.managers import AnalysisManagers
+from looppm.pipeline.parser import nest_into, parse_pipeline
+
+
+def run(
+    pipeline: Any,
+    module: Any,
+    *,
+    host: Any = None,
+    passes: Iterable[Any] = (),
+    analyses: Iterable[AnalysisLike[Any]] = (),
+    listeners: Iterable[Listener] = (),
+    managers: AnalysisManagers | None = None,
+    budget: Budget | None = None,
+) -> PreservedAnalyses:
+    """Run `pipeline` on `module`, editing it in place, and return what was preserved.
+
+    `pipeline` is `-passes=` text, or a pass or manager of any level. `passes` and `analyses` lend
+    their names to the text. `host` is needed only for your own IR. Each listener is called with
+    every event. `managers` keeps the cached results from one run to the next.
+    """
+    if isinstance(pipeline, str):
+        root = parse_pipeline(pipeline, passes=passes, analyses=analyses)
+    else:
+        root = ModulePassManager(nest_into(as_pass(pipeline), Level.MODULE))
+    managers = managers or AnalysisManagers()
+    if host is None:
+        host = default_host(module) if managers.host is None else managers.host
+    _check_host(host, module, root)
+
+    context = managers.module.context
+    standing = context.listeners
+    context.host, context.module, context.budget = host, module, budget
+    context.listeners = [*standing, *listeners]
+    try:
+        return _run(root, module, managers)
+    except BaseException as error:
+        # A pass that stops halfway leaves edits that no result has heard about.
+        context.listeners = []
+        managers.clear()
+        error.add_note(f"in pipeline {root}")
+        raise
+    finally:
+        context.listeners = standing
+
+
+def _run(root: ModulePassManager, module: Any, managers: AnalysisManagers) -> PreservedAnalyses:
+    analyses = managers.module
+    context = analyses.context
+    if any(map(managers.function.cached_results, context.functions(module))):
+        # Results fetched before the run must hear about module passes too.
+        analyses.inner(module)
+    context.emit(events.RunStarted(analyses, module, root))
+    preserved = root.run(module, analyses)
+    context.emit(events.RunFinished(analyses, module, root, preserved))
+    return preserved
+
+
+def _check_host(host: Any, module: Any, pipeline: ModulePassManager) -> None:
+    if isinstance(host, type):
+        raise HostError(f"host= takes an object, not its class; write host={host.__name__}()")
+    require_methods(host, "every pipeline", Host)
+    for pass_ in pipeline.walk():
+        require_methods(host, pass_.name, *pass_.needs)
+    first, second = host.functions(module), host.functions(module)
+    for name, function in first.items() if hasattr(first, "items") else ():
+        if second.get(name) is not function:
+            raise HostError(
+                f"{type(host).__name__}.functions made a new object for {name!r} on its second "
+                "call, but results are cached by identity. Return the same objects every time."
+            )
