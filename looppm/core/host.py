@@ -20,6 +20,7 @@ class Host(Protocol):
 
     - `block_name(function, block)`: what to call a block, if not its `name` or `str(block)`.
     - `predecessors(function, block)`: the blocks that branch there, unreachable ones included.
+    - `blocks(function)`: all the blocks, unreachable ones included.
     - `is_optnone(function)`: whether optional passes must skip the function.
     - `canonicalization_passes()`: the function passes that each loop adaptor starts with.
     - `loop_analyses()`: further function analyses for `standard`, by attribute name.

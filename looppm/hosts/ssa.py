@@ -40,6 +40,9 @@ class SsaHost:
     def predecessors(self, function: Function, block: Block) -> Collection[Block]:
         return block.predecessors
 
+    def blocks(self, function: Function) -> list[Block]:
+        return function.blocks
+
     def block_name(self, function: Function, block: Block) -> str:
         return block.name or repr(block)
 
@@ -130,8 +133,8 @@ class SsaHost:
     def operands(self, instruction: Instruction) -> tuple[Value, ...]:
         return instruction.operands
 
-    def results(self, instruction: Instruction) -> tuple[Value]:
-        return (instruction,)
+    def results(self, instruction: Instruction) -> tuple[Value, ...]:
+        return () if instruction.type == VOID else (instruction,)
 
     def is_pure(self, instruction: Instruction) -> bool:
         return not any(instruction.effects)

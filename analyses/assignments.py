@@ -1,0 +1,65 @@
+"""Where the variables of a function are assigned and read, for IR that is not in SSA form.
+
+In SSA form a definition can move to any place that its operands reach and that dominates its uses.
+When variables are reassigned, moving one may also overwrite a value that somebody still wants, or
+read a variable that has none yet. Each question here is one search of the CFG.
+"""
+
+from collections.abc import Hashable
+from typing import Any
+
+from looppm.analyses.graph import ControlFlowGraph
+from looppm.analyses.orders import depth_first_search
+
+
+def assigned_in(host: Any, function: Any, block: Any) -> list[Hashable]:
+    """What `block` assigns, its arguments included, once per assignment."""
+    assigned = [
+        result for each in host.instructions(function, block) for result in host.results(each)
+    ]
+    if hasattr(host, "block_arguments"):
+        assigned += host.block_arguments(function, block)
+    return assigned
+
+
+class Assignments:
+    """Answers from the instructions as they are when each question is asked."""
+
+    def __init__(self, graph: ControlFlowGraph) -> None:
+        self._graph = graph
+        self._host = graph.host
+        self._function = graph.function
+
+    def is_live_into(self, variable: Hashable, start: Any) -> bool:
+        """Whether some path from the top of `start` reads `variable` before assigning it."""
+        first_access = {}
+
+        def onward(block: Any) -> tuple[Any, ...]:
+            first_access[block] = self._first_access(variable, block)
+            return () if first_access[block] else self._graph.successors[block]
+
+        depth_first_search(start, onward)
+        return "read" in first_access.values()
+
+    def may_be_unassigned_after(self, variable: Hashable, end: Any) -> bool:
+        """Whether control can leave `end` without having assigned `variable`.
+
+        A variable that the function never assigns comes from outside, and always has a value.
+        """
+        assigning = {block for block in self._graph.successors if self._assigns(variable, block)}
+        search = depth_first_search(
+            end, lambda block: () if block in assigning else self._graph.predecessors[block]
+        )
+        entry = self._host.entry(self._function)
+        return bool(assigning) and entry in search.numbers and entry not in assigning
+
+    def _assigns(self, variable: Hashable, block: Any) -> bool:
+        return variable in assigned_in(self._host, self._function, block)
+
+    def _first_access(self, variable: Hashable, block: Any) -> str | None:
+        for instruction in self._host.instructions(self._function, block):
+            if variable in self._host.operands(instruction):
+                return "read"
+            if variable in self._host.results(instruction):
+                return "assignment"
+        return None

@@ -1,0 +1,70 @@
+"""dce: remove instructions whose results nothing reads.
+
+    %square = mul %x, %x
+    %unused = add %square, 1      ->      ret %x
+    ret %x
+
+Count the reads of each value. An instruction whose results all have none, and that does nothing
+else, is dead, and removing it may bring its operands' counts to zero in turn. Instructions that
+only read each other in a cycle stay; adce removes those.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from looppm.analyses import reverse_postorder
+from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.host import InstructionAccess
+from looppm.core.passes import function_pass
+from looppm.core.preserved import AnalysisSet, PreservedAnalyses
+
+
+@dataclass(slots=True)
+class _Site:
+    """An instruction and its place. A host's instructions need not be hashable or distinct."""
+
+    instruction: Any
+    block: Any
+    operands: tuple[Hashable, ...]
+    results: tuple[Hashable, ...]
+    is_removed: bool = False
+
+
+@function_pass("dce", needs=[InstructionAccess], class_name="DCEPass")
+def dce(function: Any, analyses: AnalysisManager) -> PreservedAnalyses:
+    """Remove instructions that have no effect and whose results are never read."""
+    host = analyses.host
+    is_removable = getattr(host, "is_removable", host.is_pure)
+    sites = _sites(host, function)
+    reads = Counter(operand for site in sites for operand in site.operands)
+    definitions = defaultdict(list)
+    for site in sites:
+        for result in site.results:
+            definitions[result].append(site)
+
+    pending = list(sites)
+    while pending:
+        site = pending.pop()
+        if site.is_removed or any(map(reads.get, site.results)):
+            continue
+        if is_removable(site.instruction):
+            analyses.remarks.applied(site.instruction, "removed, since nothing reads it")
+            host.remove_instruction(function, site.instruction, site.block)
+            site.is_removed = True
+            reads.subtract(site.operands)
+            pending += [each for v in site.operands if not reads[v] for each in definitions[v]]
+
+    if not any(site.is_removed for site in sites):
+        return PreservedAnalyses.all()
+    return PreservedAnalyses.none().preserve_set(AnalysisSet.CFG)
+
+
+def _sites(host: Any, function: Any) -> list[_Site]:
+    blocks = host.blocks(function) if hasattr(host, "blocks") else reverse_postorder(host, function)
+    return [
+        _Site(each, block, tuple(host.operands(each)), tuple(host.results(each)))
+        for block in blocks
+        for each in host.instructions(function, block)
+    ]
