@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from looppm.analyses import Loop
-from looppm.analyses.forest import ForestChange
+from looppm.analyses.forest_update import ForestChange
 from looppm.core.host import EdgeSplitting, missing_methods
 from looppm.loops.simplify import simplify_loop
 from looppm.loops.standard import StandardAnalyses
