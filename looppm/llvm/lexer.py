@@ -22,14 +22,14 @@ END = " "
 
 _NESTING_LIMIT = 200
 _STRING = r'"[^"]*+"'
-_FIELDS = rf'[^"();\r\n]++|{_STRING}'
+_FIELDS = rf'[^"();/\r\n]++|{_STRING}'
 _TOKEN = re.compile(
     rf"""\s*+ (?: ;[^\r\n]*+ \s*+ | /\*.*?\*/ \s*+ )*
     (   [a-zA-Z_][-\w$.]*+ (?!") :?                             # keyword, type or label
     |   [,=()\[\]]
     |   [%@\#^][-\w$.]++                                        # name
     |   !(?!DIArgList)\w++ \( (?: {_FIELDS} | \((?:{_FIELDS})*\) )* \)  # specialized node
-    |   !\{{ (?: [^"{{}}();\r\n]++ | {_STRING} )* \}}           # tuple node
+    |   !\{{ (?: [^"{{}}();/\r\n]++ | {_STRING} )* \}}           # tuple node
     |   ![-\w$.\\]++
     |   [%@$!c]? {_STRING} :?                                   # string or quoted name
     |   [-+]?\d++ \. \d*+ (?:[eE][-+]?\d++)? (?![-\w$.:])       # decimal fraction
@@ -128,6 +128,7 @@ class Cursor:
         pieces, previous = [], "("
         for token in self.tokens[start : self.position]:
             is_tight = previous in _NO_SPACE_AFTER or token in _NO_SPACE_BEFORE
+            is_tight |= self.tokens[start] == "!" and (previous == "{" or token == "}")
             pieces.append(token if is_tight else " " + token)
             previous = token
         return "".join(pieces)

@@ -39,7 +39,7 @@ from looppm.llvm.details import BlockAddress
 from looppm.llvm.lexer import Cursor
 from looppm.llvm.names import canonical, unescape
 from looppm.llvm.read_types import TypeReader
-from looppm.llvm.results import OPERAND_COUNTS, result_type
+from looppm.llvm.results import result_type
 
 # Python refuses to convert decimal numbers much longer than this.
 _INTEGER = re.compile(r"-?\d{1,4000}|[us]0x[0-9a-fA-F]+")
@@ -203,7 +203,7 @@ class ConstantReader:
         if opcode in opcodes.CASTS and len(operands) == 1:
             cursor.expect("to")
             type = self._types.read()
-        elif element_type or len(operands) == OPERAND_COUNTS.get(opcode, 2):
+        elif len(operands) in syntax.OPERAND_COUNTS[opcode]:
             type = result_type(opcode, operands, element_type)
         cursor.expect(")")
         if type is None:

@@ -26,7 +26,7 @@ from looppm.llvm.lexer import Cursor
 from looppm.llvm.read_calls import CallReader
 from looppm.llvm.read_constants import ConstantReader
 from looppm.llvm.read_types import TypeReader
-from looppm.llvm.results import OPERAND_COUNTS, result_type
+from looppm.llvm.results import result_type
 from looppm.llvm.scope import Scope
 
 _INDEX = IntegerType(32)
@@ -110,7 +110,7 @@ class InstructionReader:
 
     def _read_computation(self, opcode: str) -> Instruction:
         flags = self._constants.read_flags(opcode)
-        operands = self._read_operands(OPERAND_COUNTS.get(opcode, 2))
+        operands = self._read_operands(syntax.OPERAND_COUNTS[opcode].start)
         return Instruction(opcode, self._result_type(opcode, operands), operands, flags=flags)
 
     def _read_member_access(self, opcode: str) -> Instruction:
@@ -188,7 +188,7 @@ class InstructionReader:
             if not self._cursor.peek().isidentifier():
                 raise self._cursor.expected("an operation such as 'add'")
             operation = self._cursor.take()
-        operands = self._read_operands(OPERAND_COUNTS.get(opcode, 2))
+        operands = self._read_operands(syntax.OPERAND_COUNTS[opcode].start)
         details = AtomicDetails(self._read_ordering(2 if opcode == "cmpxchg" else 1), operation)
         type, alignment = self._result_type(opcode, operands), self._read_alignment()
         return Instruction(

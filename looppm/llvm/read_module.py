@@ -23,6 +23,7 @@ from looppm.llvm.read_metadata import MetadataReader
 from looppm.llvm.read_types import PointeeMismatchError, TypeReader
 
 _DEFINING_TOKENS = frozenset({"=", "define", "declare"})
+_COROUTINE_ATTRIBUTES = ("presplitcoroutine", '"coroutine.presplit"')
 _Rest = Callable[[], None]
 """What reads the remainder of a definition in the second sweep."""
 
@@ -52,7 +53,7 @@ class _ModuleReader:
         self._details = ModuleDetails(
             has_typed_pointers=has_typed_pointers,
             has_splats="splat" in cursor.text,
-            has_coroutines="presplit" in cursor.text and "@llvm.coro." in cursor.text,
+            has_coroutines=any(word in cursor.text for word in _COROUTINE_ATTRIBUTES),
         )
         self._module = LLVMDialect(self._details).module
         self._types = TypeReader(cursor, self._details)

@@ -207,10 +207,12 @@ class TypeReader:
 
     # Errors
 
-    def mismatch(self, position: int, actual: Type, expected: Type) -> InputError:
+    def mismatch(
+        self, position: int, actual: Type, expected: Type, claim: str = "has type"
+    ) -> InputError:
         """The error for the value at `position`, which is used as a type it does not have."""
         token = self._cursor.tokens[position]
-        cause = f"{token} has type {actual}, but is used here as {expected}"
+        cause = f"{token} {claim} {actual}, but is used here as {expected}"
         error = self._cursor.error(cause, position)
         are_pointers = "*" in str(actual) and "*" in str(expected)
         return PointeeMismatchError(*error.args) if are_pointers else error

@@ -6,12 +6,6 @@ from looppm.ir import BOOLEAN, ArrayType, IntegerConstant, StructType, Type, Val
 from looppm.ir.builder import address_type
 from looppm.ir.types import member_type, with_scalar
 
-OPERAND_COUNTS = {
-    **dict.fromkeys(("fneg", "freeze"), 1),
-    **dict.fromkeys(("select", "insertelement", "shufflevector", "cmpxchg"), 3),
-}
-"""How many operands the operations have that `result_type` knows, where it is fixed and not two."""
-
 
 def result_type(
     opcode: str, operands: Sequence[Value], element_type: Type | None = None

@@ -9,7 +9,6 @@ A rule returns what is wrong, or None. It may assume that the counts are right.
 """
 
 from collections.abc import Callable, Iterator
-from sys import maxsize
 
 from looppm.ir import (
     BOOLEAN,
@@ -32,35 +31,8 @@ from looppm.ir.builder import indexed_type
 from looppm.ir.instruction import NO_FLAGS
 from looppm.ir.types import LABEL, TOKEN, with_scalar
 from looppm.llvm import syntax
-from looppm.llvm.results import OPERAND_COUNTS, member_at, result_type
+from looppm.llvm.results import member_at, result_type
 from looppm.llvm.rules_for_calls import check_call, check_pad
-
-_ANY = maxsize
-_OPERANDS = {
-    **dict.fromkeys(opcodes.COMPUTATIONS | {"store", "atomicrmw"}, (2, 2)),
-    **{opcode: (count, count) for opcode, count in OPERAND_COUNTS.items()},
-    **dict.fromkeys(opcodes.CASTS | opcodes.LIFETIME_MARKERS | {"assume", "load"}, (1, 1)),
-    **dict.fromkeys(("va_arg", "resume", "indirectbr"), (1, 1)),
-    **dict.fromkeys(("catchswitch", "catchret", "cleanupret"), (1, 1)),
-    **dict.fromkeys(opcodes.MEMORY_TRANSFERS, (3, 3)),
-    **dict.fromkeys(("alloca", "br", "ret"), (0, 1)),
-    **dict.fromkeys(("fence", "unreachable"), (0, 0)),
-    **dict.fromkeys(("phi", "landingpad"), (0, _ANY)),
-    **dict.fromkeys(syntax.CALLS | {"getelementptr", "switch"}, (1, _ANY)),
-    **dict.fromkeys(("catchpad", "cleanuppad"), (1, _ANY)),
-    "extractvalue": (2, _ANY),
-    "insertvalue": (3, _ANY),
-}
-"""The least and the most operands of every opcode."""
-
-_BLOCKS = {
-    **dict.fromkeys(("phi", "indirectbr"), (0, _ANY)),
-    **dict.fromkeys(("switch", "callbr", "catchswitch"), (1, _ANY)),
-    "br": (1, 2),
-    "invoke": (2, 2),
-    "catchret": (1, 1),
-    "cleanupret": (0, 1),
-}
 
 _CASTS: dict[str, tuple[type[Type], type[Type]]] = {
     **dict.fromkeys(("trunc", "zext", "sext"), (IntegerType, IntegerType)),
@@ -86,14 +58,11 @@ def problems(function: Function) -> Iterator[tuple[Instruction, str]]:
 
 def _check_form(instruction: Instruction) -> str | None:
     opcode, alignment = instruction.opcode, instruction.alignment
-    if opcode not in _OPERANDS:
+    if opcode not in syntax.OPERAND_COUNTS:
         return f"LLVM has no instruction '{opcode}'"
-    least, most = _OPERANDS[opcode]
-    if not least <= len(instruction.operands) <= most:
-        return f"{opcode} cannot have {len(instruction.operands)} operands"
-    least, most = _BLOCKS.get(opcode, (0, 0))
-    if not least <= len(instruction.blocks) <= most:
-        return f"{opcode} cannot name {len(instruction.blocks)} blocks"
+    if not syntax.has_right_counts(instruction):
+        operands, blocks = len(instruction.operands), len(instruction.blocks)
+        return f"{opcode} cannot have {operands} operands and {blocks} blocks"
     if strangers := instruction.flags - syntax.FLAGS.get(opcode, NO_FLAGS):
         return f"{opcode} cannot have the flag '{min(strangers)}'"
     if alignment is not None and alignment.bit_count() != 1:

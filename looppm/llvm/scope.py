@@ -44,7 +44,8 @@ class Scope:
             return self._constants.read(type)
         value = self._defined.get(token) or self._look_further(token, type)
         if value.type is not type and value.type != type:
-            raise self._types.mismatch(position, value.type, type)
+            claim = "has type" if canonical(token) in self._defined else "was used earlier as"
+            raise self._types.mismatch(position, value.type, type, claim)
         cursor.position = position + 1
         return value
 

@@ -1,6 +1,17 @@
 """The words of LLVM IR that the reader, the writer and the rules must agree on."""
 
-from looppm.ir import ArrayType, FloatType, NamedStructType, OpaqueType, StructType, Type, opcodes
+from sys import maxsize
+
+from looppm.ir import (
+    ArrayType,
+    FloatType,
+    Instruction,
+    NamedStructType,
+    OpaqueType,
+    StructType,
+    Type,
+    opcodes,
+)
 from looppm.ir.types import LABEL, TOKEN, VOID
 
 METADATA = OpaqueType("metadata")
@@ -29,6 +40,32 @@ INSTRUCTIONS = (COMPUTATIONS | CALLS | PADS | TERMINATORS) | (
     {"phi", "alloca", "load", "store", "fence", "atomicrmw", "cmpxchg", "va_arg"}
 )
 """The opcodes as LLVM spells them. The other neutral operations are calls of intrinsics."""
+
+OPERAND_COUNTS = {
+    **dict.fromkeys(opcodes.COMPUTATIONS | {"store", "atomicrmw"}, range(2, 3)),
+    **dict.fromkeys(("fence", "unreachable"), range(1)),
+    **dict.fromkeys(("alloca", "br", "ret"), range(2)),
+    **dict.fromkeys(opcodes.CASTS | opcodes.LIFETIME_MARKERS | {"assume"}, range(1, 2)),
+    **dict.fromkeys(("fneg", "freeze", "load", "va_arg", "indirectbr"), range(1, 2)),
+    **dict.fromkeys(("resume", "catchswitch", "catchret", "cleanupret"), range(1, 2)),
+    **dict.fromkeys(("select", "insertelement", "shufflevector", "cmpxchg"), range(3, 4)),
+    **dict.fromkeys(opcodes.MEMORY_TRANSFERS, range(3, 4)),
+    **dict.fromkeys(("phi", "landingpad"), range(maxsize)),
+    **dict.fromkeys(CALLS | {"catchpad", "cleanuppad"}, range(1, maxsize)),
+    **dict.fromkeys(("getelementptr", "switch"), range(1, maxsize)),
+    "extractvalue": range(2, maxsize),
+    "insertvalue": range(3, maxsize),
+}
+"""How many operands each opcode may have."""
+
+_BLOCK_COUNTS = {
+    **dict.fromkeys(("phi", "indirectbr"), range(maxsize)),
+    **dict.fromkeys(("switch", "callbr", "catchswitch"), range(1, maxsize)),
+    "br": range(1, 3),
+    "invoke": range(2, 3),
+    "catchret": range(1, 2),
+    "cleanupret": range(2),
+}
 
 FLAG_ORDER = (
     *("inalloca", "swifterror", "atomic", "weak", "volatile", "cleanup"),
@@ -68,6 +105,14 @@ CONSTANT_WORDS = frozenset(
     | {"blockaddress", "dso_local_equivalent", "no_cfi", "ptrauth"}
 )
 """The words that start a constant, besides the opcodes of constant expressions."""
+
+
+def has_right_counts(instruction: Instruction) -> bool:
+    """Whether it has as many operands and blocks as its opcode takes."""
+    opcode = instruction.opcode
+    if len(instruction.operands) not in OPERAND_COUNTS.get(opcode, ()):
+        return False
+    return len(instruction.blocks) in _BLOCK_COUNTS.get(opcode, (0,))
 
 
 def brackets_of(aggregate: Type) -> tuple[str, str]:

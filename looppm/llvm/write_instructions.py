@@ -44,7 +44,10 @@ class InstructionWriter:
     def text(self, instruction: Instruction) -> str:
         """`instruction` with its name and attachments, but no indentation."""
         opcode, type = instruction.opcode, instruction.type
-        if opcode in self._whole_forms:
+        if not syntax.has_right_counts(instruction):
+            # What a faulty pass has broken must still be shown, in the message about it.
+            text = f"{opcode} {self._operands_and_blocks(instruction)}"
+        elif opcode in self._whole_forms:
             text = self._whole_forms[opcode](instruction)
         else:
             rest = self._forms.get(opcode, self._operands_and_blocks)(instruction)

@@ -1,0 +1,63 @@
+"""Reading files, and finding and running clang."""
+
+import pytest
+
+from looppm import llvm
+from looppm.core.errors import InputError
+from looppm.llvm import clang, files
+from support import tools
+
+
+def test_a_file_from_another_system_is_read(tmp_path):
+    path = tmp_path / "a.ll"
+    path.write_bytes(b'\xef\xbb\xbf; caf\xe9\r\n@g =\tconstant [1 x i8] c"\xe9"')
+    assert str(llvm.read(path)) == '@g = constant [1 x i8] c"\\E9"\n'
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(b"BC\xc0\xde5\x14", "LLVM bitcode.*llvm-dis"), (b"\x7fELF\x02\0\0", "a binary file")],
+)
+def test_binary_input_is_named(data, cause):
+    with pytest.raises(InputError, match=f"<stdin>: this is {cause}"):
+        llvm.parse_bytes(data, "<stdin>")
+
+
+def test_what_cannot_be_opened_is_named(tmp_path):
+    for path in (tmp_path / "missing.ll", tmp_path / "missing.c", tmp_path):
+        with pytest.raises(InputError, match=f"{path.name}: cannot read it"):
+            llvm.read(path)
+
+
+def test_huge_input_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "SIZE_LIMIT", 1 << 20)
+    (tmp_path / "a.ll").write_text(" " * (2 << 20))
+    with pytest.raises(InputError, match="over 1 MB"):
+        llvm.read(tmp_path / "a.ll")
+
+
+@pytest.mark.parametrize(("name", "symbol"), [("a.c", "f"), ("a.cc", "_Z1fi")])
+def test_source_code_is_compiled_with_names_and_without_optnone(tmp_path, name, symbol):
+    tools.find("clang++-22")
+    (tmp_path / name).write_text("int f(int count) { return count + STEP; }")
+    module = llvm.read(tmp_path / name, clang_flags=["-DSTEP=2"])
+    assert module.functions[symbol].arguments[0].name == "count"
+    assert not module.dialect.is_optnone(module.functions[symbol])
+    with pytest.raises(InputError, match=r"(?s)cannot compile it.*STEP"):
+        llvm.read(tmp_path / name)
+
+
+def test_a_missing_clang_is_explained(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    (tmp_path / "a.cpp").touch()
+    with pytest.raises(InputError, match=r"needs clang\+\+, and there is none on PATH"):
+        llvm.read(tmp_path / "a.cpp")
+
+
+@pytest.mark.parametrize(("plain", "newest"), [(14, "clang-19"), (20, "clang")])
+def test_the_newest_clang_is_chosen(tmp_path, monkeypatch, plain, newest):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for name in ("clang", "clang-9", "clang-19", "clang-format-30", "clang++-30"):
+        (tmp_path / name).write_text(f"#!/bin/sh\necho Some clang version {plain}.0.1\n")
+        (tmp_path / name).chmod(0o755)
+    assert clang.find_newest("clang") == str(tmp_path / newest)
