@@ -1,0 +1,245 @@
+"""The verifier: the rules that every function of the SSA core obeys between passes.
+
+1. Each block ends in exactly one terminator, and its phis come first.
+2. Every block that an instruction names is in this function.
+3. Each block's predecessor list agrees with the terminators, and the entry's is empty.
+4. Each phi has one entry for each predecessor, of the phi's own type.
+5. Every operand, of an instruction or a debug record, is a constant or a value of this function
+   that has not been erased.
+6. Each value's use list agrees with the operands.
+7. Each instruction obeys the rules of its dialect.
+8. Each definition dominates its uses. A phi uses a value at the end of the predecessor, and the
+   result of an invoke exists only along its normal edge. Unreachable code may use anything.
+9. On request, loops are closed: reachable code outside a loop uses the loop's values only through
+   phis at its exits. Values that no phi can carry, such as tokens, are exempt.
+
+The rules are checked in this order, each in linear time, and each may rely on those before it.
+No cached analysis is consulted, since a faulty pass may have spoiled it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from looppm.analyses.dominators import DominatorTree
+from looppm.analyses.forest import LoopForest
+from looppm.core.errors import VerificationError
+from looppm.ir import Argument, Block, Function, Instruction, LocalValue
+
+_Problems = Iterator[tuple[Block | Instruction, str]]
+"""Culprits, each with the rule that it breaks."""
+
+
+def verify_function(function: Function, *, lcssa: bool = False) -> None:
+    """Raise `VerificationError` at the first rule that `function` breaks."""
+    if function.entry is not None:
+        for culprit, rule in _problems(function, lcssa):
+            raise VerificationError(_message(function, culprit, rule))
+
+
+def normal_successor(definition: Instruction) -> Block | None:
+    """For an invoke, the target of the one edge along which its result exists; otherwise None."""
+    return definition.successors[0] if definition.opcode == "invoke" else None
+
+
+def _problems(function: Function, lcssa: bool) -> _Problems:
+    blocks = function.blocks
+    for block in blocks:
+        yield from _check_layout(block, function.dialect.terminators)
+    instructions = [instruction for block in blocks for instruction in block]
+    yield from _check_targets(instructions, set(blocks))
+    yield from _check_predecessors(blocks)
+    for block in blocks:
+        yield from _check_phis(block)
+    values = dict.fromkeys((*function.arguments, *blocks, *instructions))
+    yield from _check_operands(instructions, values)
+    yield from _check_use_lists(instructions, values)
+    yield from function.dialect.problems(function)
+    domtree = DominatorTree(_Edges(), function)
+    yield from _check_dominance(domtree)
+    if lcssa:
+        yield from _check_loops_are_closed(domtree)
+
+
+def _message(function: Function, culprit: Block | Instruction, rule: str) -> str:
+    if isinstance(culprit, Block):
+        return f"in function {function!r}, block {culprit!r}: {rule}"
+    text = function.dialect.instruction_text(culprit).strip()
+    return f"in function {function!r}, block {culprit.block!r}: {rule}\n  {text}"
+
+
+# Blocks and edges
+
+
+def _check_layout(block: Block, terminators: frozenset[str]) -> _Problems:
+    if block.last is None:
+        yield block, "a block must end in a terminator, but this one is empty"
+    elif block.last.opcode not in terminators:
+        yield block.last, "a block must end in a terminator, but this is its last instruction"
+    are_phis_over = False
+    for instruction in block:
+        if instruction.opcode in terminators:
+            if instruction is not block.last:
+                yield instruction, "a terminator must be the last instruction of its block"
+        elif instruction.opcode != "phi":
+            are_phis_over = True
+            if instruction.blocks:
+                yield instruction, "only a terminator or a phi may name a block"
+        elif are_phis_over:
+            yield instruction, "a phi must come before the other instructions of its block"
+
+
+def _check_targets(instructions: list[Instruction], blocks: set[Block]) -> _Problems:
+    for instruction in instructions:
+        for block in instruction.blocks:
+            if block not in blocks:
+                yield instruction, f"the block {_absence(block, instruction)}"
+
+
+def _check_predecessors(blocks: list[Block]) -> _Problems:
+    edges: dict[Block, list[Block]] = {block: [] for block in blocks}
+    for block in blocks:
+        for successor in block.successors:
+            edges[successor].append(block)
+    for source in edges[blocks[0]]:
+        yield source.terminator, "no edge may lead to the entry block"
+    for block, sources in edges.items():
+        listed = {source: block.edge_count_from(source) for source in block.predecessors}
+        if listed != dict(Counter(sources)):
+            rule = f"its predecessor list is {list(listed)}, but edges come from {sources}"
+            yield block, f"{rule}; change targets with set_blocks, and never assign to blocks"
+
+
+def _check_phis(block: Block) -> _Problems:
+    for phi in block.phis:
+        if len(phi.operands) != len(phi.blocks):
+            yield block, f"the phi {phi!r} must have as many values as it has blocks"
+        sources = set()
+        for value, source in phi.incoming:
+            if source not in block.predecessors:
+                yield phi, f"the phi has an entry for {source!r}, which is not a predecessor"
+            if source in sources:
+                yield phi, f"the phi has more than one entry for {source!r}"
+            if value.type != phi.type:
+                yield phi, f"the value from {source!r} must have type {phi.type}, not {value.type}"
+            sources.add(source)
+        for source in block.predecessors:
+            if source not in sources:
+                yield phi, f"the phi has no entry for the predecessor {source!r}"
+
+
+# Operands and use lists
+
+
+def _check_operands(instructions: list[Instruction], values: dict[LocalValue, None]) -> _Problems:
+    for instruction in instructions:
+        for operand in instruction.operands:
+            if isinstance(operand, LocalValue) and operand not in values:
+                yield instruction, f"the operand {_absence(operand, instruction)}"
+        for record in instruction.debug_records:
+            for operand in record.operands:
+                if isinstance(operand, LocalValue) and operand not in values:
+                    yield instruction, f"in a debug record here, {_absence(operand, instruction)}"
+
+
+def _absence(value: LocalValue, user: Instruction) -> str:
+    """Say where `value` is, given that it is not in the function of `user`."""
+    place = value.parent if isinstance(value, Instruction) else value
+    if isinstance(place, Argument | Block) and place.function is not user.block.function:
+        return f"{value!r} belongs to another function, {place.function!r}"
+    return f"{value!r} was erased, or never inserted"
+
+
+def _check_use_lists(instructions: list[Instruction], values: dict[LocalValue, None]) -> _Problems:
+    advice = "change operands with set_operands, and never assign to operands"
+    readers: defaultdict[LocalValue, set[Instruction]] = defaultdict(set)
+    for instruction in instructions:
+        for operand in instruction.operands:
+            if isinstance(operand, LocalValue):
+                readers[operand].add(instruction)
+                if instruction not in operand.users:
+                    yield instruction, f"the use list of {operand!r} lacks this user; {advice}"
+    for value in values:
+        for user in value.users:
+            if user not in values:
+                rule = f"{value!r} is used by the {user.opcode} {user!r} outside this function"
+                yield _place_of(value), f"{rule}; insert that here, or erase it"
+            elif user not in readers[value]:
+                yield user, f"it is on the use list of {value!r}, but does not use it; {advice}"
+
+
+def _place_of(value: LocalValue) -> Block | Instruction:
+    place = value.function.entry if isinstance(value, Argument) else value
+    assert isinstance(place, Block | Instruction)
+    return place
+
+
+# Dominance
+
+
+class _Edges:
+    """As much of a host as dominators and loops need."""
+
+    def entry(self, function: Function) -> Block | None:
+        return function.entry
+
+    def successors(self, function: Function, block: Block) -> tuple[Block, ...]:
+        return block.successors
+
+
+class _Use(NamedTuple):
+    definition: Instruction
+    user: Instruction
+    block: Block
+    """Where the value is read: for a phi, the predecessor."""
+
+
+def _reachable_uses(domtree: DominatorTree) -> Iterator[_Use]:
+    for block in filter(domtree.__contains__, domtree.graph.function.blocks):
+        for user in block:
+            if user.opcode == "phi":
+                for value, source in user.incoming:
+                    if isinstance(value, Instruction) and source in domtree:
+                        yield _Use(value, user, source)
+            else:
+                for value in user.operands:
+                    if isinstance(value, Instruction):
+                        yield _Use(value, user, block)
+
+
+def _check_dominance(domtree: DominatorTree) -> _Problems:
+    is_only_way_in = cache(partial(_is_only_way_in, domtree))
+    for definition, user, block in _reachable_uses(domtree):
+        home = definition.block
+        if (normal := normal_successor(definition)) is not None:
+            is_on_edge = user.is_phi and block is home and user.block is normal
+            is_past_edge = is_only_way_in(home, normal) and domtree.dominates(normal, block)
+            if not is_on_edge and not is_past_edge:
+                rule = f"{definition!r} exists only along the edge {home!r} -> {normal!r}"
+                yield user, f"{rule}, which does not dominate this use"
+        elif home is block:
+            if not user.is_phi and not definition.comes_before(user):
+                yield user, f"{definition!r} is used before it is defined"
+        elif not domtree.dominates(home, block):
+            rule = f"{definition!r} does not dominate this use"
+            yield user, f"{rule}: control can reach {block!r} without passing {home!r}"
+
+
+def _is_only_way_in(domtree: DominatorTree, source: Block, target: Block) -> bool:
+    """Whether control first reaches `target` along the one edge from `source`."""
+    others = (other for other in target.predecessors if other is not source)
+    return target.edge_count_from(source) == 1 and all(
+        domtree.dominates(target, other) for other in others
+    )
+
+
+def _check_loops_are_closed(domtree: DominatorTree) -> _Problems:
+    forest = LoopForest(domtree)
+    for definition, user, block in _reachable_uses(domtree):
+        loop = forest.loop_of(definition.block)
+        if loop is None or block in loop.blocks:
+            continue
+        if block.function.dialect.can_be_in_phi(definition.type):
+            rule = f"{definition!r} leaves the loop {loop.header!r} without a phi at the exit"
+            yield user, f"{rule}, so the loop is not closed; run lcssa"
