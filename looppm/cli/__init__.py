@@ -1,0 +1,94 @@
+"""The `looppm` command: arguments in, calls out.
+
+Each subcommand is a module with `add_flags(parser)` and `run(options)`, whose docstring is its
+help. Only the one that is asked for is imported. This module turns failures into exit statuses.
+"""
+
+import importlib
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from looppm.cli.flags import Parser, UsageError
+from looppm.cli.streams import flush_or_close, write_output
+from looppm.core.errors import LooppmError, did_you_mean
+
+__all__ = ["main"]
+
+_COMMANDS = {
+    "opt": "run a pipeline of passes on LLVM IR, C or C++",
+    "scenario": "replay scripted pass manager scenarios and print their traces",
+}
+
+_DONE, _FAILED, _BAD_USAGE = 0, 1, 2
+# What a shell reports for a program that SIGINT or SIGPIPE has ended.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command with `argv`, by default that of the process, and return its exit status."""
+    try:
+        _dispatch(list(sys.argv[1:] if argv is None else argv))
+    except UsageError as error:
+        return _report(error, _BAD_USAGE)
+    except BrokenPipeError:
+        return _PIPE_CLOSED
+    except (LooppmError, OSError) as error:
+        return _report(error, _FAILED)
+    except KeyboardInterrupt as interruption:
+        return _report(interruption, _INTERRUPTED)
+    finally:
+        flush_or_close(sys.stdout)
+        flush_or_close(sys.stderr)
+    return _DONE
+
+
+def _dispatch(words: list[str]) -> None:
+    match words:
+        case ["-h" | "-help" | "--help" | "help"]:
+            write_output(_overview() + "\n")
+        case ["-version" | "--version"]:
+            from importlib.metadata import version
+
+            write_output(f"looppm {version('looppm')}\n")
+        case ["help", name] if name in _COMMANDS:
+            _run_command(name, ["-help"])
+        case [name, *arguments] if name in _COMMANDS:
+            _run_command(name, arguments)
+        case [name, *_]:
+            hint = did_you_mean(name, [*_COMMANDS, "--help", "--version"])
+            raise UsageError(f"unknown command '{name}'{hint}\n\n{_overview()}")
+        case []:
+            raise UsageError(f"a command is needed\n\n{_overview()}")
+
+
+def _run_command(name: str, arguments: list[str]) -> None:
+    command = importlib.import_module(f"looppm.cli.{name}")
+    parser = Parser(f"looppm {name}", command.__doc__)
+    command.add_flags(parser)
+    options = parser.read(arguments)
+    if options.help:
+        write_output(parser.format_help())
+    else:
+        command.run(options)
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:<10}{summary}\n" for name, summary in _COMMANDS.items())
+    return (
+        "usage: looppm COMMAND [FLAG ...] [FILE]\n\n"
+        "LLVM's new pass manager, in Python.\n\n"
+        f"commands:\n{commands}\n"
+        "`looppm COMMAND --help` lists a command's flags; `looppm --version` gives the version."
+    )
+
+
+def _report(error: BaseException, status: int) -> int:
+    lines = [
+        "interrupted" if isinstance(error, KeyboardInterrupt) else f"error: {error}",
+        *(f"note: {note}" for note in getattr(error, "__notes__", ())),
+    ]
+    # If standard error is what failed, the status is all that is left to say it with.
+    with suppress(OSError):
+        sys.stderr.write("".join(f"looppm: {line}\n" for line in lines))
+    return status

@@ -1,0 +1,122 @@
+"""Flags as LLVM's tools spell them, on top of argparse.
+
+A flag takes one dash or two and is never abbreviated. A value follows `=` or is the next word,
+whatever that looks like; but a value that may be left out must follow `=`, so that the flag cannot
+swallow a file name. argparse has other rules, so it is handed each flag as a single word.
+"""
+
+import argparse
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NoReturn
+
+from looppm.core.errors import LooppmError, did_you_mean
+
+
+class UsageError(LooppmError):
+    """The command line itself is wrong."""
+
+
+class _Formatter(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, max_help_position=32)
+
+    def _format_action_invocation(self, action: argparse.Action) -> str:
+        if not action.option_strings or action.nargs == 0:
+            return super()._format_action_invocation(action)
+        value = f"={action.metavar}" if action.nargs is None else f"[={action.metavar}]"
+        return ", ".join(action.option_strings) + value
+
+
+class Parser(argparse.ArgumentParser):
+    """The flags of one subcommand."""
+
+    def __init__(self, prog: str, description: str | None) -> None:
+        usage = "%(prog)s [FLAG ...] [FILE]"
+        super().__init__(prog, usage, description, formatter_class=_Formatter, add_help=False)
+        self._flags: dict[str, argparse.Action] = {}
+        self.section("flags")
+        self.switch("-h", "-help", dest="help", help="show this help")
+
+    def section(self, title: str) -> None:
+        """List the flags that follow under `title` in the help."""
+        self._section = self.add_argument_group(title)
+
+    def flag(self, *names: str, **settings: Any) -> None:
+        """Add a flag, with the settings of `add_argument`. Write each name with one dash."""
+        self._flags |= dict.fromkeys(names, self._section.add_argument(*names, **settings))
+
+    def switch(self, *names: str, **settings: Any) -> None:
+        """Add a flag that takes no value."""
+        self.flag(*names, action="store_true", **settings)
+
+    def read(self, arguments: Sequence[str]) -> argparse.Namespace:
+        """The value of every flag and file in `arguments`."""
+        flags, files = [], []
+        words = iter(arguments)
+        for word in words:
+            if word == "--":
+                files += words
+            elif word.startswith("-") and word != "-":
+                flags.append(self._as_one_word(word, words))
+            else:
+                files.append(word)
+        return self.parse_args([*flags, "--", *files] if files else flags)
+
+    def _as_one_word(self, word: str, following: Iterator[str]) -> str:
+        spelling, equals, value = word.partition("=")
+        name = spelling[1:] if spelling.startswith("--") else spelling
+        action = self._flags.get(name)
+        if action is None:
+            self.error(f"unknown flag '{spelling}'{did_you_mean(name, self._flags)}")
+        if action.nargs == 0 and equals:
+            self.error(f"{name} takes no value")
+        if action.nargs is not None or equals:
+            return name + equals + value
+        next_word = next(following, None)
+        if next_word is None:
+            self.error(f"{name} needs a value, as in {name}={action.metavar}")
+        return f"{name}={next_word}"
+
+    def error(self, message: str) -> NoReturn:
+        error = UsageError(message)
+        error.add_note(f"`{self.prog} --help` lists the flags")
+        raise error
+
+
+# The types of values
+
+
+def count(text: str) -> int:
+    """A whole number that is not negative."""
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a count; write 0 or more")
+    return int(text)
+
+
+def limit(text: str) -> int:
+    """A count, or -1 for no limit."""
+    return -1 if text == "-1" else count(text)
+
+
+def names(text: str) -> list[str]:
+    """Names with commas between them."""
+    return [name.strip() for name in text.split(",")]
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    """A regular expression."""
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a regular expression: {error}") from None
+
+
+def shell_words(text: str) -> list[str]:
+    """Words, split and unquoted as a shell would."""
+    import shlex
+
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"cannot split {text!r} into words: {error}") from None
