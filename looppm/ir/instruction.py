@@ -155,10 +155,15 @@ class Instruction(LocalValue):
 
     def replace_operand(self, old: Value, new: Value) -> None:
         """Read `new` wherever this instruction reads `old`."""
-        index = -1
-        for _ in range(self.operands.count(old)):
+        operands, count, index = list(self.operands), self.operands.count(old), -1
+        for _ in range(count):
             index = self.operands.index(old, index + 1)
-            self.set_operand(index, new)
+            operands[index] = new
+        if count:
+            self._remove_uses([old] * count)
+            self.operands = tuple(operands)
+            self._add_uses([new] * count)
+            self._note_edit()
 
     def set_blocks(self, blocks: Iterable[Block]) -> None:
         """Set a terminator's targets or a phi's predecessors. No other instruction changes."""
