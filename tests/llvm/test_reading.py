@@ -95,3 +95,19 @@ def test_any_instruction_can_be_replaced_by_its_copy(sample):
             assert isinstance(hash((instruction.details, instruction.metadata)), int)
             instruction.replace_with(instruction.block.insert(instruction.copy(), instruction.next))
     assert str(module) == sample.read_text()
+
+
+def test_a_wide_phi_may_repeat_a_value_that_is_defined_later():
+    count = 3000
+    cases = "".join(f"i32 {n}, label %b{n} " for n in range(count))
+    entries = "".join(f", [%late, %b{n}]" for n in range(count))
+    arms = "".join(f"b{n}: br label %join " for n in range(count))
+    function = llvm.parse(
+        f"define i32 @f(i32 %x) {{ br label %fork join: %p = phi i32 [0, %fork]{entries} "
+        "ret i32 %p "
+        f"fork: %late = add i32 %x, 1 switch i32 %x, label %join [{cases}] {arms} }}"
+    ).functions["f"]
+    phi, late = function.blocks[1].first, function.blocks[2].first
+    assert phi.operands.count(late) == count
+    late.replace_with(function.arguments[0])
+    assert str(function).count("[ %x, ") == count
