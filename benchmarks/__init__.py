@@ -1,0 +1,1 @@
+"""looppm's speed and memory, each measured beside a peer in the same run."""
