@@ -20,6 +20,7 @@ from looppm.core.passes import function_pass
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses
 from looppm.ir import Block, Builder, Function, Instruction
 from looppm.ir.dialect import SsaCore
+from looppm.ir.opcodes import LIFETIME_MARKERS
 from looppm.loops.ssa_updater import SsaUpdater, uses_of
 from looppm.loops.standard import StandardAnalyses, bundle_preserved
 
@@ -49,6 +50,7 @@ def close_values(values: Iterable[Instruction], standard: StandardAnalyses) -> b
     pending = list(values)
     for value in pending:
         if uses := escaping_uses(value, standard):
+            uses = _without_lifetime_markers(value, uses)
             loop = standard.loops.loop_of(value.block)
             pending += _close(value, uses, exits_of(loop), standard)
             is_changed = True
@@ -67,6 +69,16 @@ def escaping_uses(
     blocks = loop.blocks
     uses = [use for use in uses if use[1] not in blocks and use[1] in standard.domtree]
     return uses if uses and home.function.dialect.can_be_in_phi(value.type) else []
+
+
+def _without_lifetime_markers(
+    value: Instruction, uses: list[tuple[Instruction, Block]]
+) -> list[tuple[Instruction, Block]]:
+    """A marker must name its allocation itself, not a phi. Without any, it just lives longer."""
+    if any(user.opcode in LIFETIME_MARKERS for user, _ in uses):
+        for marker in [user for user in value.users if user.opcode in LIFETIME_MARKERS]:
+            marker.erase()
+    return [use for use in uses if use[0].parent is not None]
 
 
 def _close(
