@@ -15,6 +15,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from looppm.analyses import DominatorTreeAnalysis, Loop, LoopAnalysis
+from looppm.analyses.verifier import normal_successor
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses
@@ -109,6 +110,4 @@ def _close(
 
 
 def _is_available_at(exit: Block, value: Instruction, standard: StandardAnalyses) -> bool:
-    # A terminator's result, such as that of an invoke, exists only along its first edge.
-    start = value.successors[0] if value.successors else value.block
-    return standard.domtree.dominates(start, exit)
+    return standard.domtree.dominates(normal_successor(value) or value.block, exit)
