@@ -1,0 +1,53 @@
+"""`-print-before` and `-print-after`: the IR that a pass is given, and the IR that it leaves."""
+
+from collections.abc import Iterable
+from typing import TextIO
+
+from looppm.core import events
+from looppm.core.host import Printing, require_methods
+from looppm.core.passes import Pass
+from looppm.observe.reporter import Reporter, class_name, unit_name
+from looppm.observe.text import is_invalidated, is_worth_showing, unit_text
+
+Selection = bool | str | Iterable[str]
+"""True for every pass, or the pipeline names of some."""
+
+
+class PrintIR(Reporter):
+    """Print the unit of a pass `before` or `after` it runs: True for all passes, or their names."""
+
+    def __init__(
+        self, *, before: Selection = (), after: Selection = (), stream: TextIO | None = None
+    ) -> None:
+        super().__init__(stream)
+        self._before = _names(before)
+        self._after = _names(after)
+        self._units: list[str] = []
+        """What each running pass started on. A pass may give a loop another header."""
+
+    def __call__(self, event: events.Event) -> None:
+        match event:
+            case events.RunStarted():
+                require_methods(event.analyses.host, "printing the IR", Printing)
+            case events.PassStarted(pass_=pass_):
+                self._units.append(unit_name(event))
+                if _is_selected(pass_, self._before):
+                    self._dump(f"Before {class_name(pass_)} on {self._units[-1]}", event)
+            case events.PassReturned(pass_=pass_):
+                unit = self._units.pop() + " (invalidated)" * is_invalidated(event)
+                if _is_selected(pass_, self._after):
+                    self._dump(f"After {class_name(pass_)} on {unit}", event)
+
+    def _dump(self, title: str, event: events.Event) -> None:
+        self._say(f"; *** IR Dump {title} ***\n{unit_text(event)}")
+
+
+def _names(selection: Selection) -> frozenset[str] | None:
+    """The names in `selection`, or None for every pass."""
+    if isinstance(selection, bool):
+        return None if selection else frozenset()
+    return frozenset(selection.split(",") if isinstance(selection, str) else selection)
+
+
+def _is_selected(pass_: Pass, names: frozenset[str] | None) -> bool:
+    return is_worth_showing(pass_) if names is None else pass_.name in names

@@ -1,0 +1,76 @@
+"""`-pass-remarks` and `-pass-remarks-missed`: what passes did, and why they declined.
+
+Each remark is one line, with the pass, the place, the subject and the message:
+
+    remark: licm in function f, line 4: %square = mul i32 %n, %n: hoisted out of the loop
+    remark: licm in function f: loop %retry: declined because it has no preheader to hoist into
+"""
+
+import re
+from typing import Any, TextIO
+
+from looppm.analyses import Loop, LoopNest
+from looppm.core import events
+from looppm.core.level import Level
+from looppm.ir import Block, Dialect, Instruction, Value
+from looppm.observe.reporter import Reporter
+from looppm.observe.text import dialect_of
+
+Filter = bool | str | re.Pattern[str]
+"""True for every pass, False for none, or a regular expression to search their names for."""
+
+
+class PassRemarks(Reporter):
+    """Print what passes `applied` and what they `missed`; each filters the passes by name."""
+
+    def __init__(
+        self, *, applied: Filter = True, missed: Filter = True, stream: TextIO | None = None
+    ) -> None:
+        super().__init__(stream)
+        self._applied = _pattern(applied)
+        self._missed = _pattern(missed)
+
+    def __call__(self, event: events.Event) -> None:
+        if not isinstance(event, events.Remark):
+            return
+        pattern = self._missed if event.is_declined else self._applied
+        if pattern is not None and pattern.search(event.pass_.name):
+            self._say(re.sub(r"\s*\n\s*", " ", _line(event)))
+
+
+def _pattern(filter: Filter) -> re.Pattern[str] | None:
+    if isinstance(filter, bool):
+        return re.compile("") if filter else None
+    return re.compile(filter)
+
+
+def _line(remark: events.Remark) -> str:
+    dialect = dialect_of(remark)
+    subject = remark.subject.outermost if isinstance(remark.subject, LoopNest) else remark.subject
+    place = "the module"
+    if remark.level is not Level.MODULE:
+        place = f"function {remark.analyses.context.function_name(remark.function)}"
+    if dialect and (line := _source_line(subject, dialect)):
+        place += f", line {line}"
+    message = f"declined because {remark.message}" if remark.is_declined else remark.message
+    return f"remark: {remark.pass_.name} in {place}: {_name(subject, remark, dialect)}: {message}"
+
+
+def _name(subject: Any, remark: events.Remark, dialect: Dialect | None) -> str:
+    if isinstance(subject, Loop):
+        return f"loop %{subject.name.removeprefix('%')}"
+    # The text of a whole function or module would not fit on a line.
+    if subject is remark.unit:
+        return remark.where
+    if dialect and isinstance(subject, Instruction):
+        return dialect.instruction_text(subject).strip()
+    return repr(subject) if dialect and isinstance(subject, Value) else str(subject)
+
+
+def _source_line(subject: Any, dialect: Dialect) -> int | None:
+    """The line of an instruction, or the first one known in a block or in a loop's header."""
+    if isinstance(subject, Loop) and not subject.is_deleted:
+        subject = subject.header
+    if isinstance(subject, Block):
+        return next(filter(None, map(dialect.source_line, subject)), None)
+    return dialect.source_line(subject) if isinstance(subject, Instruction) else None

@@ -1,0 +1,43 @@
+"""What the listeners that write have in common: a stream, and LLVM's names for things."""
+
+import re
+import sys
+from typing import Any, TextIO
+
+from looppm.analyses import Loop
+from looppm.core.analysis import AnalysisLike
+from looppm.core.events import Event
+from looppm.core.level import Level
+from looppm.core.passes import Pass
+
+_NUMBERED_BLOCK = re.compile(r"%(\d+|<unnamed>)")
+
+
+class Reporter:
+    """A listener that writes to `stream`, or else to what `sys.stderr` is at that moment."""
+
+    def __init__(self, stream: TextIO | None = None) -> None:
+        self._stream = stream
+
+    def _say(self, text: str) -> None:
+        """Write one or more whole lines."""
+        stream = sys.stderr if self._stream is None else self._stream
+        stream.write(text if text.endswith("\n") else text + "\n")
+
+
+def class_name(subject: Pass | AnalysisLike[Any]) -> str:
+    """The C++ class of a pass or analysis that LLVM has too, and otherwise its name."""
+    return subject.class_name or subject.name
+
+
+def loop_name(loop: Loop) -> str:
+    """The name of the header. LLVM numbers blocks only to print them, so a number is no name."""
+    return "<unnamed loop>" if _NUMBERED_BLOCK.fullmatch(loop.name) else loop.name
+
+
+def unit_name(event: Event) -> str:
+    """`event.where`, exactly as LLVM has it."""
+    if event.level is not Level.LOOP:
+        return event.where
+    function = event.analyses.context.function_name(event.function)
+    return f"loop %{loop_name(event.unit).removeprefix('%')} in function {function}"

@@ -1,0 +1,80 @@
+"""`-debug-pass-manager`: a line for each step of the managers, as LLVM words it.
+
+A run of licm gives lines like these:
+
+    Running pass: LoopSimplifyPass on f (13 instructions)
+    Running analysis: LoopAnalysis on f
+    Running pass: LICMPass on loop %inner in function f
+    Invalidating analysis: LoopAnalysis on f
+"""
+
+from typing import Any, TextIO
+
+from looppm.analyses.orders import depth_first_search
+from looppm.core import events
+from looppm.core.level import Level
+from looppm.observe.reporter import Reporter, class_name, loop_name, unit_name
+
+
+class DebugPassManager(Reporter):
+    """Trace a run. `quiet` leaves out analyses, and `verbose` adds managers and adaptors."""
+
+    def __init__(
+        self, *, quiet: bool = False, verbose: bool = False, stream: TextIO | None = None
+    ) -> None:
+        super().__init__(stream)
+        self._is_quiet = quiet
+        self._is_verbose = verbose
+
+    def __call__(self, event: events.Event) -> None:
+        line = self._pass_line(event)
+        if line is None and not self._is_quiet:
+            line = _analysis_line(event)
+        if line is not None:
+            self._say(line)
+
+    def _pass_line(self, event: events.Event) -> str | None:
+        match event:
+            case events.PassProposed(pass_=pass_) if "optnone" in event.vetoes:
+                subject = f"{class_name(pass_)} on {unit_name(event)}"
+                return f"Skipping pass {subject} due to optnone attribute"
+            case events.PassSkipped(pass_=pass_):
+                return f"Skipping pass: {class_name(pass_)} on {unit_name(event)}"
+            case events.PassStarted(pass_=pass_) if self._is_verbose or not pass_.is_container:
+                return f"Running pass: {class_name(pass_)} on {unit_name(event)}{_size(event)}"
+        return None
+
+
+def _analysis_line(event: events.Event) -> str | None:
+    match event:
+        case events.AnalysisStarted():
+            return f"Running analysis: {class_name(event.analysis)} on {unit_name(event)}"
+        case events.AnalysisInvalidated():
+            return f"Invalidating analysis: {class_name(event.analysis)} on {unit_name(event)}"
+        # LLVM clears a whole level in silence.
+        case events.ResultsCleared() if event.reason is not events.ClearReason.WHOLE_LEVEL:
+            return f"Clearing all analysis results for: {_cleared_name(event)}"
+    return None
+
+
+def _cleared_name(event: events.ResultsCleared) -> str:
+    if event.reason is events.ClearReason.LOOP_PROXY_LOST:
+        return "<possibly invalidated loop>"
+    return loop_name(event.unit) if event.level is Level.LOOP else event.where
+
+
+def _size(event: events.Event) -> str:
+    host, function = event.analyses.host, event.unit
+    if event.level is not Level.FUNCTION or not hasattr(host, "instructions"):
+        return ""
+    count = sum(1 for block in _blocks(host, function) for _ in host.instructions(function, block))
+    return f" ({count} instruction{'s' * (count != 1)})"
+
+
+def _blocks(host: Any, function: Any) -> list[Any]:
+    if hasattr(host, "blocks"):
+        return list(host.blocks(function))
+    search = depth_first_search(
+        host.entry(function), lambda block: host.successors(function, block)
+    )
+    return search.postorder
