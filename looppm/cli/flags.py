@@ -7,7 +7,7 @@ swallow a file name. argparse has other rules, so it is handed each flag as a si
 
 import argparse
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NoReturn
 
 from looppm.core.errors import LooppmError, did_you_mean
@@ -25,7 +25,7 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
         if not action.option_strings or action.nargs == 0:
             return super()._format_action_invocation(action)
         value = f"={action.metavar}" if action.nargs is None else f"[={action.metavar}]"
-        return ", ".join(action.option_strings) + value
+        return ", ".join(name + value for name in action.option_strings)
 
 
 class Parser(argparse.ArgumentParser):
@@ -50,9 +50,31 @@ class Parser(argparse.ArgumentParser):
         """Add a flag that takes no value."""
         self.flag(*names, action="store_true", **settings)
 
+    def modes(self, name: str, modes: list[str], help: str) -> None:
+        """Add a flag that may be given a mode. Its value is None if absent, and "" if bare."""
+
+        def mode(text: str) -> str:
+            if text and text not in modes:
+                raise argparse.ArgumentTypeError(f"'{text}' is not one of {', '.join(modes)}")
+            return text
+
+        self.flag(name, metavar="|".join(modes), nargs="?", const="", type=mode, help=help)
+
+    def several(
+        self, name: str, metavar: str, split: Callable[[str], list[str]], help: str
+    ) -> None:
+        """Add a flag whose value is a list, which grows if the flag is repeated."""
+        self.flag(name, metavar=metavar, action="extend", type=split, default=[], help=help)
+
+    def file(self, help: str) -> None:
+        """Accept one file, by default `-`."""
+        help += "; standard input if absent or -"
+        self.add_argument("file", metavar="FILE", nargs="?", default="-", help=help)
+
     def read(self, arguments: Sequence[str]) -> argparse.Namespace:
         """The value of every flag and file in `arguments`."""
-        flags, files = [], []
+        flags: list[str] = []
+        files: list[str] = []
         words = iter(arguments)
         for word in words:
             if word == "--":
@@ -61,6 +83,8 @@ class Parser(argparse.ArgumentParser):
                 flags.append(self._as_one_word(word, words))
             else:
                 files.append(word)
+        if len(files) > 1:
+            self.error(f"only one file can be read, but got '{files[0]}' and '{files[1]}'")
         return self.parse_args([*flags, "--", *files] if files else flags)
 
     def _as_one_word(self, word: str, following: Iterator[str]) -> str:

@@ -1,30 +1,162 @@
-"""Run a pipeline of passes on LLVM IR, C or C++, with the flags of LLVM's opt."""
+"""Run a pipeline of passes on LLVM IR, C or C++, with the flags of LLVM's opt.
+
+IR goes to standard output and all else to standard error. Flags take one dash or two.
+
+  looppm opt -passes='mem2reg,loop(licm)' -S kernel.c
+  looppm opt -passes=licm -debug-pass-manager -disable-output kernel.ll
+"""
 
 from argparse import Namespace
+from collections.abc import Iterator
 
 import looppm
+from looppm.analyses.verifier import verify_function
 from looppm.cli import flags
 from looppm.cli.streams import input_name, read_input, write_output
-from looppm.llvm.files import SIZE_LIMIT, parse_bytes, read
+from looppm.core.context import Listener
+from looppm.core.errors import InputError, VerificationError, did_you_mean
+from looppm.ir import Module
+from looppm.pipeline.registry import Registry
 
 
 def add_flags(parser: flags.Parser) -> None:
-    parser.add_argument("file", nargs="?", default="-")
+    """Declare what `run` finds in its options."""
+    parser.file("LLVM IR as text, or a .c or .cpp file")
+    _add_running_flags(parser)
+    _add_watching_flags(parser)
+    _add_checking_flags(parser)
+
+
+def _add_running_flags(parser: flags.Parser) -> None:
     parser.flag("-passes", "-p", metavar="PIPELINE", default="", help="the passes to run")
-    parser.flag("-o", dest="output", metavar="FILE", default="-", help="where the IR goes")
+    parser.flag("-o", dest="output", metavar="FILE", default="-", help="write the IR to FILE")
     parser.switch("-S", help="accepted; the output is always text")
     parser.switch("-disable-output", help="write no IR")
+    parser.several(
+        "-cflags", "FLAGS", flags.shell_words, "more flags for clang, for a C or C++ file"
+    )
+    parser.switch("-print-pipeline-passes", help="print the pipeline in full, and run nothing")
+
+
+def _add_watching_flags(parser: flags.Parser) -> None:
+    parser.section("watching the passes")
+    parser.modes("-debug-pass-manager", ["quiet", "verbose"], "trace the passes and analyses")
+    for moment in ("before", "after"):
+        parser.several(
+            f"-print-{moment}", "NAMES", flags.names, f"print the IR {moment} these passes"
+        )
+        parser.switch(f"-print-{moment}-all", help=f"print the IR {moment} every pass")
+    parser.modes("-print-changed", ["quiet", "diff", "diff-quiet"], "print what each pass changes")
+    for name, what in (("-pass-remarks", "did"), ("-pass-remarks-missed", "declined, and why")):
+        parser.flag(
+            name,
+            metavar="REGEX",
+            nargs="?",
+            type=flags.pattern,
+            const=True,
+            default=False,
+            help=f"say what the passes {what}; REGEX picks passes by name",
+        )
+    parser.switch("-time-passes", help="report the time that each pass and analysis took")
+
+
+def _add_checking_flags(parser: flags.Parser) -> None:
+    parser.section("finding faults")
+    parser.switch("-verify-each", help="verify the IR after every pass")
     parser.switch("-disable-verify", help="verify neither the input nor the output")
+    parser.flag(
+        "-opt-bisect-limit",
+        metavar="N",
+        type=flags.limit,
+        help="run only the first N optional passes; -1 numbers them and runs all",
+    )
+    parser.flag(
+        "-max-loop-revisits",
+        metavar="N",
+        type=flags.count,
+        default=looppm.Budget.revisits,
+        help="how often one loop may be revisited (%(default)s)",
+    )
+    parser.flag(
+        "-max-loop-descendants",
+        metavar="N",
+        type=flags.count,
+        default=looppm.Budget.descendants,
+        help="how many new loops may descend from one loop (%(default)s)",
+    )
 
 
 def run(options: Namespace) -> None:
-    pipeline = looppm.parse_pipeline(options.passes or "no-op-module")
+    """Read, run and write. The pipeline comes first, so that a typo costs no compilation."""
+    pipeline = _pipeline(options)
+    _check_pass_names([*options.print_before, *options.print_after], pipeline)
+    if options.print_pipeline_passes:
+        write_output(f"{pipeline}\n")
+        return
+    module = _read(options)
     if not options.disable_verify:
-        pipeline.add_pass(looppm.passes.verify_module)
-    if options.file == "-":
-        module = parse_bytes(read_input("-", SIZE_LIMIT + 1), input_name("-"))
-    else:
-        module = read(options.file)
-    looppm.run(pipeline, module)
+        _verify_input(module, input_name(options.file))
+    listeners = [*_optnone_warning(module), *_listeners(options)]
+    budget = looppm.Budget(options.max_loop_revisits, options.max_loop_descendants)
+    looppm.run(pipeline, module, listeners=listeners, budget=budget)
     if not options.disable_output:
         write_output(str(module), options.output)
+
+
+def _pipeline(options: Namespace) -> looppm.ModulePassManager:
+    text = options.passes
+    pipeline = looppm.parse_pipeline(text) if text.strip() else looppm.ModulePassManager()
+    return pipeline if options.disable_verify else pipeline.add_pass(looppm.passes.verify_module)
+
+
+def _check_pass_names(names: list[str], pipeline: looppm.Pass) -> None:
+    known = {*Registry().passes, *(each.name for each in pipeline.walk() if not each.is_container)}
+    for name in names:
+        if name not in known:
+            hint = did_you_mean(name.lower(), known) or "; name it as in -passes, without options"
+            raise flags.UsageError(f"cannot print the IR around unknown pass '{name}'{hint}")
+
+
+def _read(options: Namespace) -> Module:
+    if options.file != "-":
+        return looppm.llvm.read(options.file, clang_flags=options.cflags)
+    data = read_input("-", at_most=looppm.llvm.files.SIZE_LIMIT + 1)
+    return looppm.llvm.parse_bytes(data, input_name("-"))
+
+
+def _verify_input(module: Module, filename: str) -> None:
+    try:
+        for function in module.functions.values():
+            verify_function(function)
+    except VerificationError as error:
+        raise InputError(f"{filename}: the input is malformed: {error}") from error
+
+
+def _optnone_warning(module: Module) -> Iterator[Listener]:
+    # A run without listeners builds no events, so listen only if there may be something to hear.
+    if any(map(module.dialect.is_optnone, module.functions.values())):
+        from looppm.observe.optnone import OptnoneWarning
+
+        yield OptnoneWarning()
+
+
+def _listeners(options: Namespace) -> Iterator[Listener]:
+    """The timer comes first and the verifier last, so broken IR is printed before it is refused."""
+    if options.time_passes:
+        yield looppm.observe.TimePasses()
+    if (mode := options.debug_pass_manager) is not None:
+        yield looppm.observe.DebugPassManager(quiet=mode == "quiet", verbose=mode == "verbose")
+    if options.opt_bisect_limit is not None:
+        yield looppm.observe.OptBisect(options.opt_bisect_limit)
+    before = options.print_before_all or options.print_before
+    after = options.print_after_all or options.print_after
+    if before or after:
+        yield looppm.observe.PrintIR(before=before, after=after)
+    if (mode := options.print_changed) is not None:
+        yield looppm.observe.PrintChanged(quiet="quiet" in mode, diff="diff" in mode)
+    if options.pass_remarks or options.pass_remarks_missed:
+        yield looppm.observe.PassRemarks(
+            applied=options.pass_remarks, missed=options.pass_remarks_missed
+        )
+    if options.verify_each:
+        yield looppm.observe.VerifyEach()
