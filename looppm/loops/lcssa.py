@@ -19,10 +19,10 @@ from looppm.analyses.verifier import normal_successor
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses
-from looppm.ir import Block, Builder, Function, Instruction
+from looppm.ir import Block, Function, Instruction
 from looppm.ir.dialect import SsaCore
 from looppm.ir.opcodes import LIFETIME_MARKERS
-from looppm.loops.ssa_updater import SsaUpdater, uses_of
+from looppm.loops.ssa_updater import SsaUpdater, add_phi, uses_of
 from looppm.loops.standard import StandardAnalyses, bundle_preserved
 
 
@@ -96,9 +96,8 @@ def _close(
     phis = []
     for exit in exits:
         if _is_available_at(exit, value, standard):
-            phis.append(
-                Builder(exit).phi(value.type, [(value, p) for p in exit.predecessors], name)
-            )
+            phis.append(add_phi(exit, value.type, name))
+            phis[-1].set_incoming((value, source) for source in exit.predecessors)
             updater.define_by_phi(phis[-1])
             # An exit that is not dedicated is also entered from outside, which is a use out there.
             uses += [(phis[-1], p) for p in exit.predecessors if p not in loop.blocks]

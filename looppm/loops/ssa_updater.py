@@ -15,7 +15,7 @@ from typing import Any
 
 from looppm.analyses.orders import depth_first_search
 from looppm.analyses.semi_nca import immediate_dominators
-from looppm.ir import Block, Builder, Instruction, Poison, Type, Value
+from looppm.ir import Block, Instruction, Poison, Type, Value
 
 _ROOT = "root"
 
@@ -96,7 +96,7 @@ class SsaUpdater:
             if not isinstance(node, Block):
                 continue
             if dominator is _ROOT:
-                phis.append(Builder(node).phi(self._type, name=self._name))
+                phis.append(add_phi(node, self._type, self._name))
                 self._at_start[node] = phis[-1]
             else:
                 is_block = isinstance(dominator, Block)
@@ -107,6 +107,11 @@ class SsaUpdater:
         for phi in phis:
             phi.set_incoming((self._leaving(source), source) for source in phi.block.predecessors)
         self.inserted_phis += phis
+
+
+def add_phi(block: Block, type: Type, name: str) -> Instruction:
+    """A phi without entries. It goes first, because finding the last phi takes a search."""
+    return block.insert(Instruction("phi", type, name=name), before=block.first)
 
 
 def uses_of(value: Instruction) -> list[tuple[Instruction, Block]]:
