@@ -1,0 +1,18 @@
+"""No pipeline changes what a program prints."""
+
+import pytest
+
+from support import programs
+
+PIPELINES = ["function(mem2reg,loop-mssa(licm))"]
+
+
+@pytest.mark.parametrize("pipeline", PIPELINES)
+@pytest.mark.parametrize("path", programs.PROGRAMS, ids=lambda path: path.name)
+def test_the_program_prints_the_same(path, pipeline):
+    before = programs.ir_of(path)
+    expected = programs.output_of(before)
+    assert expected
+    after = programs.transformed(before, pipeline)
+    assert programs.output_of(after) == expected
+    assert programs.output_of(programs.optimized_by_llvm(after)) == expected
