@@ -27,10 +27,12 @@ class Loop:
     Once removed from the forest it still answers `name`, `function` and `is_deleted`.
     """
 
-    __slots__ = ("_epitaph", "_forest", "_header", "_own_blocks", "function")
+    __slots__ = ("_epitaph", "_forest", "_header", "_own_blocks", "function", "marks")
 
     def __init__(self, forest: LoopForest, header: Any) -> None:
         self.function = forest.function
+        self.marks: set[str] = set()
+        """Words that passes leave on it, to recognize their own output. They go with the forest."""
         self._forest = forest
         self._header = header
         self._own_blocks: dict[Any, None] = {}

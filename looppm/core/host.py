@@ -72,6 +72,31 @@ class EdgeEditing(EdgeSplitting, Protocol):
         """Delete `blocks`, which have become unreachable."""
 
 
+class BlockCopying(EdgeEditing, Protocol):
+    """Unlocks peeling, versioning and cloning loops.
+
+    If some code must not be copied, also define `obstacle_to_copying(function, blocks)`, which
+    returns a reason or None.
+    """
+
+    def copy_blocks(self, function: Any, blocks: list[Any], suffix: str) -> Mapping[Any, Any]:
+        """Copy `blocks` with their code, and map each to its copy.
+
+        Edges between them lead to copies, and edges that leave them lead to the same targets as
+        before. Nothing enters the copies yet. `suffix` is a suggestion for their names.
+        """
+
+
+class BlockSplitting(Protocol):
+    """Unlocks splitting a block in two."""
+
+    def split_block(self, function: Any, block: Any, before: Any, name: str) -> Any:
+        """Move the instruction `before`, and all after it, to a new block, and return that.
+
+        If `before` is None, only the branch moves. `block` then ends in a jump to the new block.
+        """
+
+
 class Printing(Protocol):
     """Unlocks `-print-after`, `-print-changed` and the like."""
 

@@ -70,6 +70,22 @@ class GraphHost:
     def remove_blocks(self, graph: Graph, blocks: list[Any]) -> None:
         graph.remove_nodes_from(blocks)
 
+    def split_block(self, graph: Graph, block: Any, before: None, name: str) -> Any:
+        rest = _unused_name(graph, name)
+        graph.add_node(rest)
+        _set_edges(graph, rest, [(to, data) for _, to, data in graph.out_edges(block, data=True)])
+        _set_edges(graph, block, [(rest, {})])
+        return rest
+
+    def copy_blocks(self, graph: Graph, blocks: list[Any], suffix: str) -> dict[Any, Any]:
+        copies = {}
+        for block in blocks:
+            copies[block] = _unused_name(graph, f"{block}{suffix}")
+            graph.add_nodes_from([(copies[block], graph.nodes[block])])
+        for block, target, data in list(graph.out_edges(blocks, data=True)):
+            graph.add_edges_from([(copies[block], copies.get(target, target), data)])
+        return copies
+
 
 def _set_edges(graph: Graph, source: Any, edges: list[tuple[Any, dict[str, Any]]]) -> None:
     # The order of successors decides the order of loops, and networkx can only append.

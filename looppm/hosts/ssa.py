@@ -14,6 +14,7 @@ from looppm.ir import (
     IntegerConstant,
     Module,
     Value,
+    cloning,
     edges,
 )
 from looppm.loops.lcssa import close_loops, lcssa
@@ -124,6 +125,28 @@ class SsaHost:
                 if any(user.block not in blocks and not user.is_phi for user in value.users):
                     return f"{value!r} is computed in it and used after it"
         return None
+
+    def split_block(
+        self, function: Function, block: Block, before: Instruction | None, name: str
+    ) -> Block:
+        return edges.split_block(before or block.terminator, name)
+
+    # Copying
+
+    def obstacle_to_copying(self, function: Function, blocks: list[Block]) -> str | None:
+        for block in blocks:
+            if block.is_address_taken:
+                return f"the address of its block {block!r} is taken"
+            for instruction in block:
+                if not function.dialect.can_duplicate(instruction):
+                    return f"a {instruction.opcode} in {block!r} must not be copied"
+        return None
+
+    def copy_blocks(self, function: Function, blocks: list[Block], suffix: str) -> dict[Any, Any]:
+        return cloning.copy_blocks(blocks, suffix, before=blocks[0])
+
+    def note_connected(self, copies: list[Block]) -> None:
+        cloning.drop_stale_entries(copies)
 
     # Describing instructions
 

@@ -93,6 +93,9 @@ class Dialect(ABC):
     def note_replaced_terminator(self, old: Instruction, new: Instruction) -> None:  # noqa: B027
         """`new` is about to end the block instead of `old`, and has no metadata yet."""
 
+    def note_copied(self, copies: Mapping[Any, Any]) -> None:  # noqa: B027
+        """Some blocks and instructions have been copied; `copies` maps each to its copy."""
+
     def describe_value(self, declaration: DebugRecord, value: Value) -> DebugRecord | None:
         """A record saying that the variable of `declaration` now equals `value`, if one can."""
         return None

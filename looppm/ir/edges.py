@@ -6,6 +6,7 @@ edge must then happen to its values.
 
 from collections.abc import Iterable
 
+from looppm.core.errors import ContractError
 from looppm.ir.block import Block
 from looppm.ir.builder import Builder
 from looppm.ir.instruction import Instruction
@@ -35,6 +36,23 @@ def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
     for source in rerouted:
         source.terminator.replace_block(target, block)
     return block
+
+
+def split_block(before: Instruction, name: str) -> Block:
+    """Move `before`, and all after it, to a new block that its old block jumps to."""
+    block = before.block
+    if before.opcode in block.function.dialect.leaders:
+        raise ContractError(
+            f"cannot split {block!r} before its {before.opcode}, which must stay at the top; "
+            "split before block.insertion_point or later"
+        )
+    rest = block.function.add_block(name, before=block.next)
+    rest.take_instructions_from(before)
+    for successor in dict.fromkeys(rest.successors):
+        for phi in successor.phis:
+            phi.replace_block(block, rest)
+    Builder(block).jump(rest)
+    return rest
 
 
 def values_along(source: Block, target: Block) -> list[Value]:

@@ -125,6 +125,15 @@ class LLVMDialect(Dialect):
         # Branch weights and the like describe the old edges, so they stay behind.
         new.metadata = only(old.metadata, ("!dbg", "!llvm.loop", "!annotation"))
 
+    def note_copied(self, copies: Mapping[Any, Any]) -> None:
+        # A scope that is declared again promises nothing about accesses made under its old self.
+        instructions = [copy for copy in copies.values() if isinstance(copy, Instruction)]
+        callees = (each.operands[0] for each in instructions if each.opcode == "call")
+        if "experimental.noalias.scope.decl" in map(intrinsics.base_name, callees):
+            for copy in instructions:
+                for kind in ("!alias.scope", "!noalias"):
+                    copy.metadata = with_attachment(copy.metadata, kind, None)
+
     def describe_value(self, declaration: DebugRecord, value: Value) -> DebugRecord | None:
         details: RecordDetails = declaration.details
         table = self._details.metadata

@@ -1,4 +1,4 @@
-"""Tools that split edges, and insert and delete loops, on any host that can edit edges.
+"""Tools that split edges and blocks, and insert and delete loops, on any host that can edit.
 
 Each tool keeps `standard` and the canonical form right. Given the updater, it also schedules new
 loops, reports deleted ones and drops stale results, so the pass has nothing left to tell.
@@ -8,7 +8,13 @@ from typing import Any
 
 from looppm.analyses import Loop
 from looppm.core.errors import ContractError
-from looppm.core.host import EdgeEditing, InstructionAccess, missing_methods, require_methods
+from looppm.core.host import (
+    BlockSplitting,
+    EdgeEditing,
+    InstructionAccess,
+    missing_methods,
+    require_methods,
+)
 from looppm.loops.splitting import checked_split, name_of
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.synchronize import restore_canonical_form, synchronize
@@ -33,6 +39,25 @@ def split_edge(
         if updater is not None:
             updater.invalidate_loop_and_parents(loop)
     return block
+
+
+def split_block(
+    block: Any,
+    before: Any,
+    standard: StandardAnalyses,
+    updater: LoopUpdater | None = None,
+    *,
+    name: str = "",
+) -> Any:
+    """Move the instruction `before`, and all after it, to a new block, and return that.
+
+    If `before` is None, only the branch moves. `block` then jumps to the new block.
+    """
+    require_methods(standard.host, "split_block", BlockSplitting)
+    name = name or f"{name_of(standard, block)}.split"
+    rest = standard.host.split_block(standard.function, block, before, name)
+    synchronize(standard, [block], updater)
+    return rest
 
 
 def insert_loop(
@@ -95,19 +120,25 @@ def delete_loop(
     loop: Loop, standard: StandardAnalyses, updater: LoopUpdater | None = None, *, exit: Any = None
 ) -> None:
     """Make the preheader jump straight to the exit, and delete the loop with all that is in it."""
-    host, function = standard.host, standard.function
-    require_methods(host, "delete_loop", EdgeEditing)
+    require_methods(standard.host, "delete_loop", EdgeEditing)
     if reason := obstacle_to_deleting(loop, exit):
         raise ContractError(
             f"cannot delete loop {loop.name}: {reason}. Ask obstacle_to_deleting(loop) first."
         )
     exiting, exit = next(edge for edge in loop.exit_edges if exit is None or edge[1] == exit)
     preheader = loop.preheader
-    if hasattr(host, "redirect_edge_like"):
-        host.redirect_edge_like(function, preheader, loop.header, exit, exiting)
-    else:
-        host.redirect_edge(function, preheader, loop.header, exit)
+    redirect_edge_like(standard, preheader, loop.header, exit, model=exiting)
     synchronize(standard, [preheader], updater, remove_unreachable=True)
+
+
+def redirect_edge_like(
+    standard: StandardAnalyses, source: Any, old: Any, new: Any, model: Any
+) -> None:
+    """Redirect an edge, giving it the values of the edge from `model` to `new`, if any."""
+    if hasattr(standard.host, "redirect_edge_like"):
+        standard.host.redirect_edge_like(standard.function, source, old, new, model)
+    else:
+        standard.host.redirect_edge(standard.function, source, old, new)
 
 
 def _result_used_afterward(loop: Loop) -> str | None:

@@ -43,7 +43,8 @@ def synchronize(
     if remove_unreachable and graph_change.removed:
         doomed = _with_predecessors(graph_change.removed, standard)
         standard.host.remove_blocks(standard.function, doomed)
-    restore_canonical_form([*change.added, *change.edited, *change.moved], standard)
+    affected = [*change.added, *change.edited, *change.moved]
+    restore_canonical_form([*affected, *_loops_beside(graph_change.touched, standard)], standard)
     if updater is not None:
         updater.absorb(change)
     return change
@@ -57,6 +58,19 @@ def restore_canonical_form(loops: Iterable[Loop], standard: StandardAnalyses) ->
             simplify_loop(loop, standard)
     if hasattr(standard.host, "close_loops"):
         standard.host.close_loops(inner_first, standard)
+
+
+def _loops_beside(blocks: Iterable[Any], standard: StandardAnalyses) -> list[Loop]:
+    """The loops that have one of `blocks` as an exit or a preheader, which it may be no longer."""
+    graph, forest = standard.domtree.graph, standard.loops
+    found: dict[Loop, None] = {}
+    for block in blocks:
+        for neighbor in (*graph.predecessors[block], *graph.successors[block]):
+            for loop in forest.tree.ancestors(forest.loop_of(neighbor)):
+                if loop in found or block in loop.blocks:
+                    break
+                found[loop] = None
+    return list(found)
 
 
 def _with_predecessors(unreachable: Iterable[Any], standard: StandardAnalyses) -> list[Any]:

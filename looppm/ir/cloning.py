@@ -1,0 +1,64 @@
+"""Copying a region of a function.
+
+Copies refer to copies where their originals referred to something inside the region, and to the
+same things as the originals otherwise. Everything is copied first and connected afterward, so the
+order of the blocks does not matter and cycles need no special care.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from looppm.ir.block import Block
+from looppm.ir.instruction import Instruction
+
+
+def copy_blocks(blocks: Iterable[Block], suffix: str, before: Block | None) -> dict[Any, Any]:
+    """Copy `blocks`, and return the copy of each block and instruction.
+
+    An edge that leaves the copy carries the copies of its values to the phis outside. Nothing
+    enters the copy yet, but its phis keep their entries for the blocks that enter the original,
+    ready for those edges to be redirected; `drop_stale_entries` removes the rest.
+    """
+    blocks = list(blocks)
+    function = blocks[0].function
+    copies: dict[Any, Any] = {}
+    for block in blocks:
+        copies[block] = function.add_block(f"{block.name or f'bb{block.number}'}{suffix}", before)
+        copies[block].details = block.details
+        for instruction in block:
+            copies[instruction] = copy_instruction(instruction, suffix)
+    for block in blocks:
+        for instruction in block:
+            remap(copies[instruction], copies)
+            copies[block].insert(copies[instruction])
+        for successor in dict.fromkeys(block.successors):
+            for phi in () if successor in copies else successor.phis:
+                value = phi.value_from(block)
+                phi.set_value_from(copies[block], copies.get(value, value))
+    function.dialect.note_copied(copies)
+    return copies
+
+
+def copy_instruction(instruction: Instruction, suffix: str = "") -> Instruction:
+    """A copy with its own debug records, in no block."""
+    copy = instruction.copy()
+    copy.name = instruction.name and instruction.name + suffix
+    copy.debug_records = tuple(record.copy() for record in instruction.debug_records)
+    return copy
+
+
+def remap(instruction: Instruction, replacements: Mapping[Any, Any]) -> None:
+    """Make `instruction` and its debug records refer to the replacements of what they refer to."""
+    instruction.set_operands(replacements.get(each, each) for each in instruction.operands)
+    if instruction.blocks:
+        instruction.set_blocks(replacements.get(each, each) for each in instruction.blocks)
+    for record in instruction.debug_records:
+        record.set_operands(replacements.get(each, each) for each in record.operands)
+
+
+def drop_stale_entries(blocks: Iterable[Block]) -> None:
+    """Remove the phi entries of `blocks` that name a block which is not a predecessor."""
+    for block in blocks:
+        for phi in block.phis:
+            if len(phi.blocks) != len(block.predecessors):
+                phi.set_incoming(entry for entry in phi.incoming if entry[1] in block.predecessors)

@@ -1,0 +1,148 @@
+"""Tools that copy a loop: peel, version and clone. They work on any host that can copy blocks.
+
+Each makes one copy of the loop's blocks, and they differ only in how they connect it. The rest is
+`synchronize`'s work: it finds the copied loops, repairs the canonical form and tells the updater.
+A copy starts with the `marks` of its original, so mark a loop first to keep a pass off both.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from looppm.analyses import Loop
+from looppm.core.errors import ContractError
+from looppm.core.host import BlockCopying, require_methods
+from looppm.loops.editing import redirect_edge_like
+from looppm.loops.splitting import name_of, split_predecessors
+from looppm.loops.standard import StandardAnalyses
+from looppm.loops.synchronize import synchronize
+from looppm.loops.updater import LoopUpdater
+
+
+@dataclass(frozen=True)
+class LoopCopy:
+    """A copy of a loop."""
+
+    loop: Loop
+    copies: Mapping[Any, Any]
+    """The copy of each block and, on the SSA core, of each instruction."""
+
+
+def obstacle_to_copying(loop: Loop) -> str | None:
+    """Say what stops `peel_loop`, `version_loop` and `clone_loop`, or return None."""
+    forest = loop.forest
+    if loop.preheader is None:
+        return "it has no preheader"
+    if not all(forest.can_redirect_edge(latch, loop.header) for latch in loop.latches):
+        return "one of its back edges cannot be moved"
+    if hasattr(forest.host, "obstacle_to_copying"):
+        reason: str | None = forest.host.obstacle_to_copying(loop.function, list(loop.blocks))
+        return reason
+    return None
+
+
+def peel_loop(
+    loop: Loop,
+    standard: StandardAnalyses,
+    updater: LoopUpdater | None = None,
+    *,
+    suffix: str = ".peel",
+) -> Mapping[Any, Any]:
+    """Run the first iteration before the loop, and return the copy of each block.
+
+        preheader -> header.peel ... latch.peel -> header ... latch
+                                                     ^-----------'
+
+    The copy keeps all the exits, so this is right whatever the trip count.
+    """
+    _check(loop, standard, "peel_loop")
+    host, function = standard.host, standard.function
+    preheader, header = loop.preheader, loop.header
+    copying = _Copying(loop, standard, suffix)
+    copies = copying.copies
+    host.redirect_edge(function, preheader, header, copies[header])
+    for latch in loop.latches:
+        host.redirect_edge(function, copies[latch], copies[header], header)
+    copying.finish(preheader, updater)
+    return copies
+
+
+def version_loop(
+    loop: Loop,
+    condition: Any,
+    standard: StandardAnalyses,
+    updater: LoopUpdater | None = None,
+    *,
+    suffix: str = ".version",
+) -> LoopCopy:
+    """Run a copy of the loop if `condition` holds, and the original if not.
+
+    `condition` must be available at the end of the preheader. The copy is yours to specialize.
+    """
+    _check(loop, standard, "version_loop")
+    preheader = loop.preheader
+    copying = _Copying(loop, standard, suffix)
+    standard.host.add_edge(standard.function, preheader, copying.copies[loop.header], condition)
+    copying.finish(preheader, updater)
+    return copying.result()
+
+
+def clone_loop(
+    loop: Loop,
+    standard: StandardAnalyses,
+    updater: LoopUpdater | None = None,
+    *,
+    suffix: str = ".clone",
+) -> LoopCopy:
+    """Run a copy of the loop first. However that is left, the original then starts afresh.
+
+    The work is now done twice. It is for you to divide it, as loop distribution does.
+    """
+    _check(loop, standard, "clone_loop")
+    host, function, exit_edges = standard.host, standard.function, loop.exit_edges
+    if not exit_edges or not all(standard.loops.can_redirect_edge(*edge) for edge in exit_edges):
+        raise ContractError(f"cannot clone loop {loop.name}: it has no exit, or one that is fixed")
+    first, header = loop.preheader, loop.header
+    second = split_predecessors(standard, [first], header, f"{name_of(standard, header)}.preheader")
+    copying = _Copying(loop, standard, suffix, leading=[second])
+    for exiting, exit in exit_edges:
+        redirect_edge_like(standard, copying.copies[exiting], exit, second, model=first)
+    host.redirect_edge(function, first, second, copying.copies[second])
+    copying.finish(first, updater)
+    return copying.result()
+
+
+def _check(loop: Loop, standard: StandardAnalyses, tool: str) -> None:
+    require_methods(standard.host, tool, BlockCopying)
+    if reason := obstacle_to_copying(loop):
+        raise ContractError(
+            f"{tool} cannot copy loop {loop.name}: {reason}. Ask obstacle_to_copying(loop) first."
+        )
+
+
+class _Copying:
+    """A copy that has been made, and is waiting to be connected."""
+
+    def __init__(
+        self, loop: Loop, standard: StandardAnalyses, suffix: str, leading: list[Any] | None = None
+    ) -> None:
+        self._loop = loop
+        self._standard = standard
+        self._blocks = [*(leading or ()), *loop.blocks]
+        self.copies: Mapping[Any, Any] = standard.host.copy_blocks(
+            standard.function, self._blocks, suffix
+        )
+
+    def finish(self, edited: Any, updater: LoopUpdater | None) -> None:
+        standard = self._standard
+        if hasattr(standard.host, "note_connected"):
+            standard.host.note_connected([self.copies[block] for block in self._blocks])
+        originals = {self.copies[each.header]: each for each in self._loop.preorder()}
+        for copy in synchronize(standard, [edited], updater).added:
+            if copy.header in originals:
+                copy.marks.update(originals[copy.header].marks)
+
+    def result(self) -> LoopCopy:
+        loop = self._standard.loops.loop_of(self.copies[self._loop.header])
+        assert loop is not None
+        return LoopCopy(loop, self.copies)
