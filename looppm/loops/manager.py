@@ -100,8 +100,10 @@ class FunctionToLoopPassAdaptor(Container):
         total = run_pass(canonicalization, function, analyses, (function, analyses))
         if not analyses.get_result(LoopAnalysis, function):
             return total
-        standard = StandardAnalyses.fetch(function, analyses)
-        total.intersect(self._visit_loops(analyses.inner(function), standard))
+        # As in LLVM, the bundle is computed before the proxy that hands it to passes and analyses.
+        StandardAnalyses.fetch(function, analyses)
+        access = analyses.get_result(LoopProxy, function)
+        total.intersect(self._visit_loops(access.manager, access.standard))
         # Loop passes are trusted with the bundle, and each loop was invalidated after each pass.
         return total.preserve_set(AnalysisSet.ALL_LOOP).preserve(*StandardKey)
 
