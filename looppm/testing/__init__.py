@@ -1,0 +1,7 @@
+"""The test kit: mock passes and analyses, one-line graphs, and scenarios to compare with LLVM."""
+
+from looppm.testing.graphs import as_llvm, cfg, nest
+from looppm.testing.mocks import Mocks
+from looppm.testing.scenario import run_scenario
+
+__all__ = ["Mocks", "as_llvm", "cfg", "nest", "run_scenario"]
