@@ -57,10 +57,9 @@ def parse_pipeline(
 def nest_into(pass_: Pass, level: Level) -> Pass:
     """`pass_`, inside the adaptors that make it a pass of `level`."""
     if pass_.level is Level.LOOP and level is not Level.LOOP:
-        manager = pass_ if isinstance(pass_, LoopPassManager) else LoopPassManager(pass_)
-        pass_ = FunctionToLoopPassAdaptor(manager)
+        pass_ = FunctionToLoopPassAdaptor(pass_)
     if pass_.level is Level.FUNCTION and level is Level.MODULE:
-        pass_ = ModuleToFunctionPassAdaptor(FunctionPassManager(pass_))
+        pass_ = ModuleToFunctionPassAdaptor(pass_)
     return pass_
 
 
