@@ -72,12 +72,19 @@ def _bytes_of(stream: TextIO | None) -> BinaryIO:
 def _opened(path: str) -> Iterator[BinaryIO]:
     if path == "-":
         yield _bytes_of(sys.stdout)
-    elif path.startswith(_DESCRIPTORS) or (os.path.exists(path) and not os.path.isfile(path)):
-        with open(path, "ab") as file:
-            yield file
-    else:
+    elif _can_be_replaced(path):
         with _replacing(Path(os.path.realpath(path))) as file:
             yield file
+    else:
+        with open(path, "ab") as file:
+            yield file
+
+
+def _can_be_replaced(path: str) -> bool:
+    """Whether `path` names a regular file or a new one, and not a device, pipe or folder."""
+    if path.startswith(_DESCRIPTORS) or not os.path.basename(path):
+        return False
+    return os.path.isfile(path) or not os.path.exists(path)
 
 
 @contextmanager

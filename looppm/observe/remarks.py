@@ -62,7 +62,7 @@ def _name(subject: Any, remark: events.Remark, dialect: Dialect | None) -> str:
     # The text of a whole function or module would not fit on a line.
     if subject is remark.unit:
         return remark.where
-    if dialect and isinstance(subject, Instruction):
+    if dialect and isinstance(subject, Instruction) and subject.parent is not None:
         return dialect.instruction_text(subject).strip()
     return repr(subject) if dialect and isinstance(subject, Value) else str(subject)
 

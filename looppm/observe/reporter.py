@@ -9,6 +9,7 @@ from looppm.core.analysis import AnalysisLike
 from looppm.core.events import Event
 from looppm.core.level import Level
 from looppm.core.passes import Pass
+from looppm.ir import Function
 
 _NUMBERED_BLOCK = re.compile(r"%(\d+|<unnamed>)")
 
@@ -37,7 +38,15 @@ def loop_name(loop: Loop) -> str:
 
 def unit_name(event: Event) -> str:
     """`event.where`, exactly as LLVM has it."""
-    if event.level is not Level.LOOP:
+    if event.level is Level.MODULE:
         return event.where
-    function = event.analyses.context.function_name(event.function)
+    function = _function_name(event)
+    if event.level is Level.FUNCTION:
+        return function
     return f"loop %{loop_name(event.unit).removeprefix('%')} in function {function}"
+
+
+def _function_name(event: Event) -> str:
+    """A numbered function, such as `@0`, has no name either."""
+    name = event.analyses.context.function_name(event.function)
+    return "" if isinstance(event.function, Function) and name.isdecimal() else name

@@ -60,7 +60,7 @@ def _analysis_line(event: events.Event) -> str | None:
 def _cleared_name(event: events.ResultsCleared) -> str:
     if event.reason is events.ClearReason.LOOP_PROXY_LOST:
         return "<possibly invalidated loop>"
-    return loop_name(event.unit) if event.level is Level.LOOP else event.where
+    return loop_name(event.unit) if event.level is Level.LOOP else unit_name(event)
 
 
 def _size(event: events.Event) -> str:
