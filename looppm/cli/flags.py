@@ -95,12 +95,13 @@ class Parser(argparse.ArgumentParser):
             self.error(f"unknown flag '{spelling}'{did_you_mean(name, self._flags)}")
         if action.nargs == 0 and equals:
             self.error(f"{name} takes no value")
-        if action.nargs is not None or equals:
-            return name + equals + value
-        next_word = next(following, None)
-        if next_word is None:
+        if action.nargs is not None and not equals:
+            return name
+        # `--` ends the flags, as the last word does, so it is never a value.
+        value = value if equals else next(following, "--")
+        if value == "--":
             self.error(f"{name} needs a value, as in {name}={action.metavar}")
-        return f"{name}={next_word}"
+        return f"{name}={value}"
 
     def error(self, message: str) -> NoReturn:
         error = UsageError(message)
@@ -132,7 +133,7 @@ def pattern(text: str) -> re.Pattern[str]:
     """A regular expression."""
     try:
         return re.compile(text)
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise argparse.ArgumentTypeError(f"'{text}' is not a regular expression: {error}") from None
 
 

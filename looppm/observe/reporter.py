@@ -23,7 +23,8 @@ class Reporter:
     def _say(self, text: str) -> None:
         """Write one or more whole lines."""
         stream = sys.stderr if self._stream is None else self._stream
-        stream.write(text if text.endswith("\n") else text + "\n")
+        if stream is not None:  # A program may be started without standard error.
+            stream.write(text if text.endswith("\n") else text + "\n")
 
 
 def class_name(subject: Pass | AnalysisLike[Any]) -> str:

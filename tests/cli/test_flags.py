@@ -40,6 +40,8 @@ def test_after_two_dashes_a_file_may_start_with_one(tmp_path, monkeypatch):
         ("-Sout.ll", "unknown flag '-Sout.ll'"),
         ("-S=yes", "-S takes no value"),
         ("-o", "-o needs a value, as in -o=FILE"),
+        ("-passes -- in.ll", "-passes needs a value"),
+        ("-pass-remarks=a{99999999999}", "is not a regular expression"),
         ("-debug-pass-manager=loud", "'loud' is not one of quiet, verbose"),
         ("-opt-bisect-limit=-2", "'-2' is not a count"),
         ("-max-loop-revisits=many", "'many' is not a count"),
