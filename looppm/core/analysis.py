@@ -34,6 +34,8 @@ class Analysis(Generic[Result]):
     key: StandardKey | None = None
     depends_only_on_cfg: bool = False
     """Whether the result survives a pass that preserves `AnalysisSet.CFG`."""
+    is_checked: bool = True
+    """Whether the checker compares cached results with fresh ones."""
     run: Callable[..., Result]
 
     def __init_subclass__(cls) -> None:
@@ -46,6 +48,10 @@ class Analysis(Generic[Result]):
         """Whether `result` must be dropped after a pass that claimed `preserved`."""
         covering = [ALL_AT_LEVEL[self.level], *[AnalysisSet.CFG] * self.depends_only_on_cfg]
         return not invalidator.is_claimed(*covering)
+
+    def is_weaker(self, cached: Result, fresh: Result) -> bool:
+        """For the checker: whether `cached`, though it differs from `fresh`, is still true."""
+        return False
 
     def cleared(self, result: Result) -> None:
         """`result` was dropped without being asked."""
@@ -64,27 +70,42 @@ AnalysisLike: TypeAlias = Analysis[Result] | type[Analysis[Result]]
 
 class _DecoratedAnalysis(Analysis[Result]):
     def __init__(
-        self, name: str, level: Level, run: Callable[..., Result], depends_only_on_cfg: bool
+        self,
+        name: str,
+        level: Level,
+        run: Callable[..., Result],
+        depends_only_on_cfg: bool,
+        is_weaker: Callable[[Any, Any], bool] | None,
     ) -> None:
         self.name = name
         self.level = level
         self.run = run
         self.depends_only_on_cfg = depends_only_on_cfg
+        self._is_weaker = is_weaker
         self.__doc__ = run.__doc__
+
+    def is_weaker(self, cached: Result, fresh: Result) -> bool:
+        return self._is_weaker is not None and self._is_weaker(cached, fresh)
 
 
 class _Decorator:
-    """Makes analyses of one level."""
+    """Makes analyses of one level. The keywords mean what they mean on `Analysis`."""
 
     def __init__(self, level: Level) -> None:
         self._level = level
 
     def __call__(
-        self, name: str, *, depends_only_on_cfg: bool = False
+        self,
+        name: str,
+        *,
+        depends_only_on_cfg: bool = False,
+        is_weaker: Callable[[Any, Any], bool] | None = None,
     ) -> Callable[[Callable[..., Result]], Analysis[Result]]:
         if not isinstance(name, str):
             raise TypeError(f'an analysis needs a name: write @{self._level}_analysis("name")')
-        return lambda run: _DecoratedAnalysis(name, self._level, run, depends_only_on_cfg)
+        return lambda run: _DecoratedAnalysis(
+            name, self._level, run, depends_only_on_cfg, is_weaker
+        )
 
 
 module_analysis = _Decorator(Level.MODULE)

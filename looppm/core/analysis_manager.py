@@ -85,8 +85,7 @@ class AnalysisManager:
 
     def cached_results(self, unit: Any) -> dict[AnalysisLike[Any], Any]:
         """Everything cached for `unit`, oldest first. Looking emits and records nothing."""
-        cache = self._caches.get(id(unit))
-        return {} if cache is None else {e.analysis: e.result for e in cache.entries.values()}
+        return {entry.analysis: entry.result for entry in self.entries(unit)}
 
     def _peek(self, analysis: AnalysisLike[Any], unit: Any) -> Entry | None:
         entry = self._look_up(analysis, unit)
@@ -129,6 +128,31 @@ class AnalysisManager:
             cache = self._caches[id(unit)] = UnitCache(unit)
         return cache
 
+    # Inspecting, for the checker
+
+    def units(self) -> list[Any]:
+        """The units that have cached results."""
+        return [cache.unit for cache in self._caches.values() if cache.entries]
+
+    def entries(self, unit: Any) -> list[Entry]:
+        """The cached results for `unit`, oldest first."""
+        cache = self._caches.get(id(unit))
+        return [] if cache is None else list(cache.entries.values())
+
+    def recompute(self, entry: Entry) -> Any:
+        """Run an analysis again, leaving no trace in any cache and telling no listener."""
+        cache = self._cache_for(entry.unit)
+        registrations = {key: dict(outer) for key, outer in cache.registrations.items()}
+        with self.context.aside() as seen:
+            arguments = self._extra_arguments(entry.unit)
+            with self.context.computing(Entry(entry.analysis, entry.instance, entry.unit)):
+                result = entry.instance.run(entry.unit, self, *arguments)
+        for event in seen:
+            if isinstance(event, events.AnalysisFinished):
+                event.analyses._cache_for(event.unit).remove(event.analysis)
+        cache.registrations = registrations
+        return result
+
     # Dropping
 
     def invalidate(self, unit: Any, preserved: PreservedAnalyses) -> None:
@@ -156,6 +180,8 @@ class AnalysisManager:
     ) -> None:
         if preserved.is_set_preserved(self._all_at_level):
             return
+        if self.context.listeners:
+            self.context.emit(events.InvalidationStarted(self, unit, preserved))
         cache = self._caches.get(id(unit))
         if cache is None:
             return
@@ -163,8 +189,7 @@ class AnalysisManager:
         stale = [e for e in list(cache.entries.values()) if invalidator.invalidate(e.analysis)]
         for entry in stale:
             analysis = entry.analysis
-            del cache.entries[key_of(analysis)]
-            cache.registrations.pop(analysis, None)
+            cache.remove(analysis)
             if self.context.listeners:
                 cause = outer_causes.get(analysis) or invalidator._cause_of(analysis)
                 was_recorded = cause is not None and entry.instance.records_dependencies

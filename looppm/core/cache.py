@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from looppm.core.analysis import Analysis, AnalysisLike
+from looppm.core.preserved import key_of
 
 
 @dataclass(slots=True, eq=False)
@@ -37,3 +38,8 @@ class UnitCache:
         default_factory=dict
     )
     """For each analysis of this unit, the outer analyses that take it along when they go."""
+
+    def remove(self, analysis: AnalysisLike[Any]) -> None:
+        """Forget the result of `analysis`, and what it registered."""
+        del self.entries[key_of(analysis)]
+        self.registrations.pop(analysis, None)

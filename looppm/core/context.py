@@ -72,6 +72,17 @@ class Context:
         finally:
             self._computing.pop()
 
+    @contextmanager
+    def aside(self) -> Iterator[list[Event]]:
+        """Step out of the run for a moment. Events go to the list, and not to the listeners."""
+        seen: list[Event] = []
+        interrupted = self.listeners, self._computing
+        self.listeners, self._computing = [seen.append], []
+        try:
+            yield seen
+        finally:
+            self.listeners, self._computing = interrupted
+
     def recording_at(self, level: Level) -> Entry | None:
         """The running analysis, if it is of `level` and has its dependencies recorded."""
         if not self._computing:

@@ -30,6 +30,7 @@ __all__ = [
     "CacheMiss",
     "ClearReason",
     "Event",
+    "InvalidationStarted",
     "LoopDeleted",
     "LoopScheduled",
     "LoopVisited",
@@ -177,6 +178,13 @@ class CacheMiss(Event):
     """`get_cached_result` found nothing."""
 
     analysis: AnalysisLike[Any]
+
+
+@dataclass(eq=False)
+class InvalidationStarted(Event):
+    """A unit's results are about to be asked whether they survive `preserved`."""
+
+    preserved: PreservedAnalyses
 
 
 @dataclass(eq=False)

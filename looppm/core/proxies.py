@@ -30,6 +30,7 @@ class FunctionProxy(Analysis[InnerAccess]):
 
     name = "function-proxy"
     level = Level.MODULE
+    is_checked = False
     class_name = "InnerAnalysisManagerProxy<FunctionAnalysisManager, Module>"
 
     def run(self, module: Any, analyses: AnalysisManager) -> InnerAccess:

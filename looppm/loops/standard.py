@@ -71,6 +71,7 @@ class LoopProxy(Analysis[LoopAccess]):
     name = "loop-proxy"
     class_name = "InnerAnalysisManagerProxy<LoopAnalysisManager, Function>"
     key = StandardKey.LOOP_PROXY
+    is_checked = False
 
     def run(self, function: Any, analyses: AnalysisManager) -> LoopAccess:
         standard = StandardAnalyses.fetch(function, analyses)

@@ -78,10 +78,11 @@ def test_the_events_of_one_pass_come_in_order():
     drop = looppm.function_pass("drop")(lambda *_: PreservedAnalyses.none())
     looppm.run("require<domtree>,drop", two_deep(), passes=[drop], listeners=[seen.append])
     start = next(i for i, event in enumerate(seen) if isinstance(event, events.PassProposed))
-    assert [type(event).__name__ for event in seen[start : start + 5]] == [
+    assert [type(event).__name__ for event in seen[start : start + 6]] == [
         "PassProposed",
         "PassStarted",
         "PassReturned",
+        "InvalidationStarted",
         "AnalysisInvalidated",
         "PassFinished",
     ]

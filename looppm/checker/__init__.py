@@ -1,0 +1,1 @@
+"""The checker: a listener that tests every claim that LLVM takes on trust."""

@@ -1,0 +1,96 @@
+"""Finding the first difference between a cached result and a fresh one.
+
+Containers are compared item by item, and objects that define `==` with it. Any other object is
+compared attribute by attribute, so a result class needs no `__eq__` unless it remembers answers.
+"""
+
+import dataclasses
+import reprlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from looppm.analyses import DominatorTree, Loop, LoopForest
+from looppm.core.host import block_name
+from looppm.ir import LocalValue
+
+_MISSING = "missing"
+
+
+def first_difference(cached: Any, fresh: Any) -> str | None:
+    """Describe where the two results disagree, or return None if they agree."""
+    if isinstance(cached, DominatorTree) and isinstance(fresh, DominatorTree):
+        return _dominator_difference(cached, fresh)
+    if isinstance(cached, LoopForest) and isinstance(fresh, LoopForest):
+        return _forest_difference(cached, fresh)
+    pending, seen = [("the result", cached, fresh)], {}
+    while pending:
+        path, old, new = pending.pop()
+        if old is new or (id(old), id(new)) in seen:
+            continue
+        seen[id(old), id(new)] = (old, new)  # Held, so that their addresses are not reused.
+        parts = _parts(old, new)
+        if parts is not None:
+            pending += reversed([(path + step, was, now) for step, was, now in parts])
+        elif not _are_equal(old, new):
+            return f"{path} is {reprlib.repr(old)}, but should be {reprlib.repr(new)}"
+    return None
+
+
+def _parts(old: Any, new: Any) -> list[tuple[str, Any, Any]] | None:
+    """The corresponding parts of two objects, or None if they are to be compared whole."""
+    if type(old) is not type(new) or isinstance(old, Loop | LocalValue | type):
+        return None
+    if isinstance(old, Mapping):
+        keys = {**old, **new}
+        return [(f"[{key!r}]", old.get(key, _MISSING), new.get(key, _MISSING)) for key in keys]
+    if isinstance(old, list | tuple) and len(old) == len(new):
+        return [(f"[{index}]", *pair) for index, pair in enumerate(zip(old, new, strict=True))]
+    if dataclasses.is_dataclass(old):
+        names = [field.name for field in dataclasses.fields(old) if field.compare]
+    elif not any("__eq__" in vars(base) for base in type(old).__mro__[:-1]):
+        names = [name for name in _attributes(old) if name in set(_attributes(new))]
+    else:
+        return None
+    return [(f".{name}", getattr(old, name), getattr(new, name)) for name in names]
+
+
+def _attributes(value: Any) -> Iterator[str]:
+    yield from getattr(value, "__dict__", ())
+    for base in type(value).__mro__:
+        yield from (name for name in getattr(base, "__slots__", ()) if hasattr(value, name))
+
+
+def _are_equal(old: Any, new: Any) -> bool:
+    if isinstance(old, Loop) and isinstance(new, Loop):
+        return not old.is_deleted and old.header == new.header
+    return bool(old == new) or (old != old and new != new)  # Two NaNs agree.
+
+
+def _dominator_difference(cached: DominatorTree, fresh: DominatorTree) -> str | None:
+    graph = fresh.graph
+
+    def name(block: Any) -> str:
+        return block_name(graph.host, graph.function, block)
+
+    for block in fresh:
+        if block not in cached:
+            return f"block {name(block)} is missing from it"
+        if cached.immediate_dominator(block) != (parent := fresh.immediate_dominator(block)):
+            wanted = "none" if parent is None else name(parent)
+            return f"the immediate dominator of {name(block)} should be {wanted}"
+    for block in fresh:
+        if set(cached.graph.successors[block]) != set(graph.successors[block]):
+            return f"it was not told that the successors of {name(block)} changed"
+    if cached != fresh:
+        return "it still has a block that is no longer reachable"
+    return None
+
+
+def _forest_difference(cached: LoopForest, fresh: LoopForest) -> str | None:
+    old, new = cached.shape(), fresh.shape()
+    for loop in fresh:
+        if loop.header not in old:
+            return f"the loop at {loop.name} is missing from it"
+        if old[loop.header] != new[loop.header]:
+            return f"the loop at {loop.name} has other blocks, or another parent"
+    return None if old.keys() == new.keys() else "it still has a loop that is gone from the CFG"

@@ -1,0 +1,91 @@
+"""A record of what a function looked like, for telling later whether, and where, it was edited.
+
+It holds as much as the host can show: always the edges; the instructions if the host describes
+them or the function is a mapping from blocks to plain data; and the text if the host prints.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from looppm import ir
+from looppm.analyses import postorder
+from looppm.core.host import InstructionAccess, missing_methods
+
+
+class Step(NamedTuple):
+    """One instruction."""
+
+    kind: Any
+    """All that matters about it apart from its values."""
+    operands: tuple[Any, ...] = ()
+    results: tuple[Any, ...] = ()
+    is_phi: bool = False
+
+
+class Fingerprint:
+    """The state of one function at one moment."""
+
+    def __init__(self, host: Any, function: Any) -> None:
+        self.function = function
+        self.version = function.version if isinstance(function, ir.Function) else None
+        self.entry = host.entry(function)
+        blocks = host.blocks(function) if hasattr(host, "blocks") else postorder(host, function)
+        self.successors = {block: tuple(host.successors(function, block)) for block in blocks}
+        describes = not missing_methods(host, InstructionAccess)
+        self.code = {block: _code(host, function, block, describes) for block in blocks}
+        can_print = self.version is None and hasattr(host, "print_function")
+        self.text = host.print_function(function) if can_print and blocks else None
+
+    @classmethod
+    def of(cls, host: Any, function: Any, previous: "Fingerprint | None") -> "Fingerprint":
+        """The present state, which is the object `previous` if nothing has changed since."""
+        if previous and previous.version is not None and previous.version == function.version:
+            return previous
+        present = cls(host, function)
+        if previous and previous._content() == present._content():
+            previous.version = present.version
+            return previous
+        return present
+
+    def has_same_edges(self, other: "Fingerprint") -> bool:
+        """Whether the CFG is the same. As in LLVM, the order of successors does not count."""
+        return (
+            self.entry == other.entry
+            and self.successors.keys() == other.successors.keys()
+            and all(Counter(self.successors[b]) == Counter(other.successors[b]) for b in self.code)
+        )
+
+    def changed_blocks(self, later: "Fingerprint") -> list[Any]:
+        """The blocks that were edited, added or removed by the time of `later`."""
+        return [
+            block
+            for block in later.code | self.code
+            if self.successors.get(block) != later.successors.get(block)
+            or self.code.get(block) != later.code.get(block)
+        ]
+
+    def _content(self) -> tuple[Any, ...]:
+        return self.entry, self.successors, self.code, self.text
+
+
+def _code(host: Any, function: Any, block: Any, describes: bool) -> list[Step]:
+    if isinstance(block, ir.Block):
+        return [
+            Step(
+                (each.flags, each.predicate, each.is_phi and each.blocks),
+                each.operands,
+                (each,),
+                each.is_phi,
+            )
+            for each in block
+        ]
+    if describes:
+        # The text of an SSA instruction would show its operands, which are compared separately.
+        kind = type if getattr(host, "is_ssa", False) else repr
+        return [
+            Step(kind(each), tuple(host.operands(each)), tuple(host.results(each)))
+            for each in host.instructions(function, block)
+        ]
+    is_plain = isinstance(function, Mapping) and block in function
+    return [Step(repr(function[block]))] if is_plain else []
