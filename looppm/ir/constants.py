@@ -116,7 +116,7 @@ class GlobalValue(Constant):
         self.details: Any = None
 
     def __repr__(self) -> str:
-        return f"@{self.name}"
+        return f"@{self.name.removeprefix('@')}"
 
 
 class GlobalVariable(GlobalValue):

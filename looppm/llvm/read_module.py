@@ -47,6 +47,11 @@ def restore_module(text: str, numbers: tuple[int | None, ...]) -> Module:
     return module
 
 
+def _global_name(token: str) -> str:
+    """A numbered global is called `@0`, which tells it from one that is named `@"0"`."""
+    return token if token[1:].isdigit() else name_of(token)
+
+
 class _ModuleReader:
     def __init__(self, cursor: Cursor, *, has_typed_pointers: bool) -> None:
         self._cursor = cursor
@@ -121,7 +126,7 @@ class _ModuleReader:
         start = cursor.position
         if cursor.peek()[0] != "@":
             raise cursor.expected("the function's name, like @this")
-        name = name_of(cursor.take())
+        name = _global_name(cursor.take())
         cursor.expect("(")
         types: list[Type] = []
         attributes: list[Attributes] = []
@@ -153,7 +158,7 @@ class _ModuleReader:
 
     def _read_global(self) -> _Rest:
         cursor = self._cursor
-        start, name = cursor.position, name_of(cursor.take())
+        start, name = cursor.position, _global_name(cursor.take())
         cursor.expect("=")
         prefix = read_attributes(cursor)
         if cursor.peek() not in ("global", "constant", "alias", "ifunc"):

@@ -83,7 +83,7 @@ class ValueWriter:
         return self._flag_texts[flags]
 
     def _name(self, named: GlobalValue | NamedStructType) -> str:
-        return named.name if named in self._module.numbered else quote(named.name)
+        return named.name.lstrip("@") if named in self._module.numbered else quote(named.name)
 
     def _spell_type(self, type: Type) -> str:
         """Like `str(type)`, but quoting the names of structures."""

@@ -50,4 +50,4 @@ def unit_name(event: Event) -> str:
 def _function_name(event: Event) -> str:
     """A numbered function, such as `@0`, has no name either."""
     name = event.analyses.context.function_name(event.function)
-    return "" if isinstance(event.function, Function) and name.isdecimal() else name
+    return "" if isinstance(event.function, Function) and re.fullmatch(r"@\d+", name) else name

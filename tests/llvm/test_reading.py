@@ -66,14 +66,14 @@ def test_constant_expressions_show_their_globals():
     module = llvm.read(SAMPLES / "globals.ll")
     address = module.globals["inside"].details.initializer
     assert isinstance(address, ir.ConstantExpression)
-    assert address.operands[0] is module.globals["0"]
-    assert module.globals["0"].is_constant
+    assert address.operands[0] is module.globals["@0"]
+    assert module.globals["@0"].is_constant
     assert not isinstance(module.globals["other"], ir.GlobalVariable)
     assert 'odd "name"' in module.globals
 
 
 def test_blocks_know_that_their_address_is_taken():
-    blocks = llvm.read(SAMPLES / "globals.ll").functions["1"].blocks
+    blocks = llvm.read(SAMPLES / "globals.ll").functions["@1"].blocks
     assert [block.is_address_taken for block in blocks] == [False, True, True]
     assert [block.number for block in blocks] == [1, 7, None]
 

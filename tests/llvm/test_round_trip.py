@@ -108,6 +108,7 @@ def test_pointees_are_forgotten_where_only_a_newer_llvm_could_read_the_module():
         'target datalayout = "P1-A5" define void @f() { %a = alloca i8, addrspace("A") '
         "call void @f() ret void }",
         "%short = type i16 @g = global %short u0xFF @h = global i8 s0x0F @i = global i8 300",
+        '@0 = global i8 1 @"0" = global ptr @0 @other = global ptr @"0"',
         'define i8 @f(i8 %"0", i8) { add i8 %0, %"\\30" ret i8 %2 }',
         "define void @f() { call i8 @llvm.umax(i8 1, i8 2) call i9 @llvm.umax(i9 1, i9 2) "
         "ret void }",
