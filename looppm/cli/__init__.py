@@ -17,6 +17,7 @@ __all__ = ["main"]
 
 _COMMANDS = {
     "opt": "run a pipeline of passes on LLVM IR, C or C++",
+    "passes": "list the passes and analyses, or describe one",
     "scenario": "replay scripted pass manager scenarios and print their traces",
 }
 
@@ -33,8 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _report(error, _BAD_USAGE)
     except BrokenPipeError:
         return _PIPE_CLOSED
-    except (LooppmError, OSError) as error:
-        return _report(error, _FAILED)
+    except Exception as error:
+        return _report_failure(error)
     except KeyboardInterrupt as interruption:
         return _report(interruption, _INTERRUPTED)
     finally:
@@ -81,6 +82,18 @@ def _overview() -> str:
         f"commands:\n{commands}\n"
         "`looppm COMMAND --help` lists a command's flags; `looppm --version` gives the version."
     )
+
+
+def _report_failure(error: Exception) -> int:
+    from looppm.cli.tracebacks import users_traceback
+
+    if text := users_traceback(error):
+        with suppress(OSError):
+            sys.stderr.write(text)
+        return _FAILED
+    if isinstance(error, LooppmError | OSError):
+        return _report(error, _FAILED)
+    raise error
 
 
 def _report(error: BaseException, status: int) -> int:

@@ -71,6 +71,11 @@ class Parser(argparse.ArgumentParser):
         help += "; standard input if absent or -"
         self.add_argument("file", metavar="FILE", nargs="?", default="-", help=help)
 
+    def plugins(self) -> None:
+        """Accept Python files that define passes and analyses."""
+        help = "a Python file that defines passes or analyses; may be repeated"
+        self.flag("-load-pass-plugin", metavar="FILE", action="append", default=[], help=help)
+
     def read(self, arguments: Sequence[str]) -> argparse.Namespace:
         """The value of every flag and file in `arguments`."""
         flags: list[str] = []

@@ -16,6 +16,7 @@ from looppm.cli.streams import input_name, read_input, write_output
 from looppm.core.context import Listener
 from looppm.core.errors import InputError, VerificationError, did_you_mean
 from looppm.ir import Module
+from looppm.pipeline.plugins import load_plugins
 from looppm.pipeline.registry import Registry
 
 
@@ -29,6 +30,7 @@ def add_flags(parser: flags.Parser) -> None:
 
 def _add_running_flags(parser: flags.Parser) -> None:
     parser.flag("-passes", "-p", metavar="PIPELINE", default="", help="the passes to run")
+    parser.plugins()
     parser.flag("-o", dest="output", metavar="FILE", default="-", help="write the IR to FILE")
     parser.switch("-S", help="accepted; the output is always text")
     parser.switch("-disable-output", help="write no IR")
@@ -63,6 +65,9 @@ def _add_watching_flags(parser: flags.Parser) -> None:
 def _add_checking_flags(parser: flags.Parser) -> None:
     parser.section("finding faults")
     parser.switch("-verify-each", help="verify the IR after every pass")
+    parser.switch(
+        "-verify-analysis-invalidation", help="check what each pass claims to have preserved"
+    )
     parser.switch("-disable-verify", help="verify neither the input nor the output")
     parser.flag(
         "-opt-bisect-limit",
@@ -105,7 +110,10 @@ def run(options: Namespace) -> None:
 
 def _pipeline(options: Namespace) -> looppm.ModulePassManager:
     text = options.passes
-    pipeline = looppm.parse_pipeline(text) if text.strip() else looppm.ModulePassManager()
+    plugin = load_plugins(options.load_pass_plugin)
+    pipeline = looppm.ModulePassManager()
+    if text.strip():
+        pipeline = looppm.parse_pipeline(text, passes=plugin.passes, analyses=plugin.analyses)
     return pipeline if options.disable_verify else pipeline.add_pass(looppm.passes.verify_module)
 
 
@@ -160,3 +168,5 @@ def _listeners(options: Namespace) -> Iterator[Listener]:
         )
     if options.verify_each:
         yield looppm.observe.VerifyEach()
+    if options.verify_analysis_invalidation:
+        yield looppm.observe.Checker()

@@ -68,6 +68,12 @@ class Analysis(Generic[Result]):
 AnalysisLike: TypeAlias = Analysis[Result] | type[Analysis[Result]]
 
 
+def is_analysis(candidate: Any) -> bool:
+    """Whether `candidate` can be given to `get_result`."""
+    owner = candidate if isinstance(candidate, type) else type(candidate)
+    return issubclass(owner, Analysis) and hasattr(candidate, "run")
+
+
 class _DecoratedAnalysis(Analysis[Result]):
     def __init__(
         self,

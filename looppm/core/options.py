@@ -28,6 +28,18 @@ class Option:
         """How a pipeline spells it."""
         return self.identifier.replace("_", "-")
 
+    @property
+    def usage(self) -> str:
+        """How to write it, and its default."""
+        if self.type is bool:
+            form = f"[no-]{self.name}"
+        else:
+            placeholder = getattr(self.type, "__name__", "value").upper()
+            form = f"{self.name}={'|'.join(self._choices() or [placeholder])}"
+        if self.default is REQUIRED:
+            return f"{form}, required"
+        return form if self.default is None else f"{form}, by default {self.spell(self.default)}"
+
     def parse(self, text: str) -> Any:
         """The value that `text` stands for."""
         choices = self._choices()

@@ -174,6 +174,13 @@ loop_nest_pass = _Decorator(Level.LOOP, takes_nest=True)
 _DEFINITION = "__looppm_pass__"
 
 
+def is_declared_pass(candidate: Any) -> bool:
+    """Whether `candidate` is a decorated function or class, or another pass with a name."""
+    if isinstance(candidate, type):
+        return _DEFINITION in vars(candidate)
+    return isinstance(candidate, Pass) and not candidate.is_container
+
+
 def as_pass(source: Any, level: Level | None = None) -> Pass:
     """`source` as a `Pass`. An undecorated one takes `level`, or the level its signature shows."""
     if isinstance(source, Pass):

@@ -1,9 +1,10 @@
 """Listeners that trace, time, print and check a run: `looppm.run(..., listeners=[...])`.
 
-Each is named after the flag of `opt` that it stands for, and sees only the events that any listener
+Most are named after the flag of `opt` that they stand for. All see only what any listener
 gets. Listeners hear an event in the order they are given, so that is the order of their lines.
 """
 
+from looppm.checker.listener import Checker
 from looppm.observe.bisect import OptBisect
 from looppm.observe.changes import PrintChanged
 from looppm.observe.printing import PrintIR
@@ -13,6 +14,7 @@ from looppm.observe.trace import DebugPassManager
 from looppm.observe.verifying import VerifyEach
 
 __all__ = [
+    "Checker",
     "DebugPassManager",
     "OptBisect",
     "PassRemarks",

@@ -92,6 +92,11 @@ class _Parser:
 
     def _candidates(self, item: Item) -> dict[Level, Pass]:
         """The passes that a name without a group may mean."""
+        if not self._known_candidates(item):
+            self._registry.add_installed()
+        return self._known_candidates(item)
+
+    def _known_candidates(self, item: Item) -> dict[Level, Pass]:
         passes, analyses = self._registry.passes, self._registry.analyses
         if (item.name, item.options) == ("invalidate", "all"):
             return {level: InvalidateAllAnalysesPass(level) for level in Level}
@@ -179,7 +184,9 @@ class _Parser:
         if item.group is not None:
             return did_you_mean(item.name, GROUPS) or f"; a group is one of {', '.join(GROUPS)}"
         name = item.spelling if item.name == "print" else item.name
-        fallback = "; `looppm passes` lists the built-in ones, and passes= adds your own"
+        fallback = (
+            "; `looppm passes` lists those known, and passes= or -load-pass-plugin adds yours"
+        )
         return did_you_mean(name, self._registry.passes) or fallback
 
     def _group_advice(self, item: Item, level: Level) -> str:

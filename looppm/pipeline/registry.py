@@ -1,9 +1,12 @@
-"""The names that pipeline text may use: the built-in ones, and those a caller lends for a run."""
+"""The names that pipeline text may use: installed plugins, the built-in ones, and a caller's own.
+
+Where names clash, the later in that list wins, so installing a package changes no pipeline.
+"""
 
 from collections.abc import Iterable
 from typing import Any
 
-from looppm.core.analysis import Analysis, AnalysisLike
+from looppm.core.analysis import AnalysisLike, is_analysis
 from looppm.core.errors import PipelineError
 from looppm.core.level import Level
 from looppm.core.passes import Pass, as_pass
@@ -13,7 +16,7 @@ _RESERVED = (*GROUPS, "require", "invalidate")
 
 
 class Registry:
-    """Passes by name and level, and analyses by name. A caller's own hide built-in ones."""
+    """Passes by name and level, and analyses by name."""
 
     def __init__(
         self, passes: Iterable[Any] = (), analyses: Iterable[AnalysisLike[Any]] = ()
@@ -23,6 +26,16 @@ class Registry:
 
         self.passes = _index_passes(builtin.PASSES) | _index_passes(passes)
         self.analyses = _index_analyses(builtin.ANALYSES) | _index_analyses(analyses)
+        self._has_installed = False
+
+    def add_installed(self) -> None:
+        """Add the plugins of installed packages. Finding them is slow, so do it only on a miss."""
+        from looppm.pipeline.plugins import installed_plugins
+
+        for plugin in () if self._has_installed else installed_plugins():
+            self.passes = _index_passes(plugin.passes) | self.passes
+            self.analyses = _index_analyses(plugin.analyses) | self.analyses
+        self._has_installed = True
 
 
 def _index_passes(sources: Iterable[Any]) -> dict[str, dict[Level, Pass]]:
@@ -42,7 +55,7 @@ def _index_passes(sources: Iterable[Any]) -> dict[str, dict[Level, Pass]]:
 def _index_analyses(analyses: Iterable[AnalysisLike[Any]]) -> dict[str, AnalysisLike[Any]]:
     index: dict[str, AnalysisLike[Any]] = {}
     for analysis in analyses:
-        if not issubclass(analysis if isinstance(analysis, type) else type(analysis), Analysis):
+        if not is_analysis(analysis):
             raise PipelineError(
                 f"{analysis!r} is not an analysis; decorate it with module_analysis, "
                 "function_analysis or loop_analysis"
