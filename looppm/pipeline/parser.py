@@ -184,9 +184,7 @@ class _Parser:
         if item.group is not None:
             return did_you_mean(item.name, GROUPS) or f"; a group is one of {', '.join(GROUPS)}"
         name = item.spelling if item.name == "print" else item.name
-        fallback = (
-            "; `looppm passes` lists those known, and passes= or -load-pass-plugin adds yours"
-        )
+        fallback = "; `looppm passes` lists them, and passes= or -load-pass-plugin adds yours"
         return did_you_mean(name, self._registry.passes) or fallback
 
     def _group_advice(self, item: Item, level: Level) -> str:
