@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from support.pages import EXAMPLE
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-EXAMPLE = re.compile(
-    r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```\n)?", re.DOTALL | re.MULTILINE
-)
 
 
 def page_name(page):

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -5,6 +6,8 @@ import zipfile
 from pathlib import Path
 
 import pytest
+
+from support.pages import EXAMPLE
 
 ROOT = Path(__file__).parent.parent
 
@@ -40,3 +43,39 @@ def test_importing_looppm_loads_no_large_library():
     loaded = process.stdout.split()
     assert "looppm" in loaded
     assert not {"networkx", "rich", "looppm.llvm", "looppm.passes"}.intersection(loaded)
+
+
+@pytest.mark.parametrize("tutorial", ["first-loop-pass", "your-compiler"])
+def test_tutorials_run_from_the_wheel_beside_a_users_own_analyses_module(wheel, tutorial, tmp_path):
+    site, folder = tmp_path / "site", tmp_path / "project"
+    install = [
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--no-index",
+        "--target",
+        site,
+        wheel,
+    ]
+    subprocess.run([sys.executable, *install], check=True, capture_output=True)
+    examples = EXAMPLE.findall((ROOT / "docs/tutorials" / f"{tutorial}.md").read_text())
+    folder.mkdir()
+    (folder / "analyses.py").write_text("OWNER = 'the user'")
+    checks = f"""
+import analyses, looppm
+assert analyses.OWNER == 'the user'
+assert looppm.analyses.__file__.startswith({str(site)!r})
+"""
+    (folder / "tutorial.py").write_text("".join(code for code, _ in examples) + checks)
+    process = subprocess.run(
+        [sys.executable, "tutorial.py"],
+        cwd=folder,
+        env={**os.environ, "PYTHONPATH": str(site)},
+        capture_output=True,
+        text=True,
+    )
+    assert process.returncode == 0, process.stderr
+    expected = [line for _, text in examples for line in text.splitlines()]
+    assert set(expected) <= {*process.stdout.splitlines(), *process.stderr.splitlines()}
