@@ -14,6 +14,7 @@ from looppm.ir import (
     IntegerConstant,
     Module,
     Value,
+    cleanup,
     cloning,
     edges,
 )
@@ -63,6 +64,9 @@ class SsaHost:
 
     def close_loops(self, loops: list[Loop], standard: StandardAnalyses) -> None:
         close_loops(loops, standard)
+
+    def note_separated(self, loop: Loop) -> None:
+        cleanup.fold_trivial_phis(loop.header)
 
     def edges_of_outer_loop(self, loop: Loop) -> list[Block]:
         """If a header phi keeps its value along some back edges, the sources of all other edges."""
@@ -163,12 +167,7 @@ class SsaHost:
         return not any(instruction.effects)
 
     def is_removable(self, instruction: Instruction) -> bool:
-        """Whether it may go if unused. Unlike a pure instruction, it may read memory or trap."""
-        dialect = instruction.block.function.dialect
-        is_structural = instruction.opcode in dialect.terminators or (
-            instruction.opcode in dialect.leaders and not instruction.is_phi
-        )
-        return not is_structural and not dialect.effects(instruction).is_observable
+        return cleanup.is_removable(instruction)
 
     def move_instruction(
         self, function: Function, instruction: Instruction, source: Block, target: Block

@@ -69,6 +69,11 @@ class Block(LocalValue):
             instruction = preceding
 
     @property
+    def is_erased(self) -> bool:
+        """Whether it has been taken out of its function."""
+        return self.previous is None and self is not self.function.entry
+
+    @property
     def terminator(self) -> Instruction:
         """The last instruction."""
         if self.last is None:

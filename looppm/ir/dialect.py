@@ -17,6 +17,7 @@ from looppm.ir.debug import DebugRecord
 from looppm.ir.effects import PINNED, PURE, UNKNOWN, Effects
 from looppm.ir.function import Function, Module
 from looppm.ir.instruction import Instruction
+from looppm.ir.layout import DataLayout
 from looppm.ir.types import TOKEN, PointerType, Type
 from looppm.ir.values import LocalValue, Value
 
@@ -50,6 +51,8 @@ class Dialect(ABC):
     leaders: frozenset[str] = frozenset({"phi"})
     """The opcodes that ordinary code may not precede in a block."""
 
+    layout: DataLayout = DataLayout()
+
     # Meaning
 
     def effects(self, instruction: Instruction) -> Effects:
@@ -69,6 +72,18 @@ class Dialect(ABC):
     def is_optnone(self, function: Function) -> bool:
         """Whether optional passes must leave `function` alone."""
         return False
+
+    def must_progress(self, function: Function) -> bool:
+        """Whether a loop in `function` that never ends and does nothing is undefined behavior."""
+        return False
+
+    def is_well_defined(self, value: Value) -> bool:
+        """Whether the IR itself promises that `value` is neither poison nor undef."""
+        return False
+
+    def loop_hints(self, latch: Block) -> Mapping[str, int]:
+        """The hints for the loop of `latch`, under LLVM's names without `llvm.loop.`."""
+        return {}
 
     def can_be_in_phi(self, type: Type) -> bool:
         """Whether a phi may yield a value of `type`."""
@@ -95,6 +110,13 @@ class Dialect(ABC):
 
     def note_copied(self, copies: Mapping[Any, Any]) -> None:  # noqa: B027
         """Some blocks and instructions have been copied; `copies` maps each to its copy."""
+
+    def note_merged(self, kept: Instruction, removed: Instruction) -> None:
+        """`kept` is taking over the users of the equal `removed`, so it may promise no more."""
+        kept.flags &= removed.flags
+
+    def disable_transformation(self, latch: Block, transformation: str) -> None:  # noqa: B027
+        """Replace the loop's hints for `transformation`, such as "unroll", by one forbidding it."""
 
     def describe_value(self, declaration: DebugRecord, value: Value) -> DebugRecord | None:
         """A record saying that the variable of `declaration` now equals `value`, if one can."""

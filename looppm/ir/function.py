@@ -88,7 +88,7 @@ class Function(GlobalValue):
         Their successors' phis forget them. What they defined can have been used only in
         unreachable code, which gets poison instead.
         """
-        doomed = dict.fromkeys(blocks)
+        doomed = {block: None for block in blocks if not block.is_erased}
         for block in doomed:
             for successor in dict.fromkeys(block.successors):
                 for phi in () if successor in doomed else successor.phis:

@@ -25,6 +25,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from looppm.ir import Block, Constant, Function, GlobalValue, NamedStructType, Type, Value
+from looppm.llvm.layout import LLVMDataLayout
 from looppm.llvm.metadata import Attachments, MetadataTable
 
 Attributes = tuple[str, ...]
@@ -128,6 +129,7 @@ class ModuleDetails:
     """Where each global stood. Numbered globals and blocks make their order matter."""
     numbered: set[GlobalValue | NamedStructType] = field(default_factory=set)
     """The globals and types without a name. Their number serves as one, and never changes."""
+    layout: LLVMDataLayout = field(default_factory=LLVMDataLayout)
     program_address_space: int = 0
     has_typed_pointers: bool = False
     has_splats: bool = False

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from looppm.ir import (
+    Argument,
     Block,
     DebugRecord,
     Dialect,
@@ -21,9 +22,10 @@ from looppm.ir import (
     Type,
     Value,
 )
+from looppm.ir.layout import DataLayout
 from looppm.ir.types import TOKEN
-from looppm.llvm import intrinsics, names, rules, syntax
-from looppm.llvm.attributes import expand_groups
+from looppm.llvm import intrinsics, loop_hints, names, rules, syntax
+from looppm.llvm.attributes import calling_convention, expand_groups
 from looppm.llvm.details import (
     PLAIN_CALL,
     Attributes,
@@ -75,6 +77,27 @@ class LLVMDialect(Dialect):
 
     def is_optnone(self, function: Function) -> bool:
         return "optnone" in expand_groups(heading_of(function).attributes, self._details)
+
+    @property
+    def layout(self) -> DataLayout:  # type: ignore[override]
+        return self._details.layout
+
+    def must_progress(self, function: Function) -> bool:
+        attributes = expand_groups(heading_of(function).attributes, self._details)
+        return "mustprogress" in attributes or "willreturn" in attributes
+
+    def is_well_defined(self, value: Value) -> bool:
+        if isinstance(value, Argument):
+            return "noundef" in (value.details or ())
+        if not isinstance(value, Instruction):
+            return False
+        if value.opcode in syntax.CALLS:
+            site: CallDetails = value.details or PLAIN_CALL
+            return "noundef" in site.prefix + heading_of(value.operands[0]).prefix
+        return attached(value.metadata, "!noundef") is not None
+
+    def loop_hints(self, latch: Block) -> Mapping[str, int]:
+        return loop_hints.read_hints(latch.terminator, self._details.metadata)
 
     def can_redirect_edge(self, source: Block, target: Block) -> bool:
         # The targets of these two are also named by addresses and by assembly.
@@ -133,6 +156,23 @@ class LLVMDialect(Dialect):
             for copy in instructions:
                 for kind in ("!alias.scope", "!noalias"):
                     copy.metadata = with_attachment(copy.metadata, kind, None)
+
+    def note_merged(self, kept: Instruction, removed: Instruction) -> None:
+        super().note_merged(kept, removed)
+        shared = [pair[0] for pair in kept.metadata or () if pair in (removed.metadata or ())]
+        kept.metadata = only(kept.metadata, {"!dbg", *shared})
+        if isinstance(site := kept.details, CallDetails) and site != removed.details:
+            convention = calling_convention(site.prefix)
+            other: CallDetails = removed.details or PLAIN_CALL
+            arguments = zip(site.arguments, other.arguments, strict=False)
+            kept.details = site._replace(
+                prefix=tuple(word for word in site.prefix if word in (*other.prefix, *convention)),
+                arguments=tuple(tuple(w for w in own if w in theirs) for own, theirs in arguments),
+            )
+
+    def disable_transformation(self, latch: Block, transformation: str) -> None:
+        prefix, table = f"{transformation}.", self._details.metadata
+        loop_hints.replace_hints(latch.terminator, prefix, f"{prefix}disable", table)
 
     def describe_value(self, declaration: DebugRecord, value: Value) -> DebugRecord | None:
         details: RecordDetails = declaration.details

@@ -26,6 +26,7 @@ from looppm.ir import (
     VectorType,
 )
 from looppm.llvm.details import Attributes, ModuleDetails
+from looppm.llvm.layout import LLVMDataLayout
 from looppm.llvm.lexer import Cursor
 from looppm.llvm.names import canonical, name_of
 from looppm.llvm.syntax import KEYWORD_TYPES
@@ -160,7 +161,8 @@ class TypeReader:
     # Address spaces
 
     def set_data_layout(self, layout: str) -> None:
-        """Learn the address spaces of allocas, globals and code, called "A", "G" and "P"."""
+        """Learn sizes, and the address spaces "A", "G" and "P" of allocas, globals and code."""
+        self._module.layout = LLVMDataLayout(layout.strip('"'))
         for letter, space in re.findall(r'[-"]([AGP])(\d{1,8})\b', layout):
             self._layout_spaces[letter] = int(space)
         self._module.program_address_space = self._layout_spaces.get("P", 0)

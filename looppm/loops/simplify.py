@@ -107,6 +107,7 @@ def _separate_outer_loop(loop: Loop, standard: StandardAnalyses) -> list[Loop]:
         return []
     host.insert_block(function, f"{name_of(standard, header)}.outer", sources, header)
     standard.loops.update(standard.domtree, standard.domtree.update(sources))
+    host.note_separated(loop)
     return [each for each in (loop.parent, loop) if each is not None]
 
 

@@ -117,13 +117,16 @@ class LoopUpdater:
         ):
             self._analyses.invalidate(enclosing, PreservedAnalyses.none())
 
-    def sync(self, edited: Iterable[Any] | None = None) -> ForestChange:
+    def sync(
+        self, edited: Iterable[Any] | None = None, *, remove_unreachable: bool = False
+    ) -> ForestChange:
         """Catch up after editing the CFG by hand, and return what happened to the loops.
 
         This updates dominators, forest and worklist, and restores the canonical form. It reads the
-        whole function, unless given the surviving blocks whose successors changed.
+        whole function, unless given the surviving blocks whose successors changed. With
+        `remove_unreachable`, it has the host delete the blocks that the edit cut off.
         """
-        return synchronize(self._standard, edited, self)
+        return synchronize(self._standard, edited, self, remove_unreachable=remove_unreachable)
 
     # What the editing tools say
 

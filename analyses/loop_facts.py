@@ -1,0 +1,60 @@
+"""Simple questions about a loop on the SSA core, which most loop passes ask."""
+
+from collections.abc import Iterator, Mapping
+
+from looppm.analyses.forest import LoopForest
+from looppm.analyses.loop import Loop
+from looppm.ir import Instruction, Value, opcodes
+
+_FREE = opcodes.LIFETIME_MARKERS | {"phi", "assume", "freeze"}
+
+
+def instructions_in(loop: Loop) -> Iterator[Instruction]:
+    """Each instruction of `loop` and its inner loops, operands before their users but for phis."""
+    for block in loop.blocks:
+        yield from block
+
+
+def is_invariant(value: Value, loop: Loop) -> bool:
+    """Whether `value` is defined outside `loop`."""
+    return not isinstance(value, Instruction) or value.block not in loop.blocks
+
+
+def size_of(loop: Loop) -> int:
+    """How many of its instructions will become machine code, as a bound on the cost of a copy."""
+    return sum(
+        each.opcode not in _FREE and (each.opcode != "br" or bool(each.operands))
+        for each in instructions_in(loop)
+    )
+
+
+def hints_of(loop: Loop) -> Mapping[str, int]:
+    """What the programmer or a pass asked for, such as "unroll.disable" or "unroll.count"."""
+    dialect = loop.function.dialect
+    return {name: n for latch in loop.latches for name, n in dialect.loop_hints(latch).items()}
+
+
+def is_disabled(loop: Loop, transformation: str) -> bool:
+    """Whether hints forbid a `transformation`, such as "unroll" or "distribute"."""
+    hints = hints_of(loop)
+    if hints.get(f"{transformation}.disable") or hints.get(f"{transformation}.enable") == 0:
+        return True
+    is_forced = any(name.startswith(f"{transformation}.") for name in hints)
+    return "disable_nonforced" in hints and not is_forced
+
+
+def disable(loop: Loop, transformation: str) -> None:
+    """Replace the hints for `transformation` with one that forbids it, also in the output."""
+    for latch in loop.latches:
+        loop.function.dialect.disable_transformation(latch, transformation)
+
+
+def must_progress(loop: Loop) -> bool:
+    """Whether running forever without an observable effect would be undefined behavior."""
+    return loop.function.dialect.must_progress(loop.function) or "mustprogress" in hints_of(loop)
+
+
+def keeps_lcssa(old: Instruction, new: Value, forest: LoopForest) -> bool:
+    """Whether `new` can replace `old` without being used outside the loop that defines it."""
+    home = forest.loop_of(new.block) if isinstance(new, Instruction) else None
+    return home is None or old.block in home.blocks

@@ -1,0 +1,1 @@
+"""Constant evaluation and rewrite rules over the neutral operations."""

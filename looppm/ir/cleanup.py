@@ -1,0 +1,133 @@
+"""Small simplifications that many passes finish with. None of them consults an analysis.
+
+Those that change edges say so; the caller then reports the edited blocks to `updater.sync`.
+"""
+
+from collections.abc import Iterable
+
+from looppm.ir import edges
+from looppm.ir.block import Block
+from looppm.ir.constants import IntegerConstant, Poison
+from looppm.ir.instruction import Instruction
+from looppm.ir.types import VOID
+from looppm.ir.values import Value
+
+
+def is_removable(instruction: Instruction) -> bool:
+    """Whether `instruction` may go if nothing uses it. It may read memory, or trap."""
+    dialect, opcode = instruction.block.function.dialect, instruction.opcode
+    if opcode in dialect.terminators or (opcode in dialect.leaders and opcode != "phi"):
+        return False
+    return not dialect.effects(instruction).is_observable
+
+
+def erase_dead(candidates: Iterable[Value]) -> int:
+    """Erase the unused ones among `candidates`, and what only they used. Return how many went."""
+    pending, count = list(candidates), 0
+    while pending:
+        value = pending.pop()
+        if not isinstance(value, Instruction) or value.parent is None or value.users:
+            continue
+        if is_removable(value):
+            pending += value.operands
+            value.erase()
+            count += 1
+    return count
+
+
+def erase_dead_phis(block: Block) -> int:
+    """Erase the phis of `block` that only ever feed themselves, as an unused counter does."""
+    count = 0
+    for phi in block.phis:
+        web = [] if phi.parent is None else _useless_web(phi)
+        operands = [operand for member in web for operand in member.operands]
+        for member in web:
+            member.replace_with(Poison(member.type))
+        count += len(web) + erase_dead(operands)
+    return count
+
+
+def _useless_web(start: Instruction, largest: int = 32) -> list[Instruction]:
+    """`start` and everything computed from it, if none of that has an effect; otherwise nothing."""
+    web = {start: None}
+    pending = [start]
+    while pending:
+        for user in pending.pop().users:
+            if user not in web:
+                if len(web) == largest or not is_removable(user):
+                    return []
+                web[user] = None
+                pending.append(user)
+    return list(web)
+
+
+def fold_trivial_phis(block: Block) -> bool:
+    """Replace each phi of `block` that can yield only one value. Not for a loop's exit blocks."""
+    is_changed = False
+    for phi in block.phis:
+        values = [value for value in phi.operands if value is not phi] or [Poison(phi.type)]
+        first = values[0]
+        # Only in unreachable code can that value come from the phi's own block.
+        is_own = isinstance(first, Instruction) and first.parent is block
+        if not is_own and all(value == first for value in values):
+            phi.replace_with(first)
+            is_changed = True
+    return is_changed
+
+
+def known_successor(terminator: Instruction, selector: Value | None = None) -> Block | None:
+    """Where a branch or switch must go, if that is certain. `selector` stands in for its own."""
+    if terminator.opcode not in ("br", "switch"):
+        return None
+    targets = terminator.blocks
+    if all(target is targets[0] for target in targets):
+        return targets[0]
+    selector = terminator.operands[0] if selector is None else selector
+    if not isinstance(selector, IntegerConstant):
+        return None
+    if terminator.opcode == "br":
+        return targets[0] if selector.value else targets[1]
+    cases = terminator.operands[1:]
+    return targets[cases.index(selector) + 1] if selector in cases else targets[0]
+
+
+def jump_instead(block: Block, target: Block) -> None:
+    """End `block` in a jump to `target`, one of its successors. This changes edges."""
+    operands = block.terminator.operands
+    edges.replace_terminator(block, Instruction("br", VOID, blocks=[target]))
+    erase_dead(operands)
+
+
+def fold_terminator(block: Block) -> bool:
+    """Turn a branch or switch whose outcome is certain into a jump. This changes edges."""
+    terminator = block.terminator
+    target = known_successor(terminator) if terminator.operands else None
+    if target is not None:
+        jump_instead(block, target)
+    return target is not None
+
+
+def sole_predecessor(block: Block) -> Block | None:
+    """The block that `block` can be appended to: its only predecessor, if that just jumps here."""
+    if len(block.predecessors) != 1 or block.is_address_taken:
+        return None
+    (predecessor,) = block.predecessors
+    is_jump = predecessor.terminator.opcode == "br" and len(predecessor.successors) == 1
+    return predecessor if is_jump and predecessor is not block else None
+
+
+def merge_into_predecessor(block: Block) -> Block | None:
+    """Append `block` to its `sole_predecessor` and return that, or None. This changes edges."""
+    predecessor = sole_predecessor(block)
+    if predecessor is None:
+        return None
+    for phi in block.phis:
+        phi.replace_with(Poison(phi.type) if phi.operands[0] is phi else phi.operands[0])
+    predecessor.terminator.erase()
+    assert block.first is not None
+    predecessor.take_instructions_from(block.first)
+    for successor in dict.fromkeys(predecessor.successors):
+        for phi in successor.phis:
+            phi.replace_block(block, predecessor)
+    block.function.erase_blocks([block])
+    return predecessor
