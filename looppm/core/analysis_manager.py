@@ -10,7 +10,8 @@ dependencies never outlives them.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, cast
 
 from looppm.core import events
@@ -139,19 +140,23 @@ class AnalysisManager:
         cache = self._caches.get(id(unit))
         return [] if cache is None else list(cache.entries.values())
 
-    def recompute(self, entry: Entry) -> Any:
-        """Run an analysis again, leaving no trace in any cache and telling no listener."""
+    @contextmanager
+    def recomputed(self, entry: Entry) -> Iterator[Any]:
+        """Run an analysis again, leaving no trace in any cache and telling no listener.
+
+        The same holds inside the `with` block, where a lazy result may fetch more.
+        """
         cache = self._cache_for(entry.unit)
         registrations = {key: dict(outer) for key, outer in cache.registrations.items()}
         with self.context.aside() as seen:
             arguments = self._extra_arguments(entry.unit)
             with self.context.computing(Entry(entry.analysis, entry.instance, entry.unit)):
                 result = entry.instance.run(entry.unit, self, *arguments)
+            yield result
         for event in seen:
             if isinstance(event, events.AnalysisFinished):
                 event.analyses._cache_for(event.unit).remove(event.analysis)
         cache.registrations = registrations
-        return result
 
     # Dropping
 
