@@ -11,6 +11,7 @@ class Adviser:
         self._needless: Counter[tuple[str, str]] = Counter()
         self._idle: Counter[str] = Counter()
         self._weakened: dict[tuple[str, str], str] = {}
+        self._unrepeatable: dict[str, str] = {}
 
     def note_dropped(self, pass_name: str, analysis_name: str, was_right: bool) -> None:
         """A pass edited the IR, and did not preserve a result."""
@@ -24,6 +25,10 @@ class Adviser:
     def note_weaker(self, pass_name: str, analysis_name: str, difference: str) -> None:
         """A pass preserved a result that is still true, but no longer the best."""
         self._weakened.setdefault((pass_name, analysis_name), difference)
+
+    def note_unrepeatable(self, analysis_name: str, difference: str) -> None:
+        """Two runs of an analysis on the same IR disagree."""
+        self._unrepeatable.setdefault(analysis_name, difference)
 
     def advice(self) -> list[str]:
         """One sentence for each finding."""
@@ -43,6 +48,11 @@ class Adviser:
                 f"{name} preserved {analysis}, which is still true but weaker than a fresh result: "
                 f"{difference}"
                 for (name, analysis), difference in self._weakened.items()
+            ),
+            *(
+                f"{analysis} was not checked, since two runs on the same IR disagree: "
+                f"{difference}; give its result an __eq__, or set is_checked = False"
+                for analysis, difference in self._unrepeatable.items()
             ),
         ]
 

@@ -6,14 +6,25 @@ compared attribute by attribute, so a result class needs no `__eq__` unless it r
 
 import dataclasses
 import reprlib
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from enum import Enum
+from itertools import zip_longest
 from typing import Any
 
 from looppm.analyses import DominatorTree, Loop, LoopForest
 from looppm.core.host import block_name
-from looppm.ir import LocalValue
+from looppm.ir import Value
 
-_MISSING = "missing"
+
+class _Missing:
+    """Stands for the part that only the other result has."""
+
+    def __repr__(self) -> str:
+        return "missing"
+
+
+_MISSING = _Missing()
 
 
 def first_difference(cached: Any, fresh: Any) -> str | None:
@@ -32,26 +43,44 @@ def first_difference(cached: Any, fresh: Any) -> str | None:
         if parts is not None:
             pending += reversed([(path + step, was, now) for step, was, now in parts])
         elif not _are_equal(old, new):
-            return f"{path} is {reprlib.repr(old)}, but should be {reprlib.repr(new)}"
+            return f"{path} {_contrast(old, new)}"
     return None
 
 
 def _parts(old: Any, new: Any) -> list[tuple[str, Any, Any]] | None:
     """The corresponding parts of two objects, or None if they are to be compared whole."""
-    if type(old) is not type(new) or isinstance(old, Loop | LocalValue | type):
+    if type(old) is not type(new) or isinstance(old, Loop | Value | Enum | type):
         return None
     if isinstance(old, Mapping):
-        keys = {**old, **new}
-        return [(f"[{key!r}]", old.get(key, _MISSING), new.get(key, _MISSING)) for key in keys]
-    if isinstance(old, list | tuple) and len(old) == len(new):
-        return [(f"[{index}]", *pair) for index, pair in enumerate(zip(old, new, strict=True))]
+        return [(f"[{key!r}]", _item(old, key), _item(new, key)) for key in {**old, **new}]
+    if isinstance(old, list | tuple):
+        pairs = zip_longest(old, new, fillvalue=_MISSING)
+        return [(f"[{index}]", *pair) for index, pair in enumerate(pairs)]
+    if hasattr(type(old), "tolist"):  # The `==` of an array gives an array, not an answer.
+        return [("", old.tolist(), new.tolist())]
+    if _defines_equality(type(old)):
+        return None
     if dataclasses.is_dataclass(old):
         names = [field.name for field in dataclasses.fields(old) if field.compare]
-    elif not any("__eq__" in vars(base) for base in type(old).__mro__[:-1]):
-        names = [name for name in _attributes(old) if name in set(_attributes(new))]
     else:
-        return None
+        shared = set(_attributes(new))
+        names = [name for name in _attributes(old) if name in shared]
     return [(f".{name}", getattr(old, name), getattr(new, name)) for name in names]
+
+
+def _item(mapping: Mapping[Any, Any], key: Any) -> Any:
+    """What a reader would find under `key`. Merely reading a defaultdict adds keys to it."""
+    if key in mapping or isinstance(mapping, Counter):
+        return mapping[key]
+    factory = mapping.default_factory if isinstance(mapping, defaultdict) else None
+    return _MISSING if factory is None else factory()
+
+
+def _defines_equality(kind: type) -> bool:
+    """Whether `kind` has an `==` of its own, other than the one that `dataclass` generates."""
+    method: Any = kind.__eq__
+    is_generated = hasattr(method, "__code__") and "__create_fn__" in method.__code__.co_qualname
+    return method is not object.__eq__ and not is_generated
 
 
 def _attributes(value: Any) -> Iterator[str]:
@@ -61,9 +90,19 @@ def _attributes(value: Any) -> Iterator[str]:
 
 
 def _are_equal(old: Any, new: Any) -> bool:
+    if old is _MISSING or new is _MISSING:
+        return False
     if isinstance(old, Loop) and isinstance(new, Loop):
         return not old.is_deleted and old.header == new.header
     return bool(old == new) or (old != old and new != new)  # Two NaNs agree.
+
+
+def _contrast(old: Any, new: Any) -> str:
+    if isinstance(old, set | frozenset) and isinstance(new, set | frozenset):
+        # The least spelling is shown, so that the message does not depend on hashes.
+        verb, members = ("lacks", new - old) if new - old else ("should not have", old - new)
+        return f"{verb} {min(map(reprlib.repr, members))}"
+    return f"is {reprlib.repr(old)}, but should be {reprlib.repr(new)}"
 
 
 def _dominator_difference(cached: DominatorTree, fresh: DominatorTree) -> str | None:

@@ -1,7 +1,7 @@
 """A record of what a function looked like, for telling later whether, and where, it was edited.
 
 It holds as much as the host can show: always the edges; the instructions if the host describes
-them or the function is a mapping from blocks to plain data; and the text if the host prints.
+them; a block's plain data if the function is a mapping or a graph; and the text if the host prints.
 """
 
 from collections import Counter
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from looppm import ir
 from looppm.analyses import postorder
 from looppm.core.host import InstructionAccess, missing_methods
+from looppm.hosts import GraphHost
 
 
 class Step(NamedTuple):
@@ -48,6 +49,11 @@ class Fingerprint:
             return previous
         return present
 
+    @property
+    def is_opaque(self) -> bool:
+        """Whether the host shows only edges, so that an edit to the code would go unseen."""
+        return bool(self.code) and self.text is None and not any(self.code.values())
+
     def has_same_edges(self, other: "Fingerprint") -> bool:
         """Whether the CFG is the same. As in LLVM, the order of successors does not count."""
         return (
@@ -83,9 +89,13 @@ def _code(host: Any, function: Any, block: Any, describes: bool) -> list[Step]:
     if describes:
         # The text of an SSA instruction would show its operands, which are compared separately.
         kind = type if getattr(host, "is_ssa", False) else repr
-        return [
+        steps = [
             Step(kind(each), tuple(host.operands(each)), tuple(host.results(each)))
             for each in host.instructions(function, block)
         ]
-    is_plain = isinstance(function, Mapping) and block in function
-    return [Step(repr(function[block]))] if is_plain else []
+        if hasattr(host, "block_arguments"):
+            arguments = tuple(host.block_arguments(function, block))
+            steps.insert(0, Step("arguments", results=arguments, is_phi=True))
+        return steps
+    data = function.nodes if isinstance(host, GraphHost) else function
+    return [Step(repr(data[block]))] if isinstance(data, Mapping) and block in data else []

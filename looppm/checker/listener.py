@@ -4,35 +4,35 @@ When a pass starts, the functions are fingerprinted and the results it may keep 
 returns, new fingerprints show what it edited. If anything, then in this order:
 
 1. It kept to its own function (`scope`).
-2. The IR is well formed, so that the later checks can rely on it.
+2. The IR is well formed, so that the later checks can rely on it (`form`).
 3. It admitted the edit (`scope`).
 4. After a loop pass: the bundle is right (`results`), the updater was told (`loops`), and it kept
    to its own nest (`scope`).
-5. What it claimed for outer levels is right and, once invalidation is done, so is what survived.
+5. Once invalidation is done, what survived is right, and so is what it claimed for outer levels.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TextIO
 
-from looppm import ir
-from looppm.analyses.verifier import verify_function
-from looppm.checker import scope
+from looppm.checker import blame, scope
 from looppm.checker.advice import Adviser
+from looppm.checker.blame import Edit, Evidence
+from looppm.checker.comparison import first_difference
 from looppm.checker.fingerprint import Fingerprint
+from looppm.checker.form import FormInspector
 from looppm.checker.loops import LoopLedger
-from looppm.checker.results import Edit, ResultAuditor, claimed, entries_of
+from looppm.checker.results import ResultAuditor, claimed, entries_of, entry_for
 from looppm.core import events
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.cache import Entry
-from looppm.core.context import Context
-from looppm.core.errors import VerificationError
 from looppm.core.level import Level
 from looppm.core.passes import DefinedPass
-from looppm.core.preserved import ALL_AT_LEVEL, key_of
+from looppm.core.preserved import ALL_AT_LEVEL
 
 _Fingerprints = dict[int, Fingerprint]
+_Unit = tuple[AnalysisManager, Any]
 _Cached = tuple[AnalysisManager, Entry]
 
 
@@ -40,13 +40,17 @@ _Cached = tuple[AnalysisManager, Entry]
 class _Execution:
     """A pass that is running."""
 
+    event: events.PassStarted
     start: _Fingerprints
-    ledger: LoopLedger | None
+    ledger: LoopLedger | None = None
+    was_closed: bool = False
     admitted: _Fingerprints = field(default_factory=dict)
     """The functions that it has invalidated by itself, as they were then."""
     is_module_admitted: bool = False
+    has_run_others: bool = False
     has_returned: bool = False
-    has_edited: bool = False
+    is_idle: bool = False
+    """Whether it is known to have changed nothing."""
     held: list[Entry] = field(default_factory=list)
 
 
@@ -68,53 +72,88 @@ class Checker:
         return self._adviser.advice()
 
     def __call__(self, event: events.Event) -> None:
+        if event.analyses.context.running is None:
+            self._between_passes(event)
         match event:
-            case events.RunStarted():
-                self._reset()
             case events.PassStarted() if not event.pass_.is_container:
                 self._start(event)
             case events.PassReturned() if not event.pass_.is_container:
-                self._check_edits(event, self._running[-1])
+                self._check_edits(event)
             case events.PassFinished():
                 self._finish(event)
-            case events.InvalidationStarted():
-                self._note_invalidation(event)
+            case events.InvalidationStarted() | events.ResultsCleared():
+                self._note_admission(event)
             case events.LoopScheduled() | events.LoopDeleted():
                 self._note_updater_call(event)
-            case events.AnalysisFinished():
-                self._auditor.note_computed(_entry_for(event))
             case events.CacheHit():
                 self._check_read(event)
-            case events.RunFinished() if not self._quiet:
-                (self._stream or sys.stderr).writelines(f"advice: {s}\n" for s in self.advice)
+            case _:
+                self._auditor.note(event)
 
     def _reset(self) -> None:
         self._running: list[_Execution] = []
         self._latest: _Fingerprints = {}
-        self._auditor = ResultAuditor()
+        self._accounted: _Fingerprints = {}
+        """The functions as they were after the last edit whose author is known."""
         self._adviser = Adviser()
+        self._auditor = ResultAuditor(self._adviser)
+        self._form = FormInspector()
 
-    def _fingerprints(self, context: Context) -> _Fingerprints:
-        self._latest = {
+    def _between_passes(self, event: events.Event) -> None:
+        match event:
+            case events.RunStarted():
+                self._reset()
+            case events.RunFinished() if not self._quiet:
+                (self._stream or sys.stderr).writelines(f"advice: {s}\n" for s in self.advice)
+            case events.PassStarted() | events.AnalysisStarted() | events.CacheHit():
+                # Managers that are run by hand give no notice of an exception, or of a user's edit.
+                self._running = [each for each in self._running if each.has_returned]
+                if self._has_news(self._fingerprints(event)):
+                    self._auditor.edits.append(blame.OUTSIDE_EDIT)
+
+    def _fingerprints(self, event: events.Event) -> _Fingerprints:
+        context = event.analyses.context
+        module = event.unit if event.level is Level.MODULE else context.module
+        functions = [event.function] if module is None else context.functions(module)
+        present = {
             id(function): Fingerprint.of(context.host, function, self._latest.get(id(function)))
-            for function in context.functions(context.module)
+            for function in functions
         }
-        return self._latest
+        self._latest |= present
+        return present
+
+    def _has_news(self, present: _Fingerprints) -> bool:
+        """Whether a function has changed since this was last asked."""
+        is_changed = any(self._accounted.get(key, now) is not now for key, now in present.items())
+        self._accounted |= present
+        return is_changed
 
     # Before and during a pass
 
     def _start(self, event: events.PassStarted) -> None:
-        for analyses, entry in (*_own_and_inner_results(event), *_outer_results(event)):
+        execution = _Execution(event, self._fingerprints(event))
+        if self._has_news(execution.start):
+            edit = blame.OUTSIDE_EDIT
+            if self._running:
+                edit = Edit(_author(self._running[-1].event), Evidence.SEEN)
+            self._auditor.edits.append(edit)
+        for enclosing in self._running:
+            enclosing.has_run_others = True
+        for state in _own_functions(event, execution.start):
+            self._form.require_sound_input(state)
+            if event.level is Level.LOOP:
+                execution.was_closed = self._form.is_closed(state)
+                execution.ledger = LoopLedger(event.unit)
+        for analyses, entry in _results([*_own_and_inner_units(event), *_outer_units(event)]):
             self._auditor.judge(analyses, entry)
-        ledger = LoopLedger(event.unit) if event.level is Level.LOOP else None
-        self._running.append(_Execution(self._fingerprints(event.analyses.context), ledger))
+        self._running.append(execution)
 
-    def _note_invalidation(self, event: events.InvalidationStarted) -> None:
+    def _note_admission(self, event: events.InvalidationStarted | events.ResultsCleared) -> None:
         # A pass that runs others has its invalidating done for it, by their manager.
         for execution in (each for each in self._running if not each.has_returned):
             execution.is_module_admitted |= event.level is Level.MODULE
             if event.level is Level.FUNCTION:
-                present = self._fingerprints(event.analyses.context)
+                present = self._fingerprints(event)
                 execution.admitted.update({k: present[k] for k in present if k == id(event.unit)})
 
     def _note_updater_call(self, event: events.LoopScheduled | events.LoopDeleted) -> None:
@@ -123,127 +162,132 @@ class Checker:
                 execution.ledger.note(event)
 
     def _check_read(self, event: events.CacheHit) -> None:
-        entry = _entry_for(event)
-        if not entry.instance.is_checked or self._auditor.is_known_right(entry):
-            return
-        if self._running and self._fingerprints(event.analyses.context) != self._running[-1].start:
-            # In the middle of its edits, a pass may fetch a result in order to update it.
-            if not self._auditor.was_wrong(entry):
-                return
-        elif not self._auditor.judge(event.analyses, entry).is_wrong:
-            return
-        raise self._auditor.stale_read(event, entry)
+        entry = entry_for(event)
+        verdict = self._auditor.last_verdict(entry)
+        is_in_doubt = entry.instance.is_checked and not self._auditor.is_judged(entry)
+        # In the middle of its edits, a pass may fetch a result in order to update it.
+        if is_in_doubt and not self._is_editing(event):
+            verdict = self._auditor.judge(event.analyses, entry)
+        if verdict.is_wrong:
+            raise blame.stale_read(event, verdict)
+
+    def _is_editing(self, event: events.Event) -> bool:
+        return bool(self._running) and self._fingerprints(event) != self._running[-1].start
 
     # After a pass
 
-    def _check_edits(self, event: events.PassReturned, execution: _Execution) -> None:
-        start, present = execution.start, self._fingerprints(event.analyses.context)
-        execution.has_returned, execution.has_edited = True, present != start
-        execution.held = event.analyses.entries(event.unit)
+    def _check_edits(self, event: events.PassReturned) -> None:
+        while self._running[-1].event.pass_ is not event.pass_:
+            self._running.pop()  # It ran a pass that failed, and caught the exception.
+        execution = self._running[-1]
+        start, present = execution.start, self._fingerprints(event)
+        execution.has_returned, execution.held = True, event.analyses.entries(event.unit)
+        self._note_edit(event, execution, present)
         changes = [(start[k], new) for k, new in present.items() if start.get(k, new) is not new]
-        if execution.has_edited:
-            self._auditor.edits.append(Edit(event, event.where))
-            scope.check_own_function(event, changes)
-        for _, after in changes:
-            _verify(event, after.function)
+        scope.check_own_function(event, changes)
+        added = [present[key] for key in present if key not in start]
+        scope.check_function_list(event, added, [start[k] for k in start if k not in present])
+        for state in (*(after for _, after in changes), *added):
+            self._form.check(event, state, execution.was_closed)
         for before, after in changes:
             if (admitted := execution.admitted.get(id(after.function), before)) is not after:
                 scope.check_admitted(event, (admitted, after))
-        if (
-            event.level is Level.MODULE
-            and execution.has_edited
-            and not execution.is_module_admitted
-        ):
+        if event.level is Level.MODULE and present != start and not execution.is_module_admitted:
             scope.check_module_admitted(event)
         if execution.ledger is not None:
-            self._check_loop_pass(event, execution.ledger, changes)
-        for analyses, unit in _outer_units(event):
-            entries = claimed(entries_of(analyses, unit), event.preserved)
-            self._require_right(event, [(analyses, entry) for entry in entries])
+            outer = _results(_outer_units(event))
+            self._require_right(each for each in outer if each[1].analysis.key is not None)
+            execution.ledger.check(event)
+            for change in changes:
+                scope.check_own_nest(event, change, execution.ledger.territory)
 
-    def _check_loop_pass(
-        self, event: events.PassReturned, ledger: LoopLedger, changes: list[scope.Change]
+    def _note_edit(
+        self, event: events.PassReturned, execution: _Execution, present: _Fingerprints
     ) -> None:
-        bundle = [cached for cached in _outer_results(event) if cached[1].analysis.key is not None]
-        self._require_right(event, bundle)
-        ledger.check(event)
-        for change in changes:
-            scope.check_own_nest(event, change, ledger.territory)
+        is_opaque = any(state.is_opaque for state in _own_functions(event, present))
+        execution.is_idle = present == execution.start and not is_opaque
+        if self._has_news(present) or present.keys() != execution.start.keys():
+            evidence = Evidence.SEEN
+        elif not event.preserved.are_all_preserved:
+            evidence = Evidence.ADMITTED
+        elif is_opaque:
+            evidence = Evidence.POSSIBLE
+        else:
+            return
+        self._auditor.edits.append(Edit(_author(event), evidence, event))
 
     def _finish(self, event: events.PassFinished) -> None:
         execution = None if event.pass_.is_container else self._running.pop()
-        if event.is_cut_short or (event.level is Level.LOOP and event.unit.is_deleted):
+        is_asked = not (event.is_cut_short or (event.level is Level.LOOP and event.unit.is_deleted))
+        # Inner passes have answered for their own units. LLVM's quirks may have kept the rest.
+        is_delegating = execution is None or execution.has_run_others
+        if is_asked and (event.level is Level.LOOP or is_delegating):
+            self._require_right(_results([(event.analyses, event.unit)]))
+        elif is_asked:
+            self._require_right(_results(_own_and_inner_units(event)))
+        if execution is None:
             return
-        if execution is not None or event.level is not Level.LOOP:
-            self._require_right(event, list(_own_and_inner_results(event)))
-        if execution is not None and isinstance(event.pass_, DefinedPass):
+        for analyses, unit in _outer_units(event):
+            entries = claimed(entries_of(analyses, unit), event.preserved)
+            self._require_right((analyses, entry) for entry in entries)
+        if is_asked and not is_delegating and isinstance(event.pass_, DefinedPass):
             self._advise(event, execution)
 
-    def _require_right(
-        self, event: events.PassReturned | events.PassFinished, results: list[_Cached]
-    ) -> None:
+    def _require_right(self, results: Iterable[_Cached]) -> None:
         for analyses, entry in results:
-            is_inner_loop = analyses.level is Level.LOOP and event.pass_.is_container
-            if is_inner_loop or self._auditor.was_wrong(entry):
-                continue  # One of LLVM's quirks kept it, or may have.
+            if self._auditor.last_verdict(entry).is_wrong:
+                continue  # It was stale before this pass, which matters only if it is read.
             verdict = self._auditor.judge(analyses, entry)
+            if verdict.difference is None or verdict.overtaken_by is not None:
+                continue
             if verdict.is_wrong:
-                raise self._auditor.false_claim(analyses, entry)
-            if verdict.difference and self._auditor.edits:
-                culprit = self._auditor.edits[-1].event.pass_.name
-                self._adviser.note_weaker(culprit, entry.analysis.name, verdict.difference)
+                where = analyses.context.describe(analyses.level, entry.unit)
+                raise blame.false_claim(entry, where, verdict)
+            if culprit := verdict.suspects[-1].event:
+                name = entry.analysis.name
+                self._adviser.note_weaker(culprit.pass_.name, name, verdict.difference)
 
     def _advise(self, event: events.PassFinished, execution: _Execution) -> None:
         if event.preserved.is_set_preserved(ALL_AT_LEVEL[event.level]):
             return
         kept = event.analyses.entries(event.unit)
         dropped = [e for e in execution.held if e not in kept and e.instance.is_checked]
-        if dropped and not execution.has_edited:
+        if dropped and execution.is_idle:
             self._adviser.note_idle(event.pass_.name)
-        for entry in dropped if execution.has_edited else ():
-            was_right = self._auditor.judge(event.analyses, entry).difference is None
+        for entry in () if execution.is_idle else dropped:
+            with event.analyses.recomputed(entry) as fresh:
+                was_right = first_difference(entry.result, fresh) is None
             self._adviser.note_dropped(event.pass_.name, entry.analysis.name, was_right)
 
 
-def _verify(event: events.PassReturned, function: Any) -> None:
-    if isinstance(function, ir.Function):
-        try:
-            verify_function(function, lcssa=event.level is Level.LOOP)
-        except VerificationError as error:
-            raise VerificationError(
-                f"{event.pass_.name} on {event.where} left the IR malformed, {error}"
-            ) from None
+def _author(event: events.PassStarted | events.PassReturned) -> str:
+    return event.pass_.name + ("" if event.level is Level.MODULE else f" on {event.where}")
 
 
-def _entry_for(event: events.AnalysisFinished | events.CacheHit) -> Entry:
-    key = key_of(event.analysis)
-    return next(e for e in event.analyses.entries(event.unit) if key_of(e.analysis) == key)
+def _own_functions(event: events.Event, states: _Fingerprints) -> list[Fingerprint]:
+    is_module = event.level is Level.MODULE
+    return [state for state in states.values() if is_module or state.function is event.function]
 
 
-def _outer_units(event: events.Event) -> list[tuple[AnalysisManager, Any]]:
+def _results(units: Iterable[_Unit]) -> Iterator[_Cached]:
+    return ((analyses, entry) for analyses, unit in units for entry in entries_of(analyses, unit))
+
+
+def _outer_units(event: events.Event) -> list[_Unit]:
+    """Innermost first."""
     context = event.analyses.context
     units = [(Level.MODULE, context.module), (Level.FUNCTION, event.function)]
-    return [
-        (context.managers[level], unit) for level, unit in units[: list(Level).index(event.level)]
-    ]
+    outer = reversed(units[: list(Level).index(event.level)])
+    return [(context.managers[level], unit) for level, unit in outer]
 
 
-def _outer_results(event: events.Event) -> Iterator[_Cached]:
-    for analyses, unit in reversed(_outer_units(event)):
-        yield from ((analyses, entry) for entry in entries_of(analyses, unit))
-
-
-def _own_and_inner_results(event: events.Event) -> Iterator[_Cached]:
-    """Functions come first, since the others are recomputed from their results."""
+def _own_and_inner_units(event: events.Event) -> list[_Unit]:
+    """All that the pass may edit. Functions come first: the rest is recomputed from theirs."""
     managers = event.analyses.context.managers
-    levels = {
-        Level.MODULE: (Level.FUNCTION, Level.LOOP, Level.MODULE),
-        Level.FUNCTION: (Level.FUNCTION, Level.LOOP),
-        Level.LOOP: (Level.LOOP,),
-    }[event.level]
-    for level in levels:
-        for unit in [event.unit] if level is event.level else managers[level].units():
-            if level is Level.LOOP and unit.is_deleted:
-                continue
-            if event.level is Level.MODULE or level is event.level or unit.function is event.unit:
-                yield from ((managers[level], entry) for entry in entries_of(managers[level], unit))
+    functions, loops = managers[Level.FUNCTION], managers[Level.LOOP]
+    if event.level is Level.LOOP:
+        return [(loops, loop) for loop in event.unit.outermost.preorder()]
+    live = [(loops, loop) for loop in loops.units() if not loop.is_deleted]
+    if event.level is Level.FUNCTION:
+        return [(functions, event.unit), *(each for each in live if each[1].function is event.unit)]
+    return [*((functions, each) for each in functions.units()), *live, (event.analyses, event.unit)]

@@ -4,6 +4,7 @@ from looppm.analyses import Loop
 from looppm.checker.scope import territory_of
 from looppm.core import events
 from looppm.core.errors import VerificationError
+from looppm.core.host import EdgeSplitting, missing_methods
 
 
 class LoopLedger:
@@ -13,7 +14,7 @@ class LoopLedger:
         self.territory = territory_of(loop)
         self._forest = loop.forest
         self._before = dict.fromkeys(self._forest)
-        self._nest = {each: each.is_simplified for each in loop.outermost.preorder()}
+        self._was_simplified = {each: each.is_simplified for each in self._loops_within_reach()}
         self._scheduled: set[Loop] = set()
         self._deleted: dict[Loop, None] = {}
 
@@ -28,6 +29,16 @@ class LoopLedger:
         """Compare what was said with the forest, which has been found right."""
         if problem := self._untold_change(event) or self._broken_form():
             raise VerificationError(f"{event.pass_.name} on {event.where} {problem}")
+
+    def _loops_within_reach(self) -> list[Loop]:
+        """The nest, and the loops whose preheaders or exits are among the blocks that border it."""
+        forest = self._forest
+        nearby = {
+            forest.loop_of(neighbor)
+            for block in self.territory
+            for neighbor in (*forest.predecessors(block), *forest.successors(block))
+        }
+        return [loop for loop in self._before if loop in nearby]
 
     def _untold_change(self, event: events.PassReturned) -> str | None:
         for loop in self._before:
@@ -54,8 +65,11 @@ class LoopLedger:
         return None
 
     def _broken_form(self) -> str | None:
-        expected = [loop for loop, was in self._nest.items() if was and not loop.is_deleted]
-        for loop in expected + (self._added() if all(self._nest.values()) else []):
+        if missing_methods(self._forest.host, EdgeSplitting):
+            return None  # Such a host promises no canonical form, and could not restore it.
+        before = self._was_simplified
+        expected = [loop for loop, was in before.items() if was and not loop.is_deleted]
+        for loop in expected + (self._added() if all(before.values()) else []):
             if not loop.is_simplified:
                 lack = "an exit that is also entered from elsewhere"
                 lack = "several back edges" if loop.latch is None else lack

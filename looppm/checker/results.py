@@ -1,6 +1,6 @@
 """Checking cached results by computing them again.
 
-A result is known to be right as of some *epoch*, and each pass that edits the IR starts a new one.
+A result is known to be right as of some *epoch*, and each edit to the IR starts a new one.
 A result is recomputed at most once per epoch, and only when it matters:
 
 - Before a pass, to learn what is stale already, so that this pass is not blamed for it.
@@ -8,117 +8,116 @@ A result is recomputed at most once per epoch, and only when it matters:
 - When it is read. LLVM's rules let some stale results stay cached, which is harmless until then.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from looppm.checker.advice import Adviser
+from looppm.checker.blame import Edit, Verdict, likeliest
 from looppm.checker.comparison import first_difference
 from looppm.core import events
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.cache import Entry
-from looppm.core.errors import VerificationError
-from looppm.core.level import Level
 from looppm.core.preserved import ALL_AT_LEVEL, AnalysisSet, PreservedAnalyses, StandardKey, key_of
 
-_MOST_SUSPECTS = 3
-
-
-@dataclass
-class Verdict:
-    """How a cached result compared with a fresh one."""
-
-    epoch: int
-    difference: str | None = None
-    is_weaker: bool = False
-    right_until: int = 0
-    """The last epoch in which it was known to be right."""
-
-    @property
-    def is_wrong(self) -> bool:
-        """Whether it says something false, and not just less than it could."""
-        return self.difference is not None and not self.is_weaker
-
-
-@dataclass
-class Edit:
-    """A pass that changed the IR."""
-
-    event: events.PassReturned
-    where: str
-
-    def __str__(self) -> str:
-        return f"{self.event.pass_.name} on {self.where}"
+_Slot = tuple[Hashable, int]
+"""The place of a result in the caches: its analysis, and the identity of its unit."""
 
 
 class ResultAuditor:
-    """Remembers a verdict on each cached result, and the passes that edited the IR."""
+    """Remembers a verdict on each cached result, and the edits to the IR."""
 
-    def __init__(self) -> None:
+    def __init__(self, adviser: Adviser) -> None:
         self.edits: list[Edit] = []
+        self._adviser = adviser
         self._verdicts: dict[Entry, Verdict] = {}
+        self._corrections: dict[Entry, Any] = {}
+        self._misses: list[list[_Slot]] = []
+        """For each running analysis, the results that it has looked for in vain."""
+        self._missed_by: dict[_Slot, list[Entry]] = {}
+        self._overtaken: set[Entry] = set()
+        """The results that must be judged again, although the IR may be the same."""
 
-    def note_computed(self, entry: Entry) -> None:
-        """A new result is right by definition."""
-        self._verdicts[entry] = Verdict(len(self.edits), right_until=len(self.edits))
+    def note(self, event: events.Event) -> None:
+        """Follow an analysis as it runs. Its new result is right by definition."""
+        match event:
+            case events.AnalysisStarted():
+                self._misses.append([])
+            case events.CacheMiss() if self._misses:
+                self._misses[-1].append((key_of(event.analysis), id(event.unit)))
+            case events.AnalysisFinished():
+                entry = entry_for(event)
+                self._verdicts[entry] = Verdict(len(self.edits))
+                self._note_arrival(event)
+                for slot in self._misses.pop():
+                    self._missed_by.setdefault(slot, []).append(entry)
 
-    def is_known_right(self, entry: Entry) -> bool:
-        """Whether nothing has been edited since `entry` was last found to be right."""
-        verdict = self._verdicts.get(entry)
-        return verdict is not None and verdict.epoch == len(self.edits) and not verdict.is_wrong
+    def _note_arrival(self, event: events.AnalysisFinished) -> None:
+        running = event.analyses.context.running
+        author = running[0].name if running else "the caller"
+        for entry in self._missed_by.pop((key_of(event.analysis), id(event.unit)), ()):
+            if not self._verdicts[entry].is_wrong:
+                self._verdicts[entry].overtaken_by = f"{author} computed {event.analysis.name}"
+                self._overtaken.add(entry)
 
-    def was_wrong(self, entry: Entry) -> bool:
-        """Whether `entry` was stale when it was last looked at."""
-        return entry in self._verdicts and self._verdicts[entry].is_wrong
+    def last_verdict(self, entry: Entry) -> Verdict:
+        """How `entry` fared when it was last looked at."""
+        return self._verdicts.get(entry, Verdict(0))
+
+    def is_judged(self, entry: Entry) -> bool:
+        """Whether the last verdict on `entry` still holds."""
+        is_current = entry in self._verdicts and self._verdicts[entry].epoch == len(self.edits)
+        return is_current and entry not in self._overtaken
 
     def judge(self, analyses: AnalysisManager, entry: Entry) -> Verdict:
         """Compare `entry` with a fresh result, unless that was done in this epoch."""
-        epoch, last = len(self.edits), self._verdicts.get(entry, Verdict(-1))
-        if last.epoch == epoch:
+        last = self.last_verdict(entry)
+        if self.is_judged(entry) or not entry.instance.is_checked:
             return last
-        verdict = self._verdicts[entry] = Verdict(epoch, right_until=epoch)
-        if entry.instance.is_checked:
-            fresh = analyses.recompute(entry)
-            verdict.difference = first_difference(entry.result, fresh)
-            if verdict.difference is not None:
-                verdict.is_weaker = entry.instance.is_weaker(entry.result, fresh)
-        if verdict.is_wrong:
-            verdict.right_until = last.right_until
+        with self._corrected_dependencies(analyses, entry):
+            verdict = self._compare(analyses, entry)
+        if verdict.difference is not None:
+            is_old = verdict.difference == last.difference or (last.is_wrong and verdict.is_wrong)
+            verdict.suspects = last.suspects if is_old else likeliest(self.edits[last.epoch :])
+            verdict.overtaken_by = last.overtaken_by
+        self._overtaken.discard(entry)
+        self._verdicts[entry] = verdict
         return verdict
 
-    def suspects(self, verdict: Verdict) -> list[Edit]:
-        """The passes that may have made a wrong result wrong."""
-        return self.edits[verdict.right_until :]
+    def _compare(self, analyses: AnalysisManager, entry: Entry) -> Verdict:
+        epoch = len(self.edits)
+        with analyses.recomputed(entry) as fresh:
+            if (difference := first_difference(entry.result, fresh)) is None:
+                return Verdict(epoch)
+            # An analysis that disagrees with itself proves nothing about any pass.
+            with analyses.recomputed(entry) as again:
+                if noise := first_difference(fresh, again):
+                    self._adviser.note_unrepeatable(entry.analysis.name, noise)
+                    return Verdict(epoch)
+            self._corrections[entry] = fresh
+            return Verdict(epoch, difference, entry.instance.is_weaker(entry.result, fresh))
 
-    def false_claim(self, analyses: AnalysisManager, entry: Entry) -> VerificationError:
-        """The error for a wrong result that survived."""
-        verdict, name = self._verdicts[entry], entry.analysis.name
-        where = analyses.context.describe(analyses.level, entry.unit)
-        suspects = self.suspects(verdict)
-        if entry.analysis.key is not None and suspects and suspects[-1].event.level is Level.LOOP:
-            claim = f"must keep {name} up to date, as every loop pass must"
-            fix = "Edit the CFG with the tools of looppm.loops, or call updater.sync() afterward."
-        else:
-            claim = f"claims to preserve {name} on {where}"
-            fix = (
-                f"Either update {name} as the pass edits the IR, "
-                "or leave it out of the preserved set so that it is recomputed."
-            )
-        return VerificationError(
-            f"{_listed(suspects)} {claim}, but a fresh run disagrees with the cached result: "
-            f"{verdict.difference}.\n{fix}"
-        )
+    @contextmanager
+    def _corrected_dependencies(self, analyses: AnalysisManager, entry: Entry) -> Iterator[None]:
+        """Stand in for the stale results that `entry` came from, which would only confirm it."""
+        stale = {
+            each: each.result
+            for each in analyses.entries(entry.unit)
+            if key_of(each.analysis) in entry.dependencies and self.judge(analyses, each).is_wrong
+        }
+        for each in stale:
+            each.result = self._corrections[each]
+        try:
+            yield
+        finally:
+            for each, result in stale.items():
+                each.result = result
 
-    def stale_read(self, read: events.CacheHit, entry: Entry) -> VerificationError:
-        """The error for reading a wrong result."""
-        verdict, running = self._verdicts[entry], read.analyses.context.running
-        suspects = self.suspects(verdict)
-        nearby = [edit for edit in suspects if edit.event.function is read.function] or suspects
-        reader = running[0] if running else None
-        return VerificationError(
-            f"{reader.name if reader else 'the caller'} read {read.analysis.name} on {read.where}, "
-            f"which is stale: {verdict.difference}. It was right until {_listed(nearby)}.\n"
-            + _why_it_survived(read, nearby, reader.level if reader else read.level)
-        )
+
+def entry_for(event: events.AnalysisFinished | events.CacheHit) -> Entry:
+    """The cached result that `event` is about."""
+    key = key_of(event.analysis)
+    return next(e for e in event.analyses.entries(event.unit) if key_of(e.analysis) == key)
 
 
 def entries_of(analyses: AnalysisManager, unit: Any) -> list[Entry]:
@@ -137,30 +136,3 @@ def claimed(entries: list[Entry], preserved: PreservedAnalyses) -> Iterator[Entr
         if is_claimed and analysis.records_dependencies and kept.issuperset(entry.dependencies):
             kept.add(key_of(entry.analysis))
             yield entry
-
-
-def _listed(edits: list[Edit]) -> str:
-    names = list(dict.fromkeys(map(str, edits))) or ["an edit made outside any pass"]
-    rest = len(names) - _MOST_SUSPECTS
-    return " or ".join(names[:_MOST_SUSPECTS]) + (f" or one of {rest} more" if rest > 0 else "")
-
-
-def _why_it_survived(read: events.CacheHit, suspects: list[Edit], reader_level: Level) -> str:
-    loop_edits = [edit.event for edit in suspects if edit.event.level is Level.LOOP]
-    remedy = "Have the editing pass call updater.invalidate_loop_and_parents()."
-    if read.level is Level.LOOP and any(e.unit is read.unit and e.is_cut_short for e in loop_edits):
-        return f"This is LLVM's quirk: a pass that revisits its loop invalidates nothing. {remedy}"
-    if read.level is Level.LOOP and any(e.unit is not read.unit for e in loop_edits):
-        return (
-            "This is LLVM's quirk: a loop pass invalidates only its own loop, never the loops "
-            f"around it or inside it. {remedy}"
-        )
-    if list(Level).index(reader_level) > list(Level).index(read.level):
-        return (
-            "This is LLVM's quirk: an outer level hears what inner passes claimed only when their "
-            "adaptor returns. Put the reader in a later adaptor, after a require<...>."
-        )
-    return (
-        "It depends on something that is not recorded: another unit, a result that was missing, or "
-        "one fetched after it ran. Fetch those while it runs, or override its invalidate."
-    )

@@ -28,6 +28,30 @@ def check_own_function(event: events.PassReturned, changes: list[Change]) -> Non
             )
 
 
+def check_function_list(
+    event: events.PassReturned, added: list[Fingerprint], removed: list[Fingerprint]
+) -> None:
+    """Only a module pass may define or remove a function. As in LLVM, any may declare one."""
+    context = event.analyses.context
+    if event.level is not Level.MODULE:
+        defined = [each for each in added if each.entry is not None]
+        for each in (*defined, *removed):
+            raise VerificationError(
+                f"{event.pass_.name} on {event.where} {'added' if defined else 'removed'} function "
+                f"{context.function_name(each.function)}, while an adaptor is walking the "
+                "module's functions.\nMake it a module pass."
+            )
+    elif event.preserved.is_preserved(FunctionProxy, AnalysisSet.ALL_MODULE):
+        for each in removed:
+            if context.managers[Level.FUNCTION].entries(each.function):
+                raise VerificationError(
+                    f"{event.pass_.name} removed function {context.function_name(each.function)}, "
+                    "but claims to preserve function-proxy, so its results stay cached.\nCall "
+                    "analyses.inner(module).clear(function) first, or return "
+                    "PreservedAnalyses.none()."
+                )
+
+
 def check_admitted(event: events.PassReturned, change: Change) -> None:
     """A pass that edited a function must let that function's results be asked."""
     before, after = change
