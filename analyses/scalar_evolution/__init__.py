@@ -1,0 +1,15 @@
+"""Scalar evolution: integers and addresses as polynomials in the iteration counts of loops.
+
+Read `expression` first, then `reader`, which finds the polynomials, and `exit_counts`, which solves
+them for the iteration in which a loop ends. See Bachmann, Wang and Zima, "Chains of Recurrences"
+(1994), for the add-recurrences that these polynomials stand for.
+"""
+
+from looppm.analyses.scalar_evolution.analysis import (
+    BackedgeCount,
+    ScalarEvolution,
+    ScalarEvolutionAnalysis,
+)
+from looppm.analyses.scalar_evolution.expression import Expression
+
+__all__ = ["BackedgeCount", "Expression", "ScalarEvolution", "ScalarEvolutionAnalysis"]

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from looppm.analyses import DominatorTree, DominatorTreeAnalysis, LoopAnalysis, LoopForest
+from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.analysis import Analysis, AnalysisLike
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.events import ClearReason
@@ -24,6 +25,9 @@ from looppm.loops.worklist import in_visit_order
 
 class StandardAnalyses:
     """What loop passes receive as `standard`: `loops`, `domtree`, and whatever the host adds."""
+
+    scalar_evolution: ScalarEvolution
+    """On the SSA core only."""
 
     def __init__(self, loops: LoopForest, domtree: DominatorTree, **others: Any) -> None:
         self.loops = loops

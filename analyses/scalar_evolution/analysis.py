@@ -1,0 +1,187 @@
+"""The face of scalar evolution: lazy answers that cannot go stale.
+
+LLVM trusts each loop pass to say what it changed. Here everything remembered is dropped as soon as
+the function's version moves, so a pass that tells nobody causes some recomputation, and no wrong
+trip count. Each answer depends only on nearby code, which keeps that recomputation small.
+"""
+
+from dataclasses import dataclass, field
+
+from looppm.analyses.dominators import DominatorTree, DominatorTreeAnalysis
+from looppm.analyses.forest import LoopAnalysis, LoopForest
+from looppm.analyses.loop import Loop
+from looppm.analyses.scalar_evolution.algebra import ENDLESS, Algebra
+from looppm.analyses.scalar_evolution.atoms import Iteration, Unknown
+from looppm.analyses.scalar_evolution.conditions import Conditions, conjuncts
+from looppm.analyses.scalar_evolution.exit_counts import Count, ExitCounter
+from looppm.analyses.scalar_evolution.expression import Expression
+from looppm.analyses.scalar_evolution.reader import Reader
+from looppm.analyses.scalar_evolution.simulation import simulated_count
+from looppm.core.analysis import Analysis
+from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.host import require_methods
+from looppm.core.preserved import StandardKey
+from looppm.ir import Block, Function, Instruction, IntegerConstant, Value
+from looppm.ir.dialect import SsaCore
+
+_DEEPEST = 4
+
+
+@dataclass(frozen=True)
+class BackedgeCount:
+    """How often a loop takes its back edge, unless a call throws or never returns first.
+
+    That is one less than its trip count, the number of times its header runs. The expressions are
+    exact, and valid from the end of the preheader on.
+    """
+
+    exact: Expression | None = None
+    maximum: int | None = None
+    exits: dict[Block, Count] = field(default_factory=dict)
+    """For each exiting block, the count if that were the only way out."""
+    tested: frozenset[Value] = frozenset()
+    """Values that cannot be poison, since the loop branches on them before it can be left."""
+
+    @property
+    def constant(self) -> int | None:
+        """The count, if it is a known number."""
+        return None if self.exact is None else self.exact.constant
+
+
+class ScalarEvolution:
+    """How the integers and addresses of one function change as its loops run."""
+
+    def __init__(self, forest: LoopForest, domtree: DominatorTree) -> None:
+        self.forest = forest
+        self.domtree = domtree
+        self.algebra = Algebra(self._most_iterations)
+        self._version: int | None = None
+        self._counting = 0
+
+    def of(self, value: Value) -> Expression | None:
+        """The bits of an integer or address, or None for a value of another type."""
+        reader = self._current_reader()
+        return reader.read(value) if reader.width_of(value) else None
+
+    def exact(self, value: Value, *, is_signed: bool) -> Expression | None:
+        """The integer that `value` stands for. Where this is a recurrence, it does not wrap."""
+        reader = self._current_reader()
+        return reader.read(value, is_signed) if reader.width_of(value) else None
+
+    def backedge_count(self, loop: Loop) -> BackedgeCount:
+        """How long `loop` runs."""
+        reader = self._current_reader()
+        if loop not in self._counts:
+            if self._counting == _DEEPEST:
+                return BackedgeCount()
+            # Counting reads values, whose bounds may ask for this count. They get "unknown".
+            self._counts[loop], forget = BackedgeCount(), reader.provisionally()
+            self._counting += 1
+            try:
+                self._counts[loop] = self._count(loop)
+            finally:
+                self._counting -= 1
+            forget(lambda atom: isinstance(atom, Iteration) and atom.loop is loop)
+        return self._counts[loop]
+
+    def exit_value(self, value: Value, loop: Loop, exiting: Block) -> Expression | None:
+        """What `value` is when `loop` is left from `exiting`, in terms of what is outside."""
+        bits = self.of(value)
+        count = self.backedge_count(loop).exits.get(exiting, Count()).exact
+        if bits is not None and count is not None:
+            bits = self.algebra.at_iteration(bits, loop, count)
+        return bits if bits is not None and bits.is_invariant_in(loop) else None
+
+    def outcome(self, comparison: Instruction, block: Block | None = None) -> bool | None:
+        """What an icmp yields, if that is certain in `block`, by default its own."""
+        self._current_reader()
+        for outcome in (True, False):
+            relation = self._conditions.comparison(comparison, outcome)
+            if relation and self._conditions.holds(relation, block or comparison.block):
+                return outcome
+        return None
+
+    def is_not_negative(self, exact: Expression, block: Block) -> bool:
+        """Whether an exact expression is certainly at least zero in `block`."""
+        self._current_reader()
+        return self._conditions.is_not_negative(exact, block)
+
+    def _current_reader(self) -> Reader:
+        if self._version != self.forest.function.version:
+            self._version = self.forest.function.version
+            self._counts: dict[Loop, BackedgeCount] = {}
+            self._reader = Reader(self.forest, self.algebra)
+            self._conditions = Conditions(
+                self.domtree, self.forest, self._reader, self.algebra, self._exact_count
+            )
+        return self._reader
+
+    def _most_iterations(self, loop: Loop) -> int:
+        maximum = self.backedge_count(loop).maximum
+        return ENDLESS if maximum is None else maximum
+
+    def _exact_count(self, loop: Loop) -> Expression | None:
+        return self.backedge_count(loop).exact
+
+    def _count(self, loop: Loop) -> BackedgeCount:
+        latches, exits = loop.latches, {}
+        tests: list[Count] = []
+        for block in loop.exiting_blocks:
+            runs_always = all(self.domtree.dominates(block, latch) for latch in latches)
+            counts = self._counts_of_tests(block, loop) if runs_always else [Count()]
+            exits[block] = self._earliest(counts)
+            tests += counts
+        whole = self._earliest(tests)
+        return BackedgeCount(whole.exact, whole.maximum, exits, _unknowns_in(tests[:1]))
+
+    def _counts_of_tests(self, exiting: Block, loop: Loop) -> list[Count]:
+        """A count for each condition that must hold if control is to stay in the loop."""
+        branch = exiting.terminator
+        stays = [target in loop.blocks for target in branch.blocks]
+        if branch.opcode != "br" or stays.count(True) != 1:
+            return [Count()]
+        counter = ExitCounter(loop, self._reader, self.algebra, self._conditions)
+        counts = []
+        for condition, outcome in conjuncts(branch.operands[0], stays[0]):
+            comparison = self._conditions.comparison(condition, outcome)
+            count = Count() if comparison is None else counter.count(comparison)
+            if isinstance(condition, IntegerConstant):
+                is_endless = bool(condition.value) == outcome
+                count = Count(is_endless=True) if is_endless else Count(Expression.number(0), 0)
+            elif count.exact is None and not count.is_endless:
+                number = simulated_count(condition, outcome, loop)
+                count = count if number is None else Count(Expression.number(number), number)
+            counts.append(count)
+        return counts
+
+    def _earliest(self, counts: list[Count]) -> Count:
+        """The loop ends at whichever test fails first."""
+        finite = [count for count in counts if not count.is_endless]
+        if not finite:
+            return Count(is_endless=True)
+        maximum = min(
+            (count.maximum for count in finite if count.maximum is not None), default=None
+        )
+        exact = finite[0].exact
+        for count in finite[1:]:
+            exact = exact and count.exact and self.algebra.extremum(False, exact, count.exact)
+        return Count(Expression.number(0) if maximum == 0 else exact, maximum)
+
+
+def _unknowns_in(counts: list[Count]) -> frozenset[Value]:
+    atoms = [atom for count in counts if count.exact for atom in count.exact.atoms]
+    return frozenset(atom.value for atom in atoms if isinstance(atom, Unknown))
+
+
+class ScalarEvolutionAnalysis(Analysis[ScalarEvolution]):
+    """Integers and addresses as functions of the iteration, and how long loops run."""
+
+    name = "scalar-evolution"
+    class_name = "ScalarEvolutionAnalysis"
+    key = StandardKey.SCALAR_EVOLUTION
+    is_checked = False  # It holds nothing that an edit could make stale.
+
+    def run(self, function: Function, analyses: AnalysisManager) -> ScalarEvolution:
+        require_methods(analyses.host, self.name, SsaCore)
+        domtree = analyses.get_result(DominatorTreeAnalysis, function)
+        return ScalarEvolution(analyses.get_result(LoopAnalysis, function), domtree)

@@ -1,0 +1,105 @@
+"""Atoms: the variables of scalar evolution's polynomials. Each stands for one true integer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from looppm.analyses.loop import Loop
+from looppm.ir import PointerType, Value
+
+if TYPE_CHECKING:
+    from looppm.analyses.scalar_evolution.expression import Expression
+
+
+class Atom:
+    """The base of atoms."""
+
+    @property
+    def operands(self) -> tuple[Expression, ...]:
+        """The expressions it is computed from."""
+        return ()
+
+    @cached_property
+    def sort_key(self) -> str:
+        """What orders the factors of a product, the same on every run."""
+        return str(self)
+
+
+@dataclass(frozen=True)
+class Unknown(Atom):
+    """An SSA value that the analysis does not look into, with its bits read as signed or not."""
+
+    value: Value
+    width: int
+    is_signed: bool = True
+    is_base: bool = False
+    """It is a pointer that an address is based on, and not just the number of that address."""
+
+    def __str__(self) -> str:
+        if isinstance(self.value.type, PointerType) and not self.is_base:
+            return f"{'signed_' * self.is_signed}address({self.value!r})"
+        return repr(self.value) if self.is_signed else f"unsigned({self.value!r})"
+
+
+@dataclass(frozen=True)
+class Iteration(Atom):
+    """How often `loop` has taken its back edge so far, or that number *choose* `degree`.
+
+    Binomial coefficients are to sums what powers are to integrals: summing C(i, k) over the
+    iterations before i gives C(i, k + 1). They also need no division, which wrapping would break.
+    """
+
+    loop: Loop
+    degree: int = 1
+
+    def __str__(self) -> str:
+        counter = f"iteration(%{self.loop.name.removeprefix('%')})"
+        return counter if self.degree == 1 else f"choose({counter}, {self.degree})"
+
+
+@dataclass(frozen=True)
+class Extension(Atom):
+    """The integer that some bits stand for, when they may have wrapped around."""
+
+    operand: Expression
+    is_signed: bool
+
+    @property
+    def operands(self) -> tuple[Expression, ...]:
+        return (self.operand,)
+
+    def __str__(self) -> str:
+        return f"{'sext' if self.is_signed else 'zext'}(i{self.operand.width} {self.operand})"
+
+
+@dataclass(frozen=True)
+class Quotient(Atom):
+    """A division that rounds down, of a dividend that is not negative by a positive divisor."""
+
+    dividend: Expression
+    divisor: Expression
+
+    @property
+    def operands(self) -> tuple[Expression, ...]:
+        return (self.dividend, self.divisor)
+
+    def __str__(self) -> str:
+        return f"({self.dividend} /u {self.divisor})"
+
+
+@dataclass(frozen=True)
+class Extremum(Atom):
+    """The larger or the smaller of two integers."""
+
+    is_maximum: bool
+    first: Expression
+    second: Expression
+
+    @property
+    def operands(self) -> tuple[Expression, ...]:
+        return (self.first, self.second)
+
+    def __str__(self) -> str:
+        return f"{'max' if self.is_maximum else 'min'}({self.first}, {self.second})"

@@ -1,0 +1,163 @@
+"""What the branches on the way to a block prove about exact expressions.
+
+Each comparison that must have come out one way is turned into a *slack*: an expression that is
+then known not to be negative. An expression is not negative if it is at least as large as some
+slack. Comparing polynomials makes that work across rewritings, as from `i < n` to `i + 1 <= n`.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from looppm.analyses.dominators import DominatorTree
+from looppm.analyses.forest import LoopForest
+from looppm.analyses.loop import Loop
+from looppm.analyses.scalar_evolution.algebra import Algebra
+from looppm.analyses.scalar_evolution.expression import Expression
+from looppm.analyses.scalar_evolution.reader import Reader
+from looppm.ir import Block, Instruction, IntegerConstant, Value
+from looppm.ir.predicates import inverse, swapped
+
+_MOST_DOMINATORS = 24
+_MOST_PARTS = 16
+
+
+class Comparison(NamedTuple):
+    """A relation between two values, as `user` sees them."""
+
+    predicate: str
+    left: Value
+    right: Value
+    user: Instruction
+
+    @property
+    def is_signed(self) -> bool:
+        """Whether the operands are read as signed."""
+        return self.predicate[0] == "s"
+
+    def swapped(self) -> "Comparison":
+        """The same relation, with the operands in the other order."""
+        return Comparison(swapped(self.predicate), self.right, self.left, self.user)
+
+    def negated(self) -> "Comparison":
+        """The opposite relation."""
+        return self._replace(predicate=inverse(self.predicate))
+
+
+def conjuncts(condition: Value, outcome: bool) -> list[tuple[Value, bool]]:
+    """Conditions and their outcomes, in order, that together say `condition` has `outcome`."""
+    found, pending = [], [(condition, outcome)]
+    for _ in range(_MOST_PARTS):
+        if not pending:
+            break
+        value, wanted = pending.pop()
+        match (value.opcode, value.operands, wanted) if isinstance(value, Instruction) else None:
+            case "xor", [operand, IntegerConstant(value=1)], _:
+                pending.append((operand, not wanted))
+            case (
+                ("and", [first, second], True)
+                | ("or", [first, second], False)
+                | ("select", [first, second, IntegerConstant(value=0)], True)
+                | ("select", [first, IntegerConstant(value=1), second], False)
+            ):
+                pending += [(second, wanted), (first, wanted)]
+            case _:
+                found.append((value, wanted))
+    return found + pending[::-1]
+
+
+class Conditions:
+    """`count_of` gives how often a loop takes its back edge, if that is known."""
+
+    def __init__(
+        self,
+        domtree: DominatorTree,
+        forest: LoopForest,
+        reader: Reader,
+        algebra: Algebra,
+        count_of: Callable[[Loop], Expression | None],
+    ) -> None:
+        self._domtree = domtree
+        self._forest = forest
+        self._reader = reader
+        self._algebra = algebra
+        self._count_of = count_of
+
+    def comparison(self, condition: Value, outcome: bool) -> Comparison | None:
+        """What it means for `condition` to have `outcome`, if it compares integers or addresses."""
+        if not isinstance(condition, Instruction) or condition.opcode != "icmp":
+            return None
+        left, right = condition.operands
+        comparison = Comparison(condition.predicate, left, right, condition)
+        if self._reader.width_of(left) is None:
+            return None
+        return comparison if outcome else comparison.negated()
+
+    def difference(self, comparison: Comparison, reading: bool | None) -> Expression:
+        """The right operand less the left one."""
+        _, left, right, user = comparison
+        read = self._reader.read_operand
+        return self._algebra.as_integer(read(user, right, reading) - read(user, left, reading))
+
+    def slack(self, ordering: Comparison) -> Expression:
+        """An expression that is not negative exactly if `ordering` holds."""
+        ordering = ordering.swapped() if ordering.predicate[1] == "g" else ordering
+        return self.difference(ordering, ordering.is_signed) - ordering.predicate.endswith("t")
+
+    def holds(self, comparison: Comparison, block: Block) -> bool:
+        """Whether `comparison` is certainly true in `block`."""
+        if comparison.predicate not in ("eq", "ne"):
+            return self.is_not_negative(self.slack(comparison), block)
+        if (distance := self.difference(comparison, None).constant) is not None:
+            return (distance == 0) == (comparison.predicate == "eq")
+        orders = ("slt", "sgt", "ult", "ugt") if comparison.predicate == "ne" else ()
+        return any(self.holds(comparison._replace(predicate=order), block) for order in orders)
+
+    def is_not_negative(self, exact: Expression, block: Block) -> bool:
+        """Whether `exact` is certainly at least zero in `block`."""
+        low, high = self._algebra.bounds(exact)
+        if low >= 0 or high < 0:
+            return low >= 0
+        slacks = [Expression(None), *self._slacks_at(block)]
+        return any(
+            self._algebra.bounds(least - slack).low >= 0
+            for least in self._lower_limits(exact, block)
+            for slack in slacks
+        )
+
+    def _lower_limits(self, exact: Expression, block: Block) -> Iterator[Expression]:
+        """`exact`, and then its least value over the iterations of each loop around `block`."""
+        yield exact
+        for loop in islice(self._forest.tree.ancestors(self._forest.loop_of(block)), _MOST_PARTS):
+            if (recurrence := exact.affine(loop)) is None:
+                return
+            step = self._algebra.bounds(recurrence.step)
+            count = self._count_of(loop) if step.low < 0 and step.high <= 0 else None
+            if step.low < 0 and count is None:
+                return
+            exact = recurrence.start + (recurrence.step * count if count else 0)
+            yield exact
+
+    def _slacks_at(self, block: Block) -> Iterator[Expression]:
+        for comparison in self._comparisons_at(block):
+            if comparison.predicate not in ("eq", "ne"):
+                yield self.slack(comparison)
+                continue
+            for is_signed in (True, False):
+                gap = self.difference(comparison, is_signed)
+                for side in (gap, -gap):
+                    if comparison.predicate == "eq":
+                        yield side
+                    elif self._algebra.bounds(side).low >= 0:
+                        yield side - 1
+
+    def _comparisons_at(self, block: Block) -> Iterator[Comparison]:
+        """The tests that were passed on the only edge into `block` or one of its dominators."""
+        for dominator in islice(self._domtree.tree.ancestors(block), _MOST_DOMINATORS):
+            if len(dominator.predecessors) != 1:
+                continue
+            (source,) = dominator.predecessors
+            branch = source.terminator
+            if branch.opcode == "br" and branch.operands and dominator.edge_count_from(source) == 1:
+                parts = conjuncts(branch.operands[0], branch.blocks[0] is dominator)
+                yield from filter(None, (self.comparison(*part) for part in parts))

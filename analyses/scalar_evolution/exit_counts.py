@@ -1,0 +1,161 @@
+"""How many times one test lets a loop go on before it makes it leave.
+
+The test must be run in every iteration. Branching on poison is undefined behavior, so its operands
+are not poison there, and their exact expressions hold. Counts are exact integers too, so no formula
+here can overflow; finding machine integers to compute one in is the expander's problem.
+
+- With constants only, `congruences` has the answer, wrap-around included.
+- `left != right` ends when their difference is zero modulo the width.
+- An ordering ends when its slack turns negative, provided the counter does not wrap first.
+"""
+
+from typing import NamedTuple
+
+from looppm.analyses.loop import Loop
+from looppm.analyses.scalar_evolution.algebra import Algebra, Bounds
+from looppm.analyses.scalar_evolution.atoms import Extension, Iteration
+from looppm.analyses.scalar_evolution.conditions import Comparison, Conditions
+from looppm.analyses.scalar_evolution.congruences import first_iteration_where
+from looppm.analyses.scalar_evolution.expression import Expression
+from looppm.analyses.scalar_evolution.reader import Reader
+from looppm.ir import Value
+from looppm.ir.predicates import inverse
+
+
+class Count(NamedTuple):
+    """How often a back edge is taken: one less than the number of times the header runs."""
+
+    exact: Expression | None = None
+    maximum: int | None = None
+    is_endless: bool = False
+    """The test is known never to end the loop."""
+
+
+class ExitCounter:
+    """Counts for the tests of one loop."""
+
+    def __init__(
+        self, loop: Loop, reader: Reader, algebra: Algebra, conditions: Conditions
+    ) -> None:
+        self._loop = loop
+        self._reader = reader
+        self._algebra = algebra
+        self._conditions = conditions
+
+    def count(self, staying: Comparison) -> Count:
+        """How many iterations in a row, from the first, satisfy `staying`."""
+        if self._read(staying, staying.left, None).is_invariant_in(self._loop):
+            staying = staying.swapped()
+        if (count := self._with_constants(staying)) is not None:
+            return count
+        if staying.predicate == "ne":
+            return self._until_equal(staying)
+        return Count() if staying.predicate == "eq" else self._while_ordered(staying)
+
+    def exactly(self, count: Expression) -> Count:
+        """A count that is known."""
+        return Count(count, max(0, self._algebra.bounds(count).high))
+
+    def _with_constants(self, staying: Comparison) -> Count | None:
+        predicate, left, right, _ = staying
+        counter, bound = self._read(staying, left, None), self._read(staying, right, None)
+        if predicate in ("eq", "ne"):
+            counter, bound = self._conditions.difference(staying, None), Expression(None)
+        elif isinstance(narrow := counter.atom, Extension):
+            # C compares a char or a short only after extending it.
+            allowed = Bounds.of_type(narrow.operand.width or 0, narrow.is_signed)
+            bound = self._read(staying, right, staying.is_signed)
+            keeps_order = staying.is_signed or not narrow.is_signed
+            if keeps_order and self._algebra.bounds(bound).is_within(allowed):
+                counter, predicate = narrow.operand, "us"[narrow.is_signed] + predicate[1:]
+        recurrence = counter.affine(self._loop)
+        if recurrence is None:
+            return None
+        start, step, limit = recurrence.start.constant, recurrence.step.constant, bound.constant
+        if start is None or step is None or limit is None:
+            return None
+        count = first_iteration_where(inverse(predicate), start, step, limit, counter.width or 0)
+        return Count(is_endless=True) if count is None else self.exactly(Expression.number(count))
+
+    def _until_equal(self, staying: Comparison) -> Count:
+        for is_signed in (True, False):
+            gap = self._conditions.difference(staying, is_signed).affine(self._loop)
+            if gap and (step := gap.step.constant) in (1, -1):
+                distance = gap.start * -(step or 0)
+                if self._conditions.is_not_negative(distance, self._loop.header):
+                    return self.exactly(distance)
+        gap = self._conditions.difference(staying, None).affine(self._loop)
+        step = gap.step.constant if gap else None
+        if gap is None or not step:
+            return Count()
+        # Solve start + step * i = 0. Only the odd part of the step can be inverted.
+        width, zeros = gap.start.width or 0, (step & -step).bit_length() - 1
+        if any(n % (1 << zeros) for n in gap.start.terms.values()):
+            return self._until_equal_without_wrapping(staying)
+        reduced = Expression(width - zeros, ((p, n >> zeros) for p, n in gap.start.terms.items()))
+        solution = reduced.truncated(width - zeros) * -pow(step >> zeros, -1, 1 << (width - zeros))
+        return self.exactly(self._algebra.extend(solution, False))
+
+    def _until_equal_without_wrapping(self, staying: Comparison) -> Count:
+        """A counter that cannot wrap must hit its bound, if nothing else can end the loop."""
+        loop = self._loop
+        is_only_way_out = len(loop.exit_edges) == 1 and not loop.children
+        if not is_only_way_out or not _is_whole_test(staying, loop):
+            return Count()
+        if any(each.effects.may_stop for block in loop.blocks for each in block):
+            return Count()
+        for is_signed in (True, False):
+            gap = self._conditions.difference(staying, is_signed).affine(loop)
+            if gap and (step := gap.step.constant):
+                distance = gap.start * (-1 if step > 0 else 1)
+                return self.exactly(self._algebra.quotient(distance, Expression.number(abs(step))))
+        return Count()
+
+    def _while_ordered(self, staying: Comparison) -> Count:
+        slack = self._conditions.slack(staying)
+        if (count := self._until_negative(slack)) is not None:
+            return self.exactly(count)
+        counter = self._read(staying, staying.left, staying.is_signed)
+        bound = self._read(staying, staying.right, staying.is_signed)
+        direction = 1 if staying.predicate[1] == "l" else -1
+        is_exact = bound.is_invariant_in(self._loop)
+        if not is_exact:
+            allowed = Bounds.of_type(self._reader.width_of(staying.left) or 0, staying.is_signed)
+            low, high = self._algebra.bounds(bound)
+            furthest = min(high, allowed.high) if direction > 0 else max(low, allowed.low)
+            bound = Expression.number(furthest)
+        last = bound - direction * staying.predicate.endswith("t")
+        unwrapped = counter if counter.affine(self._loop) else self._unwrapped(staying, last)
+        count = unwrapped and self._until_negative((last - unwrapped) * direction)
+        if count is None:
+            return Count()
+        return self.exactly(count)._replace(exact=count if is_exact else None)
+
+    def _unwrapped(self, staying: Comparison, last: Expression) -> Expression | None:
+        """The counter as an exact recurrence, if one step from the `last` value allowed is safe."""
+        bits = self._read(staying, staying.left, None).affine(self._loop)
+        step = bits.step.constant if bits else None
+        if bits is None or not step:
+            return None
+        allowed = Bounds.of_type(bits.start.width or 0, staying.is_signed)
+        room = -(last + step) + allowed.high if step > 0 else last + step - allowed.low
+        if not self._conditions.is_not_negative(room, self._loop.header):
+            return None
+        start = self._algebra.extend(bits.start, staying.is_signed)
+        return start + Expression.of_atom(Iteration(self._loop)) * step
+
+    def _until_negative(self, slack: Expression) -> Expression | None:
+        recurrence = slack.affine(self._loop)
+        if recurrence is None or (recurrence.step.constant or 0) >= 0:
+            return None
+        distance, stride = recurrence.start + 1, -recurrence.step
+        if not self._conditions.is_not_negative(distance, self._loop.header):
+            distance = self._algebra.extremum(True, distance, Expression.number(0))
+        return self._algebra.quotient(distance + stride - 1, stride)
+
+    def _read(self, staying: Comparison, operand: Value, reading: bool | None) -> Expression:
+        return self._reader.read_operand(staying.user, operand, reading)
+
+
+def _is_whole_test(staying: Comparison, loop: Loop) -> bool:
+    return bool(loop.exiting_blocks[0].terminator.operands == (staying.user,))

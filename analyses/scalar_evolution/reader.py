@@ -1,0 +1,257 @@
+"""From SSA values to expressions.
+
+A value is read in one of three ways: as bits, or as the exact signed or unsigned integer that the
+bits stand for. An `add nsw` is poison if it wraps, so its signed reading is the sum of its
+operands' signed readings. Without the flag, the bits are read first and then extended, which stays
+a polynomial only where bounds show that nothing wraps.
+
+Invariant: an expression equals its value *whenever that value is not poison*. So code computed
+from the expression may replace the value. Another value with the same expression may not, because
+it could be poison more often. No expression carries a flag that a later edit could make stale.
+
+A header phi is first read as an unknown. If its next value then comes out as "itself plus a step",
+it is the sum of its start and all the steps so far.
+"""
+
+from collections.abc import Callable
+from itertools import islice
+
+from looppm.analyses.forest import LoopForest
+from looppm.analyses.loop import Loop
+from looppm.analyses.scalar_evolution.algebra import Algebra
+from looppm.analyses.scalar_evolution.atoms import Atom, Iteration, Unknown
+from looppm.analyses.scalar_evolution.expression import Expression
+from looppm.ir import (
+    ConstantExpression,
+    Instruction,
+    IntegerConstant,
+    NullConstant,
+    PointerType,
+    Value,
+)
+from looppm.ir.layout import DataLayout
+
+Reading = bool | None
+"""None for bits; otherwise whether the exact integer is the signed one."""
+
+_DEEPEST = 40
+_LARGEST_EXPRESSION = 60
+_WIDEST = 128
+_NO_WRAP = {True: "nsw", False: "nuw"}
+
+
+class Reader:
+    """Reads values of one function, and remembers the answers."""
+
+    def __init__(self, forest: LoopForest, algebra: Algebra) -> None:
+        self._forest = forest
+        self._algebra = algebra
+        self._layout: DataLayout = forest.function.dialect.layout
+        self._known: dict[tuple[Value, Reading], Expression] = {}
+        self._depth = 0
+
+    def width_of(self, value: Value) -> int | None:
+        """The bits in `value`, or None unless it is an integer or address that can be read."""
+        width = self._layout.width_of(value.type)
+        return width if width is not None and width <= _WIDEST else None
+
+    def read(self, value: Value, reading: Reading = None) -> Expression:
+        """The expression for `value`, which must have a width."""
+        key = (value, reading)
+        if key not in self._known:
+            if self._depth == _DEEPEST:
+                return self._unknown(value, reading)
+            self._depth += 1
+            try:
+                expression = self._read(value, reading)
+            finally:
+                self._depth -= 1
+            is_small = expression.size <= _LARGEST_EXPRESSION
+            self._known[key] = expression if is_small else self._unknown(value, reading)
+        return self._known[key]
+
+    def read_operand(self, user: Instruction, operand: Value, reading: Reading) -> Expression:
+        """The same, as `user` sees it: outside its loop, a value no longer evolves."""
+        home = self._forest.loop_of(operand.block) if isinstance(operand, Instruction) else None
+        if home is not None and user.block not in home.blocks:
+            return self._unknown(operand, reading)
+        return self.read(operand, reading)
+
+    def provisionally(self) -> Callable[[Callable[[Atom], bool]], None]:
+        """Return a function that forgets the answers given from now on that hold certain atoms."""
+        mark = len(self._known)
+
+        def forget(is_provisional: Callable[[Atom], bool]) -> None:
+            for key in list(islice(reversed(self._known), max(0, len(self._known) - mark))):
+                if any(map(is_provisional, self._known[key].atoms)):
+                    del self._known[key]
+
+        return forget
+
+    def _read(self, value: Value, reading: Reading) -> Expression:
+        width = self._width(value, reading)
+        expression = None
+        match value:
+            case IntegerConstant():
+                expression = Expression.number(value.signed if reading else value.value, width)
+            case NullConstant():
+                expression = Expression(width) if reading is not None else None
+            case ConstantExpression(opcode="getelementptr") if reading is None:
+                expression = self._address(value, self.read, reading)
+            case Instruction() if value.block in self._forest.graph.successors:
+                expression = self._instruction(value, reading)
+        if expression is not None:
+            return expression
+        if reading is None:
+            return self._unknown(value, reading)
+        return self._algebra.extend(self.read(value), reading)
+
+    def _instruction(self, instruction: Instruction, reading: Reading) -> Expression | None:
+        def read(operand: Value, how: Reading = reading) -> Expression:
+            return self.read_operand(instruction, operand, how)
+
+        opcode, operands = instruction.opcode, instruction.operands
+        if opcode == "phi":
+            return self._phi(instruction, reading)
+        if opcode == "getelementptr":
+            return self._address(instruction, read, reading)
+        if not all(map(self.width_of, operands)):
+            return None
+        if reading is None or _cannot_wrap(instruction, reading):
+            if (expression := _arithmetic(instruction, read)) is not None:
+                return expression
+        elif reading is False and "nsw" in instruction.flags:
+            return self._if_not_negative(self.read(instruction, True))
+        if (exact := self._exact_operation(instruction, read)) is None:
+            return self._resized(instruction, read) if reading is None else None
+        if reading is None:
+            return exact[0].truncated(self.width_of(instruction) or 0)
+        return exact[0] if exact[1] in (reading, None) else None
+
+    def _resized(
+        self, instruction: Instruction, read: Callable[..., Expression]
+    ) -> Expression | None:
+        width, source = self.width_of(instruction) or 0, instruction.operands[:1]
+        if instruction.opcode in ("trunc", "ptrtoint") and width <= (self.width_of(*source) or 0):
+            return self._algebra.as_integer(read(*source)).truncated(width)
+        is_pointer_cast = instruction.opcode == "bitcast" and isinstance(
+            instruction.type, PointerType
+        )
+        return read(*source) if is_pointer_cast else None
+
+    def _exact_operation(
+        self, instruction: Instruction, read: Callable[..., Expression]
+    ) -> tuple[Expression, Reading] | None:
+        """The integer that an operation yields, and the reading that gives it; None for both."""
+        algebra = self._algebra
+        match instruction.opcode, instruction.operands:
+            case "zext", [source]:
+                return read(source, "nneg" in instruction.flags), None
+            case "sext", [source]:
+                return read(source, True), True
+            case "udiv", [left, IntegerConstant(value=divisor)] if divisor:
+                return algebra.quotient(read(left, False), Expression.number(divisor)), False
+            case "lshr", [left, IntegerConstant(value=shift) as amount] if (
+                shift < amount.type.width
+            ):
+                return algebra.quotient(read(left, False), Expression.number(1 << shift)), False
+            case "and", [left, IntegerConstant(value=mask)] if mask and not mask & (mask + 1):
+                return algebra.extend(read(left, None).truncated(mask.bit_length()), False), False
+            case "smin" | "smax" | "umin" | "umax" as name, [left, right]:
+                is_signed = name[0] == "s"
+                pair = read(left, is_signed), read(right, is_signed)
+                return algebra.extremum(name[1:] == "max", *pair), is_signed
+        return None
+
+    def _address(
+        self,
+        address: Instruction | ConstantExpression,
+        read: Callable[[Value, Reading], Expression],
+        reading: Reading,
+    ) -> Expression | None:
+        pointer, *indices = address.operands
+        offset = address.element_type and self._layout.offset_of(address.element_type, indices)
+        stays_inside = not address.flags.isdisjoint(("inbounds", "nusw"))
+        if not offset or reading is True or (reading is False and not stays_inside):
+            return None
+        width = self.width_of(pointer) or 0
+        if any((self.width_of(index) or _WIDEST + 1) > width for index in indices):
+            return None
+        distance = Expression.number(offset.constant)
+        for index, stride in offset.scaled:
+            distance += read(index, True) * stride
+        return read(pointer, reading) + (distance.truncated(width) if reading is None else distance)
+
+    # Phis
+
+    def _phi(self, phi: Instruction, reading: Reading) -> Expression | None:
+        loop = self._forest.loop_of(phi.block)
+        if loop is None or loop.header is not phi.block:
+            return None
+        starts = {value for value, source in phi.incoming if source not in loop.blocks}
+        nexts = {value for value, source in phi.incoming if source in loop.blocks}
+        if len(starts) != 1 or len(nexts) != 1:
+            return None
+        start = self.read_operand(phi, starts.pop(), reading)
+        forget = self.provisionally()
+        itself = self._known[phi, reading] = self._unknown(phi, reading)
+        following = self.read_operand(phi, nexts.pop(), reading)
+        forget(lambda atom: isinstance(atom, Unknown) and atom.value is phi)
+        evolution = _sum_of_steps(start, following - itself, loop) or _lagging(
+            start, following, loop
+        )
+        if evolution is None and reading is False:
+            return self._if_not_negative(self.read(phi, True))
+        return evolution
+
+    def _if_not_negative(self, signed: Expression) -> Expression | None:
+        return signed if self._algebra.bounds(signed).low >= 0 else None
+
+    def _width(self, value: Value, reading: Reading) -> int | None:
+        return self.width_of(value) if reading is None else None
+
+    def _unknown(self, value: Value, reading: Reading) -> Expression:
+        is_base = reading is None and isinstance(value.type, PointerType)
+        atom = Unknown(value, self.width_of(value) or 0, reading is not False, is_base)
+        return Expression.of_atom(atom, self._width(value, reading))
+
+
+def _cannot_wrap(instruction: Instruction, is_signed: bool) -> bool:
+    return _NO_WRAP[is_signed] in instruction.flags or "disjoint" in instruction.flags
+
+
+def _arithmetic(instruction: Instruction, read: Callable[[Value], Expression]) -> Expression | None:
+    """The operations that are the same on bits and, unless they wrap, on integers."""
+    match instruction.opcode, instruction.operands:
+        case "add", [left, right]:
+            return read(left) + read(right)
+        case "or", [left, right] if "disjoint" in instruction.flags:
+            return read(left) + read(right)
+        case "sub", [left, right]:
+            return read(left) - read(right)
+        case "mul", [left, right]:
+            return read(left) * read(right)
+        case "shl", [left, IntegerConstant(value=shift) as amount] if shift < amount.type.width:
+            return read(left) * (1 << shift)
+        case "xor", [left, IntegerConstant(signed=-1)]:
+            return -read(left) - 1
+    return None
+
+
+def _sum_of_steps(start: Expression, step: Expression, loop: Loop) -> Expression | None:
+    """`start` plus `step` as it was in each earlier iteration, if the step is a polynomial."""
+    total, degree = start, 1
+    while step.terms:
+        if (recurrence := step.recurrence(loop)) is None:
+            return None
+        total += recurrence.start * Expression.of_atom(Iteration(loop, degree), start.width)
+        step, degree = recurrence.step, degree + 1
+    return total
+
+
+def _lagging(start: Expression, following: Expression, loop: Loop) -> Expression | None:
+    """A phi that takes another recurrence's value, and starts just one step behind it."""
+    recurrence = following.affine(loop)
+    if recurrence is None or recurrence.start - recurrence.step != start:
+        return None
+    return following - recurrence.step

@@ -1,0 +1,218 @@
+"""The way back from scalar evolution: making instructions that compute an expression.
+
+Sums and products can be computed in the width of the result, because wrapping around does not
+disturb low bits. A quotient, minimum or maximum needs all the bits of its operands, so it is
+computed in the narrowest machine integer that their bounds fit.
+
+The code never traps and carries no flags, so it may be put wherever its unknowns are available.
+It may read an unknown that the program would not have read, or not yet, so each is frozen unless
+it is well defined or the caller vouches for it.
+"""
+
+from collections.abc import Collection, Iterator
+
+from looppm.analyses import Loop
+from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
+from looppm.analyses.scalar_evolution.algebra import Bounds
+from looppm.analyses.scalar_evolution.atoms import (
+    Atom,
+    Extension,
+    Extremum,
+    Iteration,
+    Quotient,
+    Unknown,
+)
+from looppm.ir import Builder, Instruction, IntegerConstant, IntegerType, PointerType, Type, Value
+from looppm.ir.poison import is_well_defined
+
+_WIDTHS = (32, 64, 128)
+_BYTE = IntegerType(8)
+
+
+class Expander:
+    """Computes expressions just before `position`, sharing what they have in common.
+
+    `trusted` values are used without freezing: those that cannot be poison there, such as
+    `BackedgeCount.tested`, or whose poison would have reached the value being replaced anyway.
+    """
+
+    def __init__(
+        self, evolution: ScalarEvolution, position: Instruction, trusted: Collection[Value] = ()
+    ) -> None:
+        self._evolution = evolution
+        self._algebra = evolution.algebra
+        self._builder = Builder(position)
+        self._trusted = trusted
+        self._made: dict[object, Value] = {}
+
+    def obstacle(self, expression: Expression) -> str | None:
+        """Say why `expression` cannot be computed here, or return None."""
+        block = self._builder.block
+        for atom in expression.atoms:
+            if isinstance(atom, Iteration):
+                loop = atom.loop
+                if block not in loop.blocks or loop.preheader is None or loop.latch is None:
+                    return f"it needs a counter for loop {loop.name}"
+            elif isinstance(atom, Quotient | Extremum) and self._plan(atom) is None:
+                return f"computing it needs more than {_WIDTHS[-1]} bits"
+        return None
+
+    def cost(self, expression: Expression) -> int:
+        """Roughly how many instructions it takes, counting a real division as several."""
+        operands = [expression, *(each for atom in expression.atoms for each in atom.operands)]
+        products = [(product, n) for each in operands for product, n in each.terms.items()]
+        divisors = [a.divisor.constant for a in expression.atoms if isinstance(a, Quotient)]
+        return (
+            sum(len(product) + (abs(n) != 1 or not product) for product, n in products)
+            - len(operands)
+            + sum(isinstance(atom, Extension | Quotient | Extremum) for atom in expression.atoms)
+            + 3 * sum(divisor is None or divisor & (divisor - 1) != 0 for divisor in divisors)
+        )
+
+    def expand(self, expression: Expression, type: Type) -> Value:
+        """Compute `expression`, which is exact or as wide as `type`, as an integer or pointer."""
+        if isinstance(type, PointerType):
+            return self._pointer(expression, type)
+        assert isinstance(type, IntegerType)
+        return self._integer(self._algebra.as_integer(expression), type.width)
+
+    def counter(
+        self, expression: Expression, type: Type, loop: Loop, name: str = ""
+    ) -> Instruction:
+        """A new phi in the header of `loop` that follows the recurrence `expression`."""
+        recurrence = expression.recurrence(loop)
+        assert recurrence is not None
+        before = Expander(self._evolution, loop.preheader.terminator, self._trusted)
+        at_latch = Expander(self._evolution, loop.latch.terminator, self._trusted)
+        start = before.expand(recurrence.start, type)
+        width = loop.function.dialect.layout.width_of(type)
+        stepper = before if recurrence.step.is_invariant_in(loop) else at_latch
+        step = stepper.expand(recurrence.step, IntegerType(width))
+        phi = Builder(loop.header).phi(type, [(start, loop.preheader)], name)
+        following = at_latch._advance(phi, step, name and f"{name}.next")
+        phi.set_value_from(loop.latch, following)
+        return phi
+
+    # Polynomials
+
+    def _integer(self, expression: Expression, width: int) -> Value:
+        bits = expression.truncated(width)
+        if bits not in self._made:
+            self._made[bits] = self._sum(bits, IntegerType(width))
+        return self._made[bits]
+
+    def _sum(self, bits: Expression, type: IntegerType) -> Value:
+        total: Value | None = None
+        # Positive terms go first, so that the others can be subtracted, and the constant last.
+        for product, n in sorted(bits.terms.items(), key=lambda term: (not term[0], term[1] < 0)):
+            is_subtracted = total is not None and n < 0 and bool(product)
+            term = self._product(product, -n if is_subtracted else n, type)
+            opcode = "sub" if is_subtracted else "add"
+            total = term if total is None else self._builder.binary(opcode, total, term)
+        return IntegerConstant(type, 0) if total is None else total
+
+    def _product(self, product: tuple[Atom, ...], coefficient: int, type: IntegerType) -> Value:
+        factors = [self._atom(atom, type) for atom in product]
+        if coefficient != 1 or not factors:
+            factors.append(IntegerConstant(type, coefficient))
+        result = factors[0]
+        for factor in factors[1:]:
+            result = self._builder.binary("mul", result, factor)
+        return result
+
+    def _pointer(self, expression: Expression, type: PointerType) -> Value:
+        base = next(a for a in expression.atoms if isinstance(a, Unknown) and a.is_base)
+        offset = expression - Expression.of_atom(base, expression.width)
+        # A pointer that is only offset, and never tested, needs no freezing.
+        pointer = base.value
+        if offset.terms:
+            pointer = self._advance(pointer, self._integer(offset, base.width), "")
+        return self._as(pointer, type)
+
+    def _advance(self, value: Value, step: Value, name: str) -> Value:
+        if not isinstance(value.type, PointerType):
+            return self._builder.binary("add", value, step, name)
+        to_bytes = PointerType(value.type.address_space, value.type.pointee and _BYTE)
+        moved = self._builder.getelementptr(_BYTE, self._as(value, to_bytes), [step], name)
+        return self._as(moved, value.type)
+
+    def _as(self, pointer: Value, type: PointerType) -> Value:
+        return pointer if pointer.type == type else self._builder.cast("bitcast", pointer, type)
+
+    # Atoms
+
+    def _atom(self, atom: Atom, type: IntegerType) -> Value:
+        if (atom, type) not in self._made:
+            self._made[atom, type] = self._make_atom(atom, type)
+        return self._made[atom, type]
+
+    def _make_atom(self, atom: Atom, type: IntegerType) -> Value:
+        match atom:
+            case Unknown():
+                return self._resize(self._unknown(atom), type, atom.is_signed)
+            case Iteration(loop):
+                return self.counter(Expression.of_atom(atom, type.width), type, loop, "iteration")
+            case Extension(operand, is_signed):
+                return self._resize(self._integer(operand, operand.width or 0), type, is_signed)
+        assert isinstance(atom, Quotient | Extremum)
+        plan = self._plan(atom)
+        assert plan is not None, "ask Expander.obstacle before expanding"
+        width, is_signed, shift = plan
+        first, second = (self._integer(operand + shift, width) for operand in atom.operands)
+        result = self._resize(self._operation(atom, first, second, is_signed), type, is_signed)
+        if shift.terms:
+            return self._builder.binary("sub", result, self._integer(shift, type.width))
+        return result
+
+    def _operation(self, atom: Atom, first: Value, second: Value, is_signed: bool) -> Value:
+        if isinstance(atom, Extremum):
+            opcode = ("s" if is_signed else "u") + ("max" if atom.is_maximum else "min")
+            return self._builder.binary(opcode, first, second)
+        if isinstance(second, IntegerConstant) and second.value.bit_count() == 1:
+            amount = IntegerConstant(second.type, second.value.bit_length() - 1)
+            return self._builder.binary("lshr", first, amount)
+        return self._builder.binary("udiv", first, second)
+
+    def _plan(self, atom: Quotient | Extremum) -> tuple[int, bool, Expression] | None:
+        """A width and signedness that hold both operands, after adding a shift to each."""
+        bounds = self._algebra.bounds
+        for width in _WIDTHS:
+            if isinstance(atom, Quotient):
+                if max(bounds(each).high for each in atom.operands) < 1 << width:
+                    return width, False, Expression(None)
+                continue
+            for shift in _shifts(atom):
+                for is_signed in (True, False):
+                    allowed = Bounds.of_type(width, is_signed)
+                    if all(bounds(each + shift).is_within(allowed) for each in atom.operands):
+                        return width, is_signed, shift
+        return None
+
+    def _unknown(self, atom: Unknown) -> Value:
+        """The value as an integer. Freezing once keeps all its uses in agreement."""
+        value = atom.value
+        if value not in self._made:
+            is_safe = value in self._trusted or is_well_defined(value)
+            result = value if is_safe else self._builder.freeze(value)
+            if isinstance(value.type, PointerType):
+                result = self._builder.cast("ptrtoint", result, IntegerType(atom.width))
+            self._made[value] = result
+        return self._made[value]
+
+    def _resize(self, value: Value, type: IntegerType, is_signed: bool) -> Value:
+        assert isinstance(value.type, IntegerType)
+        if value.type.width == type.width:
+            return value
+        extension = "sext" if is_signed else "zext"
+        return self._builder.cast(
+            "trunc" if value.type.width > type.width else extension, value, type
+        )
+
+
+def _shifts(extremum: Extremum) -> Iterator[Expression]:
+    """What to add to both operands: max(n - s, 0) may overflow where max(n, s) - s does not."""
+    yield Expression(None)
+    for operand in extremum.operands:
+        subtracted = Expression(None, ((p, -n) for p, n in operand.terms.items() if p and n < 0))
+        yield subtracted
+        yield subtracted - operand.terms.get((), 0)
