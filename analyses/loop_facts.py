@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from looppm.analyses.forest import LoopForest
 from looppm.analyses.loop import Loop
-from looppm.ir import Instruction, Value, opcodes
+from looppm.ir import Block, Instruction, Value, opcodes
 
 _FREE = opcodes.LIFETIME_MARKERS | {"phi", "assume", "freeze"}
 
@@ -22,9 +22,13 @@ def is_invariant(value: Value, loop: Loop) -> bool:
 
 def size_of(loop: Loop) -> int:
     """How many of its instructions will become machine code, as a bound on the cost of a copy."""
+    return sum(map(size_of_block, loop.blocks))
+
+
+def size_of_block(block: Block) -> int:
+    """What `block` adds to the `size_of` a loop."""
     return sum(
-        each.opcode not in _FREE and (each.opcode != "br" or bool(each.operands))
-        for each in instructions_in(loop)
+        each.opcode not in _FREE and (each.opcode != "br" or bool(each.operands)) for each in block
     )
 
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import Any, Protocol
 
 from looppm.ir import opcodes
@@ -18,6 +19,7 @@ from looppm.ir.effects import PINNED, PURE, UNKNOWN, Effects
 from looppm.ir.function import Function, Module
 from looppm.ir.instruction import Instruction
 from looppm.ir.layout import DataLayout
+from looppm.ir.pointers import PointerFacts
 from looppm.ir.types import TOKEN, PointerType, Type
 from looppm.ir.values import LocalValue, Value
 
@@ -55,6 +57,11 @@ class Dialect(ABC):
 
     # Meaning
 
+    @cached_property
+    def pointers(self) -> PointerFacts:
+        """What it knows about pointers and the memory behind them."""
+        return PointerFacts(self)
+
     def effects(self, instruction: Instruction) -> Effects:
         """What `instruction` may do besides computing its result."""
         effects = _NEUTRAL_EFFECTS.get(instruction.opcode, UNKNOWN)
@@ -72,6 +79,10 @@ class Dialect(ABC):
     def is_optnone(self, function: Function) -> bool:
         """Whether optional passes must leave `function` alone."""
         return False
+
+    def size_level(self, function: Function) -> int:
+        """How much small code matters in `function`: 0 by default, 1 as for -Os, 2 as for -Oz."""
+        return 0
 
     def must_progress(self, function: Function) -> bool:
         """Whether a loop in `function` that never ends and does nothing is undefined behavior."""

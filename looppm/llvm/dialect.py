@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from looppm.ir import (
@@ -36,6 +37,7 @@ from looppm.llvm.details import (
 )
 from looppm.llvm.effects import FIXED_EFFECTS, call_attributes, call_effects, known_callee
 from looppm.llvm.metadata import attached, line_zero, only, with_attachment
+from looppm.llvm.pointers import LLVMPointerFacts
 from looppm.llvm.rules_for_calls import starts_with_pad
 from looppm.llvm.write_module import Writer
 
@@ -60,6 +62,10 @@ class LLVMDialect(Dialect):
 
     # Meaning
 
+    @cached_property
+    def pointers(self) -> LLVMPointerFacts:
+        return LLVMPointerFacts(self.module)
+
     def effects(self, instruction: Instruction) -> Effects:
         opcode = instruction.opcode
         if opcode not in syntax.CALLS:
@@ -81,6 +87,10 @@ class LLVMDialect(Dialect):
     @property
     def layout(self) -> DataLayout:  # type: ignore[override]
         return self._details.layout
+
+    def size_level(self, function: Function) -> int:
+        attributes = expand_groups(heading_of(function).attributes, self._details)
+        return 2 if "minsize" in attributes else int("optsize" in attributes)
 
     def must_progress(self, function: Function) -> bool:
         attributes = expand_groups(heading_of(function).attributes, self._details)
