@@ -13,8 +13,9 @@ class LoopLedger:
     def __init__(self, loop: Loop) -> None:
         self.territory = territory_of(loop)
         self._forest = loop.forest
-        self._before = dict.fromkeys(self._forest)
-        self._was_simplified = {each: each.is_simplified for each in self._loops_within_reach()}
+        self._before = {each: each.is_simplified for each in self._forest}
+        """Each loop of the function, and whether it was in canonical form."""
+        self._was_nest_simplified = all(self._before[each] for each in loop.outermost.preorder())
         self._scheduled: set[Loop] = set()
         self._deleted: dict[Loop, None] = {}
 
@@ -29,16 +30,6 @@ class LoopLedger:
         """Compare what was said with the forest, which has been found right."""
         if problem := self._untold_change(event) or self._broken_form():
             raise VerificationError(f"{event.pass_.name} on {event.where} {problem}")
-
-    def _loops_within_reach(self) -> list[Loop]:
-        """The nest, and the loops whose preheaders or exits are among the blocks that border it."""
-        forest = self._forest
-        nearby = {
-            forest.loop_of(neighbor)
-            for block in self.territory
-            for neighbor in (*forest.predecessors(block), *forest.successors(block))
-        }
-        return [loop for loop in self._before if loop in nearby]
 
     def _untold_change(self, event: events.PassReturned) -> str | None:
         for loop in self._before:
@@ -67,9 +58,8 @@ class LoopLedger:
     def _broken_form(self) -> str | None:
         if missing_methods(self._forest.host, EdgeSplitting):
             return None  # Such a host promises no canonical form, and could not restore it.
-        before = self._was_simplified
-        expected = [loop for loop, was in before.items() if was and not loop.is_deleted]
-        for loop in expected + (self._added() if all(before.values()) else []):
+        expected = [loop for loop, was in self._before.items() if was and not loop.is_deleted]
+        for loop in expected + (self._added() if self._was_nest_simplified else []):
             if not loop.is_simplified:
                 lack = "an exit that is also entered from elsewhere"
                 lack = "several back edges" if loop.latch is None else lack

@@ -19,6 +19,7 @@ from looppm.core import events
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.cache import Entry
 from looppm.core.preserved import ALL_AT_LEVEL, AnalysisSet, PreservedAnalyses, StandardKey, key_of
+from looppm.core.proxies import FunctionProxy
 
 _Slot = tuple[Hashable, int]
 """The place of a result in the caches: its analysis, and the identity of its unit."""
@@ -128,7 +129,7 @@ def entries_of(analyses: AnalysisManager, unit: Any) -> list[Entry]:
 
 def claimed(entries: list[Entry], preserved: PreservedAnalyses) -> Iterator[Entry]:
     """Those of an outer unit's `entries` that `preserved` is certain to keep when it arrives."""
-    kept: set[Any] = set()
+    kept: set[Any] = {FunctionProxy, *StandardKey}  # The adaptors add these to any claim.
     for entry in entries:
         analysis = entry.instance
         covering = [ALL_AT_LEVEL[analysis.level], *[AnalysisSet.CFG] * analysis.depends_only_on_cfg]
