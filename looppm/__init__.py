@@ -35,7 +35,7 @@ from looppm.pipeline.parser import parse_pipeline
 from looppm.pipeline.running import run
 
 if TYPE_CHECKING:
-    from looppm import llvm, observe, passes, testing
+    from looppm import graphs, llvm, observe, passes, testing
 
 __all__ = [
     "Analysis",
@@ -68,6 +68,7 @@ __all__ = [
     "events",
     "function_analysis",
     "function_pass",
+    "graphs",
     "hosts",
     "ir",
     "llvm",

@@ -1,4 +1,4 @@
-"""The hosts that come with looppm."""
+"""The hosts that come with looppm. `looppm.hosts.xdsl` has one more, which needs an extra."""
 
 import sys
 from collections.abc import Mapping
@@ -16,13 +16,38 @@ def default_host(module: Any) -> Any:
     """The host for a module of a kind that looppm knows."""
     if isinstance(module, ir.Module):
         return SsaHost()
-    # If networkx has not been imported, `module` cannot be one of its graphs.
-    networkx = sys.modules.get("networkx")
     graphs = list(module.values()) if isinstance(module, Mapping) else [module]
-    if networkx and graphs and all(isinstance(graph, networkx.DiGraph) for graph in graphs):
+    if graphs and all(_is_instance(graph, "networkx", "DiGraph") for graph in graphs):
         return GraphHost()
+    if _is_instance(module, "xdsl.dialects.builtin", "ModuleOp"):
+        return _xdsl_host()
     hint = " LLVM text goes through looppm.llvm.parse first." if isinstance(module, str) else ""
     raise HostError(
         f"looppm does not know how to read a {type(module).__name__}. For your own IR, give "
         f"host= an object with the methods functions, entry and successors.{hint}"
     )
+
+
+def default_host_of_function(function: Any) -> Any:
+    """The host for a function of a kind that looppm knows."""
+    if isinstance(function, ir.Function):
+        return SsaHost()
+    if _is_instance(function, "networkx", "DiGraph"):
+        return GraphHost()
+    if _is_instance(function, "xdsl.dialects.func", "FuncOp"):
+        return _xdsl_host()
+    raise HostError(
+        f"a {type(function).__name__} is not a function that looppm knows. From a module, pick one "
+        "function; for your own IR, give host= an object with the methods entry and successors."
+    )
+
+
+def _is_instance(thing: Any, module: str, class_name: str) -> bool:
+    """Ask without importing: if `module` has not been imported, nothing is of its classes."""
+    return isinstance(thing, getattr(sys.modules.get(module), class_name, ()))
+
+
+def _xdsl_host() -> Any:
+    from looppm.hosts.xdsl import XdslHost
+
+    return XdslHost()

@@ -7,6 +7,7 @@ import networkx
 import looppm
 from looppm.analyses.verifier import verify_function
 from looppm.hosts import GraphHost, SsaHost
+from support.mlir import XdslKit
 
 
 def random_nests(random):
@@ -115,4 +116,4 @@ class BareKit(CountingKit):
         return True
 
 
-HOSTS = [GraphKit(), CountingKit(), BareKit()]
+HOSTS = [GraphKit(), CountingKit(), BareKit(), XdslKit()]
