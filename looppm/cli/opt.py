@@ -1,4 +1,4 @@
-"""Run a pipeline of passes on LLVM IR, C or C++, with the flags of LLVM's opt.
+"""Run a pipeline of passes on LLVM IR, C, C++ or a bare CFG, with the flags of LLVM's opt.
 
 IR goes to standard output and all else to standard error. Flags take one dash or two.
 
@@ -16,13 +16,14 @@ from looppm.cli.streams import input_name, read_input, write_output
 from looppm.core.context import Listener
 from looppm.core.errors import InputError, VerificationError, did_you_mean
 from looppm.ir import Module
+from looppm.pipeline import formats
 from looppm.pipeline.plugins import load_plugins
 from looppm.pipeline.registry import Registry
 
 
 def add_flags(parser: flags.Parser) -> None:
     """Declare what `run` finds in its options."""
-    parser.file("LLVM IR as text, or a .c or .cpp file")
+    parser.file("LLVM IR as text, a .c or .cpp file, or a CFG as DOT or an edge list")
     _add_running_flags(parser)
     _add_watching_flags(parser)
     _add_checking_flags(parser)
@@ -96,16 +97,19 @@ def run(options: Namespace) -> None:
     pipeline = _pipeline(options)
     _check_pass_names([*options.print_before, *options.print_after], pipeline)
     if options.print_pipeline_passes:
+        if not options.disable_verify and not formats.is_named_as_graph(options.file):
+            pipeline.add_pass(looppm.passes.verify_module)
         write_output(f"{pipeline}\n")
         return
-    module = _read(options)
-    if not options.disable_verify:
+    module, write = _read(options)
+    if isinstance(module, Module) and not options.disable_verify:
         _verify_input(module, input_name(options.file))
+        pipeline.add_pass(looppm.passes.verify_module)
     listeners = [*_optnone_warning(module), *_listeners(options)]
     budget = looppm.Budget(options.max_loop_revisits, options.max_loop_descendants)
     looppm.run(pipeline, module, listeners=listeners, budget=budget)
     if not options.disable_output:
-        write_output(str(module), options.output)
+        write_output(write(module), options.output)
 
 
 def _pipeline(options: Namespace) -> looppm.ModulePassManager:
@@ -114,7 +118,7 @@ def _pipeline(options: Namespace) -> looppm.ModulePassManager:
     pipeline = looppm.ModulePassManager()
     if text.strip():
         pipeline = looppm.parse_pipeline(text, passes=plugin.passes, analyses=plugin.analyses)
-    return pipeline if options.disable_verify else pipeline.add_pass(looppm.passes.verify_module)
+    return pipeline
 
 
 def _check_pass_names(names: list[str], pipeline: looppm.Pass) -> None:
@@ -125,11 +129,9 @@ def _check_pass_names(names: list[str], pipeline: looppm.Pass) -> None:
             raise flags.UsageError(f"cannot print the IR around unknown pass '{name}'{hint}")
 
 
-def _read(options: Namespace) -> Module:
-    if options.file != "-":
-        return looppm.llvm.read(options.file, clang_flags=options.cflags)
-    data = read_input("-", at_most=looppm.llvm.files.SIZE_LIMIT + 1)
-    return looppm.llvm.parse_bytes(data, input_name("-"))
+def _read(options: Namespace) -> formats.Document:
+    data = read_input(options.file, at_most=looppm.llvm.files.SIZE_LIMIT + 1)
+    return formats.read(formats.Source(input_name(options.file), data, options.cflags))
 
 
 def _verify_input(module: Module, filename: str) -> None:
@@ -140,8 +142,10 @@ def _verify_input(module: Module, filename: str) -> None:
         raise InputError(f"{filename}: the input is malformed: {error}") from error
 
 
-def _optnone_warning(module: Module) -> Iterator[Listener]:
+def _optnone_warning(module: object) -> Iterator[Listener]:
     # A run without listeners builds no events, so listen only if there may be something to hear.
+    if not isinstance(module, Module):
+        return
     if any(map(module.dialect.is_optnone, module.functions.values())):
         from looppm.observe.optnone import OptnoneWarning
 

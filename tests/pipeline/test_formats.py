@@ -1,0 +1,60 @@
+import pytest
+
+from support.commands import NEST, opt, run
+
+DOT = "digraph f { a -> a; a -> x }"
+SIMPLIFIED = {
+    "a a\na x\nalone\n": "a.preheader a\na a\na x\nalone\n",
+    "a -> a, x\n": "a.preheader -> a\na -> a, x\nx\n",
+    "\udcff x\n": "\udcff x\n",
+    DOT: """\
+digraph "f" {
+  entry="a.preheader";
+  node [shape=box, label="\\N"];
+  "a.preheader";
+  "a";
+  "x";
+  "a.preheader" -> "a";
+  "a" -> "a";
+  "a" -> "x";
+}
+""",
+}
+
+
+@pytest.mark.parametrize("text", SIMPLIFIED, ids=ascii)
+def test_a_graph_is_written_back_as_it_came_with_its_entry_first(text):
+    output = opt("-passes=loop-simplify", stdin=text).stdout
+    assert output == SIMPLIFIED[text]
+    assert opt("-passes=loop-simplify", stdin=output).stdout == output
+
+
+@pytest.mark.parametrize(("name", "text"), [("f.edges", "a a"), ("f.GV", DOT), ("f", DOT)])
+def test_loop_passes_run_on_a_graph_file(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    trace = opt("-passes=no-op-loop", "-debug-pass-manager", tmp_path / name).stderr
+    assert "NoOpLoopPass on loop %a in function f" in trace
+
+
+def test_a_graph_has_no_verify_pass():
+    assert opt("-passes=no-op-module", "-print-pipeline-passes", "f.dot").stdout == "no-op-module\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("f.ll", DOT, "looks like DOT, not LLVM IR; end its name in .dot"),
+        ("f.dot", NEST, "looks like LLVM IR, not DOT; end its name in .ll"),
+        ("f.txt", NEST, "looks like LLVM IR, not an edge list"),
+        ("f.edges", DOT, "looks like DOT, not an edge list"),
+        ("f.dot", "a -> b", "looks like an edge list, not DOT"),
+        ("f.ll", "#include <stdio.h>\nint x;", "looks like C or C++, not LLVM IR"),
+        ("f", "#include <stdio.h>\nint x;", "looks like C or C++; put it in a file"),
+        ("f", "a b\nb c d", "f:2:5: this is not an edge"),
+    ],
+)
+def test_a_file_of_the_wrong_kind_is_named_as_such(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    outcome = run("opt", tmp_path / name)
+    assert (outcome.status, outcome.stdout) == (1, "")
+    assert message in outcome.stderr
