@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from looppm.analyses import Loop
+from looppm.analyses import AliasAnalysis, Loop
+from looppm.analyses.scalar_evolution import ScalarEvolutionAnalysis
 from looppm.ir import (
     BOOLEAN,
     VOID,
@@ -56,6 +57,9 @@ class SsaHost:
 
     def print_function(self, function: Function) -> str:
         return str(function)
+
+    def loop_analyses(self) -> dict[str, Any]:
+        return {"aliasing": AliasAnalysis, "scalar_evolution": ScalarEvolutionAnalysis}
 
     # Canonical form
 

@@ -3,10 +3,17 @@
 from typing import Any
 
 from looppm import passes
-from looppm.analyses import DominatorTreeAnalysis, LoopAnalysis
+from looppm.analyses import AliasAnalysis, DominatorTreeAnalysis, LoopAnalysis
+from looppm.analyses.scalar_evolution import ScalarEvolutionAnalysis
 from looppm.core.analysis import AnalysisLike
 from looppm.passes import no_op
 
 PASSES = [*(getattr(passes, name) for name in passes.__all__), *no_op.PASSES]
 
-ANALYSES: list[AnalysisLike[Any]] = [DominatorTreeAnalysis, LoopAnalysis, *no_op.ANALYSES]
+ANALYSES: list[AnalysisLike[Any]] = [
+    AliasAnalysis,
+    DominatorTreeAnalysis,
+    LoopAnalysis,
+    ScalarEvolutionAnalysis,
+    *no_op.ANALYSES,
+]

@@ -1,0 +1,164 @@
+"""The questions about pointers that a dialect answers, reached as `dialect.pointers`.
+
+Each is about one value or one instruction; alias analysis puts the answers together. The base
+class knows the neutral operations and gives the cautious answer for everything else.
+"""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+from looppm.ir import opcodes
+from looppm.ir.constants import GlobalVariable, IntegerConstant
+from looppm.ir.instruction import Instruction
+from looppm.ir.types import PointerType, Type
+from looppm.ir.values import Value
+
+if TYPE_CHECKING:
+    from looppm.ir.dialect import Dialect
+
+
+class Location(NamedTuple):
+    """Exactly `size` bytes from `pointer` on; or, without a size, any part of its object."""
+
+    pointer: Value
+    size: int | None = None
+
+
+class Reach(IntEnum):
+    """How much memory an instruction can find without being given its address."""
+
+    NOTHING = 0
+    HIDDEN = 1
+    """What only other modules can name, such as the state of an allocator."""
+    SHARED = 2
+    """That, and every object except the local ones whose address never escapes."""
+    EVERYTHING = 3
+
+
+class Region(NamedTuple):
+    """Some locations, and whatever else is within `reach`."""
+
+    locations: tuple[Location, ...] = ()
+    reach: Reach = Reach.NOTHING
+
+
+class Footprint(NamedTuple):
+    """The memory that an instruction may read, and that it may write."""
+
+    read: Region = Region()
+    written: Region = Region()
+
+
+class Pointee(NamedTuple):
+    """What is known about the memory that a value points to. Every default is the safe answer."""
+
+    is_distinct: bool = False
+    """It is an object that overlaps no other distinct one."""
+    is_local: bool = False
+    """It is distinct, and while the function runs, its address is known only if it escapes."""
+    is_owned: bool = False
+    """It is local, writable, and was made for this call of the function."""
+    is_on_stack: bool = False
+    """It is gone when the function returns or unwinds."""
+    is_constant: bool = False
+    size: int | None = None
+    """The size of the whole object, which starts at the pointer."""
+    dereferenceable: int = 0
+    """How many bytes can be read from the pointer on without trapping."""
+    alignment: int = 1
+
+
+_NO_FOOTPRINT = Footprint()
+_KEEP_NO_ADDRESS = opcodes.MEMORY_TRANSFERS | opcodes.LIFETIME_MARKERS | {"load", "icmp", "ret"}
+
+
+class PointerFacts:
+    """What one dialect knows about pointers."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+
+    def pointee(self, pointer: Value) -> Pointee:
+        """What the definition of `pointer` says, without looking at its operands."""
+        if isinstance(pointer, GlobalVariable):
+            return Pointee(is_constant=pointer.is_constant)
+        if not isinstance(pointer, Instruction) or pointer.opcode != "alloca":
+            return Pointee()
+        assert pointer.element_type is not None
+        layout = self._dialect.layout
+        size = layout.allocated_size(pointer.element_type)
+        for count in pointer.operands:
+            size = size and (size * count.value if isinstance(count, IntegerConstant) else None)
+        return self._stack_slot(size, pointer.alignment or layout.alignment(pointer.element_type))
+
+    def footprint(self, instruction: Instruction) -> Footprint:
+        """The memory that `instruction` may touch.
+
+        An atomic access counts as touching all shared memory, since it may be the signal after
+        which another thread does.
+        """
+        opcode, operands = instruction.opcode, instruction.operands
+        if opcode in opcodes.COMPUTATIONS:
+            return _NO_FOOTPRINT
+        if opcode in ("load", "store") and "atomic" not in instruction.flags:
+            region = Region((self.location_of(instruction),))
+            return Footprint(read=region) if opcode == "load" else Footprint(written=region)
+        if opcode in opcodes.MEMORY_TRANSFERS:
+            size = operands[2].value if isinstance(operands[2], IntegerConstant) else None
+            sources = () if opcode == "memset" else (Location(operands[1], size),)
+            return Footprint(Region(sources), Region((Location(operands[0], size),)))
+        effects = instruction.effects
+        if not effects.touches_memory:
+            return _NO_FOOTPRINT
+        region = Region(
+            tuple(Location(each) for each in operands if isinstance(each.type, PointerType)),
+            Reach.SHARED if effects.reaches_any_memory or effects.is_ordered else Reach.NOTHING,
+        )
+        return Footprint(
+            region if effects.reads else Region(), region if effects.writes else Region()
+        )
+
+    def location_of(self, access: Instruction) -> Location:
+        """What a load reads or a store writes."""
+        size = self._dialect.layout.stored_size(accessed_type(access))
+        return Location(access.operands[-1], size)
+
+    def may_capture(self, user: Instruction, pointer: Value) -> bool:
+        """Whether `user` may let other code reach `pointer`'s object while the function runs."""
+        if "volatile" in user.flags:
+            return True
+        if user.opcode == "store":
+            return user.operands[0] is pointer
+        return user.opcode not in _KEEP_NO_ADDRESS
+
+    def may_speculate(self, access: Instruction) -> bool:
+        """Whether it is harmless to read valid memory where `access` would not have run."""
+        return True
+
+    def has_long_jumps(self) -> bool:
+        """Whether a call that never returns may resume its caller elsewhere, as `longjmp` does."""
+        return False
+
+    @staticmethod
+    def _stack_slot(size: int | None, alignment: int | None) -> Pointee:
+        return Pointee(
+            is_distinct=True,
+            is_local=True,
+            is_owned=True,
+            is_on_stack=True,
+            size=size,
+            dereferenceable=size or 0,
+            alignment=alignment or 1,
+        )
+
+
+def accessed_type(access: Instruction) -> Type:
+    """The type of what a load reads or a store writes."""
+    return access.type if access.opcode == "load" else access.operands[0].type
+
+
+def is_plain_access(instruction: Instruction) -> bool:
+    """Whether it is a load or store that is neither volatile nor atomic."""
+    return instruction.opcode in ("load", "store") and not instruction.effects.is_ordered

@@ -1,0 +1,181 @@
+"""What LLVM's attributes, linkages and metadata say about pointers."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from looppm.ir import Argument, Function, GlobalVariable, Instruction, Module, PointerType, Value
+from looppm.ir.pointers import Footprint, Location, Pointee, PointerFacts, Reach, Region
+from looppm.llvm import intrinsics, syntax
+from looppm.llvm.attributes import Access, allowed_accesses, expand_groups
+from looppm.llvm.details import (
+    PLAIN_CALL,
+    Attributes,
+    CallDetails,
+    GlobalDetails,
+    ModuleDetails,
+    heading_of,
+)
+from looppm.llvm.effects import call_attributes, known_callee
+from looppm.llvm.metadata import attached
+
+_REPLACEABLE = frozenset({"external", "extern_weak", "weak", "linkonce", "common", "appending"})
+"""With these linkages the linker may pick a definition of another size."""
+_SANITIZERS = frozenset({"sanitize_address", "sanitize_hwaddress", "sanitize_thread"})
+_KEEPS_NO_ADDRESS = frozenset({"nocapture", "captures(none)", "captures(address)"})
+_FORBIDDING = {"read": {"readnone", "writeonly"}, "write": {"readnone", "readonly"}}
+_FRAME_INTRINSICS = ("stackrestore", "coro.")
+"""These free or move stack slots without being given their addresses."""
+_ANYWHERE = Region(reach=Reach.EVERYTHING)
+_ALIGNMENT = re.compile(r"(?:^|, )align[ (](\d{1,20})")
+_DEREFERENCEABLE = re.compile(r"(?:^|, )dereferenceable\((\d{1,20})")
+_ONLY_NUMBER = re.compile(r"!\{\s*i64 (\d{1,20})\s*\}")
+
+
+class LLVMPointerFacts(PointerFacts):
+    """The answers for one module."""
+
+    def __init__(self, module: Module) -> None:
+        super().__init__(module.dialect)
+        self._functions = module.functions
+        self._module: ModuleDetails = module.details
+
+    def pointee(self, pointer: Value) -> Pointee:
+        match pointer:
+            case GlobalVariable():
+                return self._global(pointer)
+            case Function():
+                return Pointee(is_distinct=True)
+            case Argument():
+                return self._argument(pointer.details or ())
+            case Instruction(opcode="load", metadata=metadata) if metadata:
+                return Pointee(
+                    dereferenceable=self._attached_number(pointer, "!dereferenceable") or 0,
+                    alignment=self._attached_number(pointer, "!align") or 1,
+                )
+            case Instruction(opcode=opcode) if opcode in syntax.CALLS:
+                site: CallDetails = pointer.details or PLAIN_CALL
+                callee = known_callee(pointer)
+                attributes = site.prefix + (heading_of(callee).prefix if callee else ())
+                return _promised(attributes)._replace(is_owned="noalias" in attributes)
+        return super().pointee(pointer)
+
+    def footprint(self, instruction: Instruction) -> Footprint:
+        if instruction.opcode == "load" and attached(instruction.metadata, "!invariant.load"):
+            return super().footprint(instruction) if instruction.flags else Footprint()
+        if instruction.opcode not in syntax.CALLS:
+            return super().footprint(instruction)
+        site: CallDetails = instruction.details or PLAIN_CALL
+        callee = known_callee(instruction)
+        attributes = call_attributes(site, callee, self._module)
+        intrinsic = (callee and intrinsics.base_name(callee)) or ""
+        if "returns_twice" in attributes or intrinsic.startswith(_FRAME_INTRINSICS):
+            return Footprint(_ANYWHERE, _ANYWHERE)
+        effects = instruction.effects
+        if not effects.touches_memory or intrinsic in intrinsics.MARKERS:
+            return Footprint()
+        # Bundles and assembly may do more than the attributes say, and vectors hide pointers.
+        has_lanes = any(each.type.scalar is not each.type for each in instruction.operands)
+        if site.bundles or has_lanes or (callee and not isinstance(callee, Function)):
+            return super().footprint(instruction)
+        allowed = allowed_accesses(attributes)
+        return Footprint(*(_region(instruction, each, allowed) for each in ("read", "write")))
+
+    def may_capture(self, user: Instruction, pointer: Value) -> bool:
+        if user.opcode not in syntax.CALLS:
+            return super().may_capture(user, pointer)
+        passed = [words for argument, words in _pointer_arguments(user) if argument is pointer]
+        return len(passed) < user.operands.count(pointer) or not all(map(_is_borrowed, passed))
+
+    def may_speculate(self, access: Instruction) -> bool:
+        # A sanitizer would report a race, or a dead variable, that the source does not have.
+        attributes = heading_of(access.block.function).attributes
+        return _SANITIZERS.isdisjoint(expand_groups(attributes, self._module))
+
+    def has_long_jumps(self) -> bool:
+        return self._declares_setjmp
+
+    @cached_property
+    def _declares_setjmp(self) -> bool:
+        headings = (heading_of(function).attributes for function in self._functions.values())
+        lists = (*headings, *self._module.attribute_groups.values())
+        return any("returns_twice" in attributes for attributes in lists)
+
+    def _global(self, variable: GlobalVariable) -> Pointee:
+        details: GlobalDetails = variable.details or GlobalDetails()
+        layout, type = self._dialect.layout, variable.value_type
+        stated = _ALIGNMENT.search(details.suffix)
+        return Pointee(
+            is_distinct=True,
+            is_constant=variable.is_constant,
+            size=layout.allocated_size(type) if _REPLACEABLE.isdisjoint(details.prefix) else None,
+            dereferenceable=0 if "extern_weak" in details.prefix else layout.stored_size(type) or 0,
+            alignment=int(stated[1]) if stated else layout.alignment(type) or 1,
+        )
+
+    def _argument(self, attributes: Attributes) -> Pointee:
+        promised = _promised(attributes)
+        if _is_copied(attributes):
+            slot = self._stack_slot(None, promised.alignment)
+            return slot._replace(dereferenceable=promised.dereferenceable)
+        return promised._replace(is_constant=promised.is_distinct and "readonly" in attributes)
+
+    def _attached_number(self, load: Instruction, kind: str) -> int | None:
+        node = attached(load.metadata, kind)
+        match = node and _ONLY_NUMBER.fullmatch(self._module.metadata.text(node))
+        return int(match[1]) if match else None
+
+
+def _promised(attributes: Attributes) -> Pointee:
+    """What the attributes of an argument or of a result say."""
+    text = ", ".join(attributes)
+    size, alignment = _DEREFERENCEABLE.search(text), _ALIGNMENT.search(text)
+    return Pointee(
+        is_distinct="noalias" in attributes,
+        is_local="noalias" in attributes,
+        dereferenceable=int(size[1]) if size else 0,
+        alignment=int(alignment[1]) if alignment else 1,
+    )
+
+
+def _pointer_arguments(call: Instruction) -> Iterator[tuple[Value, Attributes]]:
+    """Each pointer that `call` passes, with its attributes at the site and on the callee."""
+    site: CallDetails = call.details or PLAIN_CALL
+    callee = known_callee(call)
+    parameters = callee.arguments if isinstance(callee, Function) else ()
+    for index, argument in enumerate(call.operands[1 : len(call.operands) - site.bundled_count]):
+        if isinstance(argument.type, PointerType):
+            own = site.arguments[index] if index < len(site.arguments) else ()
+            inherited = parameters[index].details if index < len(parameters) else None
+            yield argument, own + (inherited or ())
+
+
+def _region(call: Instruction, action: str, allowed: frozenset[Access]) -> Region:
+    """What `call` may read, or what it may write."""
+    locations = tuple(
+        Location(argument)
+        for argument, words in _pointer_arguments(call)
+        if _may_access_argument(words, action, allowed)
+    )
+    if Access(action, "other") in allowed:
+        return Region(locations, Reach.SHARED)
+    is_hidden = Access(action, "inaccessiblemem") in allowed
+    return Region(locations, Reach.HIDDEN if is_hidden else Reach.NOTHING)
+
+
+def _may_access_argument(attributes: Attributes, action: str, allowed: frozenset[Access]) -> bool:
+    if _is_copied(attributes):
+        return action == "read"
+    if any(word.startswith(("inalloca", "preallocated")) for word in attributes):
+        return True
+    return Access(action, "argmem") in allowed and _FORBIDDING[action].isdisjoint(attributes)
+
+
+def _is_copied(attributes: Attributes) -> bool:
+    return any(word.startswith("byval") for word in attributes)
+
+
+def _is_borrowed(attributes: Attributes) -> bool:
+    """Whether the callee keeps no way to reach the argument's object, and returns none."""
+    keeps_nothing = _is_copied(attributes) or not _KEEPS_NO_ADDRESS.isdisjoint(attributes)
+    return keeps_nothing and "returned" not in attributes
