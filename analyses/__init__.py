@@ -6,6 +6,7 @@ from looppm.analyses.forest import LoopAnalysis, LoopForest
 from looppm.analyses.loop import Loop
 from looppm.analyses.nest import LoopNest, LoopNestAnalysis
 from looppm.analyses.orders import postorder, reverse_postorder
+from looppm.analyses.post_dominators import PostDominatorTree, PostDominatorTreeAnalysis
 from looppm.ir.pointers import Location
 
 __all__ = [
@@ -20,6 +21,8 @@ __all__ = [
     "LoopForest",
     "LoopNest",
     "LoopNestAnalysis",
+    "PostDominatorTree",
+    "PostDominatorTreeAnalysis",
     "postorder",
     "reverse_postorder",
 ]

@@ -118,16 +118,28 @@ def sole_predecessor(block: Block) -> Block | None:
 
 def merge_into_predecessor(block: Block) -> Block | None:
     """Append `block` to its `sole_predecessor` and return that, or None. This changes edges."""
-    predecessor = sole_predecessor(block)
-    if predecessor is None:
-        return None
-    for phi in block.phis:
-        phi.replace_with(Poison(phi.type) if phi.operands[0] is phi else phi.operands[0])
-    predecessor.terminator.erase()
-    assert block.first is not None
-    predecessor.take_instructions_from(block.first)
-    for successor in dict.fromkeys(predecessor.successors):
+    return next(iter(merge_into_predecessors([block])), None)
+
+
+def merge_into_predecessors(blocks: Iterable[Block]) -> list[Block]:
+    """Merge each block that has a `sole_predecessor`, and return the blocks that grew.
+
+    List each line from its top, or its instructions move several times. This changes edges.
+    """
+    # The phis that follow are renamed once at the end, since many lines may lead to the same one.
+    tails: dict[Block, Block] = {}
+    for block in blocks:
+        if (predecessor := sole_predecessor(block)) is None:
+            continue
+        for phi in block.phis:
+            phi.replace_with(Poison(phi.type) if phi.operands[0] is phi else phi.operands[0])
+        predecessor.terminator.erase()
+        assert block.first is not None
+        predecessor.take_instructions_from(block.first)
+        block.function.erase_blocks([block])
+        tails[predecessor] = tails.pop(block, block)
+    heads = {tail: head for head, tail in tails.items()}
+    for successor in dict.fromkeys(each for head in tails for each in head.successors):
         for phi in successor.phis:
-            phi.replace_block(block, predecessor)
-    block.function.erase_blocks([block])
-    return predecessor
+            phi.set_blocks(heads.get(source, source) for source in phi.blocks)
+    return list(tails)

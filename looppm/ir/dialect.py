@@ -88,6 +88,10 @@ class Dialect(ABC):
         """Whether a loop in `function` that never ends and does nothing is undefined behavior."""
         return False
 
+    def never_returns(self, call: Instruction) -> bool:
+        """Whether control is certain not to reach the instruction after `call`."""
+        return False
+
     def is_well_defined(self, value: Value) -> bool:
         """Whether the IR itself promises that `value` is neither poison nor undef."""
         return False
@@ -115,6 +119,9 @@ class Dialect(ABC):
 
     def note_rerouted(self, sources: list[Block], through: Block) -> None:  # noqa: B027
         """Edges that left `sources` now pass `through` a new block on their way."""
+
+    def note_new_latch(self, old: Block, new: Block) -> None:  # noqa: B027
+        """`new` is about to branch to the header of a loop, on paths where `old` did that."""
 
     def note_replaced_terminator(self, old: Instruction, new: Instruction) -> None:  # noqa: B027
         """`new` is about to end the block instead of `old`, and has no metadata yet."""

@@ -89,11 +89,13 @@ class Function(GlobalValue):
         unreachable code, which gets poison instead.
         """
         doomed = {block: None for block in blocks if not block.is_erased}
+        for successor in dict.fromkeys(each for block in doomed for each in block.successors):
+            for phi in () if successor in doomed else successor.phis:
+                if len(doomed) > 1:
+                    phi.set_incoming(entry for entry in phi.incoming if entry[1] not in doomed)
+                elif (block := next(iter(doomed))) in phi.blocks:
+                    phi.remove_incoming(block)  # This is much quicker on a wide phi.
         for block in doomed:
-            for successor in dict.fromkeys(block.successors):
-                for phi in () if successor in doomed else successor.phis:
-                    if block in phi.blocks:
-                        phi.remove_incoming(block)
             for instruction in block:
                 instruction.set_operands(())
                 for record in instruction.debug_records:

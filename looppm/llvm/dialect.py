@@ -96,6 +96,10 @@ class LLVMDialect(Dialect):
         attributes = expand_groups(heading_of(function).attributes, self._details)
         return "mustprogress" in attributes or "willreturn" in attributes
 
+    def never_returns(self, call: Instruction) -> bool:
+        site: CallDetails = call.details or PLAIN_CALL
+        return "noreturn" in call_attributes(site, known_callee(call), self._details)
+
     def is_well_defined(self, value: Value) -> bool:
         if isinstance(value, Argument):
             return "noundef" in (value.details or ())
@@ -153,6 +157,10 @@ class LLVMDialect(Dialect):
                 branch.metadata = with_attachment(branch.metadata, "!llvm.loop", None)
                 if attached(latch.metadata, "!llvm.loop") is None:
                     latch.metadata = with_attachment(latch.metadata, "!llvm.loop", properties)
+
+    def note_new_latch(self, old: Block, new: Block) -> None:
+        branch, properties = new.terminator, attached(old.terminator.metadata, "!llvm.loop")
+        branch.metadata = with_attachment(branch.metadata, "!llvm.loop", properties)
 
     def note_replaced_terminator(self, old: Instruction, new: Instruction) -> None:
         # Branch weights and the like describe the old edges, so they stay behind.

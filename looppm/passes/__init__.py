@@ -3,19 +3,31 @@
 from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
 from looppm.passes.loop.licm import licm
-from looppm.passes.printers import print_domtree, print_loops
+from looppm.passes.loop.loop_simplifycfg import loop_simplifycfg
+from looppm.passes.memory_printers import print_aa, print_must_execute
+from looppm.passes.print_scalar_evolution import print_scalar_evolution
+from looppm.passes.printers import print_domtree, print_loops, print_postdomtree
+from looppm.passes.scalar.adce import adce
 from looppm.passes.scalar.dce import dce
 from looppm.passes.scalar.mem2reg import mem2reg
+from looppm.passes.scalar.simplifycfg import simplifycfg
 from looppm.passes.verify import verify_function, verify_module
 
 __all__ = [
+    "adce",
     "dce",
     "lcssa",
     "licm",
     "loop_simplify",
+    "loop_simplifycfg",
     "mem2reg",
+    "print_aa",
     "print_domtree",
     "print_loops",
+    "print_must_execute",
+    "print_postdomtree",
+    "print_scalar_evolution",
+    "simplifycfg",
     "verify_function",
     "verify_module",
 ]

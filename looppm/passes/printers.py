@@ -1,4 +1,4 @@
-"""print<loops> and print<domtree>: show an analysis on standard error, in opt's layout.
+"""print<loops>, print<domtree> and print<postdomtree>: show an analysis as opt does.
 
     Loop at depth 1 containing: %outer<header><exiting>,%inner,%next<latch>
         Loop at depth 2 containing: %inner<header><latch><exiting>
@@ -12,10 +12,16 @@ dominates another exactly when its interval encloses the other's.
 """
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from looppm.analyses import DominatorTree, DominatorTreeAnalysis, Loop, LoopAnalysis
+from looppm.analyses import (
+    DominatorTree,
+    DominatorTreeAnalysis,
+    Loop,
+    LoopAnalysis,
+    PostDominatorTreeAnalysis,
+)
 from looppm.analyses.orders import depth_first_search
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.host import block_name
@@ -46,9 +52,25 @@ def print_domtree(function: Any, analyses: AnalysisManager) -> PreservedAnalyses
     )
     domtree = analyses.get_result(DominatorTreeAnalysis, function)
     name_of = _namer(analyses.host, function)
-    lines = ["=" * 29 + "-" * 32, "Inorder Dominator Tree: ", *_tree_lines(domtree, name_of)]
-    print(*lines, f"Roots: {name_of(domtree.root)} ", sep="\n", file=sys.stderr)
+    _print_tree("Dominator", _tree_lines(domtree, name_of), [name_of(domtree.root)])
     return PreservedAnalyses.all()
+
+
+@function_pass("print<postdomtree>", required=True, class_name="PostDominatorTreePrinterPass")
+def print_postdomtree(function: Any, analyses: AnalysisManager) -> PreservedAnalyses:
+    """Print the post-dominator tree, each block indented below its immediate post-dominator."""
+    name = analyses.context.function_name(function)
+    print(f"PostDominatorTree for function: {name}", file=sys.stderr)
+    tree = analyses.get_result(PostDominatorTreeAnalysis, function)
+    name_of = _namer(analyses.host, function)
+    lines = _tree_lines(tree.reversed, lambda b: name_of(b) if b in tree else " <<exit node>>")
+    _print_tree("PostDominator", lines, map(name_of, tree.roots))
+    return PreservedAnalyses.all()
+
+
+def _print_tree(kind: str, lines: Iterable[str], roots: Iterable[str]) -> None:
+    print("=" * 29 + "-" * 32, f"Inorder {kind} Tree: ", *lines, sep="\n", file=sys.stderr)
+    print("Roots:", *roots, "", file=sys.stderr)
 
 
 def _loop_line(loop: Loop, name_of: _Namer) -> str:

@@ -3,7 +3,12 @@
 from typing import Any
 
 from looppm import passes
-from looppm.analyses import AliasAnalysis, DominatorTreeAnalysis, LoopAnalysis
+from looppm.analyses import (
+    AliasAnalysis,
+    DominatorTreeAnalysis,
+    LoopAnalysis,
+    PostDominatorTreeAnalysis,
+)
 from looppm.analyses.scalar_evolution import ScalarEvolutionAnalysis
 from looppm.core.analysis import AnalysisLike
 from looppm.passes import no_op
@@ -14,6 +19,7 @@ ANALYSES: list[AnalysisLike[Any]] = [
     AliasAnalysis,
     DominatorTreeAnalysis,
     LoopAnalysis,
+    PostDominatorTreeAnalysis,
     ScalarEvolutionAnalysis,
     *no_op.ANALYSES,
 ]
