@@ -44,14 +44,21 @@ class Assignments:
     def may_be_unassigned_after(self, variable: Hashable, end: Any) -> bool:
         """Whether control can leave `end` without having assigned `variable`.
 
-        A variable that the function never assigns comes from outside, and always has a value.
+        The function's inputs always have a value. If the host does not list them, they are taken
+        to be the variables that the function never assigns.
         """
-        assigning = {block for block in self._graph.successors if self._assigns(variable, block)}
+        if self._is_input(variable):
+            return False
+        graph, entry = self._graph, self._host.entry(self._function)
         search = depth_first_search(
-            end, lambda block: () if block in assigning else self._graph.predecessors[block]
+            end, lambda block: () if self._assigns(variable, block) else graph.predecessors[block]
         )
-        entry = self._host.entry(self._function)
-        return bool(assigning) and entry in search.numbers and entry not in assigning
+        return entry in search.numbers and not self._assigns(variable, entry)
+
+    def _is_input(self, variable: Hashable) -> bool:
+        if hasattr(self._host, "inputs"):
+            return variable in self._host.inputs(self._function)
+        return not any(self._assigns(variable, block) for block in self._graph.successors)
 
     def _assigns(self, variable: Hashable, block: Any) -> bool:
         return variable in assigned_in(self._host, self._function, block)

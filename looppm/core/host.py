@@ -111,6 +111,9 @@ class InstructionAccess(Protocol):
     its uses, saves licm a search by setting `is_ssa = True`. If blocks have arguments, also define
     `block_arguments(function, block)`. If some impure instructions, such as loads, may go when
     nothing uses them, also define `is_removable(instruction)`.
+
+    If reading a variable that has no value is an error, also define `inputs(function)`: the
+    operands that have one from the start. Otherwise licm takes those that nothing assigns.
     """
 
     def instructions(self, function: Any, block: Any) -> Iterable[Any]:
