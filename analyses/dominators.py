@@ -31,6 +31,8 @@ class GraphChange:
 
     touched: dict[Any, None] = field(default_factory=dict)
     """The blocks that are new, gained or lost an edge, or dominate others than before."""
+    added: dict[Any, None] = field(default_factory=dict)
+    """Those of them that were not reachable before."""
     removed: dict[Any, None] = field(default_factory=dict)
     """The blocks that have become unreachable."""
 
@@ -107,6 +109,7 @@ class DominatorTree:
         edges = self.graph.refresh(edited)
         change = GraphChange(dict.fromkeys(block for edge in edges for block in edge))
         new_blocks = [block for block in change.touched if block not in self]
+        change.added = dict.fromkeys(new_blocks)
         anchors = [source for source, _ in edges if source in self]
         anchors += self._dominators_of(target for _, target in edges)
         while anchors:
@@ -131,7 +134,7 @@ class DominatorTree:
             )
         fresh = DominatorTree(host, function)
         self.graph, self.root, self.tree = fresh.graph, fresh.root, fresh.tree
-        return GraphChange(dict.fromkeys(self), {b: None for b in known if b not in self})
+        return GraphChange(dict.fromkeys(self), removed={b: None for b in known if b not in self})
 
     def _dominators_of(self, blocks: Iterable[Any]) -> list[Any]:
         return [parent for parent in map(self.tree.parents.get, blocks) if parent is not None]

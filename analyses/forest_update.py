@@ -4,15 +4,18 @@ A loop that holds a block touched by the edit is *open*. Every other loop is *cl
 blocks and can only get another parent. `loop_finding` runs again on the blocks of the open loops,
 and steps over each closed loop as if that were one block.
 
-The loops it finds are then matched with the old objects, because cached results and the worklist
+Most edits lie within one loop, the *scope*, and leave it with the same blocks. The loops around the
+scope then cannot tell the difference, and stay closed. They are opened only if a block drops out.
+
+The loops that were found are matched with the old objects, because cached results and the worklist
 are keyed by those. A loop keeps its identity if its header still heads a loop, or else if a loop
 with a new header has taken over one of its own blocks, as after rotation.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 from looppm.analyses.dominators import DominatorTree, GraphChange
@@ -34,7 +37,7 @@ class ForestChange:
     moved: list[Loop]
     """The loops that have another parent than before."""
     edited: list[Loop]
-    """The surviving loops that held a block which the edit touched."""
+    """The surviving loops that the edit was in. Those around them may be left out."""
 
 
 class ForestUpdate:
@@ -44,12 +47,13 @@ class ForestUpdate:
         self, forest: LoopForest, domtree: DominatorTree, change: GraphChange, root: Loop | None
     ) -> None:
         self._forest = forest
-        touched = [*change.touched, *change.removed, *([root.header] if root else [])]
-        self._open = self._loops_around(touched)
-        self._owners = {block: loop for loop in self._open for block in loop.own_blocks}
-        self._blocks = [block for block in self._owners | change.touched if block in domtree]
-        self._blocks.sort(key=domtree.tree.ranks.__getitem__)
-        headers, self._enclosing = find_loops(domtree, self._blocks, self._stand_in)
+        self._domtree = domtree
+        self._change = change
+        self._scope = self._innermost_around_edit()
+        headers = self._find_loops([]) if self._scope else []
+        if not self._is_contained(headers):
+            self._scope = None
+            headers = self._find_loops([root.header] if root else [])
         self._loops = self._match(headers)
         self._keep_outermost(root)
         self._parents = self._new_parents()
@@ -67,14 +71,34 @@ class ForestUpdate:
         forest.tree.set_parents(self._parents)
         forest._remove(self.change.removed)
 
-    def _loops_around(self, blocks: Iterable[Any]) -> dict[Loop, None]:
-        found: dict[Loop, None] = {}
-        for block in blocks:
-            for loop in self._forest.tree.ancestors(self._forest.loop_of(block)):
-                if loop in found:
+    def _innermost_around_edit(self) -> Loop | None:
+        forest, change = self._forest, self._change
+        old_blocks = [b for b in (*change.touched, *change.removed) if b not in change.added]
+        loops = list(map(forest.loop_of, old_blocks))
+        return reduce(forest.tree.common_ancestor, loops) if loops else None
+
+    def _find_loops(self, also_touched: list[Any]) -> list[Any]:
+        """Open the loops around the edit, up to the scope, and find the headers in their blocks."""
+        forest, domtree, change = self._forest, self._domtree, self._change
+        self._open: dict[Loop, None] = {self._scope: None} if self._scope else {}
+        for block in (*change.touched, *change.removed, *also_touched):
+            for loop in forest.tree.ancestors(forest.loop_of(block)):
+                if loop in self._open:
                     break
-                found[loop] = None
-        return found
+                self._open[loop] = None
+        self._owners = {block: loop for loop in self._open for block in loop.own_blocks}
+        self._blocks = [block for block in self._owners | change.touched if block in domtree]
+        self._blocks.sort(key=domtree.tree.ranks.__getitem__)
+        headers, self._enclosing = find_loops(domtree, self._blocks, self._stand_in)
+        return headers
+
+    def _is_contained(self, headers: list[Any]) -> bool:
+        """Whether the scope is still a loop, and has held on to every block and child."""
+        if self._scope is None or headers[:1] != [self._scope.header]:
+            return False
+        children = [child for loop in self._open for child in loop.children]
+        members = [*self._blocks, *(child.header for child in children if child not in self._open)]
+        return all(block in self._enclosing or block == headers[0] for block in members)
 
     def _stand_in(self, block: Any) -> Any:
         """The header of the outermost closed loop around `block`, or else `block` itself."""
@@ -112,8 +136,9 @@ class ForestUpdate:
         nearby = [child for loop in self._open for child in loop.children]
         nearby += filter(None, map(forest.loop_of, self._enclosing))
         closed = {loop.header: loop for loop in nearby if loop not in self._open}
+        around = self._scope and self._scope.parent
         return {
-            loop: self._loops.get(self._enclosing.get(header))
+            loop: self._loops.get(self._enclosing.get(header), around)
             for header, loop in (self._loops | closed).items()
         }
 

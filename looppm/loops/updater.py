@@ -144,7 +144,7 @@ class LoopUpdater:
     def absorb(self, change: ForestChange) -> None:
         """Schedule what `change` added, so that inner loops still come before outer ones."""
         self.is_loop_nest_changed = True
-        for loop in change.edited:
+        for loop in self._with_ancestors(change.edited):
             self._analyses.invalidate(loop, PreservedAnalyses.none())
         if not self.current.is_deleted:
             self._parent = self.current.parent
@@ -155,12 +155,9 @@ class LoopUpdater:
             self._absorb_top_level([*arrivals, *change.moved])
             return
         forest = self._standard.loops
-        around = dict.fromkeys(
-            enclosing
-            for loop in arrivals
-            for enclosing in forest.tree.ancestors(loop)
-            if self._is_within_current(enclosing) and enclosing not in arrivals
-        )
+        inside = [loop for loop in arrivals if self._is_within_current(loop)]
+        enclosing = self._with_ancestors(inside, up_to=self.current)
+        around = {loop: None for loop in enclosing if loop not in arrivals}
         affected = arrivals | around | dict.fromkeys(change.moved)
         roots = [loop for loop in affected if loop.parent not in affected]
         for loop in reversed(in_visit_order(forest, roots)):
@@ -224,6 +221,17 @@ class LoopUpdater:
 
     def _with_descendants(self, roots: Iterable[Loop]) -> list[Loop]:
         return list(roots) if self.is_nest_mode else in_visit_order(self._standard.loops, roots)
+
+    def _with_ancestors(self, loops: Iterable[Loop], up_to: Loop | None = None) -> list[Loop]:
+        found: dict[Loop, None] = {}
+        for start in loops:
+            for loop in self._standard.loops.tree.ancestors(start):
+                if loop in found:
+                    break
+                found[loop] = None
+                if loop is up_to:
+                    break
+        return list(found)
 
     def _is_within_current(self, loop: Loop) -> bool:
         return not self.current.is_deleted and self.current.contains(loop)
