@@ -1,10 +1,13 @@
 """Random loop nests, built for each host that can edit."""
 
 import itertools
+from functools import partial
 
 import networkx
 
 import looppm
+from examples.tiny import ir as tiny
+from examples.tiny.host import TinyHost
 from looppm.analyses.verifier import verify_function
 from looppm.hosts import GraphHost, SsaHost
 from support.mlir import XdslKit
@@ -116,4 +119,26 @@ class BareKit(CountingKit):
         return True
 
 
-HOSTS = [GraphKit(), CountingKit(), BareKit(), XdslKit()]
+class TinyKit(GraphKit):
+    """The example compiler's IR, which is not in SSA form and does not list predecessors."""
+
+    host = TinyHost()
+
+    def __str__(self):
+        return "tiny"
+
+    def build(self, graph):
+        count = tiny.Instruction("+", ("sum", 1), result="sum")
+        ends = [lambda: tiny.Instruction("return", ("sum",)), tiny.jump, partial(tiny.branch, "c")]
+        blocks = {block: [count, ends[len(after)](*after)] for block, after in graph.adjacency()}
+        return {"f": tiny.Function(("c", "sum"), {"entry": [tiny.jump("b0")], **blocks})}
+
+    def verify(self, program):
+        function = program["f"]
+        for label in looppm.analyses.postorder(self.host, function):
+            *code, last = function.blocks[label]
+            assert last.opcode in ("jump", "branch", "return")
+            assert all(instruction.opcode == "+" for instruction in code)
+
+
+HOSTS = [GraphKit(), CountingKit(), BareKit(), XdslKit(), TinyKit()]

@@ -1,0 +1,113 @@
+"""All that looppm knows about Tiny's IR. A block's handle is its label.
+
+The host inherits from nothing. Each group of methods is one of `looppm.protocols`.
+"""
+
+from dataclasses import replace
+
+from looppm.analyses import reverse_postorder
+
+from .ir import ARITHMETIC, Function, Instruction, Operand, Program, branch, jump
+
+
+class TinyHost:
+    # Host: enough for dominators, loops and passes of our own
+
+    def functions(self, program: Program) -> Program:
+        return program
+
+    def entry(self, function: Function) -> str:
+        return "entry"
+
+    def successors(self, function: Function, label: str) -> tuple[str, ...]:
+        return function.blocks[label][-1].targets
+
+    # EdgeSplitting: loop-simplify
+
+    def insert_block(self, function: Function, name: str, sources: list[str], target: str) -> str:
+        label = function.add_block(name, jump(target))
+        for source in sources:
+            self.redirect_edge(function, source, target, label)
+        return label
+
+    # InstructionAccess: dce and licm
+
+    def instructions(self, function: Function, label: str) -> list[Instruction]:
+        return function.blocks[label]
+
+    def inputs(self, function: Function) -> tuple[str, ...]:
+        return function.parameters
+
+    def operands(self, instruction: Instruction) -> list[str]:
+        return [operand for operand in instruction.operands if isinstance(operand, str)]
+
+    def results(self, instruction: Instruction) -> list[str]:
+        return [instruction.result] if instruction.result else []
+
+    def is_pure(self, instruction: Instruction) -> bool:
+        if instruction.opcode in ("/", "%"):
+            divisor = instruction.operands[1]
+            return isinstance(divisor, int) and divisor != 0
+        return instruction.opcode in ARITHMETIC or instruction.opcode == "copy"
+
+    def move_instruction(
+        self, function: Function, instruction: Instruction, source: str, target: str
+    ) -> None:
+        self.remove_instruction(function, instruction, source)
+        function.blocks[target].insert(-1, instruction)
+
+    def remove_instruction(self, function: Function, instruction: Instruction, label: str) -> None:
+        code = function.blocks[label]
+        del code[position(instruction, code)]
+
+    # EdgeEditing: inserting and deleting loops
+
+    def redirect_edge(self, function: Function, source: str, old: str, new: str) -> None:
+        retarget(function.blocks[source], {old: new})
+
+    def add_edge(
+        self, function: Function, source: str, target: str, condition: Operand | None
+    ) -> None:
+        code = function.blocks[source]
+        code[-1] = branch(condition or 0, target, *code[-1].targets)
+
+    def remove_blocks(self, function: Function, labels: list[str]) -> None:
+        for label in labels:
+            del function.blocks[label]
+
+    # BlockCopying: peeling and versioning. Frozen instructions can be shared.
+
+    def copy_blocks(self, function: Function, labels: list[str], suffix: str) -> dict[str, str]:
+        copies = {old: function.add_block(old + suffix, *function.blocks[old]) for old in labels}
+        for copy in copies.values():
+            retarget(function.blocks[copy], copies)
+        return copies
+
+    # BlockSplitting
+
+    def split_block(
+        self, function: Function, label: str, before: Instruction | None, name: str
+    ) -> str:
+        code = function.blocks[label]
+        start = position(before or code[-1], code)
+        rest = function.add_block(name, *code[start:])
+        code[start:] = [jump(rest)]
+        return rest
+
+    # Printing: -print-changed
+
+    def print_function(self, function: Function) -> str:
+        return "".join(
+            f"{label}:\n" + "".join(f"  {instruction}\n" for instruction in function.blocks[label])
+            for label in reverse_postorder(self, function)
+        )
+
+
+def position(instruction: Instruction, code: list[Instruction]) -> int:
+    # `code.index` would stop at an earlier instruction that is merely equal.
+    return next(index for index, each in enumerate(code) if each is instruction)
+
+
+def retarget(code: list[Instruction], labels: dict[str, str]) -> None:
+    targets = tuple(labels.get(target, target) for target in code[-1].targets)
+    code[-1] = replace(code[-1], targets=targets)
