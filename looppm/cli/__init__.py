@@ -16,7 +16,7 @@ from looppm.core.errors import LooppmError, did_you_mean
 __all__ = ["main"]
 
 _COMMANDS = {
-    "opt": "run a pipeline of passes on LLVM IR, C or C++",
+    "opt": "run a pipeline of passes on LLVM IR, C, C++ or a bare CFG",
     "passes": "list the passes and analyses, or describe one",
     "scenario": "replay scripted pass manager scenarios and print their traces",
 }

@@ -19,6 +19,7 @@ class Host(Protocol):
     A host may also define any of these, each on its own:
 
     - `block_name(function, block)`: what to call a block, if not its `name` or `str(block)`.
+    - `function_name(function)`: what to call a function that is exported on its own.
     - `predecessors(function, block)`: the blocks that branch there, unreachable ones included.
     - `blocks(function)`: all the blocks, unreachable ones included.
     - `is_optnone(function)`: whether optional passes must skip the function.

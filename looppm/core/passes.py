@@ -36,6 +36,8 @@ class Pass:
     """A loop-nest pass runs on top-level loops only, and receives a `LoopNest`."""
     needs: tuple[type, ...] = ()
     """The host protocols that it uses."""
+    is_dispensable: bool = False
+    """On a host that lacks them, it is left out with a remark instead of being refused."""
     passes: Sequence[Pass] = ()
     """The passes directly inside a container."""
 

@@ -7,7 +7,9 @@ from typing import Any
 
 from looppm.core.errors import PipelineError, did_you_mean
 from looppm.core.level import Level
+from looppm.core.pass_manager import FunctionPassManager
 from looppm.core.passes import DefinedPass, Pass
+from looppm.pipeline.default import default_help
 from looppm.pipeline.registry import Registry
 
 
@@ -17,8 +19,11 @@ def sections(registry: Registry) -> dict[str, list[Any]]:
         f"{kind} passes": [] for kind in ("module", "function", "loop", "loop-nest")
     }
     found |= {f"{level} analyses": [] for level in Level}
-    for name in sorted(registry.passes):
-        for pass_ in registry.passes[name].values():
+    default = FunctionPassManager()
+    default.name, default.__doc__ = "default", default_help()
+    passes: dict[str, Any] = {"default": {Level.FUNCTION: default}} | registry.passes
+    for name in sorted(passes):
+        for pass_ in passes[name].values():
             found[f"{_kind(pass_)} passes"].append(pass_)
     for name in sorted(registry.analyses):
         found[f"{registry.analyses[name].level} analyses"].append(registry.analyses[name])

@@ -27,6 +27,7 @@ from looppm.core.pass_manager import (
 )
 from looppm.core.passes import DefinedPass, Pass
 from looppm.loops.manager import FunctionToLoopPassAdaptor, LoopPassManager
+from looppm.pipeline.default import default_text
 from looppm.pipeline.registry import GROUPS, Registry
 from looppm.pipeline.syntax import Item, parse_items
 
@@ -100,6 +101,8 @@ class _Parser:
         passes, analyses = self._registry.passes, self._registry.analyses
         if (item.name, item.options) == ("invalidate", "all"):
             return {level: InvalidateAllAnalysesPass(level) for level in Level}
+        if item.name == "default" and item.name not in passes:
+            return {Level.FUNCTION: _default_pipeline(item)}
         if item.name in _ANALYSIS_PASSES and item.options in analyses:
             pass_ = _ANALYSIS_PASSES[item.name](analyses[item.options])
             return {pass_.level: pass_}
@@ -185,7 +188,7 @@ class _Parser:
             return did_you_mean(item.name, GROUPS) or f"; a group is one of {', '.join(GROUPS)}"
         name = item.spelling if item.name == "print" else item.name
         fallback = "; `looppm passes` lists them, and passes= or -load-pass-plugin adds yours"
-        return did_you_mean(name, self._registry.passes) or fallback
+        return did_you_mean(name, [*self._registry.passes, "default"]) or fallback
 
     def _group_advice(self, item: Item, level: Level) -> str:
         if item.name not in _GROUP_LEVELS:
@@ -193,6 +196,16 @@ class _Parser:
         if level is Level.MODULE:
             return f"; write function({item.name}(...))"
         return f"; close the enclosing {level} pipeline first"
+
+
+def _default_pipeline(item: Item) -> Pass:
+    if item.options:
+        raise item.error("there is only one default pipeline; write default")
+    # It means the built-in passes, even if a caller's own have the same names.
+    manager = _Parser(Registry())._manager(parse_items(default_text()), Level.FUNCTION)
+    for pass_ in manager.walk():
+        pass_.is_dispensable = True
+    return manager
 
 
 def _inward_from(level: Level) -> list[Level]:

@@ -7,13 +7,14 @@ from looppm.core import events
 from looppm.core.analysis import AnalysisLike
 from looppm.core.context import Listener
 from looppm.core.errors import HostError
-from looppm.core.host import Host, require_methods
+from looppm.core.host import Host, missing_methods, require_methods
 from looppm.core.level import Level
 from looppm.core.pass_manager import ModulePassManager
-from looppm.core.passes import as_pass
+from looppm.core.passes import Pass, as_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.hosts import default_host
 from looppm.loops.budget import Budget
+from looppm.pipeline.binding import bind
 from looppm.pipeline.managers import AnalysisManagers
 from looppm.pipeline.parser import nest_into, parse_pipeline
 
@@ -35,6 +36,7 @@ def run(
     their names to the text. `host` is needed only for your own IR. Each listener is called with
     every event. `managers` keeps the cached results from one run to the next.
     """
+    root: Pass
     if isinstance(pipeline, str):
         root = parse_pipeline(pipeline, passes=passes, analyses=analyses)
     else:
@@ -42,14 +44,15 @@ def run(
     managers = managers or AnalysisManagers()
     if host is None:
         host = default_host(module) if managers.host is None else managers.host
-    _check_host(host, module, root)
+    _check_host(host, module)
+    root, left_out = bind(root, host)
 
     context = managers.module.context
     standing = context.listeners
     context.host, context.module, context.budget = host, module, budget
     context.listeners = [*standing, *listeners]
     try:
-        return _run(root, module, managers)
+        return _run(root, module, managers, left_out)
     except BaseException as error:
         # A pass that stops halfway leaves edits that no result has heard about.
         context.listeners = []
@@ -60,24 +63,27 @@ def run(
         context.listeners = standing
 
 
-def _run(root: ModulePassManager, module: Any, managers: AnalysisManagers) -> PreservedAnalyses:
+def _run(
+    root: Pass, module: Any, managers: AnalysisManagers, left_out: list[Pass]
+) -> PreservedAnalyses:
     analyses = managers.module
     context = analyses.context
     if any(map(managers.function.cached_results, context.functions(module))):
         # Results fetched before the run must hear about module passes too.
         analyses.inner(module)
     context.emit(events.RunStarted(analyses, module, root))
+    for pass_ in left_out:
+        reason = f"the host lacks {', '.join(missing_methods(context.host, *pass_.needs))}"
+        context.emit(events.Remark(analyses, module, pass_, module, reason, is_declined=True))
     preserved = root.run(module, analyses)
     context.emit(events.RunFinished(analyses, module, root, preserved))
     return preserved
 
 
-def _check_host(host: Any, module: Any, pipeline: ModulePassManager) -> None:
+def _check_host(host: Any, module: Any) -> None:
     if isinstance(host, type):
         raise HostError(f"host= takes an object, not its class; write host={host.__name__}()")
     require_methods(host, "every pipeline", Host)
-    for pass_ in pipeline.walk():
-        require_methods(host, pass_.name, *pass_.needs)
     first, second = host.functions(module), host.functions(module)
     for name, function in first.items() if hasattr(first, "items") else ():
         if second.get(name) is not function:

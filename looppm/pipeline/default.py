@@ -1,0 +1,83 @@
+"""`-passes=default`: a good order of the built-in passes, with the reason for each position.
+
+A pass that needs what the host lacks is left out, so this runs on any IR.
+"""
+
+from typing import NamedTuple
+
+
+class Step(NamedTuple):
+    """A pass, as `-passes=` text, and why it stands where it does."""
+
+    text: str
+    reason: str
+
+
+class Walk(NamedTuple):
+    """Loop passes that share one walk over the loops, and why they do."""
+
+    steps: tuple[Step, ...]
+    reason: str
+
+
+DEFAULT: tuple[Step | Walk, ...] = (
+    Step("mem2reg", "Every later pass reasons about SSA values, not about stack slots."),
+    Step("instsimplify", "Constants that were hidden in variables now decide branches."),
+    Step("simplifycfg", "Folding those branches leaves loops with simple exit tests."),
+    Step("early-cse", "One value per address lets licm see that two accesses are the same."),
+    Walk(
+        (
+            Step("licm<no-allowspeculation>", "A smaller header is cheaper for rotation to copy."),
+            Step("loop-rotate", "A rotated body is certain to run, which licm needs to know."),
+            Step("licm", "Loads and divisions can leave now, and so can branch conditions."),
+            Step("simple-loop-unswitch<nontrivial>", "It finds only conditions that have left."),
+        ),
+        "What leaves an inner loop lands in the outer one just before that is visited.",
+    ),
+    Step("instsimplify", "Unswitching made conditions constant."),
+    Step("simplifycfg", "Rotation and unswitching leave empty blocks behind."),
+    Step("early-cse", "Code hoisted from neighboring loops is often the same."),
+    Walk(
+        (
+            Step("loop-idiom", "It needs the stores that indvars and unrolling would disguise."),
+            Step("indvars", "Computing results outside the loop can leave it without a purpose."),
+            Step("loop-deletion", "A loop that is deleted first is not unrolled in vain."),
+            Step("loop-unroll-full", "It is last, because it ends the loop's pipeline."),
+        ),
+        "An outer loop can be deleted or unrolled only once its inner loops are.",
+    ),
+    Step("mem2reg", "Unrolling can leave a variable with only plain loads and stores."),
+    Step("instsimplify", "Each unrolled copy has constants where its counter was."),
+    Step("simplifycfg", "Straight lines become single blocks, where early-cse sees furthest."),
+    Step("early-cse", "Neighboring iterations load the same things."),
+    Walk(
+        (Step("licm", "Loads from an unrolled inner loop may be invariant in the outer one."),),
+        "The loops that remain have new bodies.",
+    ),
+    Step("instsimplify", "It removes the phis that only closed the loops."),
+    Step("adce", "Unlike dce it removes cycles, such as counters that lost their users."),
+    Step("simplifycfg", "The canonical form's empty blocks are of no more use."),
+    Step("dce", "It takes what is left, and is the only cleanup that runs on any host."),
+)
+
+
+def default_text() -> str:
+    """The pipeline as function-level text."""
+    return ",".join(
+        stage.text
+        if isinstance(stage, Step)
+        else f"loop({','.join(step.text for step in stage.steps)})"
+        for stage in DEFAULT
+    )
+
+
+def default_help() -> str:
+    """The pipeline with its reasons."""
+    lines = ["Run a good order of the built-in passes, without those that the host cannot run.", ""]
+    for stage in DEFAULT:
+        if isinstance(stage, Step):
+            lines.append(f"{stage.text}: {stage.reason}")
+        else:
+            lines.append(f"loop(...): {stage.reason}")
+            lines += [f"    {step.text}: {step.reason}" for step in stage.steps]
+    return "\n".join(lines)
