@@ -1,1 +1,13 @@
-"""Constant evaluation and rewrite rules over the neutral operations."""
+"""The folder: what an instruction must yield, judged without running the program.
+
+`evaluate` computes with constants. `simplify` also knows identities, such as (x + y) - y = x.
+Both speak of the neutral operations, so they serve every dialect, and neither edits anything.
+
+Invariant: an answer *refines* the instruction. Where the instruction has one defined value, the
+answer is that value; where it is poison or undefined behavior, the answer may be anything.
+"""
+
+from looppm.fold.evaluation import evaluate
+from looppm.fold.simplifier import simplify
+
+__all__ = ["evaluate", "simplify"]

@@ -9,7 +9,7 @@ from looppm.ir import edges
 from looppm.ir.block import Block
 from looppm.ir.constants import IntegerConstant, Poison
 from looppm.ir.instruction import Instruction
-from looppm.ir.types import VOID
+from looppm.ir.types import BOOLEAN, VOID
 from looppm.ir.values import Value
 
 
@@ -18,6 +18,8 @@ def is_removable(instruction: Instruction) -> bool:
     dialect, opcode = instruction.block.function.dialect, instruction.opcode
     if opcode in dialect.terminators or (opcode in dialect.leaders and opcode != "phi"):
         return False
+    if opcode == "assume":
+        return instruction.operands[0] == IntegerConstant(BOOLEAN, True)
     return not dialect.effects(instruction).is_observable
 
 

@@ -7,7 +7,7 @@ else. A dialect overrides a method to know more. Each module has a dialect objec
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -95,6 +95,19 @@ class Dialect(ABC):
     def is_well_defined(self, value: Value) -> bool:
         """Whether the IR itself promises that `value` is neither poison nor undef."""
         return False
+
+    def keeps_subnormals(self, function: Function) -> bool:
+        """Whether `function` computes with the tiniest floats, rather than take them for zero."""
+        return False
+
+    def function_computed_by(self, call: Instruction) -> str:
+        """The name that LLVM's intrinsics give to what `call` computes, such as "sqrt"; or ""."""
+        return ""
+
+    def essential_details(self, instruction: Instruction) -> Hashable:
+        """Its `details` without the promises that `note_merged` can drop; None if none remain."""
+        details: Hashable = instruction.details
+        return details
 
     def loop_hints(self, latch: Block) -> Mapping[str, int]:
         """The hints for the loop of `latch`, under LLVM's names without `llvm.loop.`."""

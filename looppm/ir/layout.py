@@ -22,6 +22,9 @@ class Offset(NamedTuple):
 class DataLayout:
     """The base class knows nothing."""
 
+    is_big_endian = False
+    """Whether the most significant byte of a number has the lowest address."""
+
     def stored_size(self, type: Type) -> int | None:
         """How many bytes a load or store of `type` touches."""
         return None
@@ -45,6 +48,10 @@ class DataLayout:
     def is_native_width(self, width: int) -> bool:
         """Whether the machine computes with integers of `width` bits."""
         return width == 32
+
+    def has_integers_of(self, width: int) -> bool:
+        """Whether a pass may introduce integers of `width` bits, however slow they are."""
+        return self.is_native_width(width)
 
     def width_of(self, type: Type) -> int | None:
         """The bits in an integer or an address."""

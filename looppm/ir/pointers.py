@@ -10,13 +10,14 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from looppm.ir import opcodes
-from looppm.ir.constants import GlobalVariable, IntegerConstant
+from looppm.ir.constants import Constant, GlobalVariable, IntegerConstant
 from looppm.ir.instruction import Instruction
 from looppm.ir.types import PointerType, Type
 from looppm.ir.values import Value
 
 if TYPE_CHECKING:
     from looppm.ir.dialect import Dialect
+    from looppm.ir.function import Function
 
 
 class Location(NamedTuple):
@@ -140,6 +141,18 @@ class PointerFacts:
     def has_long_jumps(self) -> bool:
         """Whether a call that never returns may resume its caller elsewhere, as `longjmp` does."""
         return False
+
+    def is_never_null(self, pointer: Value, function: Function) -> bool:
+        """Whether the definition of `pointer` rules out that `function` sees it as null."""
+        return False
+
+    def fixed_contents(self, variable: GlobalVariable) -> Constant | None:
+        """What `variable` holds throughout every run, if that is known."""
+        return None
+
+    def constant_address(self, base: Constant, offset: int, is_in_bounds: bool) -> Constant | None:
+        """The address `offset` bytes after `base`, if the IR can write it as a constant."""
+        return None
 
     @staticmethod
     def _stack_slot(size: int | None, alignment: int | None) -> Pointee:

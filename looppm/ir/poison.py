@@ -39,8 +39,9 @@ def _is_defined_by_itself(value: Value) -> bool:
     if isinstance(value, Argument):
         return value.function.dialect.is_well_defined(value)
     if isinstance(value, Instruction):
-        dialect = value.block.function.dialect
-        return value.opcode in ("freeze", "alloca") or dialect.is_well_defined(value)
+        block = value.parent
+        is_promised = block is not None and block.function.dialect.is_well_defined(value)
+        return is_promised or value.opcode in ("freeze", "alloca")
     return isinstance(value, IntegerConstant | FloatConstant | NullConstant | GlobalValue)
 
 

@@ -1,7 +1,7 @@
 """LLVM IR's answers to the questions that passes ask."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -23,6 +23,7 @@ from looppm.ir import (
     Type,
     Value,
 )
+from looppm.ir.effects import PURE
 from looppm.ir.layout import DataLayout
 from looppm.ir.types import TOKEN
 from looppm.llvm import intrinsics, loop_hints, names, rules, syntax
@@ -46,6 +47,8 @@ _SAFE_TO_SPECULATE = frozenset(
     {"!dbg", "!DIAssignID", "!annotation", "!prof", "!fpmath", "!range", "!nonnull", "!align"}
 )
 _UNDEFINED_IF_FALSE = ("noundef", "dereferenceable")
+_VALUE_PROMISES = (*_UNDEFINED_IF_FALSE, "nonnull", "range(", "nofpclass(")
+_FLUSHING_MODE = re.compile(r"denormal.*(preserve-?sign|positive-?zero|dynamic)")
 _FRAGMENT_SIZE = re.compile(r"DW_OP_LLVM_fragment,\s*\d+,\s*(\d{1,20})")
 
 
@@ -109,6 +112,30 @@ class LLVMDialect(Dialect):
             site: CallDetails = value.details or PLAIN_CALL
             return "noundef" in site.prefix + heading_of(value.operands[0]).prefix
         return attached(value.metadata, "!noundef") is not None
+
+    def keeps_subnormals(self, function: Function) -> bool:
+        attributes = expand_groups(heading_of(function).attributes, self._details)
+        return not any(map(_FLUSHING_MODE.search, attributes))
+
+    def function_computed_by(self, call: Instruction) -> str:
+        callee = known_callee(call)
+        name = callee and intrinsics.base_name(callee)
+        return name if name and self.effects(call) == PURE else ""
+
+    def essential_details(self, instruction: Instruction) -> Hashable:
+        site: CallDetails | None = instruction.details
+        if not isinstance(site, CallDetails):
+            return site
+        # Promises about arguments go by position, which would be wrong if those were commuted.
+        if instruction.opcode in intrinsics.NEUTRAL:
+            return site.arguments if any(site.arguments) else None
+        arguments = tuple(map(_without_value_promises, site.arguments))
+        site = site._replace(
+            tail="",
+            prefix=_without_value_promises(site.prefix),
+            arguments=arguments if any(arguments) else (),
+        )
+        return None if site == PLAIN_CALL else site
 
     def loop_hints(self, latch: Block) -> Mapping[str, int]:
         return loop_hints.read_hints(latch.terminator, self._details.metadata)
@@ -252,6 +279,10 @@ def _drop_promises(instruction: Instruction) -> None:
 
 def _without_promises(attributes: Attributes) -> Attributes:
     return tuple(word for word in attributes if not word.startswith(_UNDEFINED_IF_FALSE))
+
+
+def _without_value_promises(attributes: Attributes) -> Attributes:
+    return tuple(word for word in attributes if not word.startswith(_VALUE_PROMISES))
 
 
 def _is_whole_variable(value: Value, declaration: DebugRecord, expression: str) -> bool:

@@ -4,7 +4,22 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from looppm.ir import Argument, Function, GlobalVariable, Instruction, Module, PointerType, Value
+from looppm.ir import (
+    AggregateConstant,
+    Argument,
+    ArrayType,
+    Constant,
+    ConstantExpression,
+    Function,
+    GlobalVariable,
+    Instruction,
+    IntegerConstant,
+    IntegerType,
+    Module,
+    OpaqueConstant,
+    PointerType,
+    Value,
+)
 from looppm.ir.pointers import Footprint, Location, Pointee, PointerFacts, Reach, Region
 from looppm.llvm import intrinsics, syntax
 from looppm.llvm.attributes import Access, allowed_accesses, expand_groups
@@ -18,9 +33,12 @@ from looppm.llvm.details import (
 )
 from looppm.llvm.effects import call_attributes, known_callee
 from looppm.llvm.metadata import attached
+from looppm.llvm.names import unescape
 
 _REPLACEABLE = frozenset({"external", "extern_weak", "weak", "linkonce", "common", "appending"})
 """With these linkages the linker may pick a definition of another size."""
+_MAY_BE_NULL = frozenset({"null_pointer_is_valid", '"null-pointer-is-valid"="true"'})
+_BYTE = IntegerType(8)
 _SANITIZERS = frozenset({"sanitize_address", "sanitize_hwaddress", "sanitize_thread"})
 _KEEPS_NO_ADDRESS = frozenset({"nocapture", "captures(none)", "captures(address)"})
 _FORBIDDING = {"read": {"readnone", "writeonly"}, "write": {"readnone", "readonly"}}
@@ -39,6 +57,7 @@ class LLVMPointerFacts(PointerFacts):
         super().__init__(module.dialect)
         self._functions = module.functions
         self._module: ModuleDetails = module.details
+        self._strings: dict[OpaqueConstant, Constant] = {}
 
     def pointee(self, pointer: Value) -> Pointee:
         match pointer:
@@ -94,6 +113,43 @@ class LLVMPointerFacts(PointerFacts):
 
     def has_long_jumps(self) -> bool:
         return self._declares_setjmp
+
+    def is_never_null(self, pointer: Value, function: Function) -> bool:
+        if isinstance(pointer, Argument):
+            is_there = "nonnull" in (pointer.details or ())
+        elif isinstance(pointer, GlobalVariable | Function):
+            is_there = pointer.details is None or "extern_weak" not in pointer.details.prefix
+        else:
+            is_there = isinstance(pointer, Instruction) and pointer.opcode == "alloca"
+        return is_there and self._is_null_invalid(pointer, function)
+
+    def fixed_contents(self, variable: GlobalVariable) -> Constant | None:
+        details: GlobalDetails = variable.details or GlobalDetails()
+        is_final = _REPLACEABLE.isdisjoint(details.prefix)
+        if not variable.is_constant or not is_final or "externally_initialized" in details.prefix:
+            return None
+        contents = details.initializer
+        if isinstance(contents, OpaqueConstant) and isinstance(contents.type, ArrayType):
+            if contents not in self._strings:
+                text = unescape(str(contents.details)[2:-1])
+                members = tuple(IntegerConstant(_BYTE, byte) for byte in text)
+                self._strings[contents] = AggregateConstant(contents.type, members)
+            return self._strings[contents]
+        return contents
+
+    def constant_address(self, base: Constant, offset: int, is_in_bounds: bool) -> Constant | None:
+        width = self._dialect.layout.width_of(base.type)
+        if width is None or self._module.has_typed_pointers:
+            return None
+        index = IntegerConstant(IntegerType(width), offset)
+        flags = frozenset({"inbounds"} if is_in_bounds else ())
+        address = ConstantExpression(base.type, "getelementptr", (base, index), _BYTE, flags)
+        return address if index.value else base
+
+    def _is_null_invalid(self, pointer: Value, function: Function) -> bool:
+        attributes = expand_groups(heading_of(function).attributes, self._module)
+        is_ordinary = isinstance(pointer.type, PointerType) and pointer.type.address_space == 0
+        return is_ordinary and _MAY_BE_NULL.isdisjoint(attributes)
 
     @cached_property
     def _declares_setjmp(self) -> bool:

@@ -3,12 +3,15 @@
 from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
 from looppm.passes.loop.licm import licm
+from looppm.passes.loop.loop_instsimplify import loop_instsimplify
 from looppm.passes.loop.loop_simplifycfg import loop_simplifycfg
 from looppm.passes.memory_printers import print_aa, print_must_execute
 from looppm.passes.print_scalar_evolution import print_scalar_evolution
 from looppm.passes.printers import print_domtree, print_loops, print_postdomtree
 from looppm.passes.scalar.adce import adce
 from looppm.passes.scalar.dce import dce
+from looppm.passes.scalar.early_cse import early_cse
+from looppm.passes.scalar.instsimplify import instsimplify
 from looppm.passes.scalar.mem2reg import mem2reg
 from looppm.passes.scalar.simplifycfg import simplifycfg
 from looppm.passes.verify import verify_function, verify_module
@@ -16,8 +19,11 @@ from looppm.passes.verify import verify_function, verify_module
 __all__ = [
     "adce",
     "dce",
+    "early_cse",
+    "instsimplify",
     "lcssa",
     "licm",
+    "loop_instsimplify",
     "loop_simplify",
     "loop_simplifycfg",
     "mem2reg",

@@ -1,0 +1,143 @@
+"""Evaluating operations on floating-point constants, exactly as IEEE 754 says.
+
+Python computes in double precision, and the result is then rounded to its own format. Rounding
+twice gives the same as rounding once for +, -, *, / and the square root, because a double has over
+twice the digits of a float (Figueroa, "When is double rounding innocuous?", 1995). It does not
+for a wide integer, so `from_integer` takes care. Every NaN result is the usual quiet one.
+"""
+
+import math
+import operator
+import struct
+from collections.abc import Callable
+from typing import NamedTuple, TypeGuard
+
+from looppm.ir import FloatConstant, FloatType, Type
+
+
+class _Format(NamedTuple):
+    code: str
+    """What the `struct` module calls it."""
+    digits: int
+    largest_exponent: int
+
+
+_FORMATS = {
+    "half": _Format(">e", 11, 15),
+    "float": _Format(">f", 24, 127),
+    "double": _Format(">d", 53, 1023),
+}
+
+
+def is_supported(type: Type) -> TypeGuard[FloatType]:
+    """Whether `type` is a format that this module computes in."""
+    return isinstance(type, FloatType) and type.name in _FORMATS
+
+
+def to_number(constant: FloatConstant) -> float:
+    """The value of `constant`, which a double holds exactly."""
+    code, size = _FORMATS[constant.type.name].code, constant.type.width // 8
+    return float(struct.unpack(code, constant.bits.to_bytes(size))[0])
+
+
+def from_number(type: FloatType, number: float) -> FloatConstant:
+    """The constant nearest to `number`, with ties going to the even one."""
+    code, digits, largest_exponent = _FORMATS[type.name]
+    if math.isnan(number):
+        number = math.nan
+    elif abs(number) >= _overflow_threshold(digits, largest_exponent):
+        number = math.copysign(math.inf, number)
+    return FloatConstant(type, int.from_bytes(struct.pack(code, number)))
+
+
+def from_integer(type: FloatType, integer: int) -> FloatConstant:
+    """The constant nearest to `integer`, rounded once."""
+    _, digits, largest_exponent = _FORMATS[type.name]
+    if abs(integer) >= _overflow_threshold(digits, largest_exponent):
+        return from_number(type, math.inf if integer > 0 else -math.inf)
+    step = 1 << max(0, integer.bit_length() - digits)
+    steps, rest = divmod(integer, step)
+    rounds_up = 2 * rest > step or (2 * rest == step and steps % 2 == 1)
+    return from_number(type, float((steps + rounds_up) * step))
+
+
+def _overflow_threshold(digits: int, largest_exponent: int) -> int:
+    """Halfway between the largest finite number and the next power of two."""
+    return (2 << largest_exponent) - (1 << (largest_exponent - digits))
+
+
+def is_subnormal(constant: FloatConstant) -> bool:
+    """Whether `constant` is so close to zero that some machines take it for zero."""
+    magnitude = constant.bits & ((1 << (constant.type.width - 1)) - 1)
+    return 0 < magnitude < 1 << (_FORMATS[constant.type.name].digits - 1)
+
+
+def compare(predicate: str, a: float, b: float) -> bool:
+    """The answer of an `fcmp`."""
+    if predicate in ("true", "false"):
+        return predicate == "true"
+    if math.isnan(a) or math.isnan(b):
+        return predicate[0] == "u"
+    if predicate in ("ord", "uno"):
+        return predicate == "ord"
+    return bool(getattr(operator, predicate[1:])(a, b))
+
+
+def _divide(a: float, b: float) -> float:
+    return a / b if b else a * math.copysign(math.inf, b)
+
+
+def _remainder(a: float, b: float) -> float:
+    return math.nan if b == 0 or math.isinf(a) else math.fmod(a, b)
+
+
+OPERATIONS: dict[str, Callable[..., float]] = {
+    "fadd": operator.add,
+    "fsub": operator.sub,
+    "fmul": operator.mul,
+    "fdiv": _divide,
+    "frem": _remainder,
+    "fpext": float,
+    "fptrunc": float,
+}
+
+
+def _extreme(choose: Callable[..., float]) -> Callable[..., float]:
+    """`min` or `max` that ignores a NaN, and puts -0 below +0."""
+    return lambda *numbers: choose(
+        (number for number in numbers if not math.isnan(number)),
+        key=lambda number: (number, math.copysign(1, number)),
+        default=math.nan,
+    )
+
+
+def _to_whole(rounding: Callable[[float], int]) -> Callable[[float], float]:
+    return lambda a: math.copysign(rounding(a), a) if math.isfinite(a) else a
+
+
+def _from_library(name: str) -> Callable[..., float | None]:
+    """A function of the C library. Like LLVM, leave it to the program where it reports an error."""
+
+    def call(*numbers: float) -> float | None:
+        try:
+            return float(getattr(math, name)(*numbers))
+        except (ValueError, OverflowError):
+            return None
+
+    return call
+
+
+_LIBRARY = ("sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "pow")
+_LIBRARY_LOGARITHMS = ("exp", "exp2", "log", "log2", "log10")
+
+FUNCTIONS: dict[str, Callable[..., float | None]] = {
+    "minimumnum": _extreme(min),
+    "maximumnum": _extreme(max),
+    "floor": _to_whole(math.floor),
+    "ceil": _to_whole(math.ceil),
+    "trunc": _to_whole(math.trunc),
+    "roundeven": _to_whole(round),
+    # Of a NaN it must keep the payload, which a Python float may not.
+    "fabs": lambda a: None if math.isnan(a) else abs(a),
+    **{name: _from_library(name) for name in _LIBRARY + _LIBRARY_LOGARITHMS},
+}

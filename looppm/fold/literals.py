@@ -1,0 +1,60 @@
+"""The constants that rules can name. A name stands for a vector too, if every lane has it."""
+
+from collections.abc import Callable
+
+from looppm.fold import floats
+from looppm.fold.lanes import common_lane, splat
+from looppm.ir import (
+    Constant,
+    FloatConstant,
+    IntegerConstant,
+    IntegerType,
+    NullConstant,
+    Poison,
+    Type,
+    Undef,
+    Value,
+)
+
+_INTEGERS: dict[str, Callable[[int], int]] = {
+    "0": lambda width: 0,
+    "1": lambda width: 1,
+    "-1": lambda width: (1 << width) - 1,
+    "MIN": lambda width: 1 << (width - 1),
+    "MAX": lambda width: (1 << (width - 1)) - 1,
+}
+_BOOLEANS = ("false", "true")
+_FLOATS = ("0.0", "-0.0", "1.0", "-1.0", "inf", "-inf", "nan")
+NAMES = frozenset({*_INTEGERS, *_BOOLEANS, *_FLOATS, "undef", "poison"})
+
+
+def names_of(value: Value) -> tuple[str, ...]:
+    """Every name of a constant. The one-bit integer 1 is also -1, MIN and true."""
+    match common_lane(value):
+        case IntegerConstant(type=IntegerType(width), value=bits):
+            names = tuple([name for name, at in _INTEGERS.items() if at(width) == bits])
+            return (*names, _BOOLEANS[bits]) if width == 1 else names
+        case FloatConstant(type=type) as constant if floats.is_supported(type):
+            name = repr(floats.to_number(constant))
+            return (name,) if name in _FLOATS else ()
+        case NullConstant():
+            return ("0",)
+        case Undef():
+            return ("undef",)
+        case Poison():
+            return ("poison",)
+    return ()
+
+
+def constant_named(name: str, type: Type) -> Constant | None:
+    """The constant of `type` that has this name, if there is one."""
+    scalar = type.scalar
+    if name in ("undef", "poison"):
+        return Undef(type) if name == "undef" else Poison(type)
+    if name in _FLOATS and floats.is_supported(scalar):
+        return splat(type, floats.from_number(scalar, float(name)))
+    if name in _INTEGERS and isinstance(scalar, IntegerType):
+        return splat(type, IntegerConstant(scalar, _INTEGERS[name](scalar.width)))
+    if name in _BOOLEANS and isinstance(scalar, IntegerType) and scalar.width == 1:
+        return splat(type, IntegerConstant(scalar, name == "true"))
+    return None

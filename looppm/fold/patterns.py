@@ -1,0 +1,155 @@
+"""The language of rewrite rules, and matching it against instructions.
+
+    (udiv (mul nuw x y) y) -> x
+
+An operation is written in parentheses: its opcode, its predicate if it compares, the flags that it
+must have, and its operands. A single letter is a variable, which stands for the same value
+wherever it appears. Other words name constants (see `literals`). There are two abbreviations:
+`(not x)` is `(xor x -1)`, and `add|or` makes one rule with `add` and one with `or`.
+
+A rule is written once and matches in every order that means the same: commutative operands may
+change places, and so may those of a comparison, with the predicate swapped.
+
+The right side is a term of the same language. It is an existing value if it is a variable or a part
+of the left side, and it counts only if that value has the type of the whole.
+"""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+from looppm.fold import literals
+from looppm.fold.subject import Subject
+from looppm.ir import Constant, Instruction, Value, opcodes, predicates
+
+_FLAGS = opcodes.POISON_FLAGS | opcodes.FAST_MATH_FLAGS
+_TOKEN = re.compile(r"[()]|[^\s()]+")
+
+Bindings = dict[str, Value]
+"""By its text, the value that each variable and operation of a pattern stands for."""
+
+
+class Term(NamedTuple):
+    """A variable or a named constant, which has only its text; or an operation."""
+
+    text: str
+    opcode: str = ""
+    predicate: str = ""
+    flags: frozenset[str] = frozenset()
+    operands: tuple[Term, ...] = ()
+
+    @property
+    def is_literal(self) -> bool:
+        """Whether it names a constant."""
+        return self.text in literals.NAMES
+
+    def orders(self) -> Iterator[Term]:
+        """Each way to write this term by letting operands change places, at any depth."""
+        for operands in product(*(operand.orders() for operand in self.operands)):
+            yield self._replace(operands=operands)
+            if self.opcode in opcodes.COMMUTATIVE or self.opcode in opcodes.COMPARISONS:
+                predicate = predicates.swapped(self.predicate)
+                yield self._replace(operands=operands[::-1], predicate=predicate)
+
+    def matches(self, value: Value, bindings: Bindings) -> bool:
+        """Whether `value` has this form, in this order. If so, `bindings` gains its parts."""
+        if self.opcode:
+            if not isinstance(value, Instruction) or not self.describes(value, bindings):
+                return False
+        elif self.text in literals.NAMES:
+            return isinstance(value, Constant) and self.text in literals.names_of(value)
+        bound = bindings.setdefault(self.text, value)
+        return bound is value or (isinstance(value, Constant) and bound == value)
+
+    def describes(self, operation: Instruction | Subject, bindings: Bindings) -> bool:
+        """Whether `operation` has this opcode, predicate, flags and operands."""
+        if operation.opcode != self.opcode or operation.predicate != self.predicate:
+            return False
+        for term, operand in zip(self.operands, operation.operands, strict=True):
+            if not term.matches(operand, bindings):
+                return False
+        return self.flags <= operation.flags
+
+
+@dataclass(frozen=True)
+class Rule:
+    """An identity, and the condition under which it holds. It is parsed when first needed."""
+
+    text: str
+    condition: Callable[..., object] | None = None
+    """It is called with the values of the variables that its parameters are named after."""
+
+    @cached_property
+    def opcode(self) -> str:
+        """The opcode of the instructions that it applies to."""
+        return self.text[1:].partition(" ")[0]
+
+    @cached_property
+    def pattern(self) -> Term:
+        """The left side."""
+        return parse(self.text.partition("->")[0])
+
+    @cached_property
+    def result(self) -> Term:
+        """The right side."""
+        return parse(self.text.partition("->")[2])
+
+    @cached_property
+    def _parameters(self) -> tuple[str, ...]:
+        return tuple(inspect.signature(self.condition).parameters) if self.condition else ()
+
+    def apply(self, pattern: Term, subject: Subject) -> Value | None:
+        """What `subject` equals if it matches `pattern`, one of the orders of the left side."""
+        bindings: Bindings = {}
+        if not pattern.describes(subject, bindings):
+            return None
+        if self.condition and not self.condition(*[bindings[name] for name in self._parameters]):
+            return None
+        if self.result.is_literal:
+            return literals.constant_named(self.result.text, subject.type)
+        value = bindings[self.result.text]
+        return value if value.type == subject.type else None
+
+
+def rule(text: str, when: Callable[..., object] | None = None) -> list[Rule]:
+    """The rules that `text` stands for: one for each choice among its alternatives."""
+    alternatives = re.search(r"[^\s()]+\|[^\s()]+", text)
+    if alternatives is None:
+        return [Rule(text, when)]
+    choices = alternatives[0].split("|")
+    return [each for word in choices for each in rule(text.replace(alternatives[0], word), when)]
+
+
+def rules(*texts: str) -> list[Rule]:
+    """Several rules that hold without a condition."""
+    return [each for text in texts for each in rule(text)]
+
+
+def parse(text: str) -> Term:
+    """The term that `text` spells."""
+    open_lists: list[list[Term]] = [[]]
+    for token in _TOKEN.findall(text):
+        if token == "(":
+            open_lists.append([])
+        else:
+            term = _operation(open_lists.pop()) if token == ")" else Term(token)
+            open_lists[-1].append(term)
+    ((term,),) = open_lists
+    return term
+
+
+def _operation(words: list[Term]) -> Term:
+    text = f"({' '.join(word.text for word in words)})"
+    opcode, rest = words[0].text, words[1:]
+    if opcode == "not":
+        opcode, rest = "xor", [*rest, Term("-1")]
+    predicate = rest.pop(0).text if opcode in opcodes.COMPARISONS else ""
+    flags = frozenset(word.text for word in rest if word.text in _FLAGS)
+    operands = tuple(word for word in rest if word.text not in _FLAGS)
+    return Term(text, opcode, predicate, flags, operands)

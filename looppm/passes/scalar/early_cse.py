@@ -1,0 +1,248 @@
+"""early-cse, common subexpression elimination: reuse what a dominating instruction has computed.
+
+    %sum = add %a, %b                       %sum = add %a, %b
+    store %sum, %p                          store %sum, %p
+    %again = add %b, %a             ->      %square = mul %sum, %sum
+    %loaded = load %p
+    %square = mul %again, %loaded
+
+Algorithm: walk down the dominator tree with a table of the expressions seen so far, and on the way
+back up forget what each block added. So whatever is in the table dominates the place in hand.
+
+Memory needs no alias analysis. It has a *generation*, which is new after anything that may write
+and wherever paths join. What was read or stored is reused only within one generation.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from itertools import count
+from typing import Any
+
+from looppm.analyses import DominatorTree, DominatorTreeAnalysis
+from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.passes import function_pass
+from looppm.core.preserved import AnalysisSet, PreservedAnalyses
+from looppm.core.remarks import Remarks
+from looppm.fold import simplify
+from looppm.fold.comparisons import condition_on_entry
+from looppm.ir import (
+    BOOLEAN,
+    VOID,
+    Block,
+    Effects,
+    Function,
+    Instruction,
+    IntegerConstant,
+    LocalValue,
+    Value,
+    opcodes,
+    predicates,
+)
+from looppm.ir.cleanup import is_removable
+from looppm.ir.dialect import SsaCore
+
+_MOST_CONDITIONS = 16
+"""How many facts are drawn from one branch on a conjunction."""
+
+
+@function_pass("early-cse", needs=[SsaCore], class_name="EarlyCSEPass")
+def early_cse(
+    function: Function, analyses: AnalysisManager, *, memssa: bool = False
+) -> PreservedAnalyses:
+    """Reuse values that were computed, loaded or stored earlier, and drop useless stores.
+
+    It leaves volatile, atomic and convergent operations alone, and reuses no load past a write or
+    a join. The option `memssa` changes nothing.
+    """
+    version = function.version
+    domtree = analyses.get_result(DominatorTreeAnalysis, function)
+    _Walk(function, domtree, analyses.remarks).run()
+    if function.version == version:
+        return PreservedAnalyses.all()
+    return PreservedAnalyses.none().preserve_set(AnalysisSet.CFG)
+
+
+class _ScopedTable(dict[Any, Value]):
+    """A table whose entries last until the scope that added them is closed."""
+
+    def __init__(self) -> None:
+        self._scopes: list[list[Hashable]] = []
+
+    def open_scope(self) -> None:
+        self._scopes.append([])
+
+    def close_scope(self) -> None:
+        for key in self._scopes.pop():
+            del self[key]
+
+    def remember(self, key: Hashable, value: Value) -> Value:
+        """Add an entry unless `key` has one, and return what `key` stands for."""
+        size = len(self)
+        value = self.setdefault(key, value)
+        if len(self) > size:
+            self._scopes[-1].append(key)
+        return value
+
+
+class _Walk:
+    """What is known at one point of the walk down the dominator tree."""
+
+    def __init__(self, function: Function, domtree: DominatorTree, remarks: Remarks) -> None:
+        self._dialect = function.dialect
+        self._domtree = domtree
+        self._remarks = remarks
+        self._available = _ScopedTable()
+        self._conditions = _ScopedTable()
+        """The truth values that branches and assumptions have settled."""
+        self._phi_entries = _boolean_phi_entries(function)
+        self._generations = count(1)
+        self._generation = 0
+        self._unread_store: Instruction | None = None
+
+    def run(self) -> None:
+        # Each block waits with the generation that its parent ended in. None closes a scope.
+        pending: list[tuple[Block, int] | None] = [(self._domtree.root, 0)]
+        while pending:
+            visit = pending.pop()
+            for table in (self._available, self._conditions):
+                table.open_scope() if visit else table.close_scope()
+            if visit:
+                block, self._generation = visit
+                self._visit_block(block)
+                pending.append(None)
+                pending += [(child, self._generation) for child in self._domtree.children(block)]
+
+    def _visit_block(self, block: Block) -> None:
+        self._unread_store = None
+        if len(block.predecessors) != 1:
+            self._generation = next(self._generations)
+        elif settled := condition_on_entry(block):
+            self._learn(*settled)
+        for instruction in block:
+            self._visit(instruction)
+        # A phi reads its operand at the end of the predecessor.
+        for phi, index in self._phi_entries.get(block, ()):
+            if phi.parent is not None:
+                self._use_condition(phi, index)
+
+    def _visit(self, instruction: Instruction) -> None:
+        if self._conditions and not instruction.is_phi:
+            for index, operand in enumerate(instruction.operands):
+                if isinstance(operand, LocalValue) and operand in self._conditions:
+                    self._use_condition(instruction, index)
+        if instruction.users and (simpler := simplify(instruction, domtree=self._domtree)):
+            self._remarks.applied(instruction, "replaced by a simpler value")
+            instruction.replace_all_uses_with(simpler)
+        if not instruction.users and is_removable(instruction):
+            self._remove(instruction, "removed, since nothing reads it")
+        elif instruction.opcode == "assume":
+            self._learn(instruction.operands[0], True)
+        else:
+            self._visit_live(instruction, self._dialect.effects(instruction))
+
+    def _visit_live(self, instruction: Instruction, effects: Effects) -> None:
+        if instruction.opcode == "store" and not effects.is_ordered:
+            self._visit_store(instruction)
+            return
+        if _is_repeatable(instruction, effects) and self._reuse(instruction, effects):
+            return
+        if effects.touches_memory or effects.may_stop:
+            self._unread_store = None
+        if effects.writes or effects.is_ordered:
+            self._generation = next(self._generations)
+
+    # Expressions and loads
+
+    def _reuse(self, instruction: Instruction, effects: Effects) -> bool:
+        """Replace `instruction` by an equal one if there is one, and otherwise remember it."""
+        if instruction.opcode == "load":
+            key = self._contents(instruction.operands[0], instruction)
+        else:
+            key = self._expression(instruction), self._generation if effects.reads else None
+        earlier = self._available.remember(key, instruction)
+        if earlier is instruction:
+            return False
+        if earlier in self._conditions:
+            earlier = self._conditions[earlier]
+        elif isinstance(earlier, Instruction) and earlier.opcode == instruction.opcode:
+            self._dialect.note_merged(earlier, instruction)
+        instruction.replace_all_uses_with(earlier)
+        self._remove(instruction, "replaced by an earlier value")
+        return True
+
+    def _expression(self, instruction: Instruction) -> Hashable:
+        """A key that is equal for instructions that compute the same, promises aside."""
+        opcode, operands, predicate = (
+            instruction.opcode,
+            instruction.operands,
+            instruction.predicate,
+        )
+        details = instruction.details and self._dialect.essential_details(instruction)
+        if details is None and (opcode in opcodes.COMMUTATIVE or opcode in opcodes.COMPARISONS):
+            orders = {(predicate, operands), (predicates.swapped(predicate), operands[::-1])}
+            return opcode, instruction.type, frozenset(orders)
+        return opcode, instruction.type, instruction.element_type, predicate, operands, details
+
+    def _contents(self, pointer: Value, accessed: Value) -> Hashable:
+        """The key for what `pointer` points to at this moment, read as the type of `accessed`."""
+        return pointer, accessed.type, self._generation
+
+    # Stores
+
+    def _visit_store(self, store: Instruction) -> None:
+        value, pointer = store.operands
+        if self._available.get(self._contents(pointer, value)) == value:
+            self._remove(store, "removed, since memory holds that value already")
+            return
+        earlier = self._unread_store
+        if earlier and earlier.operands[1] == pointer and earlier.operands[0].type == value.type:
+            self._remove(earlier, "removed, since it is overwritten before anything reads it")
+        self._unread_store, self._generation = store, next(self._generations)
+        self._available.remember(self._contents(pointer, value), value)
+
+    # Conditions
+
+    def _learn(self, condition: Value, truth: bool) -> None:
+        """Note that `condition` is `truth` from here on, and what follows for its parts."""
+        pending = [condition]
+        for _ in range(_MOST_CONDITIONS):
+            if pending and isinstance(part := pending.pop(), LocalValue):
+                self._conditions.remember(part, IntegerConstant(BOOLEAN, truth))
+                pending += _parts_that_agree(part, truth)
+
+    def _use_condition(self, user: Instruction, index: int) -> None:
+        if truth := self._conditions.get(user.operands[index]):
+            self._remarks.applied(user, f"told that its operand is {truth} here")
+            user.set_operand(index, truth)
+
+    def _remove(self, instruction: Instruction, what: str) -> None:
+        # Its operands stay even if they are unused, since the tables may still offer them.
+        self._remarks.applied(instruction, what)
+        instruction.erase()
+
+
+def _is_repeatable(instruction: Instruction, effects: Effects) -> bool:
+    """Whether, on the same operands and memory, it yields the same and does nothing more."""
+    if effects.writes or effects.is_ordered or effects.is_pinned or effects.is_convergent:
+        return False
+    return instruction.type != VOID
+
+
+def _parts_that_agree(condition: Value, truth: bool) -> list[Value]:
+    """Both operands of a true conjunction or of a false disjunction."""
+    match condition:
+        case Instruction(opcode="and" | "or" as opcode, operands=operands):
+            return list(operands) if truth == (opcode == "and") else []
+        case Instruction(opcode="select", operands=[first, if_true, if_false]):
+            second, shortcut = (if_true, if_false) if truth else (if_false, if_true)
+            return [first, second] if shortcut == IntegerConstant(BOOLEAN, not truth) else []
+    return []
+
+
+def _boolean_phi_entries(function: Function) -> dict[Block, list[tuple[Instruction, int]]]:
+    """By predecessor, the phis that take a truth value from it, and the index of that operand."""
+    entries = defaultdict(list)
+    for phi in (phi for block in function.blocks for phi in block.phis if phi.type == BOOLEAN):
+        for index, predecessor in enumerate(phi.blocks):
+            entries[predecessor].append((phi, index))
+    return entries
