@@ -4,7 +4,9 @@ from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
 from looppm.passes.loop.licm import licm
 from looppm.passes.loop.loop_instsimplify import loop_instsimplify
+from looppm.passes.loop.loop_rotate import loop_rotate
 from looppm.passes.loop.loop_simplifycfg import loop_simplifycfg
+from looppm.passes.loop.simple_loop_unswitch import simple_loop_unswitch
 from looppm.passes.memory_printers import print_aa, print_must_execute
 from looppm.passes.print_scalar_evolution import print_scalar_evolution
 from looppm.passes.printers import print_domtree, print_loops, print_postdomtree
@@ -24,6 +26,7 @@ __all__ = [
     "lcssa",
     "licm",
     "loop_instsimplify",
+    "loop_rotate",
     "loop_simplify",
     "loop_simplifycfg",
     "mem2reg",
@@ -33,6 +36,7 @@ __all__ = [
     "print_must_execute",
     "print_postdomtree",
     "print_scalar_evolution",
+    "simple_loop_unswitch",
     "simplifycfg",
     "verify_function",
     "verify_module",
