@@ -111,15 +111,19 @@ def _find_roots(successors: _Edges, predecessors: _Edges) -> list[Any]:
         ).preorder
 
     # The last block that a search meets is far along the path, much as an exit would be.
-    stand_ins: dict[Any, None] = {}
+    stand_ins = []
     for block in successors:
         if block not in covered:
             cover(furthest := ahead_of(block)[-1])
-            stand_ins[furthest] = None
+            stand_ins.append(furthest)
     # One that leads to another was not in the endless loop itself, only on the way there.
-    for root in list(stand_ins):
-        if any(block in stand_ins for block in ahead_of(root)[1:]):
-            del stand_ins[root]
+    candidates, index = set(stand_ins), 0
+    while index < len(stand_ins):
+        if candidates.isdisjoint(ahead_of(stand_ins[index])[1:]):
+            index += 1
+        else:
+            stand_ins[index] = stand_ins[-1]  # This leaves the rest in LLVM's order.
+            stand_ins.pop()
     return [*exits, *stand_ins]
 
 

@@ -33,16 +33,13 @@ def loop_simplifycfg(
 
     Branches on a phi or a comparison stay, even if those could be folded to a constant.
     """
-    folded = _fold_terminators(loop, analyses.remarks)
-    if folded:
-        updater.sync(folded, remove_unreachable=True)
-    extended = [] if loop.is_deleted else _merge_straight_lines(loop, analyses.remarks)
-    if extended:
-        updater.sync(extended)
-    if not folded and not extended:
-        return PreservedAnalyses.all()
-    updater.invalidate_loop_and_parents()
-    return PreservedAnalyses.loop_standard()
+    is_changed = False
+    for rewrite in (_fold_terminators, _merge_straight_lines):
+        if not loop.is_deleted and (edited := rewrite(loop, analyses.remarks)):
+            updater.invalidate_loop_and_parents()
+            updater.sync(edited, remove_unreachable=True)
+            is_changed = True
+    return PreservedAnalyses.loop_standard() if is_changed else PreservedAnalyses.all()
 
 
 def _fold_terminators(loop: Loop, remarks: Remarks) -> list[Block]:

@@ -16,7 +16,7 @@ from collections import defaultdict
 
 from looppm.ir import Block, Value
 from looppm.ir.cloning import drop_stale_entries
-from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_jump
+from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_jump, is_narrow
 
 _Cargo = dict[Block, list[Value]]
 """For each predecessor of a block, the values that its edge carries to that block's phis."""
@@ -115,6 +115,8 @@ def _sources_that_may_skip(
 
 def _would_mix_hints(source: Block, latch: Block, work: BlockWorklist) -> bool:
     """Whether hints might reach the wrong loop if `source` took the place of `latch`."""
-    hints_at, successors = latch.function.dialect.loop_hints, source.successors
-    may_be_latch = len(successors) > 2 or any(work.is_back_edge(source, s) for s in successors)
-    return may_be_latch and bool(hints_at(source) or hints_at(latch))
+    hints_at = latch.function.dialect.loop_hints
+    if not hints_at(source) and not hints_at(latch):
+        return False
+    others = (each for each in source.successors if each not in latch.successors)
+    return not is_narrow(source) or any(work.is_back_edge(source, each) for each in others)

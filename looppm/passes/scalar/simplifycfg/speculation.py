@@ -144,8 +144,10 @@ def _combine(first: Block, second: Block, common: Block) -> None:
         left = _negate(left, builder)
     if is_well_defined(right):
         both = builder.binary("or" if is_or else "and", left, right, "or.cond")
+    elif is_or:
+        both = builder.select(left, _TRUE, right, "or.cond")
     else:
-        both = builder.select(left, *((_TRUE, right) if is_or else (right, _FALSE)), "or.cond")
+        both = builder.select(left, right, _FALSE, "or.cond")
     other = late.blocks[is_or]
     for phi in other.phis:
         phi.set_value_from(first, phi.value_from(second))

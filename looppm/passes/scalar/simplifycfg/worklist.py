@@ -68,14 +68,14 @@ class BlockWorklist:
     def start_round(self) -> bool:
         """Move on to the blocks around the last round's edits, if there are any."""
         if not self._is_first_round:
-            self._round = sorted(filter(_is_narrow, self.near_edits()), key=self._ranks.__getitem__)
+            self._round = sorted(filter(is_narrow, self.near_edits()), key=self._ranks.__getitem__)
         self._is_first_round, self._touched = False, {}
         return bool(self._round)
 
     def near_edits(self) -> dict[Block, None]:
         """The blocks to which an edit of this round may have opened a rewrite."""
         nearby = dict(self._touched)
-        for block in filter(_is_narrow, self._touched):
+        for block in filter(is_narrow, self._touched):
             nearby.update(dict.fromkeys((*block.predecessors, *block.successors)))
         return nearby
 
@@ -116,5 +116,6 @@ def is_jump(block: Block) -> bool:
     return branch.opcode == "br" and not branch.operands
 
 
-def _is_narrow(block: Block) -> bool:
+def is_narrow(block: Block) -> bool:
+    """Whether `block` has so few edges that they can be searched again and again."""
     return len(block.predecessors) + len(block.successors) <= _MOST_EDGES
