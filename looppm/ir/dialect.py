@@ -109,6 +109,10 @@ class Dialect(ABC):
         details: Hashable = instruction.details
         return details
 
+    def has_builtin(self, function: Function, opcode: str) -> bool:
+        """Whether a pass may put a new "memset", "memcpy" or "memmove" in `function`."""
+        return False
+
     def loop_hints(self, latch: Block) -> Mapping[str, int]:
         """The hints for the loop of `latch`, under LLVM's names without `llvm.loop.`."""
         return {}
@@ -145,6 +149,9 @@ class Dialect(ABC):
     def note_merged(self, kept: Instruction, removed: Instruction) -> None:
         """`kept` is taking over the users of the equal `removed`, so it may promise no more."""
         kept.flags &= removed.flags
+
+    def note_widened(self, transfer: Instruction, accesses: list[Instruction]) -> None:  # noqa: B027
+        """A new memset or copy starts where `accesses` once did: the writer, then any reader."""
 
     def disable_transformation(self, latch: Block, transformation: str) -> None:  # noqa: B027
         """Replace the loop's hints for `transformation`, such as "unroll", by one forbidding it."""

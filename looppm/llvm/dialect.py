@@ -25,6 +25,7 @@ from looppm.ir import (
 )
 from looppm.ir.effects import PURE
 from looppm.ir.layout import DataLayout
+from looppm.ir.opcodes import MEMORY_TRANSFERS
 from looppm.ir.types import TOKEN
 from looppm.llvm import intrinsics, loop_hints, names, rules, syntax
 from looppm.llvm.attributes import calling_convention, expand_groups
@@ -137,6 +138,13 @@ class LLVMDialect(Dialect):
         )
         return None if site == PLAIN_CALL else site
 
+    def has_builtin(self, function: Function, opcode: str) -> bool:
+        # It may become a call of the C library, whose own versions must not call themselves.
+        attributes = expand_groups(heading_of(function).attributes, self._details)
+        words = {attribute.partition("=")[0] for attribute in attributes}
+        is_allowed = words.isdisjoint(('"no-builtins"', f'"no-builtin-{opcode}"'))
+        return is_allowed and function.name not in MEMORY_TRANSFERS
+
     def loop_hints(self, latch: Block) -> Mapping[str, int]:
         return loop_hints.read_hints(latch.terminator, self._details.metadata)
 
@@ -215,6 +223,10 @@ class LLVMDialect(Dialect):
                 arguments=tuple(tuple(w for w in own if w in theirs) for own, theirs in arguments),
             )
 
+    def note_widened(self, transfer: Instruction, accesses: list[Instruction]) -> None:
+        transfer.metadata = only(accesses[0].metadata, ("!dbg",))
+        transfer.details = CallDetails(arguments=tuple(map(_alignment, accesses, (0, 1))))
+
     def disable_transformation(self, latch: Block, transformation: str) -> None:
         prefix, table = f"{transformation}.", self._details.metadata
         loop_hints.replace_hints(latch.terminator, prefix, f"{prefix}disable", table)
@@ -275,6 +287,15 @@ def _drop_promises(instruction: Instruction) -> None:
             prefix=_without_promises(site.prefix),
             arguments=tuple(map(_without_promises, site.arguments)),
         )
+
+
+def _alignment(access: Instruction, argument: int) -> Attributes:
+    """What a load or store, or one `argument` of a memset or copy, says about its address."""
+    if access.alignment:
+        return (f"align {access.alignment}",)
+    site: CallDetails = access.details or PLAIN_CALL
+    attributes = site.arguments[argument] if argument < len(site.arguments) else ()
+    return tuple(word for word in attributes if word.startswith("align"))
 
 
 def _without_promises(attributes: Attributes) -> Attributes:
