@@ -112,10 +112,11 @@ class LoopUpdater:
         The managers invalidate only the current loop, though editing it edits its parents too.
         """
         loop = loop or self.current
-        for enclosing in self._standard.loops.tree.ancestors(
-            self._parent if loop.is_deleted else loop
-        ):
-            self._analyses.invalidate(enclosing, PreservedAnalyses.none())
+        start = self._parent if loop.is_deleted else loop
+        # If the parent has gone too, the tool that removed it has invalidated what is left.
+        if start is not None and not start.is_deleted:
+            for enclosing in self._standard.loops.tree.ancestors(start):
+                self._analyses.invalidate(enclosing, PreservedAnalyses.none())
 
     def sync(
         self, edited: Iterable[Any] | None = None, *, remove_unreachable: bool = False
