@@ -179,8 +179,13 @@ class Dialect(ABC):
         """`instruction` as text, for a message. Unnamed values keep the input's numbers."""
 
     @abstractmethod
-    def blocks_text(self, function: Function, blocks: list[Block]) -> str:
-        """Some of the blocks of `function`, as they appear in its text."""
+    def blocks_text(
+        self, function: Function, blocks: list[Block], names: Mapping[LocalValue, str] | None = None
+    ) -> str:
+        """Some blocks of `function`, with an empty line between them and their code indented.
+
+        `names` stands in for `local_names`.
+        """
 
     @abstractmethod
     def function_text(self, function: Function) -> str:

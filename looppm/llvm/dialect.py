@@ -263,8 +263,10 @@ class LLVMDialect(Dialect):
         text = Writer(self.module).instructions.text(instruction)
         return re.sub(r"\n +", " ", text)
 
-    def blocks_text(self, function: Function, blocks: list[Block]) -> str:
-        return Writer(function.module).blocks(function, blocks)
+    def blocks_text(
+        self, function: Function, blocks: list[Block], names: Mapping[LocalValue, str] | None = None
+    ) -> str:
+        return Writer(function.module).blocks(function, blocks, names)
 
     def function_text(self, function: Function) -> str:
         return Writer(function.module).function(function)

@@ -4,7 +4,7 @@ Invariant: writing changes nothing, and the text depends on the IR alone, not on
 edits that led to it. Numbers, unique names and missing declarations exist only in the text.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from looppm.ir import (
     Block,
@@ -12,6 +12,7 @@ from looppm.ir import (
     Function,
     GlobalValue,
     GlobalVariable,
+    LocalValue,
     Module,
     NamedStructType,
 )
@@ -105,9 +106,11 @@ class Writer:
         """A definition or declaration."""
         return "\n".join(self._function_lines(function)) + "\n"
 
-    def blocks(self, function: Function, blocks: Iterable[Block]) -> str:
+    def blocks(
+        self, function: Function, blocks: Iterable[Block], names: Mapping[LocalValue, str] | None
+    ) -> str:
         """Some blocks of `function`."""
-        self._values.enter(function)
+        self._values.enter(function, names)
         return "\n".join(self._block_lines(function, blocks)) + "\n"
 
     def _function_lines(self, function: Function) -> list[str]:

@@ -49,9 +49,9 @@ class ValueWriter:
         self.structures: list[NamedStructType] = []
         """The named structures that have been spelled so far."""
 
-    def enter(self, function: Function) -> None:
+    def enter(self, function: Function, names: Mapping[LocalValue, str] | None = None) -> None:
         """Spell local values as the text of `function` does. Until then, as the input did."""
-        self._names = self._names_by_function.get(function) or local_names(function)
+        self._names = names or self._names_by_function.get(function) or local_names(function)
 
     def type(self, type: Type) -> str:
         """`type` as text."""

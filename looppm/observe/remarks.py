@@ -53,11 +53,13 @@ def _line(remark: events.Remark) -> str:
     if dialect and (line := _source_line(subject, dialect)):
         place += f", line {line}"
     message = f"declined because {remark.message}" if remark.is_declined else remark.message
-    return f"remark: {remark.pass_.name} in {place}: {_name(subject, remark, dialect)}: {message}"
+    return f"remark: {remark.pass_.name} in {place}: {subject_text(remark)}: {message}"
 
 
-def _name(subject: Any, remark: events.Remark, dialect: Dialect | None) -> str:
-    if isinstance(subject, Loop):
+def subject_text(remark: events.Remark) -> str:
+    """What a remark is about, in a line."""
+    subject, dialect = remark.subject, dialect_of(remark)
+    if isinstance(subject, Loop | LoopNest):
         return f"loop %{subject.name.removeprefix('%')}"
     # The text of a whole function or module would not fit on a line.
     if subject is remark.unit:

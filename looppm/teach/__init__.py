@@ -1,0 +1,1 @@
+"""Making pass ordering visible: explain one run, compare two, explore many."""

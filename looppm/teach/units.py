@@ -1,0 +1,80 @@
+"""Giving each unit of a run one identity and one label.
+
+A loop object lives only as long as its forest, and a loop's header changes when it is rotated or
+merged. So a loop that is new to us is matched with the last snapshot of its function: first by its
+header, then by any block that was its own.
+"""
+
+from typing import Any
+
+from looppm.analyses import Loop, LoopForest
+from looppm.core.context import Context
+from looppm.core.level import Level
+from looppm.ir import Block
+from looppm.teach.record import Unit
+
+
+def printable(text: object) -> str:
+    """`text` without the bytes that are no Unicode, which JSON and pages cannot hold."""
+    return str(text).encode("utf-8", "backslashreplace").decode("utf-8")
+
+
+class Units:
+    """The table of units of one record."""
+
+    def __init__(self, context: Context) -> None:
+        self.table = [Unit(Level.MODULE.value, "module")]
+        self._context = context
+        self._functions: dict[int, tuple[Any, int]] = {}
+        self._loops: dict[Loop, int] = {}
+        self._headers: dict[int, dict[Any, int]] = {}
+        self._owners: dict[int, dict[Any, int]] = {}
+
+    def of(self, level: Level, unit: Any) -> int:
+        """The position of `unit`, which is added if it is new."""
+        if level is Level.MODULE:
+            return 0
+        return self.of_function(unit) if level is Level.FUNCTION else self.of_loop(unit)
+
+    def of_function(self, function: Any) -> int:
+        """The position of `function`."""
+        if id(function) not in self._functions:
+            position, name = len(self.table), printable(self._context.function_name(function))
+            self._functions[id(function)] = (function, position)
+            self.table.append(Unit(Level.FUNCTION.value, name, position))
+        return self._functions[id(function)][1]
+
+    def of_loop(self, loop: Loop) -> int:
+        """The position of `loop`."""
+        if loop not in self._loops:
+            function = self.of_function(loop.function)
+            known = None if loop.is_deleted else self._headers.get(function, {}).get(loop.header)
+            self._loops[loop] = self._add_loop(loop, function) if known is None else known
+        return self._loops[loop]
+
+    def follow(self, forest: LoopForest) -> dict[Loop, int]:
+        """Identify the loops of a function that has just changed, and remember their blocks."""
+        function, loops = self.of_function(forest.function), list(forest)
+        headers, owners = self._headers.get(function, {}), self._owners.get(function, {})
+        found = {loop: self._loops[loop] for loop in loops if loop in self._loops}
+        taken = set(found.values())
+        for is_by_header in (True, False):
+            for loop in (loop for loop in loops if loop not in found):
+                clues = (
+                    [headers.get(loop.header)] if is_by_header else map(owners.get, loop.own_blocks)
+                )
+                if (unit := next((u for u in clues if u and u not in taken), None)) is not None:
+                    found[loop] = unit
+                    taken.add(unit)
+        found = {loop: found.get(loop) or self._add_loop(loop, function) for loop in loops}
+        self._loops |= found
+        self._headers[function] = {loop.header: unit for loop, unit in found.items()}
+        self._owners[function] = {b: unit for loop, unit in found.items() for b in loop.own_blocks}
+        return found
+
+    def _add_loop(self, loop: Loop, function: int) -> int:
+        line = None
+        if not loop.is_deleted and isinstance(header := loop.header, Block):
+            line = next(filter(None, map(header.function.dialect.source_line, header)), None)
+        self.table.append(Unit(Level.LOOP.value, printable(loop.name), function, line))
+        return len(self.table) - 1
