@@ -179,6 +179,10 @@ _TRANSFERS: dict[str, Callable[..., Bounds]] = {
     "smax": lambda _, a, b: _from_range(a.width, max(a.low, b.low), max(a.high, b.high)),
     "umin": lambda _, a, b: _from_range(a.width, 0, min(a.unsigned_high, b.unsigned_high)),
     "umax": lambda _, a, b: _either(a, b),
-    **dict.fromkeys(("shl", "lshr", "ashr"), _shift),
-    **dict.fromkeys(("zext", "sext", "trunc"), _resize),
+    "shl": _shift,
+    "lshr": _shift,
+    "ashr": _shift,
+    "zext": _resize,
+    "sext": _resize,
+    "trunc": _resize,
 }

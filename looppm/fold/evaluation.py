@@ -13,6 +13,7 @@ from looppm.fold import addresses, floats, integers, members
 from looppm.fold.lanes import assemble, member_count, members_of
 from looppm.fold.subject import Subject, subject_of
 from looppm.ir import (
+    BOOLEAN,
     Constant,
     FloatConstant,
     FloatType,
@@ -29,6 +30,8 @@ from looppm.ir import (
 )
 from looppm.ir.constants import zero_of
 from looppm.ir.poison import is_well_defined
+
+_TAKE_TWO_ARGUMENTS = frozenset({"abs", "ctlz", "cttz", "atan2", "pow", "minimumnum", "maximumnum"})
 
 _OneLane = Callable[[Subject, Any, Sequence[Any]], Constant | None]
 """From the subject, the type of a lane of its result, and one lane of each operand."""
@@ -178,6 +181,11 @@ def _call(subject: Subject) -> Constant | None:
     if function is None or callee is not subject.instruction.operands[0]:
         return None
     name = function.dialect.function_computed_by(subject.instruction)
+    # A module may declare an intrinsic with any signature.
+    second = BOOLEAN if name in integers.FUNCTIONS else subject.type
+    expected = [subject.type, second] if name in _TAKE_TWO_ARGUMENTS else [subject.type]
+    if [argument.type for argument in arguments] != expected:
+        return None
     if integer_entry := integers.FUNCTIONS.get(name):
         return _map_lanes(lambda _, *lane: _with_integers(integer_entry, *lane), subject, arguments)
     if float_entry := floats.FUNCTIONS.get(name):
@@ -220,11 +228,10 @@ def _from_bits(type: IntegerType | FloatType, bits: int) -> Constant:
     return FloatConstant(type, bits) if isinstance(type, FloatType) else IntegerConstant(type, bits)
 
 
-def _frozen(subject: Subject) -> Constant | None:
+def _frozen(subject: Subject) -> Value | None:
     (constant,) = subject.operands
-    parts = members_of(constant) or [constant]
-    is_defined = all(map(is_well_defined, parts))
-    return constant if is_defined and isinstance(constant, Constant) else None
+    parts: Sequence[Value] | None = members_of(constant)
+    return constant if all(map(is_well_defined, parts or [constant])) else None
 
 
 _LANE_BY_LANE: dict[str, _OneLane] = {

@@ -127,8 +127,8 @@ def _from_library(name: str) -> Callable[..., float | None]:
     return call
 
 
-_LIBRARY = ("sqrt", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "pow")
-_LIBRARY_LOGARITHMS = ("exp", "exp2", "log", "log2", "log10")
+_TRIGONOMETRY = ("sin", "cos", "tan", "asin", "acos", "atan", "atan2")
+_POWERS = ("sqrt", "pow", "exp", "exp2", "log", "log2", "log10")
 
 FUNCTIONS: dict[str, Callable[..., float | None]] = {
     "minimumnum": _extreme(min),
@@ -139,5 +139,5 @@ FUNCTIONS: dict[str, Callable[..., float | None]] = {
     "roundeven": _to_whole(round),
     # Of a NaN it must keep the payload, which a Python float may not.
     "fabs": lambda a: None if math.isnan(a) else abs(a),
-    **{name: _from_library(name) for name in _LIBRARY + _LIBRARY_LOGARITHMS},
+    **{name: _from_library(name) for name in _TRIGONOMETRY + _POWERS},
 }

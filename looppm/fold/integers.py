@@ -66,11 +66,11 @@ COMPARISONS: dict[str, Callable[[IntegerConstant, IntegerConstant], bool]] = {
 
 # A second argument can only make a corner case poison, and any value refines that.
 FUNCTIONS: dict[str, _Entry] = {
-    "abs": lambda a, *_: abs(a.signed),
+    "abs": lambda a, _: abs(a.signed),
     "bitreverse": lambda a: int(f"{a.value:0{a.type.width}b}"[::-1], 2),
-    "bswap": lambda a: int.from_bytes(a.value.to_bytes(a.type.width // 8), "little"),
-    "ctlz": lambda a, *_: a.type.width - a.value.bit_length(),
-    "cttz": lambda a, *_: trailing_zeros(a.value, a.type.width),
+    "bswap": lambda a: int.from_bytes(a.value.to_bytes((a.type.width + 7) // 8), "little"),
+    "ctlz": lambda a, _: a.type.width - a.value.bit_length(),
+    "cttz": lambda a, _: trailing_zeros(a.value, a.type.width),
     "ctpop": lambda a: a.value.bit_count(),
 }
 

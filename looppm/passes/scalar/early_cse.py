@@ -104,13 +104,16 @@ class _Walk:
         pending: list[tuple[Block, int] | None] = [(self._domtree.root, 0)]
         while pending:
             visit = pending.pop()
-            for table in (self._available, self._conditions):
-                table.open_scope() if visit else table.close_scope()
-            if visit:
-                block, self._generation = visit
-                self._visit_block(block)
-                pending.append(None)
-                pending += [(child, self._generation) for child in self._domtree.children(block)]
+            if visit is None:
+                self._available.close_scope()
+                self._conditions.close_scope()
+                continue
+            block, self._generation = visit
+            self._available.open_scope()
+            self._conditions.open_scope()
+            self._visit_block(block)
+            pending.append(None)
+            pending += [(child, self._generation) for child in self._domtree.children(block)]
 
     def _visit_block(self, block: Block) -> None:
         self._unread_store = None
@@ -164,7 +167,7 @@ class _Walk:
             return False
         if earlier in self._conditions:
             earlier = self._conditions[earlier]
-        elif isinstance(earlier, Instruction) and earlier.opcode == instruction.opcode:
+        elif isinstance(earlier, Instruction) and not _is_forwarded(earlier, instruction):
             self._dialect.note_merged(earlier, instruction)
         instruction.replace_all_uses_with(earlier)
         self._remove(instruction, "replaced by an earlier value")
@@ -172,11 +175,8 @@ class _Walk:
 
     def _expression(self, instruction: Instruction) -> Hashable:
         """A key that is equal for instructions that compute the same, promises aside."""
-        opcode, operands, predicate = (
-            instruction.opcode,
-            instruction.operands,
-            instruction.predicate,
-        )
+        opcode, predicate = instruction.opcode, instruction.predicate
+        operands = instruction.operands
         details = instruction.details and self._dialect.essential_details(instruction)
         if details is None and (opcode in opcodes.COMMUTATIVE or opcode in opcodes.COMPARISONS):
             orders = {(predicate, operands), (predicates.swapped(predicate), operands[::-1])}
@@ -226,6 +226,14 @@ def _is_repeatable(instruction: Instruction, effects: Effects) -> bool:
     if effects.writes or effects.is_ordered or effects.is_pinned or effects.is_convergent:
         return False
     return instruction.type != VOID
+
+
+def _is_forwarded(earlier: Instruction, later: Instruction) -> bool:
+    """Whether a store passed `earlier` on, so that it is not the same operation as `later`."""
+    if later.opcode != "load":
+        return False
+    twin = ("load", later.operands, later.flags)
+    return (earlier.opcode, earlier.operands, earlier.flags) != twin
 
 
 def _parts_that_agree(condition: Value, truth: bool) -> list[Value]:

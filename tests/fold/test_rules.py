@@ -1,0 +1,190 @@
+"""Every rule in the tables is sound, and applies to something. A new rule is found by itself."""
+
+import inspect
+import math
+import operator
+from functools import cache
+from itertools import product
+
+import pytest
+
+from looppm.fold import floats, literals, simplify
+from looppm.fold.patterns import rule
+from looppm.fold.rules import BITCAST_RULES, FLOAT_RULES, INTEGER_RULES, RULES
+from looppm.fold.subject import subject_of
+from looppm.ir import BOOLEAN, FloatType, Instruction, IntegerConstant, IntegerType, LocalValue
+from support.semantics import FLAGS, PREDICATES, assert_refines
+
+WIDTHS = range(1, 5)
+
+
+def typings(term, width):
+    """Each way to give the operands of `term` widths, as (term, width, typed operands)."""
+    choices = {
+        "": [()],
+        "icmp": [(each, each) for each in WIDTHS if width == 1],
+        "select": [(1, width, width)],
+        "trunc": [(each,) for each in WIDTHS if each > width],
+        **dict.fromkeys(("zext", "sext"), tuple((each,) for each in WIDTHS if each < width)),
+    }
+    for widths in choices.get(term.opcode, [(width,) * len(term.operands)]):
+        for operands in product(*map(typings, term.operands, widths)):
+            yield term, width, operands
+
+
+def leaves(typed):
+    term, width, operands = typed
+    return [leaf for each in operands for leaf in leaves(each)] if operands else [(term, width)]
+
+
+@cache
+def unknown(name, width):
+    return LocalValue(IntegerType(width), name)
+
+
+@cache
+def samples(name, width):
+    """Values for a variable that a condition looks into."""
+    type = IntegerType(width)
+    values = [unknown(name, width), *(IntegerConstant(type, n) for n in range(2**width))]
+    if width > 1:
+        values += [Instruction(cast, type, [unknown(name, 1)]) for cast in ("zext", "sext")]
+        return [*values, Instruction("or", type, [values[-2], IntegerConstant(type, 2)])]
+    a, b = unknown("a", 2), unknown("b", 2)
+    pairs = [(a, b), (b, a), *((a, IntegerConstant(a.type, n)) for n in range(4))]
+    tests = [Instruction("icmp", type, pair, predicate=p) for p in PREDICATES for pair in pairs]
+    return values + tests
+
+
+def build(typed, values, extra_flags):
+    term, width, operands = typed
+    if term.is_literal:
+        return literals.constant_named(term.text, IntegerType(width))
+    if term.text not in values:
+        operands = [build(each, values, extra_flags) for each in operands]
+        flags = term.flags | extra_flags.get(term.text, frozenset())
+        values[term.text] = Instruction(
+            term.opcode, IntegerType(width), operands, flags=flags, predicate=term.predicate
+        )
+    return values[term.text]
+
+
+def instances(rule, pattern, widths):
+    """Instructions of the form `pattern`.
+
+    A flag that the rule does not ask for only adds poison to the left side, so the one place
+    where it can do harm is the part that becomes the result.
+    """
+    examined = inspect.signature(rule.condition).parameters if rule.condition else ()
+    flag_sets = [(), *([flag] for flag in FLAGS.get(rule.result.opcode, ()))]
+    for typed in (each for width in widths for each in typings(pattern, width)):
+        found = leaves(typed)
+        variables = {term.text: width for term, width in found if not term.is_literal}
+        if any(variables.get(term.text, width) != width for term, width in found):
+            continue
+        if any(term.text in ("true", "false") and width > 1 for term, width in found):
+            continue
+        choices = [
+            samples(name, width) if name in examined else [unknown(name, width)]
+            for name, width in variables.items()
+        ]
+        for flags, *chosen in product(flag_sets, *choices):
+            values = dict(zip(variables, chosen, strict=True))
+            yield build(typed, values, {rule.result.text: frozenset(flags)})
+
+
+def check(rule):
+    applications = 0
+    for instruction in instances(rule, rule.pattern, WIDTHS):
+        if result := rule.apply(rule.pattern, subject_of(instruction)):
+            assert_refines(result, instruction)
+            applications += 1
+    assert applications, "the rule never applies"
+
+
+@pytest.mark.parametrize("rule", INTEGER_RULES, ids=lambda rule: rule.text)
+def test_an_integer_rule_holds_for_all_narrow_inputs(rule):
+    check(rule)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(udiv (mul x y) y) -> x",
+        "(sdiv (sub 0 x) x) -> -1",
+        "(select p x undef) -> x",
+        "(select p (or p y) p) -> (or p y)",
+        "(and x undef) -> undef",
+    ],
+)
+def test_a_wrong_rule_is_caught(text):
+    with pytest.raises(AssertionError, match=" with "):
+        check(*rule(text))
+
+
+def test_simplify_finds_each_rule_in_every_order():
+    for each in (each for each in INTEGER_RULES if each.condition is None):
+        for order in each.pattern.orders():
+            for instruction in instances(each, order, (1, 2)):
+                if each.apply(order, subject_of(instruction)):
+                    assert_refines(simplify(instruction), instruction)
+
+
+def test_no_table_escapes_these_tests():
+    assert RULES == INTEGER_RULES + FLOAT_RULES + BITCAST_RULES
+
+
+# Floating point
+
+DOUBLE = FloatType("double", 64)
+ORDINARY = [1.0, -1.0, 0.5, -4.0]
+SPECIAL = [0.0, -0.0, math.inf, -math.inf, math.nan, 1e308, 0.1]
+OPERATIONS = {**floats.OPERATIONS, "fneg": operator.neg}
+
+
+def value_of(term, numbers):
+    """The number that a term gives, or None for poison."""
+    if term.is_literal:
+        named = {"poison": None, "undef": math.nan, "true": True, "false": False}
+        return named[term.text] if term.text in named else float(term.text)
+    if not term.opcode:
+        return numbers[term.text]
+    operands = [value_of(operand, numbers) for operand in term.operands]
+    if None in operands:
+        return None
+    is_comparison = term.opcode == "fcmp"
+    result = (
+        floats.compare(term.predicate, *operands)
+        if is_comparison
+        else OPERATIONS[term.opcode](*operands)
+    )
+    return None if "nnan" in term.flags and any(map(math.isnan, [result, *operands])) else result
+
+
+@pytest.mark.parametrize("rule", FLOAT_RULES, ids=lambda rule: rule.text)
+def test_a_float_rule_holds_for_special_numbers(rule):
+    # To reassociate is to pretend that nothing rounds or overflows.
+    numbers = ORDINARY if "reassoc" in rule.pattern.flags else ORDINARY + SPECIAL
+    for x, y in product(numbers, repeat=2):
+        old, new = (value_of(term, {"x": x, "y": y}) for term in (rule.pattern, rule.result))
+        is_equal = repr(new) == repr(old) or ("nsz" in rule.pattern.flags and new == old)
+        assert old is None or is_equal, (x, y)
+
+
+def float_instruction(term, x, flags):
+    if term.is_literal:
+        return literals.constant_named(term.text, DOUBLE)
+    if not term.opcode:
+        return x.setdefault(term.text, LocalValue(DOUBLE))
+    operands = [float_instruction(each, x, each.flags) for each in term.operands]
+    type = BOOLEAN if term.opcode == "fcmp" else DOUBLE
+    return Instruction(term.opcode, type, operands, flags=flags, predicate=term.predicate)
+
+
+@pytest.mark.parametrize("rule", FLOAT_RULES, ids=lambda rule: rule.text)
+def test_a_float_rule_applies_only_with_all_its_flags(rule):
+    pattern = rule.pattern
+    assert simplify(float_instruction(pattern, {}, pattern.flags)) is not None
+    for flag in pattern.flags:
+        weaker = float_instruction(pattern, {}, pattern.flags - {flag})
+        assert rule.apply(pattern, subject_of(weaker)) is None
