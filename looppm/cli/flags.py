@@ -97,7 +97,7 @@ class Parser(argparse.ArgumentParser):
         name = spelling[1:] if spelling.startswith("--") else spelling
         action = self._flags.get(name)
         if action is None:
-            self.error(f"unknown flag '{spelling}'{did_you_mean(name, self._flags)}")
+            self.error(f"unknown flag '{spelling}'{self._advice(name)}")
         if action.nargs == 0 and equals:
             self.error(f"{name} takes no value")
         if action.nargs is not None and not equals:
@@ -107,6 +107,10 @@ class Parser(argparse.ArgumentParser):
         if value == "--":
             self.error(f"{name} needs a value, as in {name}={action.metavar}")
         return f"{name}={value}"
+
+    def _advice(self, name: str) -> str:
+        fallback = "; passes are named as in -passes=licm or -passes=default"
+        return did_you_mean(name, self._flags) or (fallback if "-passes" in self._flags else "")
 
     def error(self, message: str) -> NoReturn:
         error = UsageError(message)

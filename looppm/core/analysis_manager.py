@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 
 from looppm.core import events
 from looppm.core.analysis import AnalysisLike, Result
@@ -23,6 +23,11 @@ from looppm.core.invalidation import Invalidator
 from looppm.core.level import Level
 from looppm.core.preserved import ALL_AT_LEVEL, PreservedAnalyses, key_of
 from looppm.core.remarks import Remarks
+
+_READ_OUTER = (
+    "read it with analyses.outer.get_cached_result(...), and have the pipeline compute it first. "
+    "Before a loop pipeline, write loop-simplify,lcssa,require<...>, or canonicalizing may drop it."
+)
 
 
 class AnalysisManager:
@@ -243,6 +248,10 @@ class OuterProxy:
             fetcher.outer_dependencies[key_of(analysis)] = analysis
         return cast(Result, entry.result)
 
+    def get_result(self, analysis: AnalysisLike[Any], unit: Any = None) -> NoReturn:
+        """Refuse, and say what to do instead."""
+        raise ContractError(f"inner passes cannot compute {analysis.name}; {_READ_OUTER}")
+
     def register_invalidation(
         self, outer_analysis: AnalysisLike[Any], analysis: AnalysisLike[Any], unit: Any
     ) -> None:
@@ -258,7 +267,7 @@ def _wrong_level_message(analysis: Any, level: Level) -> str:
     distance = list(Level).index(wanted) - list(Level).index(level)
     remedy = {
         -2: "have a function analysis read it and pass on what is needed",
-        -1: "read it with analyses.outer.get_cached_result(...), after require<...> computed it",
+        -1: _READ_OUTER,
         1: f"fetch it with analyses.inner({level}).get_result(...)",
         2: "fetch it with analyses.inner(module).inner(function).get_result(...)",
     }[distance]

@@ -1,5 +1,6 @@
-"""`require<>` and `invalidate<>`: passes that change nothing but the cache."""
+"""`require<>`, `invalidate<>` and `print<>`: passes that change nothing but the cache."""
 
+import sys
 from typing import Any
 
 from looppm.core.analysis import AnalysisLike
@@ -30,6 +31,25 @@ class RequireAnalysisPass(Pass):
 
     def run(self, unit: Any, analyses: AnalysisManager, *_: Any) -> PreservedAnalyses:
         analyses.get_result(self.analysis, unit)
+        return PreservedAnalyses.all()
+
+
+class PrintAnalysisPass(Pass):
+    """Print the result of an analysis that has no printer of its own."""
+
+    is_required = True
+
+    def __init__(self, analysis: AnalysisLike[Any]) -> None:
+        self.analysis = analysis
+        self.name = f"print<{analysis.name}>"
+        self.level = Level(analysis.level)
+
+    def run(self, unit: Any, analyses: AnalysisManager, *_: Any) -> PreservedAnalyses:
+        result, where = (
+            analyses.get_result(self.analysis, unit),
+            analyses.context.describe(self.level, unit),
+        )
+        print(f"{self.analysis.name} on {where}: {result}", file=sys.stderr)
         return PreservedAnalyses.all()
 
 

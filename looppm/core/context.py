@@ -19,12 +19,21 @@ if TYPE_CHECKING:
 Listener = Callable[["Event"], object]
 
 
+def checked_listeners(listeners: Iterable[Listener]) -> list[Listener]:
+    """`listeners` as a list. A class among them would be called, and silently do nothing."""
+    listeners = list(listeners)
+    for listener in listeners:
+        if isinstance(listener, type):
+            raise TypeError(f"a listener is an object, not its class; write {listener.__name__}()")
+    return listeners
+
+
 class Context:
     """All the mutable state of a run that is not in the IR or a cache."""
 
     def __init__(self, host: Any, listeners: Iterable[Listener] = ()) -> None:
         self.host = host
-        self.listeners = list(listeners)
+        self.listeners = checked_listeners(listeners)
         self.managers: dict[Level, AnalysisManager] = {}
         self.budget: Any = None
         """The limits on the loop worklist, if not the default ones."""

@@ -187,6 +187,8 @@ def as_pass(source: Any, level: Level | None = None) -> Pass:
     """`source` as a `Pass`. An undecorated one takes `level`, or the level its signature shows."""
     if isinstance(source, Pass):
         return source
+    if isinstance(source, list | tuple):
+        raise PipelineError("a list is not a pass; unpack it, as in LoopPassManager(*passes)")
     owner = source if isinstance(source, type) else type(source)
     is_instance = owner is not source and hasattr(owner, "run")
     defined: DefinedPass | None = getattr(owner, _DEFINITION, None)

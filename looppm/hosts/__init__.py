@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from os import PathLike
 from typing import Any
 
 from looppm import ir
@@ -21,11 +22,17 @@ def default_host(module: Any) -> Any:
         return GraphHost()
     if _is_instance(module, "xdsl.dialects.builtin", "ModuleOp"):
         return _xdsl_host()
-    hint = " LLVM text goes through looppm.llvm.parse first." if isinstance(module, str) else ""
-    raise HostError(
-        f"looppm does not know how to read a {type(module).__name__}. For your own IR, give "
-        f"host= an object with the methods functions, entry and successors.{hint}"
-    )
+    raise HostError(f"looppm cannot run on a {type(module).__name__}; {_advice(module)}")
+
+
+def _advice(module: Any) -> str:
+    if isinstance(module, str | PathLike):
+        return "read a file with looppm.llvm.read, or text with looppm.llvm.parse"
+    if isinstance(module, ir.Function):
+        return "give its module, function.module"
+    if _is_instance(module, "networkx", "Graph"):
+        return "control flow has a direction, so use a networkx.DiGraph"
+    return "for your own IR, give host= an object with the methods functions, entry and successors"
 
 
 def default_host_of_function(function: Any) -> Any:

@@ -9,8 +9,17 @@ from looppm.ir.block import Block
 from looppm.ir.constants import AggregateConstant, IntegerConstant, NullConstant
 from looppm.ir.function import Function
 from looppm.ir.instruction import Instruction
-from looppm.ir.types import BOOLEAN, VOID, PointerType, Type, VectorType, member_type, with_scalar
-from looppm.ir.values import Value
+from looppm.ir.types import (
+    BOOLEAN,
+    VOID,
+    IntegerType,
+    PointerType,
+    Type,
+    VectorType,
+    member_type,
+    with_scalar,
+)
+from looppm.ir.values import Value, checked_value
 
 
 class Builder:
@@ -21,22 +30,33 @@ class Builder:
         self.before = position if isinstance(position, Instruction) else None
 
     def insert(self, instruction: Instruction) -> Instruction:
-        """Put `instruction` at the cursor."""
-        return self.block.insert(instruction, self.before)
+        """Put `instruction` at the cursor. A finished block ends before its terminator."""
+        before, last = self.before, self.block.last
+        terminators = self.block.function.dialect.terminators
+        if before is None and last and last.opcode in terminators:
+            before = None if instruction.opcode in terminators else last
+        return self.block.insert(instruction, before)
 
     def _make(self, opcode: str, type: Type, *operands: Value, **fields: Any) -> Instruction:
-        return self.insert(Instruction(opcode, type, operands, **fields))
+        return self.insert(Instruction(opcode, type, map(checked_value, operands), **fields))
 
     # Computations
 
     def binary(
-        self, opcode: str, left: Value, right: Value, name: str = "", flags: Iterable[str] = ()
+        self,
+        opcode: str,
+        left: Value,
+        right: Value | int,
+        name: str = "",
+        flags: Iterable[str] = (),
     ) -> Instruction:
-        """Arithmetic such as "add", "smax" or "fmul"."""
+        """Arithmetic such as "add", "smax" or "fmul". `right` may be a Python integer."""
+        right = _like(left, right)
         return self._make(opcode, left.type, left, right, name=name, flags=frozenset(flags))
 
-    def icmp(self, predicate: str, left: Value, right: Value, name: str = "") -> Instruction:
-        """Compare integers or pointers."""
+    def icmp(self, predicate: str, left: Value, right: Value | int, name: str = "") -> Instruction:
+        """Compare integers or pointers. `right` may be a Python integer."""
+        right = _like(left, right)
         type = with_scalar(left.type, BOOLEAN)
         return self._make("icmp", type, left, right, name=name, predicate=predicate)
 
@@ -53,11 +73,12 @@ class Builder:
         self, condition: Value, if_true: Value, if_false: Value, name: str = ""
     ) -> Instruction:
         """Choose between two values without branching."""
-        return self._make("select", if_true.type, condition, if_true, if_false, name=name)
+        type = checked_value(if_true).type
+        return self._make("select", type, condition, if_true, if_false, name=name)
 
     def freeze(self, value: Value, name: str = "") -> Instruction:
         """Turn poison or undef into one arbitrary but fixed value."""
-        return self._make("freeze", value.type, value, name=name)
+        return self._make("freeze", checked_value(value).type, value, name=name)
 
     def phi(
         self, type: Type, entries: Iterable[tuple[Value, Block]] = (), name: str = ""
@@ -147,3 +168,10 @@ def indexed_type(aggregate: Type, indices: Sequence[Value]) -> Type | None:
             return None
         aggregate = member
     return aggregate
+
+
+def _like(model: Value, operand: Value | int) -> Value:
+    type = checked_value(model).type
+    if isinstance(operand, int) and isinstance(type, IntegerType):
+        return IntegerConstant(type, operand)
+    return checked_value(operand)

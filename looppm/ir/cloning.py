@@ -11,6 +11,8 @@ from typing import Any
 from looppm.ir.block import Block
 from looppm.ir.instruction import Instruction
 
+_LONGEST_NAME = 48
+
 
 def copy_blocks(blocks: Iterable[Block], suffix: str, before: Block | None) -> dict[Any, Any]:
     """Copy `blocks`, and return the copy of each block and instruction.
@@ -23,7 +25,9 @@ def copy_blocks(blocks: Iterable[Block], suffix: str, before: Block | None) -> d
     function = blocks[0].function
     copies: dict[Any, Any] = {}
     for block in blocks:
-        copies[block] = function.add_block(f"{block.name or f'bb{block.number}'}{suffix}", before)
+        copies[block] = function.add_block(
+            _name_of_copy(block.name or f"bb{block.number or ''}", suffix), before
+        )
         copies[block].details = block.details
         for instruction in block:
             copies[instruction] = copy_instruction(instruction, suffix)
@@ -42,9 +46,14 @@ def copy_blocks(blocks: Iterable[Block], suffix: str, before: Block | None) -> d
 def copy_instruction(instruction: Instruction, suffix: str = "") -> Instruction:
     """A copy with its own debug records, in no block."""
     copy = instruction.copy()
-    copy.name = instruction.name and instruction.name + suffix
+    copy.name = instruction.name and _name_of_copy(instruction.name, suffix)
     copy.debug_records = tuple(record.copy() for record in instruction.debug_records)
     return copy
+
+
+def _name_of_copy(name: str, suffix: str) -> str:
+    """Copies of copies would get ever longer names, so a long one starts over from its stem."""
+    return (name if len(name) < _LONGEST_NAME else name.partition(".")[0]) + suffix
 
 
 def remap(instruction: Instruction, replacements: Mapping[Any, Any]) -> None:

@@ -28,6 +28,8 @@ class IntegerConstant(Constant):
     value: int
 
     def __init__(self, type: IntegerType, value: int) -> None:
+        if not isinstance(type, IntegerType):
+            raise TypeError("the type comes first, as in IntegerConstant(IntegerType(32), 7)")
         self.type = type
         self.value = value & ((1 << type.width) - 1)
 

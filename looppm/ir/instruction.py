@@ -18,7 +18,7 @@ from looppm.ir.constants import Poison
 from looppm.ir.debug import DebugRecord
 from looppm.ir.effects import Effects
 from looppm.ir.types import Type
-from looppm.ir.values import LocalValue, Value
+from looppm.ir.values import LocalValue, Value, checked_value
 
 if TYPE_CHECKING:
     from looppm.ir.block import Block
@@ -146,6 +146,7 @@ class Instruction(LocalValue):
 
     def set_operand(self, index: int, value: Value) -> None:
         """Read `value` in place of the operand at `index`."""
+        checked_value(value)
         operands = list(self.operands)
         self._remove_uses((operands[index],))
         operands[index] = value

@@ -28,6 +28,16 @@ class Value:
     type: Type
 
 
+def checked_value(operand: object) -> Value:
+    """`operand`, which a user gave and so might be a bare Python number."""
+    if not isinstance(operand, Value):
+        raise TypeError(
+            f"{operand!r} is not a value of the IR; a constant is written "
+            "IntegerConstant(IntegerType(32), 7)"
+        )
+    return operand
+
+
 class LocalValue(Value):
     """A value that belongs to one function: an argument, an instruction or a block.
 
@@ -61,6 +71,7 @@ class LocalValue(Value):
 
     def replace_all_uses_with(self, replacement: Value) -> None:
         """Make every user and debug record refer to `replacement` instead."""
+        checked_value(replacement)
         for user in list(self._users):
             user.replace_operand(self, replacement)
         for record in self.mentions:

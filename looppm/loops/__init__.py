@@ -8,10 +8,12 @@ from looppm.loops.editing import (
     split_block,
     split_edge,
 )
+from looppm.loops.expander import Expander
 from looppm.loops.ssa_updater import SsaUpdater
 from looppm.loops.synchronize import synchronize
 
 __all__ = [
+    "Expander",
     "LoopCopy",
     "SsaUpdater",
     "clone_loop",

@@ -14,6 +14,7 @@ from looppm.analyses import Loop
 from looppm.core.errors import ContractError
 
 _SHOWN_AT_EACH_END = 4
+_LONGEST_STEP = 120
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,9 @@ class Lineage:
         self._descendants[link.origin] += 1
         if self._descendants[link.origin] > self._budget.descendants:
             problem = f"more than {self._budget.descendants} loops descend from {link.origin.name}"
-            remedy = "A pass that adds loops must mark them, so as not to fire on its own output"
+            remedy = (
+                "A pass that adds loops must mark them, as with loop.marks, and then skip those"
+            )
             raise ContractError(_message(problem, link, remedy, "descendants"))
 
     def _link(self, loop: Loop, cause: Loop, step: str) -> _Link:
@@ -73,6 +76,10 @@ def _message(problem: str, last: _Link, remedy: str, limit: str) -> str:
         steps.append(link.step)
         link = link.previous
     counted = [(step, len(list(run))) for step, run in groupby(reversed(steps))]
+    counted = [
+        (step if len(step) <= _LONGEST_STEP else f"{step[:_LONGEST_STEP]}...", n)
+        for step, n in counted
+    ]
     lines = [step if count == 1 else f"{step} ({count} times)" for step, count in counted]
     if (hidden := len(lines) - 2 * _SHOWN_AT_EACH_END) > 1:
         lines[_SHOWN_AT_EACH_END:-_SHOWN_AT_EACH_END] = [f"... {hidden} more steps ..."]

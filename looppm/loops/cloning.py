@@ -11,10 +11,10 @@ from typing import Any
 
 from looppm.analyses import Loop
 from looppm.core.errors import ContractError
-from looppm.core.host import BlockCopying, require_methods
-from looppm.loops.editing import redirect_edge_like
+from looppm.core.host import BlockCopying
+from looppm.loops.editing import check_condition, redirect_edge_like
 from looppm.loops.splitting import name_of, split_predecessors
-from looppm.loops.standard import StandardAnalyses
+from looppm.loops.standard import StandardAnalyses, check_tool
 from looppm.loops.synchronize import synchronize
 from looppm.loops.updater import LoopUpdater
 
@@ -81,6 +81,7 @@ def version_loop(
     """
     _check(loop, standard, "version_loop")
     preheader = loop.preheader
+    check_condition(condition, preheader, standard, "version_loop")
     copying = _Copying(loop, standard, suffix)
     standard.host.add_edge(standard.function, preheader, copying.copies[loop.header], condition)
     copying.finish(preheader, updater)
@@ -113,7 +114,7 @@ def clone_loop(
 
 
 def _check(loop: Loop, standard: StandardAnalyses, tool: str) -> None:
-    require_methods(standard.host, tool, BlockCopying)
+    check_tool(tool, standard, BlockCopying)
     if reason := obstacle_to_copying(loop):
         raise ContractError(
             f"{tool} cannot copy loop {loop.name}: {reason}. Ask obstacle_to_copying(loop) first."

@@ -7,16 +7,18 @@ loops, reports deleted ones and drops stale results, so the pass has nothing lef
 from typing import Any
 
 from looppm.analyses import Loop
+from looppm.analyses.assignments import assigned_in
 from looppm.core.errors import ContractError
 from looppm.core.host import (
     BlockSplitting,
     EdgeEditing,
     InstructionAccess,
     missing_methods,
-    require_methods,
 )
+from looppm.ir import BOOLEAN, Block, Instruction
+from looppm.ir.values import checked_value
 from looppm.loops.splitting import checked_split, name_of
-from looppm.loops.standard import StandardAnalyses
+from looppm.loops.standard import StandardAnalyses, check_tool
 from looppm.loops.synchronize import restore_canonical_form, synchronize
 from looppm.loops.updater import LoopUpdater
 
@@ -30,6 +32,7 @@ def split_edge(
     name: str = "",
 ) -> Any:
     """Put a new block on the edge from `source` to `target`, and return it."""
+    check_tool("split_edge", standard)
     name = name or f"{name_of(standard, source)}.{name_of(standard, target)}"
     block = checked_split(standard, source, target, name, "split_edge")
     if (loop := standard.loops.loop_of(source)) is not None:
@@ -53,7 +56,7 @@ def split_block(
 
     If `before` is None, only the branch moves. `block` then jumps to the new block.
     """
-    require_methods(standard.host, "split_block", BlockSplitting)
+    check_tool("split_block", standard, BlockSplitting)
     name = name or f"{name_of(standard, block)}.split"
     rest = standard.host.split_block(standard.function, block, before, name)
     synchronize(standard, [block], updater)
@@ -76,8 +79,9 @@ def insert_loop(
 
     It repeats while `condition` holds. Without one it never does, so the program means the same.
     """
+    check_tool("insert_loop", standard, EdgeEditing)
+    check_condition(condition, source, standard, "insert_loop")
     host, function = standard.host, standard.function
-    require_methods(host, "insert_loop", EdgeEditing)
     if source not in standard.domtree:
         raise ContractError(
             f"insert_loop: {name_of(standard, source)} is unreachable, so no loop can follow it; "
@@ -120,7 +124,7 @@ def delete_loop(
     loop: Loop, standard: StandardAnalyses, updater: LoopUpdater | None = None, *, exit: Any = None
 ) -> None:
     """Make the preheader jump straight to the exit, and delete the loop with all that is in it."""
-    require_methods(standard.host, "delete_loop", EdgeEditing)
+    check_tool("delete_loop", standard, EdgeEditing)
     if reason := obstacle_to_deleting(loop, exit):
         raise ContractError(
             f"cannot delete loop {loop.name}: {reason}. Ask obstacle_to_deleting(loop) first."
@@ -129,6 +133,21 @@ def delete_loop(
     preheader = loop.preheader
     redirect_edge_like(standard, preheader, loop.header, exit, model=exiting)
     synchronize(standard, [preheader], updater, remove_unreachable=True)
+
+
+def check_condition(condition: Any, block: Any, standard: StandardAnalyses, tool: str) -> None:
+    """On the SSA core, refuse a condition that cannot be tested at the end of `block`."""
+    if condition is None or not isinstance(block, Block):
+        return
+    if checked_value(condition).type != BOOLEAN:
+        raise ContractError(f"{tool} needs an i1 as its condition, but got an {condition.type}")
+    if isinstance(condition, Instruction) and not standard.domtree.dominates(
+        condition.block, block
+    ):
+        raise ContractError(
+            f"{tool} would test {condition!r} at the end of {block!r}, before it is computed in "
+            f"{condition.block!r}. Compute it in {block!r}, or before."
+        )
 
 
 def redirect_edge_like(
@@ -147,12 +166,7 @@ def _result_used_afterward(loop: Loop) -> str | None:
     if missing_methods(host, InstructionAccess) or not getattr(host, "is_ssa", False):
         return None
     inside = dict.fromkeys(loop.blocks)
-    defined = {
-        result
-        for block in inside
-        for instruction in host.instructions(function, block)
-        for result in host.results(instruction)
-    }
+    defined = {value for block in inside for value in assigned_in(host, function, block)}
     for block in loop.forest.graph.successors:
         for instruction in () if block in inside else host.instructions(function, block):
             for operand in host.operands(instruction):

@@ -17,8 +17,8 @@ from typing import Any
 
 from looppm.analyses import Loop
 from looppm.core.errors import ContractError
-from looppm.core.host import EdgeSplitting, block_name, require_methods
-from looppm.loops.standard import StandardAnalyses
+from looppm.core.host import EdgeSplitting, block_name
+from looppm.loops.standard import StandardAnalyses, check_tool
 
 
 def split_predecessors(
@@ -45,7 +45,7 @@ def checked_split(
     standard: StandardAnalyses, source: Any, target: Any, name: str, user: str
 ) -> Any:
     """`split_predecessors` for one edge that a user named, which may not exist."""
-    require_methods(standard.host, user, EdgeSplitting)
+    check_tool(user, standard, EdgeSplitting)
     edge = " -> ".join(name_of(standard, block) for block in (source, target))
     if target not in standard.loops.successors(source):
         raise ContractError(f"{user}: there is no edge {edge}; name a block and its successor")

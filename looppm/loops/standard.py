@@ -16,6 +16,7 @@ from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.analysis import Analysis, AnalysisLike
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.events import ClearReason
+from looppm.core.host import require_methods
 from looppm.core.invalidation import Invalidator
 from looppm.core.level import Level
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey
@@ -48,6 +49,16 @@ class StandardAnalyses:
         raise AttributeError(
             f"standard has no '{name}'; a host adds analyses to it by defining loop_analyses()"
         )
+
+
+def check_tool(tool: str, standard: StandardAnalyses, *protocols: type) -> None:
+    """Refuse an editing tool's call if it did not get `standard`, or the host cannot edit so."""
+    if not isinstance(standard, StandardAnalyses):
+        raise TypeError(
+            f"{tool} got a {type(standard).__name__} where it takes `standard`, "
+            "which comes just before `updater`"
+        )
+    require_methods(standard.host, tool, *protocols)
 
 
 def bundle_preserved() -> PreservedAnalyses:

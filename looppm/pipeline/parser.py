@@ -5,6 +5,7 @@ loop pipeline. A later pass of an inner level gets an adaptor of its own: `dce,l
 `function(dce,loop(licm),loop(licm))`, which walks the loops twice.
 """
 
+import copy
 from collections.abc import Iterable
 from itertools import takewhile
 from typing import Any
@@ -13,6 +14,7 @@ from looppm.core.analysis import AnalysisLike
 from looppm.core.analysis_passes import (
     InvalidateAllAnalysesPass,
     InvalidateAnalysisPass,
+    PrintAnalysisPass,
     RequireAnalysisPass,
 )
 from looppm.core.errors import PipelineError, did_you_mean
@@ -106,6 +108,9 @@ class _Parser:
         if item.name in _ANALYSIS_PASSES and item.options in analyses:
             pass_ = _ANALYSIS_PASSES[item.name](analyses[item.options])
             return {pass_.level: pass_}
+        if item.name == "print" and item.spelling not in passes and item.options in analyses:
+            printer = PrintAnalysisPass(analyses[item.options])
+            return {printer.level: printer}
         return passes.get(item.spelling) or passes.get(item.name, {})
 
     def _manager(self, items: list[Item], level: Level) -> PassManager:
@@ -170,15 +175,21 @@ class _Parser:
                 raise item.error(f"{pass_.name} has no options")
             return pass_
         try:
-            return pass_.with_options(**parse_options(text, pass_.options))
+            configured = pass_.with_options(**parse_options(text, pass_.options))
         except PipelineError as error:
             raise item.error(f"{pass_.name}: {error}") from None
+        # Each mention of a class gets an instance of its own. Otherwise users see their own object.
+        return configured if text or isinstance(pass_.definition, type) else pass_
 
     # Advice
 
     def _suggestion(self, item: Item) -> str:
         if not item.spelling:
             return "; a name is missing here"
+        if item.spelling.count("<") != item.spelling.count(">"):
+            return "; options are separated by semicolons, as in name<a=1;b=2>"
+        if item.name in self._registry.analyses:
+            return f"; it is an analysis, so write require<{item.name}> or print<{item.name}>"
         if item.name in GROUPS and item.group is None:
             return f"; it needs passes inside, as in {item.spelling}(...)"
         if item.name in _ANALYSIS_PASSES:
@@ -205,6 +216,7 @@ def _default_pipeline(item: Item) -> Pass:
     manager = _Parser(Registry())._manager(parse_items(default_text()), Level.FUNCTION)
     for pass_ in manager.walk():
         pass_.is_dispensable = True
+        pass_.passes = [copy.copy(inner) for inner in pass_.passes]
     return manager
 
 

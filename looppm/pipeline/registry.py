@@ -24,6 +24,9 @@ class Registry:
         # The built-in passes are most of the package, so `import looppm` leaves them for later.
         from looppm.pipeline import builtin
 
+        for keyword, given in (("passes", passes), ("analyses", analyses)):
+            if not isinstance(given, Iterable):
+                raise TypeError(f"{keyword}= takes a list; write {keyword}=[...]")
         self.passes = _index_passes(builtin.PASSES) | _index_passes(passes)
         self.analyses = _index_analyses(builtin.ANALYSES) | _index_analyses(analyses)
         self._has_installed = False

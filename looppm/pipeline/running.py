@@ -5,7 +5,7 @@ from typing import Any
 
 from looppm.core import events
 from looppm.core.analysis import AnalysisLike
-from looppm.core.context import Listener
+from looppm.core.context import Listener, checked_listeners
 from looppm.core.errors import HostError
 from looppm.core.host import Host, missing_methods, require_methods
 from looppm.core.level import Level
@@ -50,7 +50,7 @@ def run(
     context = managers.module.context
     standing = context.listeners
     context.host, context.module, context.budget = host, module, budget
-    context.listeners = [*standing, *listeners]
+    context.listeners = [*standing, *checked_listeners(listeners)]
     try:
         return _run(root, module, managers, left_out)
     except BaseException as error:

@@ -75,9 +75,15 @@ class Journal:
     def __init__(self) -> None:
         self._start_over()
 
+    def draft(self, expectation: Expectation) -> Expectation:
+        """Remember that `expectation` was made, since it means nothing until it is expected."""
+        self._drafts[id(expectation)] = expectation
+        return expectation
+
     def expect(self, expectations: Iterable[Expectation]) -> None:
         """Append to the calls that must come."""
         for expectation in expectations:
+            self._drafts.pop(id(expectation), None)
             self._watched.add(expectation.call.method)
             self._expected += [expectation] * expectation.times
 
@@ -96,8 +102,10 @@ class Journal:
     def settle(self) -> str | None:
         """Describe how the calls differ from those expected, if they do, and start over."""
         expected = [expectation.call for expectation in self._expected]
-        actual, agreeing = self._actual, self._agreeing
+        actual, agreeing, drafts = self._actual, self._agreeing, list(self._drafts.values())
         self._start_over()
+        if drafts:
+            return f"'{drafts[0].call}' checks nothing, as it was never given to expect_in_order"
         if agreeing == len(expected) == len(actual):
             return None
         return (
@@ -105,6 +113,7 @@ class Journal:
         )
 
     def _start_over(self) -> None:
+        self._drafts: dict[int, Expectation] = {}
         self._watched: set[Method] = set()
         self._expected: list[Expectation] = []
         self._actual: list[Call] = []

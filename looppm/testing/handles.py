@@ -46,7 +46,9 @@ class _Handle:
 
         `does` takes the arguments of `run` and stands in for it. `returns` fixes the result.
         """
-        return Expectation(Call(self._running, unit), times, _script(does, returns))
+        return self._journal.draft(
+            Expectation(Call(self._running, unit), times, _script(does, returns))
+        )
 
     def _announce_run(self, unit: Any, analyses: AnalysisManager, *_: Any) -> Behavior | None:
         self._analyses = analyses
@@ -103,7 +105,7 @@ class AnalysisHandle(_Handle, Analysis[Any]):
         """Expect `invalidate`, as `runs` expects `run`. An answer of True drops the result."""
         script = _script(does, returns)
         self._has_scripted_answer |= script is not None
-        return Expectation(Call(self._asking, unit), times, script)
+        return self._journal.draft(Expectation(Call(self._asking, unit), times, script))
 
     def fetch(self, unit: Any, analyses: AnalysisManager, *_: Any) -> PreservedAnalyses:
         """Get this analysis and preserve everything: something for another handle to do."""
