@@ -5,19 +5,21 @@
     ret %sum
 
 Algorithm: keep a queue of the instructions to look at, at first all of them. Replacing one queues
-its users again, since they may fold in turn, and erases whatever it alone kept alive. Every step
-removes an instruction, so the work ends. No edge changes.
+its users again, since they may fold in turn, and its operands, since they may have died. Every
+step removes an instruction, so the work ends.
+
+Invariant: no edge changes, and nothing outside the region is erased, as a loop pass must promise.
 """
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from looppm.analyses import DominatorTree, LoopForest
 from looppm.analyses.loop_facts import keeps_lcssa
 from looppm.core.remarks import Remarks
 from looppm.fold import simplify
-from looppm.ir import Block, Instruction
-from looppm.ir.cleanup import erase_dead, is_removable
+from looppm.ir import Block, Instruction, Value
+from looppm.ir.cleanup import is_removable
 
 
 def simplify_blocks(
@@ -32,35 +34,43 @@ def simplify_blocks(
     Given the `forest`, it keeps LCSSA. Given an up-to-date `domtree`, it folds a little more.
     It is quickest if definitions come before their uses, as in reverse postorder.
     """
-    queue = deque(each for block in blocks if not block.is_erased for each in block)
-    is_queued = dict.fromkeys(queue, True)
+    worklist = _Worklist(each for block in blocks if not block.is_erased for each in block)
     count = 0
-    while queue:
-        instruction = queue.popleft()
-        is_queued[instruction] = False
-        if instruction.parent is None:
+    for instruction in worklist:
+        value = simplify(instruction, domtree=domtree) if instruction.users else None
+        if value is not None and (forest is None or keeps_lcssa(instruction, value, forest)):
+            what = "replaced by a simpler value"
+            worklist.add_again(instruction.users)
+            instruction.replace_all_uses_with(value)
+        elif not instruction.users and is_removable(instruction):
+            what = "removed, since nothing reads it"
+        else:
             continue
-        if not instruction.users:
-            count += _erase_if_dead(instruction, remarks)
-            continue
-        value = simplify(instruction, domtree=domtree)
-        if value is None or (forest is not None and not keeps_lcssa(instruction, value, forest)):
-            continue
-        for user in instruction.users:
-            if is_queued.get(user) is False:
-                is_queued[user] = True
-                queue.append(user)
         if remarks:
-            remarks.applied(instruction, "replaced by a simpler value")
-        instruction.replace_all_uses_with(value)
-        # A call may fold and still have to run. Its users have changed, so it counts either way.
-        count += erase_dead([instruction]) or 1
+            remarks.applied(instruction, what)
+        worklist.add_again(instruction.operands)
+        instruction.erase()
+        count += 1
     return count
 
 
-def _erase_if_dead(instruction: Instruction, remarks: Remarks | None) -> int:
-    if not is_removable(instruction):
-        return 0
-    if remarks:
-        remarks.applied(instruction, "removed, since nothing reads it")
-    return erase_dead([instruction])
+class _Worklist:
+    """A queue of the instructions of one region, in which none waits twice."""
+
+    def __init__(self, region: Iterable[Instruction]) -> None:
+        self._queue = deque(dict.fromkeys(region))
+        self._done: set[Instruction] = set()
+
+    def __iter__(self) -> Iterator[Instruction]:
+        while self._queue:
+            instruction = self._queue.popleft()
+            self._done.add(instruction)
+            if instruction.parent is not None:
+                yield instruction
+
+    def add_again(self, values: Iterable[Value]) -> None:
+        """Queue those of `values` that are in the region and have had their turn."""
+        for value in values:
+            if isinstance(value, Instruction) and value in self._done:
+                self._done.remove(value)
+                self._queue.append(value)
