@@ -1,0 +1,34 @@
+"""Putting the template, the styles, the scripts and the data into one document."""
+
+import base64
+import gzip
+import html
+from importlib.resources import files
+from string import Template
+
+import msgspec
+
+from looppm.teach.page.contents import contents
+from looppm.teach.record import Record
+
+# They become one module, in which each uses only those before it.
+_SCRIPTS = ("dom", "run", "story", "pipeline", "graph", "diff", "timeline", "main")
+
+
+def render(record: Record) -> str:
+    """The page of `record`. The same record always gives the same text."""
+    packed = gzip.compress(msgspec.json.encode(contents(record)), compresslevel=6, mtime=0)
+    return Template(_read("page.html")).substitute(
+        styles=_read("page.css"),
+        scripts="\n".join(_read(f"{name}.js") for name in _SCRIPTS),
+        data=base64.b64encode(packed).decode("ascii"),
+    )
+
+
+def render_inline(record: Record) -> str:
+    """The page in a frame, which keeps its keys and styles apart from those of a notebook."""
+    return Template(_read("frame.html")).substitute(page=html.escape(render(record)))
+
+
+def _read(name: str) -> str:
+    return (files("looppm.teach.page") / name).read_text(encoding="utf-8")
