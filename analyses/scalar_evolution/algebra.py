@@ -19,7 +19,7 @@ from looppm.analyses.scalar_evolution.atoms import (
     Unknown,
 )
 from looppm.analyses.scalar_evolution.expression import Expression, sorted_product
-from looppm.ir import Instruction, IntegerConstant
+from looppm.ir import Instruction, IntegerConstant, Value
 
 ENDLESS = 1 << 256
 """More iterations than any loop will ever run."""
@@ -53,8 +53,8 @@ class Algebra:
         low = high = 0
         for product, coefficient in exact.terms.items():
             ends = [coefficient]
-            for atom in product:
-                ends = [end * limit for end in (min(ends), max(ends)) for limit in self._of(atom)]
+            for limits in map(self._of, product):
+                ends = [end * limit for end in (min(ends), max(ends)) for limit in limits]
             low, high = low + min(ends), high + max(ends)
         return Bounds(low, high)
 
@@ -163,18 +163,19 @@ class Algebra:
                 pick = max if is_maximum else min
                 return Bounds(*map(pick, self.bounds(first), self.bounds(second)))
         assert isinstance(atom, Unknown)
-        allowed, known = Bounds.of_type(atom.width, atom.is_signed), _bounds_by_opcode(atom)
+        allowed, known = Bounds.of_type(atom.width, atom.is_signed), bounds_by_opcode(atom.value)
         return known if known and known.is_within(allowed) else allowed
 
 
-def _bounds_by_opcode(unknown: Unknown) -> Bounds | None:
+def bounds_by_opcode(value: Value) -> Bounds | None:
     """What is known of a value that is no polynomial, but has a constant second operand."""
-    match unknown.value:
+    match value:
         case Instruction(opcode="and", operands=(_, IntegerConstant() as mask)):
             return Bounds(0, mask.value)
-        case Instruction(opcode="urem", operands=(_, IntegerConstant() as divisor)):
-            return Bounds(0, max(divisor.value - 1, 0))
-        case Instruction(opcode="srem", operands=(_, IntegerConstant() as divisor)):
-            largest = max(abs(divisor.signed) - 1, 0)
-            return Bounds(-largest, largest)
+        case Instruction(opcode="urem", operands=(_, IntegerConstant(value=divisor))) if divisor:
+            return Bounds(0, divisor - 1)
+        case Instruction(opcode="srem", operands=(_, IntegerConstant(signed=divisor))) if (
+            divisor > 0
+        ):
+            return Bounds(1 - divisor, divisor - 1)
     return None

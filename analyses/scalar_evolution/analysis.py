@@ -11,17 +11,16 @@ from looppm.analyses.dominators import DominatorTree, DominatorTreeAnalysis
 from looppm.analyses.forest import LoopAnalysis, LoopForest
 from looppm.analyses.loop import Loop
 from looppm.analyses.scalar_evolution.algebra import ENDLESS, Algebra
-from looppm.analyses.scalar_evolution.atoms import Iteration, Unknown
+from looppm.analyses.scalar_evolution.atoms import Iteration, Quotient
 from looppm.analyses.scalar_evolution.conditions import Conditions, conjuncts
 from looppm.analyses.scalar_evolution.exit_counts import Count, ExitCounter
 from looppm.analyses.scalar_evolution.expression import Expression
 from looppm.analyses.scalar_evolution.reader import Reader
-from looppm.analyses.scalar_evolution.simulation import simulated_count
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.host import require_methods
 from looppm.core.preserved import StandardKey
-from looppm.ir import Block, Function, Instruction, IntegerConstant, Value
+from looppm.ir import Block, Function, Instruction, Value
 from looppm.ir.dialect import SsaCore
 
 _DEEPEST = 4
@@ -40,7 +39,7 @@ class BackedgeCount:
     exits: dict[Block, Count] = field(default_factory=dict)
     """For each exiting block, the count if that were the only way out."""
     tested: frozenset[Value] = frozenset()
-    """Values that cannot be poison, since the loop branches on them before it can be left."""
+    """Values that cannot be poison, since the loop is certain to branch on them once entered."""
 
     @property
     def constant(self) -> int | None:
@@ -60,13 +59,11 @@ class ScalarEvolution:
 
     def of(self, value: Value) -> Expression | None:
         """The bits of an integer or address, or None for a value of another type."""
-        reader = self._current_reader()
-        return reader.read(value) if reader.width_of(value) else None
+        return self._read(value, None)
 
     def exact(self, value: Value, *, is_signed: bool) -> Expression | None:
         """The integer that `value` stands for. Where this is a recurrence, it does not wrap."""
-        reader = self._current_reader()
-        return reader.read(value, is_signed) if reader.width_of(value) else None
+        return self._read(value, is_signed)
 
     def backedge_count(self, loop: Loop) -> BackedgeCount:
         """How long `loop` runs."""
@@ -94,7 +91,7 @@ class ScalarEvolution:
 
     def outcome(self, comparison: Instruction, block: Block | None = None) -> bool | None:
         """What an icmp yields, if that is certain in `block`, by default its own."""
-        self._current_reader()
+        self._count_around(comparison)
         for outcome in (True, False):
             relation = self._conditions.comparison(comparison, outcome)
             if relation and self._conditions.holds(relation, block or comparison.block):
@@ -105,6 +102,19 @@ class ScalarEvolution:
         """Whether an exact expression is certainly at least zero in `block`."""
         self._current_reader()
         return self._conditions.is_not_negative(exact, block)
+
+    def _read(self, value: Value, reading: bool | None) -> Expression | None:
+        reader = self._current_reader()
+        if reader.width_of(value) is None:
+            return None
+        self._count_around(value)
+        return reader.read(value, reading)
+
+    def _count_around(self, value: Value) -> None:
+        """Count first: a count first needed halfway through reading a phi cannot see that phi."""
+        self._current_reader()
+        if isinstance(value, Instruction) and (loop := self.forest.loop_of(value.block)):
+            self.backedge_count(loop)
 
     def _current_reader(self) -> Reader:
         if self._version != self.forest.function.version:
@@ -129,10 +139,14 @@ class ScalarEvolution:
         for block in loop.exiting_blocks:
             runs_always = all(self.domtree.dominates(block, latch) for latch in latches)
             counts = self._counts_of_tests(block, loop) if runs_always else [Count()]
-            exits[block] = self._earliest(counts)
+            exits[block] = self._earliest(counts, loop)
             tests += counts
-        whole = self._earliest(tests)
-        return BackedgeCount(whole.exact, whole.maximum, exits, _unknowns_in(tests[:1]))
+        whole = self._earliest(tests, loop)
+        first = tests[0].exact if tests else None
+        unknowns = first.strict_unknowns if first else frozenset()
+        is_tested = unknowns and _always_reaches(next(iter(exits)), loop)
+        tested = unknowns if is_tested else frozenset()
+        return BackedgeCount(whole.exact, whole.maximum, exits, tested)
 
     def _counts_of_tests(self, exiting: Block, loop: Loop) -> list[Count]:
         """A count for each condition that must hold if control is to stay in the loop."""
@@ -141,20 +155,9 @@ class ScalarEvolution:
         if branch.opcode != "br" or stays.count(True) != 1:
             return [Count()]
         counter = ExitCounter(loop, self._reader, self.algebra, self._conditions)
-        counts = []
-        for condition, outcome in conjuncts(branch.operands[0], stays[0]):
-            comparison = self._conditions.comparison(condition, outcome)
-            count = Count() if comparison is None else counter.count(comparison)
-            if isinstance(condition, IntegerConstant):
-                is_endless = bool(condition.value) == outcome
-                count = Count(is_endless=True) if is_endless else Count(Expression.number(0), 0)
-            elif count.exact is None and not count.is_endless:
-                number = simulated_count(condition, outcome, loop)
-                count = count if number is None else Count(Expression.number(number), number)
-            counts.append(count)
-        return counts
+        return [counter.count(*test) for test in conjuncts(branch.operands[0], stays[0])]
 
-    def _earliest(self, counts: list[Count]) -> Count:
+    def _earliest(self, counts: list[Count], loop: Loop) -> Count:
         """The loop ends at whichever test fails first."""
         finite = [count for count in counts if not count.is_endless]
         if not finite:
@@ -164,13 +167,29 @@ class ScalarEvolution:
         )
         exact = finite[0].exact
         for count in finite[1:]:
-            exact = exact and count.exact and self.algebra.extremum(False, exact, count.exact)
+            if exact and exact.is_small and count.exact and self._is_total(count.exact, loop):
+                exact = self.algebra.extremum(False, exact, count.exact)
+            else:
+                exact = None
         return Count(Expression.number(0) if maximum == 0 else exact, maximum)
 
+    def _is_total(self, count: Expression, loop: Loop) -> bool:
+        """Whether `count` makes sense even if its test is never run, and so may be poison."""
+        dividends = [atom.dividend for atom in count.atoms if isinstance(atom, Quotient)]
+        return all(self._conditions.is_not_negative(each, loop.header) for each in dividends)
 
-def _unknowns_in(counts: list[Count]) -> frozenset[Value]:
-    atoms = [atom for count in counts if count.exact for atom in count.exact.atoms]
-    return frozenset(atom.value for atom in atoms if isinstance(atom, Unknown))
+
+def _always_reaches(first_exiting: Block, loop: Loop) -> bool:
+    """Whether no call and no inner cycle can keep control from the first exit's branch."""
+    passed: set[Block] = set()
+    for block in loop.blocks:
+        is_in_cycle = block is not loop.header and not passed.issuperset(block.predecessors)
+        if is_in_cycle or any(each.effects.may_stop for each in block):
+            return False
+        if block is first_exiting:
+            break
+        passed.add(block)
+    return True
 
 
 class ScalarEvolutionAnalysis(Analysis[ScalarEvolution]):

@@ -82,6 +82,7 @@ class Conditions:
         self._reader = reader
         self._algebra = algebra
         self._count_of = count_of
+        self._slacks: dict[Block, list[Expression]] = {}
 
     def comparison(self, condition: Value, outcome: bool) -> Comparison | None:
         """What it means for `condition` to have `outcome`, if it compares integers or addresses."""
@@ -116,13 +117,18 @@ class Conditions:
     def is_not_negative(self, exact: Expression, block: Block) -> bool:
         """Whether `exact` is certainly at least zero in `block`."""
         low, high = self._algebra.bounds(exact)
-        if low >= 0 or high < 0:
+        if low >= 0 or high < 0 or block not in self._domtree:
             return low >= 0
-        slacks = [Expression(None), *self._slacks_at(block)]
         return any(
-            self._algebra.bounds(least - slack).low >= 0
+            self._algebra.bounds(least).low >= 0 or self._exceeds_a_slack(least, block)
             for least in self._lower_limits(exact, block)
-            for slack in slacks
+        )
+
+    def _exceeds_a_slack(self, exact: Expression, block: Block) -> bool:
+        return any(
+            self._algebra.bounds(exact - slack).low >= 0
+            for slack in self._slacks_at(block)
+            if any(product and product in exact.terms for product in slack.terms)
         )
 
     def _lower_limits(self, exact: Expression, block: Block) -> Iterator[Expression]:
@@ -139,25 +145,27 @@ class Conditions:
             yield exact
 
     def _slacks_at(self, block: Block) -> Iterator[Expression]:
-        for comparison in self._comparisons_at(block):
-            if comparison.predicate not in ("eq", "ne"):
-                yield self.slack(comparison)
-                continue
-            for is_signed in (True, False):
-                gap = self.difference(comparison, is_signed)
-                for side in (gap, -gap):
-                    if comparison.predicate == "eq":
-                        yield side
-                    elif self._algebra.bounds(side).low >= 0:
-                        yield side - 1
-
-    def _comparisons_at(self, block: Block) -> Iterator[Comparison]:
-        """The tests that were passed on the only edge into `block` or one of its dominators."""
         for dominator in islice(self._domtree.tree.ancestors(block), _MOST_DOMINATORS):
-            if len(dominator.predecessors) != 1:
-                continue
-            (source,) = dominator.predecessors
-            branch = source.terminator
-            if branch.opcode == "br" and branch.operands and dominator.edge_count_from(source) == 1:
-                parts = conjuncts(branch.operands[0], branch.blocks[0] is dominator)
-                yield from filter(None, (self.comparison(*part) for part in parts))
+            if dominator not in self._slacks:
+                comparisons = self._comparisons_into(dominator)
+                self._slacks[dominator] = [s for each in comparisons for s in self._slacks_of(each)]
+            yield from self._slacks[dominator]
+
+    def _slacks_of(self, comparison: Comparison) -> list[Expression]:
+        if comparison.predicate not in ("eq", "ne"):
+            return [self.slack(comparison)]
+        gaps = [self.difference(comparison, is_signed) for is_signed in (True, False)]
+        sides = [side for gap in gaps for side in (gap, -gap)]
+        if comparison.predicate == "eq":
+            return sides
+        return [side - 1 for side in sides if self._algebra.bounds(side).low >= 0]
+
+    def _comparisons_into(self, block: Block) -> Iterator[Comparison]:
+        """The tests that were passed on the edge into `block`, if there is only one."""
+        if len(block.predecessors) != 1:
+            return
+        (source,) = block.predecessors
+        branch = source.terminator
+        if branch.opcode == "br" and branch.operands and block.edge_count_from(source) == 1:
+            parts = conjuncts(branch.operands[0], branch.blocks[0] is block)
+            yield from filter(None, (self.comparison(*part) for part in parts))

@@ -7,6 +7,7 @@ here can overflow; finding machine integers to compute one in is the expander's 
 - With constants only, `congruences` has the answer, wrap-around included.
 - `left != right` ends when their difference is zero modulo the width.
 - An ordering ends when its slack turns negative, provided the counter does not wrap first.
+- If none of these applies, `simulation` may still get there by running the loop.
 """
 
 from typing import NamedTuple
@@ -18,7 +19,8 @@ from looppm.analyses.scalar_evolution.conditions import Comparison, Conditions
 from looppm.analyses.scalar_evolution.congruences import first_iteration_where
 from looppm.analyses.scalar_evolution.expression import Expression
 from looppm.analyses.scalar_evolution.reader import Reader
-from looppm.ir import Value
+from looppm.analyses.scalar_evolution.simulation import simulated_count
+from looppm.ir import IntegerConstant, Value
 from looppm.ir.predicates import inverse
 
 
@@ -42,15 +44,28 @@ class ExitCounter:
         self._algebra = algebra
         self._conditions = conditions
 
-    def count(self, staying: Comparison) -> Count:
-        """How many iterations in a row, from the first, satisfy `staying`."""
+    def count(self, condition: Value, outcome: bool) -> Count:
+        """How many iterations in a row, from the first, give `condition` this `outcome`."""
+        if isinstance(condition, IntegerConstant):
+            is_endless = bool(condition.value) == outcome
+            return Count(is_endless=True) if is_endless else Count(Expression.number(0), 0)
+        staying = self._conditions.comparison(condition, outcome)
+        count = Count() if staying is None else self._while(staying)
+        if count.exact is not None or count.is_endless:
+            return count
+        number = simulated_count(condition, outcome, self._loop)
+        return count if number is None else Count(Expression.number(number), number)
+
+    def _while(self, staying: Comparison) -> Count:
         if self._read(staying, staying.left, None).is_invariant_in(self._loop):
             staying = staying.swapped()
         if (count := self._with_constants(staying)) is not None:
             return count
         if staying.predicate == "ne":
             return self._until_equal(staying)
-        return Count() if staying.predicate == "eq" else self._while_ordered(staying)
+        if staying.predicate == "eq":
+            return self._while_equal(staying)
+        return self._while_ordered(staying)
 
     def exactly(self, count: Expression) -> Count:
         """A count that is known."""
@@ -59,15 +74,14 @@ class ExitCounter:
     def _with_constants(self, staying: Comparison) -> Count | None:
         predicate, left, right, _ = staying
         counter, bound = self._read(staying, left, None), self._read(staying, right, None)
-        if predicate in ("eq", "ne"):
+        if isinstance(narrow := counter.atom, Extension) and _is_within(bound, narrow):
+            # C compares a char or a short only after extending it. Both extensions keep the
+            # unsigned order, and after a zero extension the signed order is the same as that.
+            counter = narrow.operand
+            if staying.is_signed and not narrow.is_signed:
+                predicate = "u" + predicate[1:]
+        elif predicate in ("eq", "ne"):
             counter, bound = self._conditions.difference(staying, None), Expression(None)
-        elif isinstance(narrow := counter.atom, Extension):
-            # C compares a char or a short only after extending it.
-            allowed = Bounds.of_type(narrow.operand.width or 0, narrow.is_signed)
-            bound = self._read(staying, right, staying.is_signed)
-            keeps_order = staying.is_signed or not narrow.is_signed
-            if keeps_order and self._algebra.bounds(bound).is_within(allowed):
-                counter, predicate = narrow.operand, "us"[narrow.is_signed] + predicate[1:]
         recurrence = counter.affine(self._loop)
         if recurrence is None:
             return None
@@ -76,6 +90,11 @@ class ExitCounter:
             return None
         count = first_iteration_where(inverse(predicate), start, step, limit, counter.width or 0)
         return Count(is_endless=True) if count is None else self.exactly(Expression.number(count))
+
+    def _while_equal(self, staying: Comparison) -> Count:
+        """A difference that moves cannot be zero twice in a row."""
+        gap = self._conditions.difference(staying, None).affine(self._loop)
+        return Count(maximum=1) if gap and gap.step.constant else Count()
 
     def _until_equal(self, staying: Comparison) -> Count:
         for is_signed in (True, False):
@@ -139,7 +158,9 @@ class ExitCounter:
             return None
         allowed = Bounds.of_type(bits.start.width or 0, staying.is_signed)
         room = -(last + step) + allowed.high if step > 0 else last + step - allowed.low
-        if not self._conditions.is_not_negative(room, self._loop.header):
+        # One step from a value that is strictly before another cannot pass that other.
+        is_tight = staying.predicate[1:] == {1: "lt", -1: "gt"}.get(step)
+        if not is_tight and not self._conditions.is_not_negative(room, self._loop.header):
             return None
         start = self._algebra.extend(bits.start, staying.is_signed)
         return start + Expression.of_atom(Iteration(self._loop)) * step
@@ -150,11 +171,19 @@ class ExitCounter:
             return None
         distance, stride = recurrence.start + 1, -recurrence.step
         if not self._conditions.is_not_negative(distance, self._loop.header):
+            if self._conditions.is_not_negative(-distance, self._loop.header):
+                return Expression.number(0)
             distance = self._algebra.extremum(True, distance, Expression.number(0))
         return self._algebra.quotient(distance + stride - 1, stride)
 
     def _read(self, staying: Comparison, operand: Value, reading: bool | None) -> Expression:
         return self._reader.read_operand(staying.user, operand, reading)
+
+
+def _is_within(bound: Expression, narrow: Extension) -> bool:
+    """Whether `bound` is a constant that the same extension can yield."""
+    low, high = Bounds.of_type(narrow.operand.width or 0, narrow.is_signed)
+    return bound.constant is not None and low <= bound.constant <= high
 
 
 def _is_whole_test(staying: Comparison, loop: Loop) -> bool:

@@ -22,8 +22,12 @@ from typing import NamedTuple
 from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import is_invariant
 from looppm.analyses.scalar_evolution.atoms import Atom, Extension, Iteration, Unknown
+from looppm.ir import Value
 
 Product = tuple[Atom, ...]
+
+_LARGEST_SIZE = 60
+_WIDEST_COEFFICIENT = 256
 
 
 class Recurrence(NamedTuple):
@@ -124,6 +128,30 @@ class Expression:
         """How many numbers and atoms it takes to write it down."""
         factors = (atom for product in self.terms for atom in product)
         return len(self.terms) + sum(1 + sum(each.size for each in a.operands) for a in factors)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it is worth keeping. Without a limit, each squaring would double its length."""
+        widest = max((n.bit_length() for n in self.terms.values()), default=0)
+        return self.size <= _LARGEST_SIZE and widest <= _WIDEST_COEFFICIENT
+
+    @property
+    def strict_unknowns(self) -> frozenset[Value]:
+        """The unknowns whose poison reaches the value described, even in a first iteration.
+
+        A step is not among them: the polynomial multiplies it by zero before the program adds it.
+        """
+        steps: set[Value] = set()
+        for product, coefficient in self.terms.items():
+            term = Expression(self.width, [(product, coefficient)])
+            if any(isinstance(atom, Iteration) for atom in term.atoms):
+                steps |= term.unknowns
+        return self.unknowns - steps
+
+    @property
+    def unknowns(self) -> frozenset[Value]:
+        """The values that it is computed from."""
+        return frozenset(atom.value for atom in self.atoms if isinstance(atom, Unknown))
 
     def is_invariant_in(self, loop: Loop) -> bool:
         """Whether it has one value throughout `loop`, which can be computed before it."""

@@ -35,7 +35,6 @@ Reading = bool | None
 """None for bits; otherwise whether the exact integer is the signed one."""
 
 _DEEPEST = 40
-_LARGEST_EXPRESSION = 60
 _WIDEST = 128
 _NO_WRAP = {True: "nsw", False: "nuw"}
 
@@ -66,8 +65,7 @@ class Reader:
                 expression = self._read(value, reading)
             finally:
                 self._depth -= 1
-            is_small = expression.size <= _LARGEST_EXPRESSION
-            self._known[key] = expression if is_small else self._unknown(value, reading)
+            self._known[key] = expression if expression.is_small else self._unknown(value, reading)
         return self._known[key]
 
     def read_operand(self, user: Instruction, operand: Value, reading: Reading) -> Expression:
@@ -110,13 +108,16 @@ class Reader:
         def read(operand: Value, how: Reading = reading) -> Expression:
             return self.read_operand(instruction, operand, how)
 
-        opcode, operands = instruction.opcode, instruction.operands
-        if opcode == "phi":
+        if instruction.is_phi:
             return self._phi(instruction, reading)
-        if opcode == "getelementptr":
+        if instruction.opcode == "getelementptr":
             return self._address(instruction, read, reading)
-        if not all(map(self.width_of, operands)):
-            return None
+        is_on_integers = all(map(self.width_of, instruction.operands))
+        return self._operation(instruction, read, reading) if is_on_integers else None
+
+    def _operation(
+        self, instruction: Instruction, read: Callable[..., Expression], reading: Reading
+    ) -> Expression | None:
         if reading is None or _cannot_wrap(instruction, reading):
             if (expression := _arithmetic(instruction, read)) is not None:
                 return expression
@@ -124,20 +125,21 @@ class Reader:
             return self._if_not_negative(self.read(instruction, True))
         if (exact := self._exact_operation(instruction, read)) is None:
             return self._resized(instruction, read) if reading is None else None
+        integer, its_reading = exact
         if reading is None:
-            return exact[0].truncated(self.width_of(instruction) or 0)
-        return exact[0] if exact[1] in (reading, None) else None
+            return integer.truncated(self.width_of(instruction) or 0)
+        return integer if its_reading in (reading, None) else None
 
     def _resized(
         self, instruction: Instruction, read: Callable[..., Expression]
     ) -> Expression | None:
-        width, source = self.width_of(instruction) or 0, instruction.operands[:1]
-        if instruction.opcode in ("trunc", "ptrtoint") and width <= (self.width_of(*source) or 0):
-            return self._algebra.as_integer(read(*source)).truncated(width)
-        is_pointer_cast = instruction.opcode == "bitcast" and isinstance(
-            instruction.type, PointerType
-        )
-        return read(*source) if is_pointer_cast else None
+        width = self.width_of(instruction) or 0
+        match instruction.opcode, instruction.operands:
+            case "trunc" | "ptrtoint", [source] if width <= (self.width_of(source) or 0):
+                return self._algebra.as_integer(read(source)).truncated(width)
+            case "bitcast", [source] if isinstance(instruction.type, PointerType):
+                return read(source)
+        return None
 
     def _exact_operation(
         self, instruction: Instruction, read: Callable[..., Expression]
@@ -197,9 +199,8 @@ class Reader:
         itself = self._known[phi, reading] = self._unknown(phi, reading)
         following = self.read_operand(phi, nexts.pop(), reading)
         forget(lambda atom: isinstance(atom, Unknown) and atom.value is phi)
-        evolution = _sum_of_steps(start, following - itself, loop) or _lagging(
-            start, following, loop
-        )
+        step = following - itself
+        evolution = _sum_of_steps(start, step, loop) or _lagging(start, following, loop)
         if evolution is None and reading is False:
             return self._if_not_negative(self.read(phi, True))
         return evolution

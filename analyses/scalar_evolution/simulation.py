@@ -1,9 +1,12 @@
 """Counting by running the loop, for counters that are no polynomials, such as one that doubles."""
 
+from collections.abc import Collection, Iterable
+
 from looppm import fold
 from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import is_invariant
-from looppm.ir import Constant, Instruction, IntegerConstant, Value
+from looppm.analyses.orders import depth_first_search
+from looppm.ir import Constant, Instruction, IntegerConstant, Value, opcodes
 
 _MOST_ITERATIONS = 100
 _MOST_INSTRUCTIONS = 24
@@ -45,8 +48,25 @@ def _computation_of(condition: Value, loop: Loop) -> list[Instruction] | None:
         if not isinstance(value, Instruction) or is_invariant(value, loop):
             return None
         is_merge = value.is_phi and value.block is not loop.header
-        if is_merge or value.effects.touches_memory or len(needed) == _MOST_INSTRUCTIONS:
+        if is_merge or not _has_one_result(value) or len(needed) == _MOST_INSTRUCTIONS:
             return None
         needed[value] = None
         pending += value.operands
-    return [each for block in loop.blocks for each in block if each in needed]
+    return _operands_first(needed)
+
+
+def _has_one_result(instruction: Instruction) -> bool:
+    """Whether the program must compute just what the folder does, unless that is poison."""
+    is_free_to_choose = instruction.opcode == "freeze" or (
+        instruction.flags & opcodes.FAST_MATH_FLAGS
+    )
+    return not is_free_to_choose and not instruction.effects.touches_memory
+
+
+def _operands_first(instructions: Collection[Instruction]) -> list[Instruction]:
+    def inputs(user: Instruction | None) -> Iterable[Value]:
+        if user is None:
+            return instructions
+        return () if user.is_phi else [each for each in user.operands if each in instructions]
+
+    return depth_first_search(None, inputs).postorder[:-1]

@@ -64,6 +64,9 @@ class LLVMDataLayout(DataLayout):
     def is_native_width(self, width: int) -> bool:
         return width in (self._lists["n"] or [8, 16, 32, 64])
 
+    def has_integers_of(self, width: int) -> bool:
+        return True
+
     def _pointer(self, pointer: PointerType) -> list[int]:
         return self._table["p"].get(pointer.address_space, self._table["p"][0])
 

@@ -10,10 +10,11 @@ it is well defined or the caller vouches for it.
 """
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from looppm.analyses import Loop
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
-from looppm.analyses.scalar_evolution.algebra import Bounds
+from looppm.analyses.scalar_evolution.algebra import Bounds, bounds_by_opcode
 from looppm.analyses.scalar_evolution.atoms import (
     Atom,
     Extension,
@@ -27,6 +28,14 @@ from looppm.ir.poison import is_well_defined
 
 _WIDTHS = (32, 64, 128)
 _BYTE = IntegerType(8)
+
+
+class _Plan(NamedTuple):
+    """A machine integer that holds both operands of an atom, after adding `shift` to each."""
+
+    width: int
+    is_signed: bool
+    shift: Expression
 
 
 class Expander:
@@ -43,7 +52,9 @@ class Expander:
         self._algebra = evolution.algebra
         self._builder = Builder(position)
         self._trusted = trusted
+        self._layout = position.block.function.dialect.layout
         self._made: dict[object, Value] = {}
+        self._plans: dict[Atom, _Plan | None] = {}
 
     def obstacle(self, expression: Expression) -> str | None:
         """Say why `expression` cannot be computed here, or return None."""
@@ -54,7 +65,10 @@ class Expander:
                 if block not in loop.blocks or loop.preheader is None or loop.latch is None:
                     return f"it needs a counter for loop {loop.name}"
             elif isinstance(atom, Quotient | Extremum) and self._plan(atom) is None:
-                return f"computing it needs more than {_WIDTHS[-1]} bits"
+                return "computing it needs more bits than any integer has"
+            elif isinstance(atom, Extension):
+                if not self._layout.has_integers_of(atom.operand.width or 0):
+                    return f"computing it needs integers of {atom.operand.width} bits"
         return None
 
     def cost(self, expression: Expression) -> int:
@@ -173,31 +187,43 @@ class Expander:
             return self._builder.binary("lshr", first, amount)
         return self._builder.binary("udiv", first, second)
 
-    def _plan(self, atom: Quotient | Extremum) -> tuple[int, bool, Expression] | None:
-        """A width and signedness that hold both operands, after adding a shift to each."""
+    def _plan(self, atom: Quotient | Extremum) -> _Plan | None:
+        """The narrowest plan. It is kept, since the analysis forgets at every new instruction."""
+        if atom not in self._plans:
+            widths = filter(self._layout.has_integers_of, _WIDTHS)
+            plans = (plan for width in widths for plan in self._plans_in(width, atom))
+            self._plans[atom] = next(plans, None)
+        return self._plans[atom]
+
+    def _plans_in(self, width: int, atom: Quotient | Extremum) -> Iterator[_Plan]:
         bounds = self._algebra.bounds
-        for width in _WIDTHS:
-            if isinstance(atom, Quotient):
-                if max(bounds(each).high for each in atom.operands) < 1 << width:
-                    return width, False, Expression(None)
-                continue
-            for shift in _shifts(atom):
-                for is_signed in (True, False):
-                    allowed = Bounds.of_type(width, is_signed)
-                    if all(bounds(each + shift).is_within(allowed) for each in atom.operands):
-                        return width, is_signed, shift
-        return None
+        if isinstance(atom, Quotient):
+            if max(bounds(each).high for each in atom.operands) < 1 << width:
+                yield _Plan(width, False, Expression(None))
+            return
+        for shift in _shifts(atom):
+            for is_signed in (True, False):
+                allowed = Bounds.of_type(width, is_signed)
+                if all(bounds(each + shift).is_within(allowed) for each in atom.operands):
+                    yield _Plan(width, is_signed, shift)
 
     def _unknown(self, atom: Unknown) -> Value:
         """The value as an integer. Freezing once keeps all its uses in agreement."""
         value = atom.value
         if value not in self._made:
             is_safe = value in self._trusted or is_well_defined(value)
-            result = value if is_safe else self._builder.freeze(value)
+            result = value if is_safe else self._frozen(value)
             if isinstance(value.type, PointerType):
                 result = self._builder.cast("ptrtoint", result, IntegerType(atom.width))
             self._made[value] = result
         return self._made[value]
+
+    def _frozen(self, value: Value) -> Value:
+        """Frozen poison can be anything, so a mask or remainder that bounds it is applied again."""
+        frozen = self._builder.freeze(value)
+        if isinstance(value, Instruction) and bounds_by_opcode(value):
+            return self._builder.binary(value.opcode, frozen, value.operands[1])
+        return frozen
 
     def _resize(self, value: Value, type: IntegerType, is_signed: bool) -> Value:
         assert isinstance(value.type, IntegerType)

@@ -3,7 +3,9 @@
 from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
 from looppm.passes.loop.licm import licm
+from looppm.passes.loop.loop_idiom import loop_idiom
 from looppm.passes.loop.loop_instsimplify import loop_instsimplify
+from looppm.passes.loop.loop_reduce import loop_reduce
 from looppm.passes.loop.loop_rotate import loop_rotate
 from looppm.passes.loop.loop_simplifycfg import loop_simplifycfg
 from looppm.passes.loop.simple_loop_unswitch import simple_loop_unswitch
@@ -25,7 +27,9 @@ __all__ = [
     "instsimplify",
     "lcssa",
     "licm",
+    "loop_idiom",
     "loop_instsimplify",
+    "loop_reduce",
     "loop_rotate",
     "loop_simplify",
     "loop_simplifycfg",

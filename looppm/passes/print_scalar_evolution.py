@@ -16,7 +16,7 @@ from looppm.analyses.scalar_evolution import ScalarEvolution, ScalarEvolutionAna
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
-from looppm.ir import Function, Instruction
+from looppm.ir import Block, Function, Instruction
 from looppm.ir.dialect import SsaCore
 from looppm.loops.worklist import in_visit_order
 
@@ -31,9 +31,10 @@ def print_scalar_evolution(function: Function, analyses: AnalysisManager) -> Pre
     """Print how each integer and address evolves, and the trip counts of the loops."""
     evolution = analyses.get_result(ScalarEvolutionAnalysis, function)
     lines = [f"Classifying expressions for: {function!r}"]
+    exits = {loop: list(evolution.backedge_count(loop).exits) for loop in evolution.forest}
     for instruction in function.instructions():
         if instruction.opcode not in ("icmp", "fcmp"):
-            lines += _value_lines(instruction, evolution)
+            lines += _value_lines(instruction, evolution, exits)
     lines.append(f"Determining loop execution counts for: {function!r}")
     for loop in in_visit_order(evolution.forest, evolution.forest.top_level):
         name = loop.name.removeprefix("%")
@@ -42,14 +43,16 @@ def print_scalar_evolution(function: Function, analyses: AnalysisManager) -> Pre
     return PreservedAnalyses.all()
 
 
-def _value_lines(value: Instruction, evolution: ScalarEvolution) -> Iterator[str]:
+def _value_lines(
+    value: Instruction, evolution: ScalarEvolution, exits: dict[Loop, list[Block]]
+) -> Iterator[str]:
     bits = evolution.of(value)
     if bits is None:
         return
     low, high = evolution.algebra.bounds(evolution.algebra.extend(bits, True))
     details = [f"-->  {bits}", f"S: [{low},{high + 1})"]
     loop = evolution.forest.loop_of(value.block)
-    if loop is not None and len(exiting := loop.exiting_blocks) == 1:
+    if loop is not None and len(exiting := exits[loop]) == 1:
         details.append(f"Exits: {evolution.exit_value(value, loop, *exiting) or '<<Unknown>>'}")
     yield "  " + value.block.function.dialect.instruction_text(value).strip()
     yield "  " + "  ".join(details)

@@ -16,7 +16,9 @@ PREDICATES = ("eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"
 FLAGS = {
     **dict.fromkeys(("add", "sub", "mul", "shl", "trunc"), ("nsw", "nuw")),
     **dict.fromkeys(("udiv", "sdiv", "lshr", "ashr"), ("exact",)),
-    "or": ("disjoint",), "zext": ("nneg",), "icmp": ("samesign",),
+    "or": ("disjoint",),
+    "zext": ("nneg",),
+    "icmp": ("samesign",),
 }
 _SIGNED = {"sdiv", "srem", "ashr", "smin", "smax", "sext"}
 _EXACT = {
@@ -26,7 +28,11 @@ _EXACT = {
     **dict.fromkeys(("urem", "srem"), lambda a, b: a - int(Fraction(a, b)) * b),
     **dict.fromkeys(("lshr", "ashr"), lambda a, b: Fraction(a, 2**b)),
     **dict.fromkeys(("trunc", "zext", "sext"), int),
-    "shl": lambda a, b: a * 2**b, "umin": min, "smin": min, "umax": max, "smax": max,
+    "shl": lambda a, b: a * 2**b,
+    "umin": min,
+    "smin": min,
+    "umax": max,
+    "smax": max,
 }
 
 

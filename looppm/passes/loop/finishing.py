@@ -1,0 +1,34 @@
+"""Whether each iteration of a loop, once begun, runs on to an exit or to the back edge.
+
+A trip count says when the exit tests end a loop. A pass that counts on all those iterations taking
+place must also know that nothing throws, halts or spins on the way.
+"""
+
+from looppm.analyses import Loop
+from looppm.analyses.loop_facts import must_progress
+from looppm.analyses.scalar_evolution import ScalarEvolution
+from looppm.ir import Block
+
+
+def obstacle_to_finishing(loop: Loop, evolution: ScalarEvolution) -> str | None:
+    """Say what may keep an iteration of `loop` from ending, or return None."""
+    passed: set[Block] = set()
+    for block in loop.blocks:
+        passed.add(block)
+        for effects in (instruction.effects for instruction in block):
+            if effects.is_ordered or effects.may_stop:
+                return "the loop has a volatile or atomic access, or a call that may not return"
+        for target in block.successors:
+            is_cycle = target in passed and target is not loop.header
+            if is_cycle and not _is_finite_back_edge(block, target, loop, evolution):
+                return "a cycle inside the loop may never end"
+    return None
+
+
+def _is_finite_back_edge(
+    source: Block, target: Block, outer: Loop, evolution: ScalarEvolution
+) -> bool:
+    inner = outer.forest.loop_of(target)
+    if inner is None or inner.header is not target or source not in inner.blocks:
+        return False
+    return must_progress(inner) or evolution.backedge_count(inner).maximum is not None

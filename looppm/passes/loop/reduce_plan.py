@@ -1,0 +1,214 @@
+"""Which counters a loop should have: the families of its induction variables, and a cost model.
+
+An *induction variable* is a value that grows by a fixed step in each iteration. Many only help to
+compute others; those that the rest of the program reads are *uses*. Uses that have the same step
+and lie a constant apart form a *family*, which one counter can serve.
+
+A *plan* gives counters to some families. Its cost is that of the induction variables that are then
+still needed, and of the counters, in all iterations, plus the work of setting the counters up.
+Families share computations, so giving one a counter may pay only if the others get theirs. The
+search therefore starts with all of them, and takes back each counter that does not earn its keep.
+"""
+
+from collections import Counter
+from typing import NamedTuple
+
+from looppm.analyses import Loop
+from looppm.analyses.scalar_evolution import Expression
+from looppm.analyses.scalar_evolution.atoms import Iteration
+from looppm.ir import Instruction, Value, opcodes
+from looppm.loops.expander import Expander
+from looppm.loops.standard import StandardAnalyses
+from looppm.passes.loop.finishing import obstacle_to_finishing
+
+_MULTIPLICATION = 2
+"""What a multiplication costs, where any other instruction costs 1."""
+_FREE_SCALES = (1, 2, 4, 8)
+"""Machines multiply an index by these as part of an address."""
+_USUAL_TRIP_COUNT = 10
+_MOST_COUNTERS = 12
+"""Each takes a register."""
+
+
+class Family(NamedTuple):
+    """The uses that a counter following `expression` can serve, with their distances from it."""
+
+    expression: Expression
+    step: Expression
+    offsets: dict[Instruction, int]
+
+    @property
+    def leader(self) -> Instruction:
+        """A use that equals the counter."""
+        return next(use for use, offset in self.offsets.items() if offset == 0)
+
+
+class ExitTest(NamedTuple):
+    """A comparison that only decides `branch`, which leaves after `backedges` back edges."""
+
+    comparison: Instruction
+    branch: Instruction
+    backedges: Expression
+
+
+class Plan(NamedTuple):
+    """The families that get a counter, and the one whose counter takes over the exit test."""
+
+    families: list[Family]
+    tested: Family | None = None
+
+
+class Planner:
+    """The induction variables of a loop that has a preheader and one latch."""
+
+    def __init__(self, loop: Loop, standard: StandardAnalyses) -> None:
+        self._loop = loop
+        self._standard = standard
+        self._evolution = standard.scalar_evolution
+        self._count = self._evolution.backedge_count(loop)
+        self._expander = Expander(self._evolution, loop.preheader.terminator)
+        self._always_run = {
+            block for block in loop.own_blocks if standard.domtree.dominates(block, loop.latch)
+        }
+        self._variables = self._find_variables()
+        self.exit_test = self._find_exit_test()
+        self._uses = [each for each in self._variables if self._is_use(each)]
+        self.families = self._find_families()[:_MOST_COUNTERS]
+
+    # What the loop has
+
+    def _find_variables(self) -> dict[Instruction, Expression]:
+        loop, variables = self._loop, {}
+        for instruction in (each for block in loop.own_blocks for each in block):
+            if instruction.is_phi or instruction.opcode in opcodes.COMPUTATIONS:
+                expression = self._evolution.of(instruction)
+                recurrence = expression.affine(loop) if expression else None
+                if expression and recurrence and recurrence.step.terms:
+                    variables[instruction] = expression
+        return variables
+
+    def _find_exit_test(self) -> ExitTest | None:
+        """The last test that is run once in each iteration, and whose count is known."""
+        for block, count in reversed(self._count.exits.items()):
+            if count.exact and block in self._always_run:
+                test = block.terminator.operands[0]
+                is_own = isinstance(test, Instruction) and test.block is block and test.has_one_use
+                if is_own and test.opcode == "icmp" and not self._expander.obstacle(count.exact):
+                    return ExitTest(test, block.terminator, count.exact)
+        return None
+
+    def _is_use(self, variable: Instruction) -> bool:
+        test = self.exit_test and self.exit_test.comparison
+        return any(user not in self._variables and user is not test for user in variable.users)
+
+    def _find_families(self) -> list[Family]:
+        groups: dict[Expression, dict[Instruction, int]] = {}
+        for use in self._uses:
+            constant = self._variables[use].terms.get((), 0)
+            groups.setdefault(self._variables[use] - constant, {})[use] = constant
+        families = []
+        for shared, constants in groups.items():
+            # The counter follows the most common constant, since those uses then cost nothing.
+            votes = Counter(n for use, n in constants.items() if use.block in self._always_run)
+            if not votes:
+                continue
+            ((own, _),) = votes.most_common(1)
+            recurrence = (shared + own).affine(self._loop)
+            assert recurrence is not None
+            if not any(map(self._expander.obstacle, recurrence)):
+                offsets = {use: n - own for use, n in constants.items()}
+                families.append(Family(shared + own, recurrence.step, offsets))
+        return families
+
+    def _can_count_trips(self, family: Family) -> bool:
+        """Whether the counter of `family` has its final value in no earlier iteration."""
+        step, test = family.step.constant, self.exit_test
+        if step is None or test is None:
+            return False
+        period = (1 << (family.step.width or 0)) // (step & -step)
+        maximum = self._count.exits[test.branch.block].maximum
+        if maximum is not None and maximum < period:
+            return True
+        # An address that is used in every iteration stays in one object, and so cannot come full
+        # circle. But that limits the count only if nothing else can end the loop.
+        return (
+            any(self._is_always_accessed(use) for use in family.offsets)
+            and len(self._count.exits) == 1
+            and obstacle_to_finishing(self._loop, self._evolution) is None
+        )
+
+    def _is_always_accessed(self, address: Instruction) -> bool:
+        return any(
+            user.opcode in ("load", "store")
+            and user.operands[-1] is address
+            and user.block in self._always_run
+            for user in address.users
+        )
+
+    # What it should have
+
+    def best_plan(self) -> Plan | None:
+        """The cheapest plan found, or None if the loop is no dearer as it is."""
+        candidates = [family for family in self.families if self._can_count_trips(family)]
+
+        def plan_for(families: list[Family]) -> tuple[int, Plan]:
+            tested = next((each for each in candidates if each in families), None)
+            plans = [Plan(families), *([Plan(families, tested)] if tested else [])]
+            return min(((self._cost(plan), plan) for plan in plans), key=lambda pair: pair[0])
+
+        least, best = plan_for(self.families)
+        for family in self.families:
+            cost, plan = plan_for([each for each in best.families if each is not family])
+            if cost <= least:
+                least, best = cost, plan
+        return best if least < self._cost(Plan([])) else None
+
+    def _cost(self, plan: Plan) -> int:
+        """What may be skipped in an iteration counts for nothing: no plan makes it dearer."""
+        served = {use: n for family in plan.families for use, n in family.offsets.items()}
+        kept = [each for each in self._needed(plan, served) if each.block in self._always_run]
+        offsets = [
+            use for use, offset in served.items() if offset and use.block in self._always_run
+        ]
+        iteration = sum(map(_cost_of, kept)) + len(offsets) + len(plan.families)
+        return self._trip_count * iteration + self._setup_cost(plan)
+
+    def _needed(self, plan: Plan, served: dict[Instruction, int]) -> set[Instruction]:
+        """The induction variables that stay alive under `plan`."""
+        pending: list[Value] = list(self._uses)
+        if self.exit_test and plan.tested is None:
+            pending += self.exit_test.comparison.operands
+        needed: set[Instruction] = set()
+        for value in pending:
+            is_variable = isinstance(value, Instruction) and value in self._variables
+            if is_variable and value not in served and value not in needed:
+                needed.add(value)
+                pending += value.operands
+        return needed
+
+    def _setup_cost(self, plan: Plan) -> int:
+        parts = [
+            part for each in plan.families for part in each.expression.affine(self._loop) or ()
+        ]
+        if plan.tested and self.exit_test:
+            step = plan.tested.step
+            parts.append(step * (self.exit_test.backedges + 1).truncated(step.width or 0))
+        # A part that depends on an outer loop gives that loop one more counter.
+        outer = sum(isinstance(atom, Iteration) for part in parts for atom in part.atoms)
+        return sum(max(0, self._expander.cost(part)) for part in parts) + outer + bool(plan.tested)
+
+    @property
+    def _trip_count(self) -> int:
+        if self._count.constant is not None:
+            return self._count.constant + 1
+        maximum = self._count.maximum
+        return _USUAL_TRIP_COUNT if maximum is None else min(maximum + 1, _USUAL_TRIP_COUNT)
+
+
+def _cost_of(variable: Instruction) -> int:
+    if variable.opcode == "getelementptr" and variable.element_type:
+        layout = variable.block.function.dialect.layout
+        offset = layout.offset_of(variable.element_type, variable.operands[1:])
+        if offset and any(stride not in _FREE_SCALES for _, stride in offset.scaled):
+            return _MULTIPLICATION
+    return {"phi": 0, "bitcast": 0, "mul": _MULTIPLICATION}.get(variable.opcode, 1)

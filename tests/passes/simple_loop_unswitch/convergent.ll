@@ -1,0 +1,27 @@
+; RUN: looppm opt -passes='loop(simple-loop-unswitch<nontrivial>)' %s | FileCheck %s
+; Threads in different versions would wait at different barriers.
+; CHECK:      {{^}}entry:
+; CHECK-NEXT: br label %loop
+define void @choose(i1 %flag) {
+entry:
+  br label %loop
+loop:
+  br i1 %flag, label %then, label %else
+then:
+  call void @left()
+  br label %latch
+else:
+  call void @right()
+  br label %latch
+latch:
+  call void @barrier()
+  %more = call i1 @more()
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
+declare i1 @more()
+declare void @left()
+declare void @right()
+declare void @barrier() convergent

@@ -1,0 +1,28 @@
+; RUN: looppm opt -passes='loop(simple-loop-unswitch<nontrivial>)' %s | FileCheck %s
+; The hint forbids a second version.
+; CHECK:      {{^}}entry:
+; CHECK-NEXT: br label %loop
+define void @choose(i1 %flag) {
+entry:
+  br label %loop
+loop:
+  br i1 %flag, label %then, label %else
+then:
+  call void @left()
+  br label %latch
+else:
+  call void @right()
+  br label %latch
+latch:
+  %more = call i1 @more()
+  br i1 %more, label %loop, label %exit, !llvm.loop !0
+exit:
+  ret void
+}
+
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.unswitch.nontrivial.disable"}
+
+declare i1 @more()
+declare void @left()
+declare void @right()
