@@ -27,9 +27,12 @@ def size_of(loop: Loop) -> int:
 
 def size_of_block(block: Block) -> int:
     """What `block` adds to the `size_of` a loop."""
-    return sum(
-        each.opcode not in _FREE and (each.opcode != "br" or bool(each.operands)) for each in block
-    )
+    return sum(not is_free(each) for each in block)
+
+
+def is_free(instruction: Instruction) -> bool:
+    """Whether `instruction` is unlikely to become machine code, as a phi or a plain jump is."""
+    return instruction.opcode in _FREE or (instruction.opcode == "br" and not instruction.operands)
 
 
 def hints_of(loop: Loop) -> Mapping[str, int]:

@@ -8,6 +8,8 @@ from looppm.passes.loop.loop_instsimplify import loop_instsimplify
 from looppm.passes.loop.loop_reduce import loop_reduce
 from looppm.passes.loop.loop_rotate import loop_rotate
 from looppm.passes.loop.loop_simplifycfg import loop_simplifycfg
+from looppm.passes.loop.loop_unroll import loop_unroll
+from looppm.passes.loop.loop_unroll_full import loop_unroll_full
 from looppm.passes.loop.simple_loop_unswitch import simple_loop_unswitch
 from looppm.passes.memory_printers import print_aa, print_must_execute
 from looppm.passes.print_scalar_evolution import print_scalar_evolution
@@ -33,6 +35,8 @@ __all__ = [
     "loop_rotate",
     "loop_simplify",
     "loop_simplifycfg",
+    "loop_unroll",
+    "loop_unroll_full",
     "mem2reg",
     "print_aa",
     "print_domtree",
