@@ -10,11 +10,11 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 import looppm
-from looppm.analyses.verifier import verify_function
 from looppm.cli import flags
-from looppm.cli.streams import input_name, read_input, write_output
+from looppm.cli.inputs import add_input_flags, read_document, read_source
+from looppm.cli.streams import write_output
 from looppm.core.context import Listener
-from looppm.core.errors import InputError, VerificationError, did_you_mean
+from looppm.core.errors import did_you_mean
 from looppm.ir import Module
 from looppm.pipeline import formats
 from looppm.pipeline.plugins import load_plugins
@@ -23,7 +23,7 @@ from looppm.pipeline.registry import Registry
 
 def add_flags(parser: flags.Parser) -> None:
     """Declare what `run` finds in its options."""
-    parser.file("LLVM IR as text, a .c or .cpp file, or a CFG as DOT or an edge list")
+    add_input_flags(parser)
     _add_running_flags(parser)
     _add_watching_flags(parser)
     _add_checking_flags(parser)
@@ -31,13 +31,9 @@ def add_flags(parser: flags.Parser) -> None:
 
 def _add_running_flags(parser: flags.Parser) -> None:
     parser.flag("-passes", "-p", metavar="PIPELINE", default="", help="the passes to run")
-    parser.plugins()
     parser.flag("-o", dest="output", metavar="FILE", default="-", help="write the IR to FILE")
     parser.switch("-S", help="accepted; the output is always text")
     parser.switch("-disable-output", help="write no IR")
-    parser.several(
-        "-cflags", "FLAGS", flags.shell_words, "more flags for clang, for a C or C++ file"
-    )
     parser.switch("-print-pipeline-passes", help="print the pipeline in full, and run nothing")
 
 
@@ -101,9 +97,8 @@ def run(options: Namespace) -> None:
             pipeline.add_pass(looppm.passes.verify_module)
         write_output(f"{pipeline}\n")
         return
-    module, write = _read(options)
+    module, write = read_document(read_source(options), verify=not options.disable_verify)
     if isinstance(module, Module) and not options.disable_verify:
-        _verify_input(module, input_name(options.file))
         pipeline.add_pass(looppm.passes.verify_module)
     listeners = [*_optnone_warning(module), *_listeners(options)]
     budget = looppm.Budget(options.max_loop_revisits, options.max_loop_descendants)
@@ -127,19 +122,6 @@ def _check_pass_names(names: list[str], pipeline: looppm.Pass) -> None:
         if name not in known:
             hint = did_you_mean(name.lower(), known) or "; name it as in -passes, without options"
             raise flags.UsageError(f"cannot print the IR around unknown pass '{name}'{hint}")
-
-
-def _read(options: Namespace) -> formats.Document:
-    data = read_input(options.file, at_most=looppm.llvm.files.SIZE_LIMIT + 1)
-    return formats.read(formats.Source(input_name(options.file), data, options.cflags))
-
-
-def _verify_input(module: Module, filename: str) -> None:
-    try:
-        for function in module.functions.values():
-            verify_function(function)
-    except VerificationError as error:
-        raise InputError(f"{filename}: the input is malformed: {error}") from error
 
 
 def _optnone_warning(module: object) -> Iterator[Listener]:

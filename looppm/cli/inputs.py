@@ -1,0 +1,40 @@
+"""The input file of the commands that run passes: its flags, and reading and verifying it."""
+
+from argparse import Namespace
+
+from looppm.analyses.verifier import verify_function
+from looppm.cli import flags
+from looppm.cli.streams import input_name, read_input
+from looppm.core.errors import InputError, VerificationError
+from looppm.ir import Module
+from looppm.llvm.files import SIZE_LIMIT
+from looppm.pipeline import formats
+
+KINDS = "LLVM IR as text, a .c or .cpp file, or a CFG as DOT or an edge list"
+
+
+def add_input_flags(parser: flags.Parser, kinds: str = KINDS) -> None:
+    """Declare the file, how to compile it, and the plugins."""
+    parser.file(kinds)
+    parser.plugins()
+    parser.several(
+        "-cflags", "FLAGS", flags.shell_words, "more flags for clang, for a C or C++ file"
+    )
+
+
+def read_source(options: Namespace) -> formats.Source:
+    """The input, not yet understood."""
+    data = read_input(options.file, at_most=SIZE_LIMIT + 1)
+    return formats.Source(input_name(options.file), data, options.cflags)
+
+
+def read_document(source: formats.Source, *, verify: bool = True) -> formats.Document:
+    """The module in `source`, which must be well formed."""
+    document = formats.read(source)
+    if verify and isinstance(document.module, Module):
+        try:
+            for function in document.module.functions.values():
+                verify_function(function)
+        except VerificationError as error:
+            raise InputError(f"{source.name}: the input is malformed: {error}") from error
+    return document
