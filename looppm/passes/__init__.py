@@ -3,6 +3,7 @@
 from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
 from looppm.passes.loop.licm import licm
+from looppm.passes.loop.loop_deletion import loop_deletion
 from looppm.passes.loop.loop_idiom import loop_idiom
 from looppm.passes.loop.loop_instsimplify import loop_instsimplify
 from looppm.passes.loop.loop_reduce import loop_reduce
@@ -29,6 +30,7 @@ __all__ = [
     "instsimplify",
     "lcssa",
     "licm",
+    "loop_deletion",
     "loop_idiom",
     "loop_instsimplify",
     "loop_reduce",
