@@ -2,6 +2,7 @@
 
 from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
+from looppm.passes.loop.indvars import indvars
 from looppm.passes.loop.licm import licm
 from looppm.passes.loop.loop_deletion import loop_deletion
 from looppm.passes.loop.loop_idiom import loop_idiom
@@ -27,6 +28,7 @@ __all__ = [
     "adce",
     "dce",
     "early_cse",
+    "indvars",
     "instsimplify",
     "lcssa",
     "licm",
