@@ -101,7 +101,7 @@ class Aliasing:
         self, instruction: Instruction, location: Location, *, across: Loop | None = None
     ) -> bool:
         """Whether `instruction` may read any of `location`."""
-        if self._may_touch(self.footprint(instruction).read, location, across):
+        if self.may_touch(self.footprint(instruction).read, location, across=across):
             return True
         # After a long jump the function may read whatever it likes, but for its stack slots.
         return (
@@ -115,7 +115,7 @@ class Aliasing:
     ) -> bool:
         """Whether `instruction` may change or free any of `location`."""
         written = self.footprint(instruction).written
-        return self._may_touch(written, location, across) and not self.is_constant(location)
+        return self.may_touch(written, location, across=across) and not self.is_constant(location)
 
     def may_affect(
         self, writer: Instruction, reader: Instruction, *, across: Loop | None = None
@@ -132,7 +132,8 @@ class Aliasing:
         """Whether nothing may write `location` while the function runs."""
         return all(pointee.is_constant for pointee in self._pointees(location))
 
-    def _may_touch(self, region: Region, location: Location, across: Loop | None) -> bool:
+    def may_touch(self, region: Region, location: Location, *, across: Loop | None = None) -> bool:
+        """Whether `region`, one half of a footprint, may include any of `location`."""
         return self._is_within(region.reach, location) or any(
             self.alias(each, location, across=across) is not AliasResult.NO
             for each in region.locations

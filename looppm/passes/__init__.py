@@ -14,6 +14,7 @@ from looppm.passes.loop.loop_unroll import loop_unroll
 from looppm.passes.loop.loop_unroll_full import loop_unroll_full
 from looppm.passes.loop.simple_loop_unswitch import simple_loop_unswitch
 from looppm.passes.memory_printers import print_aa, print_must_execute
+from looppm.passes.print_dependences import print_da
 from looppm.passes.print_scalar_evolution import print_scalar_evolution
 from looppm.passes.printers import print_domtree, print_loops, print_postdomtree
 from looppm.passes.scalar.adce import adce
@@ -43,6 +44,7 @@ __all__ = [
     "loop_unroll_full",
     "mem2reg",
     "print_aa",
+    "print_da",
     "print_domtree",
     "print_loops",
     "print_must_execute",

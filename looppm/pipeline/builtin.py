@@ -9,6 +9,7 @@ from looppm.analyses import (
     LoopAnalysis,
     PostDominatorTreeAnalysis,
 )
+from looppm.analyses.dependence import DependenceAnalysis
 from looppm.analyses.scalar_evolution import ScalarEvolutionAnalysis
 from looppm.core.analysis import AnalysisLike
 from looppm.passes import no_op
@@ -17,6 +18,7 @@ PASSES = [*(getattr(passes, name) for name in passes.__all__), *no_op.PASSES]
 
 ANALYSES: list[AnalysisLike[Any]] = [
     AliasAnalysis,
+    DependenceAnalysis,
     DominatorTreeAnalysis,
     LoopAnalysis,
     PostDominatorTreeAnalysis,

@@ -1,0 +1,84 @@
+"""Assumptions: what the analysis could not prove, but the program can test before a loop.
+
+Whether two array parameters overlap, or whether `j < n` stays within a row of 100 elements, is
+known only at run time. A pass that is willing to keep the original loop as a fallback hands the
+analysis an `Assumptions`, and gets fewer dependences along with the tests that justify this.
+
+Invariant: everything recorded is invariant in `loop`. It may be poison if the loop never uses it.
+"""
+
+from typing import NamedTuple
+
+from looppm.analyses.dependence.accesses import Access
+from looppm.analyses.dependence.limits import Limits
+from looppm.analyses.loop import Loop
+from looppm.analyses.loop_facts import is_invariant
+from looppm.analyses.scalar_evolution import Expression
+from looppm.ir import Block, Value
+
+
+class Extent(NamedTuple):
+    """An access stays within the bytes from `base + first` to `base + last`, both included."""
+
+    base: Value
+    first: Expression
+    last: Expression
+
+
+class Assumptions:
+    """What must hold when `loop` is entered. The dictionaries are sets with a stable order."""
+
+    def __init__(self, loop: Loop) -> None:
+        self.loop = loop
+        self.not_negative: dict[Expression, None] = {}
+        """Exact expressions that must be at least zero."""
+        self.disjoint: dict[tuple[Extent, Extent], None] = {}
+        """Pairs of extents that must not overlap."""
+
+    def __bool__(self) -> bool:
+        return bool(self.not_negative or self.disjoint)
+
+    def update(self, other: "Assumptions") -> None:
+        """Assume whatever `other` does."""
+        self.not_negative |= other.not_negative
+        self.disjoint |= other.disjoint
+
+    def assume_not_negative(self, exact: Expression, block: Block, limits: Limits) -> bool:
+        """Make sure that `exact` is at least zero in `block`, unless that is hopeless."""
+        if limits.is_not_negative(exact, block):
+            return True
+        if limits.is_negative(exact, block):
+            return False
+        least = -self._largest(-exact, block, limits)
+        if limits.is_negative(least, block):
+            return False
+        self.not_negative[least] = None
+        return True
+
+    def assume_disjoint(self, first: Access, second: Access, limits: Limits) -> bool:
+        """Make sure that two accesses with different bases never meet, unless that is hopeless."""
+        one, other = self.extent(first, limits), self.extent(second, limits)
+        if one is None or other is None:
+            return False
+        if (other, one) not in self.disjoint:
+            self.disjoint[one, other] = None
+        return True
+
+    def extent(self, access: Access, limits: Limits) -> Extent | None:
+        """The bytes that `access` may touch in one run of the loop."""
+        if access.base is None or access.bytes is None or not is_invariant(access.base, self.loop):
+            return None
+        first = -self._largest(-access.bytes.first, access.block, limits)
+        last = self._largest(access.bytes.last, access.block, limits)
+        is_boundless = any(abs(end.terms.get((), 0)) >> 62 for end in (first, last))
+        return None if is_boundless else Extent(access.base, first, last)
+
+    def _largest(self, exact: Expression, block: Block, limits: Limits) -> Expression:
+        def is_rising(step: Expression, block: Block) -> bool:
+            if limits.is_not_negative(step, block):
+                return True
+            if step.is_invariant_in(self.loop):
+                self.not_negative[step] = None
+            return step in self.not_negative
+
+        return limits.largest(exact, block, self.loop, is_rising)

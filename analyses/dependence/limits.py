@@ -1,0 +1,132 @@
+"""Limits on exact expressions over the iterations of a nest.
+
+An affine expression is largest in the first or the last iteration of a loop, as the sign of its
+step decides. Putting in that iteration for each loop, innermost first, also handles triangular
+nests, since an inner loop's last iteration may depend on the counters that are still there.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import gcd
+
+from looppm.analyses.loop import Loop
+from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
+from looppm.analyses.scalar_evolution.atoms import Atom, Extremum, Iteration, Unknown
+from looppm.ir import Block
+
+SignTest = Callable[[Expression, Block], bool]
+"""Says whether an expression is not negative whenever the block runs."""
+
+
+class Limits:
+    """Proves signs, and finds extremes. Each answer holds whenever the given block runs."""
+
+    def __init__(self, evolution: ScalarEvolution) -> None:
+        self._evolution = evolution
+        self._algebra = evolution.algebra
+
+    def is_not_negative(self, exact: Expression, block: Block) -> bool:
+        """Whether `exact` is certainly at least zero."""
+        if exact.constant is not None:
+            return exact.constant >= 0
+        exact = _in_lowest_terms(exact)
+        is_proved = self._evolution.is_not_negative
+        weaker = _with_signed_unknowns(exact)
+        return is_proved(exact, block) or (weaker != exact and is_proved(weaker, block))
+
+    def is_negative(self, exact: Expression, block: Block) -> bool:
+        """Whether `exact` is certainly less than zero."""
+        return self.is_not_negative(-exact - 1, block)
+
+    def last_iteration(self, loop: Loop, block: Block) -> Expression:
+        """An iteration of `loop` after which `block` does not run. It is invariant in `loop`."""
+        count, domtree = self._evolution.backedge_count(loop), self._evolution.domtree
+        for exiting, own in count.exits.items():
+            if own.exact is not None and exiting is not block and domtree.dominates(exiting, block):
+                # The final iteration ends at this test, so the count is positive if `block` runs.
+                return _if_positive(own.exact) - 1
+        if count.exact is not None:
+            return count.exact
+        return Expression.number(self._algebra.bounds(Expression.of_atom(Iteration(loop))).high)
+
+    def largest(
+        self, exact: Expression, block: Block, outermost: Loop, is_rising: SignTest | None = None
+    ) -> Expression:
+        """An upper limit on `exact` throughout one run of `outermost`, and invariant in it."""
+        for loop in self._evolution.forest.tree.ancestors(self._evolution.forest.loop_of(block)):
+            exact = self._largest_in(exact, block, loop, is_rising or self.is_not_negative)
+            if loop is outermost:
+                break
+        return exact
+
+    def without_curves(self, exact: Expression, loop: Loop) -> Expression:
+        """An upper limit on `exact` in which all that varies in `loop` is its inner counters."""
+        total = Expression(None)
+        for product, coefficient in exact.terms.items():
+            term = Expression(None, [(product, coefficient)])
+            total += term if is_affine_term(product, loop) else self._limit_of_term(term, loop)
+        return total
+
+    def _largest_in(
+        self, exact: Expression, block: Block, loop: Loop, is_rising: SignTest
+    ) -> Expression:
+        exact = self.without_curves(exact, loop)
+        recurrence = exact.affine(loop)
+        if recurrence is not None:
+            start, step = recurrence
+            if self.is_not_negative(-step, block):
+                return start
+            if is_rising(step, block):
+                return start + step * self.last_iteration(loop, block)
+        return Expression.number(self._algebra.bounds(exact).high)
+
+    def _limit_of_term(self, term: Expression, loop: Loop) -> Expression:
+        match list(term.terms.items()):
+            # A minimum is at most either operand, as where the last tile is cut short.
+            case [((Extremum(is_maximum, first, second),), factor)] if is_maximum == (factor < 0):
+                for operand in (first, second):
+                    if operand.is_invariant_in(loop):
+                        return operand * factor
+        return Expression.number(self._algebra.bounds(term).high)
+
+
+def counter_in(product: tuple[Atom, ...], loop: Loop) -> Iteration | None:
+    """The counter of `loop`, or of an inner loop, if the other factors are invariant in `loop`."""
+    match [atom for atom in product if not Expression.of_atom(atom).is_invariant_in(loop)]:
+        case [Iteration(degree=1) as counter]:
+            return counter
+    return None
+
+
+def is_affine_term(product: tuple[Atom, ...], loop: Loop) -> bool:
+    """Whether `product` is invariant in `loop`, but for one counter at most."""
+    is_invariant = Expression(None, [(product, 1)]).is_invariant_in(loop)
+    return is_invariant or counter_in(product, loop) is not None
+
+
+def _if_positive(count: Expression) -> Expression:
+    """`count`, given that it is positive: then max(0, n) is n."""
+    if isinstance(count.atom, Extremum) and count.atom.is_maximum:
+        first, second = count.atom.operands
+        for floor, rest in ((first, second), (second, first)):
+            if floor.constant == 0:
+                return rest
+    return count
+
+
+def _in_lowest_terms(exact: Expression) -> Expression:
+    """An expression with the same sign: 8n - 8j - 1 is not negative just if n - j - 1 is not."""
+    divisor = gcd(*(coefficient for product, coefficient in exact.terms.items() if product))
+    return Expression(None, ((product, n // divisor) for product, n in exact.terms.items()))
+
+
+def _with_signed_unknowns(exact: Expression) -> Expression:
+    """A lower limit. C reads an array's length as unsigned, and the loop's bound as signed."""
+
+    def lowered(product: tuple[Atom, ...], coefficient: int) -> tuple[Atom, ...]:
+        match product:
+            case [Unknown(is_signed=False) as atom] if coefficient > 0:
+                return (replace(atom, is_signed=True),)
+        return product
+
+    return Expression(None, ((lowered(product, n), n) for product, n in exact.terms.items()))
