@@ -37,7 +37,7 @@ class BackedgeCount:
     exact: Expression | None = None
     maximum: int | None = None
     exits: dict[Block, Count] = field(default_factory=dict)
-    """For each exiting block, the count if that were the only way out."""
+    """For each exiting block, the count if it were the only way out; void unless it is reached."""
     tested: frozenset[Value] = frozenset()
     """Values that cannot be poison, since the loop is certain to branch on them once entered."""
 

@@ -58,7 +58,7 @@ class Expander:
 
     def obstacle(self, expression: Expression) -> str | None:
         """Say why `expression` cannot be computed here, or return None."""
-        block = self._builder.block
+        block, has_integers_of = self._builder.block, self._layout.has_integers_of
         for atom in expression.atoms:
             if isinstance(atom, Iteration):
                 loop = atom.loop
@@ -66,9 +66,8 @@ class Expander:
                     return f"it needs a counter for loop {loop.name}"
             elif isinstance(atom, Quotient | Extremum) and self._plan(atom) is None:
                 return "computing it needs more bits than any integer has"
-            elif isinstance(atom, Extension):
-                if not self._layout.has_integers_of(atom.operand.width or 0):
-                    return f"computing it needs integers of {atom.operand.width} bits"
+            elif isinstance(atom, Extension) and not has_integers_of(atom.operand.width or 0):
+                return f"computing it needs integers of {atom.operand.width} bits"
         return None
 
     def cost(self, expression: Expression) -> int:
@@ -96,8 +95,7 @@ class Expander:
         """A new phi in the header of `loop` that follows the recurrence `expression`."""
         recurrence = expression.recurrence(loop)
         assert recurrence is not None
-        before = Expander(self._evolution, loop.preheader.terminator, self._trusted)
-        at_latch = Expander(self._evolution, loop.latch.terminator, self._trusted)
+        before, at_latch = self._at(loop.preheader.terminator), self._at(loop.latch.terminator)
         start = before.expand(recurrence.start, type)
         width = loop.function.dialect.layout.width_of(type)
         stepper = before if recurrence.step.is_invariant_in(loop) else at_latch
@@ -106,6 +104,14 @@ class Expander:
         following = at_latch._advance(phi, step, name and f"{name}.next")
         phi.set_value_from(loop.latch, following)
         return phi
+
+    def _at(self, position: Instruction) -> "Expander":
+        """An expander for `position` that keeps the plans that `obstacle` has approved."""
+        if position is self._builder.before:
+            return self
+        other = Expander(self._evolution, position, self._trusted)
+        other._plans = self._plans
+        return other
 
     # Polynomials
 

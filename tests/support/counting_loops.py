@@ -12,12 +12,12 @@ from looppm.analyses import DominatorTree, LoopForest
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.analyses.scalar_evolution.atoms import Extension, Iteration, Quotient, Unknown
 from looppm.hosts.ssa import SsaHost
-from looppm.ir import IntegerType
+from looppm.ir import IntegerConstant, IntegerType
 from looppm.ir.predicates import inverse, swapped
 from looppm.loops.expander import Expander
-from support.interpreter import Interpreter, signed
+from support.interpreter import Interpreter
+from support.semantics import PREDICATES, signed
 
-PREDICATES = ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
 FORMS = (
     *("plain", "zext", "sext", "trunc", "two counters", "pointer"),
     *("two exits", "and", "or", "select", "masked", "halved"),
@@ -142,7 +142,7 @@ def most_blocks(shape):
 
 def analyze(text):
     """The last function of `text`, and its scalar evolution."""
-    *_, function = looppm.llvm.parse(text).functions
+    *_, function = looppm.llvm.parse(text).functions.values()
     domtree = DominatorTree(SsaHost(), function)
     return function, ScalarEvolution(LoopForest(domtree), domtree)
 
@@ -243,7 +243,8 @@ class Claims:
             assert count.maximum is None
         if exiting is None and self.shape.flag:
             return  # It may yet branch on poison.
-        for block, own in [(exiting, count), *count.exits.items()]:
+        reached = [(block, count.exits[block]) for block in dict(run.trace) if block in count.exits]
+        for block, own in [(exiting, count), *reached]:
             assert own.maximum is None or taken <= own.maximum
             if own.exact is not None:
                 number = value_of(own.exact, run.values)
@@ -254,4 +255,4 @@ class Claims:
 
 
 def _bits(value, run):
-    return run.values[value] if value in run.values else value.value
+    return value.value if isinstance(value, IntegerConstant) else run.values[value]

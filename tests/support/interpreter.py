@@ -1,4 +1,4 @@
-"""A small interpreter for integer code, which knows about poison and shares nothing with looppm.
+"""A small interpreter for integer code, which knows about poison and does not use the folder.
 
 A value is its bits as an unsigned number, or None if it is poison. A pointer is a number too, and
 `getelementptr` must step over bytes. Calls do nothing but show in the run's `calls`.
@@ -6,8 +6,10 @@ A value is its bits as an unsigned number, or None if it is poison. A pointer is
 
 import operator
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 from looppm.ir import IntegerConstant, NullConstant
+from support.semantics import signed
 
 RELATIONS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 WRAPPING = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
@@ -24,13 +26,9 @@ ON_BITS = {
 ON_SIGNED = {
     "smin": min,
     "smax": max,
-    "sdiv": lambda a, b: int(a / b),
-    "srem": lambda a, b: a - b * int(a / b),
+    "sdiv": lambda a, b: int(Fraction(a, b)),
+    "srem": lambda a, b: a - b * int(Fraction(a, b)),
 }
-
-
-def signed(bits, width):
-    return bits - (bits >> (width - 1) << width)
 
 
 def compare(predicate, left, right, width):
