@@ -103,7 +103,9 @@ class Inquiry:
                 return f"{claim.culprit} abandoned {name}"
         for claim in self._claims:
             if not claim.keeps(analysis):
-                return f"{claim.culprit} did not preserve {name} (it claimed {claim.preserved})"
+                is_empty = claim.preserved == PreservedAnalyses.none()
+                kept = "nothing" if is_empty else f"only {claim.preserved}"
+                return f"{claim.culprit} preserved {kept}"
         if Claim("", applied, Level.MODULE).keeps(analysis):
             return f"the invalidate method of {name} said so"
         if not applied.is_preserved(analysis) and applied == PreservedAnalyses.none():

@@ -7,6 +7,7 @@ Users keep these files, so a later release must open every earlier version. A ne
 default; any other change needs a new `VERSION` and a migration in `Record.from_json`.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
@@ -154,6 +155,11 @@ class Record(_Heading, frozen=True):
     def to_json(self) -> bytes:
         """The record as a file."""
         return msgspec.json.encode(self)
+
+    @staticmethod
+    def is_meant_by(text: str) -> bool:
+        """Whether `text` says that it is a record, be it whole or not."""
+        return re.search(rf'"format"\s*:\s*"{FORMAT}"', text) is not None
 
     @staticmethod
     def from_json(text: str, filename: str = "<record>") -> "Record":

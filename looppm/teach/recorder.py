@@ -9,23 +9,15 @@ from typing import Any
 
 from looppm.analyses import Loop, LoopAnalysis, LoopNest
 from looppm.core import events
+from looppm.core.errors import LooppmError
 from looppm.core.level import Level
 from looppm.core.pass_manager import PassManager
 from looppm.observe.remarks import subject_text
 from looppm.teach.causes import Claim, Inquiry, Loss, quirk
 from looppm.teach.outline import Outline
 from looppm.teach.record import FORMAT, VERSION, Change, Note, NoteKind, Record, Step
-from looppm.teach.snapshots import Camera
+from looppm.teach.snapshots import Camera, without_locations
 from looppm.teach.units import Units, printable
-
-_SIMPLE_NOTES: dict[type, NoteKind] = {
-    events.AnalysisFinished: "computed",
-    events.CacheHit: "hit",
-    events.CacheMiss: "miss",
-    events.LoopScheduled: "scheduled",
-    events.LoopVisited: "visited",
-    events.LoopDeleted: "deleted",
-}
 
 
 @dataclass
@@ -36,6 +28,8 @@ class _Frame:
     unit: int
     is_container: bool
     notes: list[Note] = field(default_factory=list)
+    fetched: set[tuple[int, str]] = field(default_factory=set)
+    """The results, by unit and name, that `notes` already show to be cached."""
     losses: list[Loss] = field(default_factory=list)
     claims: dict[str, Claim] = field(default_factory=dict)
     """Its own claim or, for a container, the first of each kind that was made inside it."""
@@ -43,19 +37,33 @@ class _Frame:
 
 
 class Recorder:
-    """Listens to one `looppm.run`. `record` can be asked for at any time, also after an error."""
+    """Listens to one `looppm.run`.
+
+    As a context manager around the run, it keeps an exception that ends the run early as `error`.
+    One that comes before the run has started, such as a misspelled pipeline, goes on its way.
+    """
 
     def __init__(self) -> None:
+        self.error: Exception | None = None
         self._frames: list[_Frame] = []
         self._steps: list[Step] = []
 
-    def record(self, title: str = "", error: str = "") -> Record:
-        """What has happened so far."""
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if isinstance(error, Exception) and self._frames:
+            self.error = error
+        return error is self.error
+
+    def record(self, title: str = "", pipeline: str | None = None) -> Record:
+        """What has happened so far. `pipeline` is its text as written, without every default."""
+        error = "" if self.error is None else _error_text(self.error)
         unfinished = [Step(f.node, f.unit, tuple(f.notes)) for f in self._frames[-1:] if error]
         return Record(
             FORMAT,
             VERSION,
-            self._pipeline,
+            printable(pipeline or self._pipeline),
             tuple(self._outline.table),
             tuple(self._units.table),
             tuple(self._camera.blocks),
@@ -80,15 +88,12 @@ class Recorder:
                 self._flush(self._frames[-1])
             case events.AnalysisInvalidated() | events.ResultsCleared():
                 self._lose(event)
-            case events.Remark():
-                kind: NoteKind = "declined" if event.is_declined else "applied"
-                self._note(kind, event, self._subject(event), event.message)
-            case _ if type(event) in _SIMPLE_NOTES:
-                self._note_simple(event)
+            case _:
+                self._observe(event)
 
     def _begin(self, event: events.RunStarted) -> None:
         context = event.analyses.context
-        self._pipeline = printable(event.pipeline)
+        self._pipeline = event.pipeline
         self._outline = Outline(event.pipeline)
         self._units = Units(context)
         self._camera = Camera(context, self._units)
@@ -143,6 +148,7 @@ class Recorder:
         if frame.is_container and frame.notes:
             self._steps.append(Step(frame.node, frame.unit, tuple(frame.notes), claim=claim))
             frame.notes.clear()
+            frame.fetched.clear()
 
     def _culprit(self, frame: _Frame) -> str:
         unit = self._units.table[frame.unit]
@@ -150,20 +156,38 @@ class Recorder:
 
     # Notes
 
+    def _observe(self, event: events.Event) -> None:
+        match event:
+            case events.Remark():
+                kind: NoteKind = "declined" if event.is_declined else "applied"
+                self._note(kind, event, self._subject(event), event.message)
+            case events.AnalysisFinished():
+                self._note_fetch("computed", event)
+            case events.CacheHit():
+                self._note_hit(event)
+            case events.CacheMiss():
+                self._note("miss", event, event.analysis.name)
+            case events.LoopScheduled():
+                self._note("scheduled", event, text=event.reason.value)
+            case events.LoopVisited():
+                self._note("visited", event)
+            case events.LoopDeleted():
+                self._note("deleted", event)
+
     def _note(self, kind: NoteKind, event: events.Event, subject: str = "", text: str = "") -> None:
         unit = self._units.of(event.level, event.unit)
         self._frames[-1].notes.append(Note(kind, unit, printable(subject), printable(text)))
 
-    def _note_simple(self, event: Any) -> None:
-        analysis = getattr(event, "analysis", None)
-        if isinstance(event, events.CacheHit):
-            notes, unit = self._frames[-1].notes, self._units.of(event.level, event.unit)
-            recent = ((note.unit, note.subject) for note in notes[-8:] if note.kind != "dropped")
-            if (unit, event.analysis.name) in recent:
-                return
-            self._note_deferred_read(event)
-        reason = event.reason.value if isinstance(event, events.LoopScheduled) else ""
-        self._note(_SIMPLE_NOTES[type(event)], event, analysis.name if analysis else "", reason)
+    def _note_hit(self, hit: events.CacheHit) -> None:
+        """A pass may ask for the same result again and again, which is worth one note."""
+        frame, unit = self._frames[-1], self._units.of(hit.level, hit.unit)
+        if (unit, hit.analysis.name) not in frame.fetched:
+            self._note_fetch("hit", hit)
+            self._note_deferred_read(hit)
+
+    def _note_fetch(self, kind: NoteKind, event: events.CacheHit | events.AnalysisFinished) -> None:
+        self._frames[-1].fetched.add((self._units.of(event.level, event.unit), event.analysis.name))
+        self._note(kind, event, event.analysis.name)
 
     def _subject(self, remark: events.Remark) -> str:
         subject = (
@@ -171,7 +195,7 @@ class Recorder:
         )
         if isinstance(subject, Loop):
             return f"loop {self._units.table[self._units.of_loop(subject)].label}"
-        return subject_text(remark)
+        return without_locations(subject_text(remark))
 
     def _lose(self, loss: Loss) -> None:
         frame = self._frames[-1]
@@ -232,6 +256,12 @@ class Recorder:
 
     def _level_of(self, frame: _Frame) -> str:
         return self._units.table[frame.unit].level
+
+
+def _error_text(error: Exception) -> str:
+    if isinstance(error, LooppmError):
+        return str(error)
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
 def _is_collateral(loss: Loss, frame: _Frame) -> bool:

@@ -4,6 +4,7 @@ Blocks are stored once and shared between snapshots, and only edited blocks are 
 works because values keep the names they had first, where a writer would renumber them every time.
 """
 
+import re
 from typing import Any
 
 from looppm import ir
@@ -14,6 +15,11 @@ from looppm.core.host import InstructionAccess, block_name, missing_methods
 from looppm.core.level import Level
 from looppm.teach.record import BlockState, Change, LoopState, Snapshot
 from looppm.teach.units import Units, printable
+
+
+def without_locations(code: str) -> str:
+    """`code` without its references to source locations, which tell a reader nothing."""
+    return re.sub(r", !dbg !\d+", "", code)
 
 
 class _Album:
@@ -131,5 +137,5 @@ class Camera:
                 album.name(value, f"%t{len(album.names)}" if is_numbered else printable(spelling))
         paragraphs = function.dialect.blocks_text(function, edited, album.names).split("\n\n")
         for block, paragraph in zip(edited, paragraphs, strict=False):
-            lines = printable(paragraph).splitlines()
+            lines = without_locations(printable(paragraph)).splitlines()
             album.code[block] = tuple(line.strip() for line in lines if line.startswith(" "))

@@ -14,6 +14,7 @@ from typing import Any
 from looppm.core import events
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.context import Listener
 from looppm.core.errors import ContractError, HostError, InputError, PipelineError
 from looppm.core.invalidation import Invalidator
 from looppm.core.level import Level
@@ -32,6 +33,11 @@ def run_scenario(scenario: Mapping[str, Any]) -> list[str]:
     return _normalized(_Replay(Scenario(scenario)).run())
 
 
+def watch_scenario(scenario: Mapping[str, Any], listener: Listener) -> None:
+    """Replay `scenario` for a listener of one's own."""
+    _Replay(Scenario(scenario)).run(listener)
+
+
 def _normalized(trace: list[str]) -> list[str]:
     """Sort each run of `clear` events, whose order in LLVM depends on addresses."""
     runs = groupby(trace, key=lambda event: event.startswith("clear "))
@@ -46,7 +52,7 @@ class _Replay:
         self.analyses = {name: _ScriptedAnalysis(name, self) for name in scenario.analyses}
         self._trace: list[str] = []
 
-    def run(self) -> list[str]:
+    def run(self, *listeners: Listener) -> list[str]:
         managers = AnalysisManagers(ScenarioHost(), listeners=[self._hear])
         try:
             run(
@@ -54,6 +60,7 @@ class _Replay:
                 self.scenario.functions,
                 passes=[_ScriptedPass(name, self) for name in self.scenario.passes],
                 analyses=[ScalarEvolutionStandIn, *self.analyses.values()],
+                listeners=listeners,
                 managers=managers,
             )
         except (PipelineError, HostError, ContractError) as error:

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from looppm.core.context import Listener
 from looppm.core.errors import InputError
-from looppm.testing.scenario import run_scenario
+from looppm.testing.scenario import run_scenario, watch_scenario
 
 _NOT_BLANK = re.compile(r"\S")
 
@@ -14,11 +16,29 @@ _NOT_BLANK = re.compile(r"\S")
 def replay(text: str, filename: str) -> Iterator[dict[str, list[str]]]:
     """Yield `{"trace": [...]}` for each scenario in `text`, as soon as it has run."""
     for line, scenario in _json_values(text.removeprefix("\ufeff"), filename):
-        try:
+        with _located(filename, line):
             trace = run_scenario(scenario)
-        except InputError as error:
-            raise InputError(f"{filename}:{line}: {error}") from error
         yield {"trace": trace}
+
+
+def watch(text: str, filename: str, number: int, listener: Listener, pipeline: str | None) -> None:
+    """Replay one scenario, counting from 1, for `listener`. A `pipeline` replaces its own."""
+    scenarios = list(_json_values(text, filename))
+    if not 1 <= number <= len(scenarios):
+        raise InputError(f"{filename}: there is no scenario {number}; it has {len(scenarios)}")
+    line, scenario = scenarios[number - 1]
+    if pipeline is not None and isinstance(scenario, dict):
+        scenario["pipeline"] = pipeline
+    with _located(filename, line):
+        watch_scenario(scenario, listener)
+
+
+@contextmanager
+def _located(filename: str, line: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{filename}:{line}: {error}") from error
 
 
 def _json_values(text: str, filename: str) -> Iterator[tuple[int, Any]]:

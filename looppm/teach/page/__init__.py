@@ -7,10 +7,10 @@ the scripts put it into text nodes.
 
 from importlib.util import find_spec
 
+from looppm.core.errors import LooppmError
+
 if find_spec("pygraphviz") is None:
-    raise ModuleNotFoundError(
-        "a page needs pygraphviz; install it with: pip install 'looppm[report]'", name="pygraphviz"
-    )
+    raise LooppmError("a page needs pygraphviz; install it with: pip install 'looppm[report]'")
 
 from looppm.teach.page.document import render, render_inline
 

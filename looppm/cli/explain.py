@@ -1,0 +1,86 @@
+"""Tell what happens in a run, and why: the worklist, each pass's decisions, and the caches.
+
+looppm explain kernel.c -passes='mem2reg,loop(loop-rotate,licm)'
+looppm explain kernel.c -o run.html
+looppm explain run.json -function=main -pass=licm -verbose
+"""
+
+from argparse import Namespace
+from pathlib import PurePath
+
+import looppm
+from looppm.cli import flags
+from looppm.cli.inputs import add_input_flags, read_document, read_source
+from looppm.cli.streams import write_output
+from looppm.pipeline.formats import Source
+from looppm.pipeline.plugins import load_plugins
+from looppm.teach.explanation import Explanation, file_writer
+from looppm.teach.record import Record
+from looppm.teach.recorder import Recorder
+
+# Line tables change no instruction, and they give each loop's label its line.
+_CLANG_FLAGS = ["-gline-tables-only"]
+
+
+def add_flags(parser: flags.Parser) -> None:
+    """Declare what `run` finds in its options."""
+    add_input_flags(parser, "LLVM IR, a .c or .cpp file, a CFG, a scenario, or a saved record")
+    parser.flag("-passes", "-p", metavar="PIPELINE", help="the passes to run; `default` if absent")
+    parser.flag("-scenario", metavar="N", type=flags.count, help="which scenario of the file (1)")
+    help = "save the whole run instead: a record if FILE ends in .json, a page if in .html"
+    parser.flag("-o", dest="output", metavar="FILE", help=help)
+    parser.section("choosing what to read")
+    parser.flag("-function", metavar="NAME", help="only the steps on this function")
+    parser.flag("-loop", metavar="NAME", help="only the steps on this loop")
+    parser.flag("-pass", dest="pass_", metavar="NAME", help="only the steps of this pass")
+    parser.switch("-verbose", "-v", help="fold nothing, and show each change to the code")
+
+
+def run(options: Namespace) -> None:
+    """A run that fails is told, or saved, before its error is reported."""
+    view = {name: getattr(options, name) for name in ("function", "loop", "pass_", "verbose")}
+    if options.output is not None and any(view.values()):
+        raise flags.UsageError(
+            "-o saves the whole run; leave out the flags that choose what to read"
+        )
+    write = None if options.output is None else file_writer(options.output)
+    recorder = Recorder()
+    record = _record(options, recorder)
+    if write is None:
+        write_output(Explanation(record).narrate(**view) + "\n")
+    else:
+        write_output(write(record), options.output)
+    if recorder.error is not None:
+        raise recorder.error
+
+
+def _record(options: Namespace, recorder: Recorder) -> Record:
+    source = read_source(options)
+    is_json = source.name.endswith((".json", ".jsonl")) or source.text.lstrip().startswith("{")
+    is_record = is_json and Record.is_meant_by(source.text)
+    if options.scenario is not None and (is_record or not is_json):
+        raise flags.UsageError(f"{source.name} holds no scenarios; leave out -scenario")
+    if is_record and options.passes is not None:
+        raise flags.UsageError(f"{source.name} is a run that is over; leave out -passes")
+    if is_record:
+        return Record.from_json(source.text, source.name)
+    text = "default" if options.passes is None and not is_json else options.passes
+    with recorder:
+        (_replay_scenario if is_json else _run_passes)(text, source, options, recorder)
+    return recorder.record(PurePath(source.name).name, text)
+
+
+def _run_passes(text: str, source: Source, options: Namespace, recorder: Recorder) -> None:
+    plugin = load_plugins(options.load_pass_plugin)
+    pipeline = looppm.parse_pipeline(text, passes=plugin.passes, analyses=plugin.analyses)
+    document = read_document(source._replace(clang_flags=[*_CLANG_FLAGS, *source.clang_flags]))
+    looppm.run(pipeline, document.module, listeners=[recorder])
+
+
+def _replay_scenario(
+    text: str | None, source: Source, options: Namespace, recorder: Recorder
+) -> None:
+    from looppm.testing.scenario_file import watch
+
+    number = 1 if options.scenario is None else options.scenario
+    watch(source.text, source.name, number, recorder, text)

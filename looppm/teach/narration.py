@@ -1,0 +1,128 @@
+"""A record in words.
+
+Steps come in order, with the numbers that the page gives them, under a heading for each function
+and for each visit to a loop. Passes that had nothing to say are folded into one line. What one step
+says is the business of `wording`.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from looppm.core.events import ScheduleReason
+from looppm.teach.record import Record, Step
+from looppm.teach.selection import Selection
+from looppm.teach.wording import Wording, plural
+
+_MOST_WAITING = 8
+# A name from the input must not move the cursor or start a line of its own.
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+
+
+def narrate(record: Record, selection: Selection, verbose: bool) -> Iterator[str]:
+    """The lines that tell of the selected steps."""
+    for line in _Narrator(record, selection, verbose).lines():
+        yield _CONTROL_CHARACTER.sub(lambda found: repr(found[0])[1:-1], line)
+
+
+class _Narrator:
+    """Walks through a record once, and remembers what the reader has been told."""
+
+    def __init__(self, record: Record, selection: Selection, verbose: bool) -> None:
+        self._record = record
+        self._selection = selection
+        self._is_verbose = verbose
+        self._wording = Wording(record, selection, verbose)
+        self._margin = len(str(len(record.steps))) + 2
+        self._function: int | None = None
+        self._loop: int | None = None
+        self._folded: list[tuple[int, Step]] = []
+        self._reasons: dict[int, str] = {}
+
+    def lines(self) -> Iterator[str]:
+        record = self._record
+        yield f"{record.title}: {record.pipeline}" if record.title else record.pipeline
+        waiting_after = record.worklists()
+        for number, (step, waiting) in enumerate(zip(record.steps, waiting_after, strict=True), 1):
+            self._reasons |= {n.unit: n.text for n in step.notes if n.kind == "scheduled"}
+            if step in self._selection:
+                yield from self._step(number, step, waiting)
+            self._wording.remember(number, step)
+        yield from self._end_fold()
+        if record.error:
+            yield ""
+            yield from f"The run ended early: {record.error}".splitlines()
+
+    def _step(self, number: int, step: Step, waiting: dict[int, str]) -> Iterator[str]:
+        is_fatal = bool(self._record.error) and number == len(self._record.steps)
+        visited = next((note.unit for note in step.notes if note.kind == "visited"), None)
+        if is_fatal or self._wording.has_news(step):
+            yield from self._end_fold()
+            yield from self._headings(step.unit)
+            yield from self._tell(number, step, is_fatal, waiting if visited is None else None)
+        elif not self._record.nodes[step.node].is_container:
+            if self._folded and self._folded[-1][1].unit != step.unit:
+                yield from self._end_fold()
+            yield from self._headings(step.unit)
+            self._folded.append((number, step))
+            if self._is_verbose or self._selection.nodes is not None:
+                yield from self._end_fold()
+        if visited is not None and self._selection.has_loop(visited):
+            yield from self._end_fold()
+            yield from self._headings(step.unit)
+            yield from self._visit(visited, waiting)
+
+    def _tell(
+        self, number: int, step: Step, is_fatal: bool, waiting: dict[int, str] | None
+    ) -> Iterator[str]:
+        depth = self._depth(step)
+        yield self._line(depth, self._wording.headline(step, is_fatal), number)
+        for detail in self._wording.details(step):
+            yield self._line(depth + 1, detail)
+        if waiting is not None and any(n.kind in ("scheduled", "deleted") for n in step.notes):
+            yield self._line(depth + 1, f"worklist: {self._listed(waiting)}")
+
+    def _visit(self, loop: int, waiting: dict[int, str]) -> Iterator[str]:
+        self._loop = loop
+        reason = self._reasons.get(loop, ScheduleReason.INITIAL)
+        why = f", because {reason}" if self._is_verbose or reason != ScheduleReason.INITIAL else ""
+        rest = f"; waiting: {self._listed(waiting)}" if waiting else ""
+        yield self._line(1, f"visit {self._label(loop)}{why}{rest}")
+
+    def _headings(self, unit: int) -> Iterator[str]:
+        """Say where `unit` is, unless the last headings did."""
+        place = self._record.units[unit]
+        function = 0 if place.function is None else place.function
+        if function != self._function:
+            yield ""
+            yield self._line(0, f"function {self._label(function)}" if function else "module")
+        if place.level == "loop" and unit != self._loop:
+            yield self._line(1, f"loop {place.label}")
+        self._function, self._loop = function, unit if place.level == "loop" else None
+
+    def _end_fold(self) -> Iterator[str]:
+        """One line for the passes that have had nothing to say since the last line."""
+        if not self._folded:
+            return
+        number, first = self._folded[0]
+        steps = [step for _, step in self._folded]
+        names = ", ".join(self._record.nodes[step.node].name for step in steps)
+        hits = sum(note.kind == "hit" for step in steps for note in step.notes)
+        reuse = f" ({plural(hits, 'cache hit')})" if hits else ""
+        yield self._line(self._depth(first), f"{names}: no change{reuse}", number)
+        self._folded.clear()
+
+    def _listed(self, waiting: dict[int, str]) -> str:
+        """The worklist, next loop first."""
+        labels = [self._label(loop) for loop in islice(reversed(waiting), _MOST_WAITING)]
+        rest = len(waiting) - len(labels)
+        return (", ".join(labels) or "empty") + f" and {rest} more" * (rest > 0)
+
+    def _depth(self, step: Step) -> int:
+        return 2 if self._record.units[step.unit].level == "loop" else 1
+
+    def _label(self, unit: int) -> str:
+        return self._record.units[unit].label
+
+    def _line(self, depth: int, text: str, number: int | None = None) -> str:
+        return f"{number or '':>{self._margin - 2}}  {'  ' * depth}{text}".rstrip()

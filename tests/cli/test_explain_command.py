@@ -1,0 +1,90 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from support import tools
+from support.commands import NEST, run
+
+ROOT = Path(__file__).parent.parent.parent
+SCENARIO = {
+    "functions": [{"name": "f", "blocks": [["entry", "a"], ["a", "a", "end"], ["end"]]}],
+    "passes": [{"name": "L", "level": "loop"}],
+    "pipeline": "loop(L)",
+    "script": {"L a 1": {"do": [["revisit"]]}},
+}
+CRASH = """
+import looppm
+
+@looppm.loop_pass("crash")
+def crash(loop, analyses, standard, updater):
+    raise ValueError("out of ideas")
+"""
+
+
+def explain(*arguments, stdin=""):
+    outcome = run("explain", *arguments, stdin=stdin)
+    assert (outcome.status, outcome.stderr) == (0, "")
+    return outcome.stdout
+
+
+def test_loops_from_c_have_their_lines():
+    tools.find("clang-22")
+    text = explain(ROOT / "examples/blur.c", "-passes=mem2reg,loop(loop-rotate,licm)", "-v")
+    assert "first: for.cond5 (line 8), for.cond1 (line 6), for.cond (line 5)\n" in text
+    assert "!dbg" not in text
+
+
+def test_a_bare_cfg_runs_the_default_pipeline():
+    text = explain(stdin="start -> a\na -> a\na -> end\n")
+    assert text.startswith("<stdin>: default\n")
+    assert "declined, because the host lacks" in text
+
+
+def test_a_scenario_is_picked_by_number_and_may_get_another_pipeline():
+    two = json.dumps({**SCENARIO, "script": {}}) + "\n" + json.dumps(SCENARIO)
+    assert "revisit" not in explain(stdin=two)
+    assert "visit a, because a pass asked to revisit it" in explain("-scenario=2", stdin=two)
+    assert "L, L: no change" in explain("-passes=loop(L,L)", stdin=two)
+
+
+def test_a_saved_record_tells_the_same_and_gives_the_same_page(tmp_path):
+    for name in ("run.json", "direct.html"):
+        assert explain("-passes=licm", "-o", tmp_path / name, stdin=NEST) == ""
+    for view in ([], ["-loop=inner", "-verbose"], ["-pass=licm", "-function=nest"]):
+        assert explain(tmp_path / "run.json", *view) == explain("-passes=licm", *view, stdin=NEST)
+    explain(tmp_path / "run.json", "-o", tmp_path / "later.html")
+    assert (tmp_path / "later.html").read_bytes() == (tmp_path / "direct.html").read_bytes()
+
+
+def test_a_failing_run_is_told_or_saved_and_then_reported(tmp_path):
+    (tmp_path / "crash.py").write_text(CRASH)
+    flags = ["-passes=loop(licm,crash)", "-load-pass-plugin", tmp_path / "crash.py"]
+    outcome = run("explain", *flags, stdin=NEST)
+    assert outcome.status == 1
+    assert "crash: the run ended here" in outcome.stdout
+    assert 'crash.py", line 6' in outcome.stderr
+    assert run("explain", *flags, "-o", tmp_path / "run.json", stdin=NEST).status == 1
+    assert explain(tmp_path / "run.json") == outcome.stdout
+
+
+@pytest.mark.parametrize(
+    ("flags", "stdin", "status", "complaint"),
+    [
+        (["-passes=lcim"], NEST, 1, "did you mean 'licm'"),
+        (["-passes=licm", "-loop=iner"], NEST, 1, "did you mean 'inner'"),
+        (["-o", "run.txt"], NEST, 1, "end the name in .json"),
+        (["-o", "run.json", "-loop=inner"], NEST, 2, "-o saves the whole run"),
+        (["-scenario=1"], NEST, 2, "holds no scenarios"),
+        (["-scenario=2"], json.dumps(SCENARIO), 1, "there is no scenario 2; it has 1"),
+        ([], '{"pipeline": "x"}', 1, "<stdin>:1: "),
+        ([], '{"format": "looppm-run", "vers', 1, "not a whole record"),
+        (["-passes=licm"], '{"format": "looppm-run"}', 2, "leave out -passes"),
+    ],
+    ids=range(9),
+)
+def test_a_mistake_is_named(flags, stdin, status, complaint, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outcome = run("explain", *flags, stdin=stdin)
+    assert (outcome.status, outcome.stdout) == (status, "")
+    assert complaint in outcome.stderr

@@ -1,0 +1,216 @@
+import sys
+from pathlib import Path
+
+import networkx
+import pytest
+
+import looppm
+from examples.tiny.host import TinyHost
+from examples.tiny.parser import parse
+from examples.tiny.unswitch import unswitch
+from looppm import PreservedAnalyses
+from looppm.teach import explain, load
+from looppm.testing import nest
+from support.commands import NEST
+
+ROOT = Path(__file__).parent.parent.parent
+
+
+@pytest.fixture(scope="module")
+def blur():
+    module = looppm.llvm.read(ROOT / "examples/blur.ll")
+    return explain("mem2reg,loop(loop-rotate,licm,no-op-loop)", module)
+
+
+def told(text):
+    """The passes that have a line of their own."""
+    lines = (line.split() for line in text.splitlines())
+    return [words[1].rstrip(":,") for words in lines if words and words[0].isdigit()]
+
+
+def test_the_short_view():
+    pipeline = "loop(no-op-loop,no-op-loop,licm),invalidate<loops>,require<loops>"
+    assert str(explain(pipeline, looppm.llvm.parse(NEST))).splitlines()[1:] == [
+        "",
+        "    function nest",
+        " 2    loop-simplify: no change",
+        "        computed: domtree, loops",
+        " 3    lcssa: changed the code; preserves cfg, domtree, loops, scalar-evolution",
+        " 4    loop(...)",
+        "        computed: aa, scalar-evolution",
+        "        queued, inner loops first: inner, outer",
+        "      visit inner; waiting: outer",
+        " 5      no-op-loop, no-op-loop: no change",
+        " 7      licm: changed the code; preserves loop-standard",
+        "          %unused = add i32 %j, 5: deleted, since nothing uses it",
+        "          %square = mul i32 %n, %n: hoisted out of the loop",
+        "      visit outer",
+        " 9      no-op-loop, no-op-loop: no change",
+        "11      licm: changed the code; preserves loop-standard",
+        "          %square = mul i32 %n, %n: hoisted out of the loop",
+        "12    invalidate<loops>: no change; preserves all except loops",
+        "        dropped: loops",
+        "          because invalidate<loops> on nest abandoned loops",
+        "        dropped: scalar-evolution",
+        "          because scalar-evolution depends on loops (recorded by looppm; LLVM would need code for that)",
+        "            because invalidate<loops> on nest abandoned loops",
+        "13    require<loops>: no change",
+        "        cache hit: domtree",
+        "        computed again: loops (lost in step 12)",
+        "14    function(...) is done with nest; preserves all-function except loops",
+        "        dropped: loops",
+        "          because invalidate<loops> on nest abandoned loops",
+        "        quirk, as in LLVM: invalidate<loops> on nest abandoned loops, and every enclosing layer applies that again, to all its units",
+    ]
+
+
+def test_the_input_is_left_alone_and_the_result_is_that_of_run():
+    module = looppm.llvm.parse(NEST)
+    before, explanation = str(module), explain("licm,dce", module)
+    assert str(module) == before
+    looppm.run("licm,dce", module)
+    assert str(explanation.module) == str(module) != before
+    assert explanation.error is None
+
+
+def test_a_compilers_own_ir_and_passes():
+    program = parse((ROOT / "examples/tiny/samples/shade.tiny").read_text())
+    explanation = explain("loop(licm,unswitch)", program, host=TinyHost(), passes=[unswitch])
+    assert "unswitch: changed the code" in str(explanation)
+    assert "because it is a new sibling loop" in str(explanation)
+    assert "| +" in explanation.narrate(verbose=True)
+
+
+def test_a_host_with_only_three_methods():
+    class Host:
+        def functions(self, program):
+            return program
+
+        def entry(self, function):
+            return 0
+
+        def successors(self, function, block):
+            return function[block]
+
+    assert "visit 1" in str(explain("no-op-loop", {"f": [[1], [1, 2], []]}, host=Host()))
+
+
+def test_a_function_filter(blur):
+    assert "function blur" in str(blur)
+    assert "function blur" not in blur.narrate(function="main")
+    assert told(blur.narrate(function="main")).count("loop-rotate") == 1
+
+
+def test_a_loop_answers_to_its_first_name_and_to_a_later_header(blur):
+    text = blur.narrate(loop="for.cond1")
+    assert told(text) == ["loop(...)", "loop-rotate", "licm", "no-op-loop"]
+    assert text.count("visit ") == 1
+    assert blur.narrate(loop="%for.body4") == text
+
+
+def test_a_name_that_two_functions_use_is_narrowed_by_the_function(blur):
+    assert told(blur.narrate(loop="for.cond")).count("licm") == 2
+    assert told(blur.narrate(loop="for.cond", function="main")).count("licm") == 1
+
+
+def test_a_pass_filter_names_each_loop(blur):
+    text = blur.narrate(pass_="licm")
+    assert told(text) == ["licm"] * 4
+    assert "loop for.cond5" in text
+
+
+@pytest.mark.parametrize(
+    ("filters", "complaint"),
+    [
+        ({"function": "blurr"}, "no function 'blurr'; did you mean 'blur'"),
+        ({"function": "main", "loop": "x"}, "no loop 'x'; it has for.cond$"),
+        ({"pass_": "adce"}, "no pass 'adce'; it has .*mem2reg"),
+    ],
+)
+def test_a_filter_that_matches_nothing_says_what_would(blur, filters, complaint):
+    with pytest.raises(looppm.InputError, match=complaint):
+        blur.narrate(**filters)
+
+
+def test_the_short_view_counts_the_remarks_that_verbose_lists():
+    @looppm.loop_pass("fussy")
+    def fussy(loop, analyses, standard, updater):
+        for number in range(9):
+            analyses.remarks.declined(loop, because=f"of reason {number}")
+        analyses.remarks.applied(loop, "admired")
+        return PreservedAnalyses.all()
+
+    explanation = explain(fussy, nest("a"))
+    assert "reason 2\n         admired\n         and 6 more remarks" in str(explanation)
+    assert explanation.narrate(verbose=True).count("declined, because of reason") == 9
+
+
+def test_a_long_worklist_is_cut():
+    text = str(explain("no-op-loop", nest(*(f"a{number}" for number in range(30)))))
+    assert "visit a0; waiting: a1, a2, a3, a4, a5, a6, a7, a8 and 21 more\n" in text
+
+
+def test_a_failing_run_gives_what_happened(tmp_path):
+    @looppm.loop_pass("crash")
+    def crash(loop, analyses, standard, updater):
+        analyses.remarks.applied(loop, "looked at")
+        return PreservedAnalyses.all() if loop.name == "inner" else 1 / 0
+
+    explanation = explain("loop(licm,crash)", looppm.llvm.parse(NEST), passes=[crash])
+    assert isinstance(explanation.error, ZeroDivisionError)
+    assert "hoisted out of the loop" in str(explanation)
+    assert [line.strip(" 0123456789") for line in str(explanation).splitlines()[-4:]] == [
+        "crash: the run ended here",
+        "looked at",
+        "",
+        "The run ended early: ZeroDivisionError: division by zero",
+    ]
+    explanation.save(tmp_path / "run.json")
+    assert str(load(tmp_path / "run.json")) == str(explanation)
+
+
+def test_an_endless_run_shows_its_revisits():
+    @looppm.loop_pass("again")
+    def again(loop, analyses, standard, updater):
+        updater.revisit_current_loop()
+        return PreservedAnalyses.all()
+
+    explanation = explain(again, nest("a"))
+    assert isinstance(explanation.error, looppm.ContractError)
+    assert str(explanation).count("visit a, because a pass asked") == looppm.Budget.revisits
+
+
+def test_an_error_before_the_run_is_raised():
+    with pytest.raises(looppm.PipelineError):
+        explain("lcim", nest("a"))
+
+
+def test_an_interruption_is_not_kept():
+    @looppm.loop_pass("interrupt")
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        explain(interrupt, nest("a"))
+
+
+def test_a_name_cannot_steer_the_terminal():
+    name = "a\x1b[2J\nb\udcff"
+    graph = networkx.DiGraph([("entry", name), (name, name), (name, "end")], entry="entry")
+    text = explain("no-op-loop", graph).narrate(verbose=True)
+    assert r"visit a\x1b[2J\nb\udcff" in text
+    assert "\x1b" not in text
+
+
+def test_saving_needs_a_known_suffix(blur, tmp_path):
+    with pytest.raises(looppm.InputError, match=r"end the name in \.json"):
+        blur.save(tmp_path / "run.txt")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_without_pygraphviz_a_notebook_gets_the_narration(blur, monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "pygraphviz", None)
+    monkeypatch.delitem(sys.modules, "looppm.teach.page", raising=False)
+    assert blur._repr_html_().startswith("<pre>mem2reg")
+    with pytest.raises(looppm.LooppmError, match=r"looppm\[report\]"):
+        blur.save(tmp_path / "run.html")

@@ -1,0 +1,83 @@
+import json
+from pathlib import Path
+from random import Random
+
+import pytest
+
+import looppm
+from looppm.teach import load
+from looppm.teach.page import render
+from looppm.teach.record import Record
+
+# Users have files like this one. Never regenerate or edit it; add another for a new version.
+VERSION_1 = Path(__file__).parent / "data/version-1.json"
+
+
+def test_a_version_1_record_opens():
+    text = load(VERSION_1).narrate(verbose=True)
+    for fact in ("hoisted out of the loop", "+  %square = mul i32 %n, %n", "abandoned size"):
+        assert fact in text
+    assert "<!doctype html>" in render(Record.from_json(VERSION_1.read_text()))
+
+
+def changed(path, value):
+    data = holder = json.loads(VERSION_1.read_text())
+    for key in path[:-1]:
+        holder = holder[key]
+    holder[path[-1]] = value
+    return json.dumps(data)
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("", "not a whole record"),
+        ("[" * 100_000, "not a whole record"),
+        (VERSION_1.read_text()[:500], "not a whole record"),
+        (changed(["version"], 2), "has version 2, .* upgrade looppm"),
+        (changed(["format"], "other"), "its format is not looppm-run 1"),
+        (changed(["steps", 0, "node"], "one"), r"steps\[0\].node"),
+        (changed(["steps", 0, "node"], -1), r"steps\[0\].node refers to entry -1"),
+        (changed(["nodes", 1, "parent"], 1), r"nodes\[1\].parent"),
+        (changed(["snapshots", 0, "loops", 0, "parent"], 3), "is not a forest"),
+        (changed(["units"], []), "damaged"),
+    ],
+    ids=range(10),
+)
+def test_a_damaged_record_is_refused_with_the_place(text, complaint, tmp_path):
+    (tmp_path / "run.json").write_text(text)
+    with pytest.raises(looppm.InputError, match=f"run.json: .*{complaint}"):
+        load(tmp_path / "run.json")
+
+
+def test_a_record_that_is_not_utf_8_is_refused(tmp_path):
+    (tmp_path / "run.json").write_bytes(VERSION_1.read_bytes().replace(b"inner", b"\xff"))
+    with pytest.raises(looppm.InputError, match="not a whole record"):
+        load(tmp_path / "run.json")
+
+
+def test_a_field_of_a_later_release_is_ignored():
+    text = VERSION_1.read_text()
+    assert Record.from_json(changed(["steps", 0, "mood"], "calm")) == Record.from_json(text)
+
+
+def test_whatever_damage_is_accepted_can_be_told_and_drawn(tmp_path):
+    paths, pending = [], [([], json.loads(VERSION_1.read_text()))]
+    while pending:
+        path, value = pending.pop()
+        paths += [path] * bool(path)
+        if isinstance(value, dict | list):
+            keys = value if isinstance(value, dict) else range(len(value))
+            pending += [([*path, key], value[key]) for key in keys]
+    random, accepted = Random(1), 0
+    for _ in range(400):
+        damage = random.choice([None, 0, 1, 2, 99, "", "loop", []])
+        (tmp_path / "run.json").write_text(changed(random.choice(paths), damage))
+        try:
+            explanation = load(tmp_path / "run.json")
+        except looppm.InputError:
+            continue
+        accepted += 1
+        assert explanation.narrate(verbose=accepted % 2 == 0)
+        explanation.save(tmp_path / "run.html")
+    assert accepted > 50
