@@ -60,10 +60,7 @@ class LoopLedger:
             return None  # Such a host promises no canonical form, and could not restore it.
         expected = [loop for loop, was in self._before.items() if was and not loop.is_deleted]
         for loop in expected + (self._added() if self._was_nest_simplified else []):
-            if not loop.is_simplified:
-                lack = "an exit that is also entered from elsewhere"
-                lack = "several back edges" if loop.latch is None else lack
-                lack = "no preheader" if loop.preheader is None else lack
+            if not loop.is_simplified and (lack := _repairable_lack(loop)):
                 return (
                     f"left loop {loop.name} with {lack}, though the next pass relies on the "
                     "canonical form.\nCall updater.sync() after editing; it restores the form."
@@ -72,3 +69,16 @@ class LoopLedger:
 
     def _added(self) -> list[Loop]:
         return [loop for loop in self._forest if loop not in self._before]
+
+
+def _repairable_lack(loop: Loop) -> str | None:
+    """What `loop` lacks of the canonical form, unless an edge that cannot be moved is to blame."""
+    can_move = loop.forest.can_redirect_edge
+    if loop.preheader is None and all(can_move(each, loop.header) for each in loop.entering_blocks):
+        return "no preheader"
+    if loop.latch is None and all(can_move(each, loop.header) for each in loop.latches):
+        return "several back edges"
+    fixed = {exit for source, exit in loop.exit_edges if not can_move(source, exit)}
+    if not all(exit in fixed or loop.is_dedicated_exit(exit) for exit in loop.exit_blocks):
+        return "an exit that is also entered from elsewhere"
+    return None

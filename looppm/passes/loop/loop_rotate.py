@@ -25,7 +25,7 @@ from looppm.core.passes import loop_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.ir import Block, Constant, Instruction, Poison, Value, cleanup, cloning, edges, opcodes
 from looppm.ir.dialect import SsaCore
-from looppm.loops.splitting import name_of
+from looppm.loops.splitting import name_of, split_predecessors
 from looppm.loops.ssa_updater import SsaUpdater, uses_of
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
@@ -122,8 +122,6 @@ def obstacle_to_rotating(loop: Loop, is_latch_new: bool = False) -> str | None:
         return "its header does not end in an exit test"
     if not loop.is_simplified or loop.preheader.terminator.opcode != "br":
         return "it lacks a preheader, a single latch or dedicated exits"
-    if len(_body_and_exit(loop)[0].predecessors) != 1:
-        return "unreachable code branches to the block that would become its header"
     return next(filter(None, map(_obstacle_to_copying, header)), None)
 
 
@@ -172,6 +170,8 @@ def _rotate(loop: Loop, standard: StandardAnalyses) -> list[Block]:
     """Rotate `loop`, and return the blocks whose successors changed."""
     guard, header, latch = loop.preheader, loop.header, loop.latch
     body, exit = _body_and_exit(loop)
+    if len(body.predecessors) > 1:  # Unreachable code branches here, and must not enter a header.
+        body = split_predecessors(standard, [header], body, f"{name_of(standard, body)}.header")
     cleanup.fold_trivial_phis(body)
     first_run = _copy_header(loop)
     _merge_with_first_run(loop, guard, first_run)
