@@ -12,6 +12,7 @@ from typing import Any
 from looppm.analyses import Loop
 from looppm.core.errors import ContractError
 from looppm.core.host import BlockCopying
+from looppm.ir import Block
 from looppm.loops.editing import check_condition, redirect_edge_like
 from looppm.loops.splitting import name_of, split_predecessors
 from looppm.loops.standard import StandardAnalyses, check_tool
@@ -63,6 +64,9 @@ def peel_loop(
     host.redirect_edge(function, preheader, header, copies[header])
     for latch in loop.latches:
         host.redirect_edge(function, copies[latch], copies[header], header)
+        if isinstance(latch, Block):
+            # The copy is a latch no longer, so the hints of the loop stay with the original alone.
+            function.dialect.note_rerouted([copies[latch]], latch)
     copying.finish(preheader, updater)
     return copies
 
