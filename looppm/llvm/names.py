@@ -29,9 +29,12 @@ def unescape(text: str) -> bytes:
 
 def quote(name: str) -> str:
     """How `name` is spelled after its `%` or `@`."""
-    if _PLAIN.fullmatch(name):
-        return name
-    return '"' + _NEEDS_ESCAPE.sub(lambda match: escape(match[0]), name) + '"'
+    return name if _PLAIN.fullmatch(name) else quote_string(name)
+
+
+def quote_string(text: str) -> str:
+    """`text` as a string token."""
+    return '"' + _NEEDS_ESCAPE.sub(lambda match: escape(match[0]), text) + '"'
 
 
 def name_of(token: str) -> str:
