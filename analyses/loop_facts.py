@@ -46,7 +46,8 @@ def is_disabled(loop: Loop, transformation: str) -> bool:
     hints = hints_of(loop)
     if hints.get(f"{transformation}.disable") or hints.get(f"{transformation}.enable") == 0:
         return True
-    is_forced = any(name.startswith(f"{transformation}.") for name in hints)
+    requests = (name for name in hints if not name.endswith(".disable") and ".followup" not in name)
+    is_forced = any(name.startswith(f"{transformation}.") for name in requests)
     return "disable_nonforced" in hints and not is_forced
 
 

@@ -29,16 +29,26 @@ def replace_hints(branch: Instruction, prefix: str, name: str, table: MetadataTa
         for member in _members(branch, table)
         if not ((match := _HINT.match(table.text(member))) and match[1].startswith(prefix))
     ]
-    added = table.add(f'!{{!"llvm.loop.{name}"}}')
-    node = table.add("distinct")
-    table.nodes[node] = f"distinct !{{{', '.join([node, *kept, added])}}}"
+    node = add_properties([*kept, table.add(f'!{{!"llvm.loop.{name}"}}')], table)
     branch.metadata = with_attachment(branch.metadata, "!llvm.loop", node)
+
+
+def add_properties(members: list[str], table: MetadataTable) -> str:
+    """Define the node of a new loop."""
+    node = table.add("distinct")
+    table.nodes[node] = f"distinct !{{{', '.join([node, *members])}}}"
+    return node
+
+
+def members_of(node: str, table: MetadataTable) -> list[str]:
+    """What the node of a loop holds besides itself."""
+    inside = table.text(node).partition("{")[2]
+    return [member for member in _MEMBER.findall(inside) if member != node]
 
 
 def _members(branch: Instruction, table: MetadataTable) -> list[str]:
     node = attached(branch.metadata, "!llvm.loop")
-    inside = "" if node is None else table.text(node).partition("{")[2]
-    return [member for member in _MEMBER.findall(inside) if member != node]
+    return [] if node is None else members_of(node, table)
 
 
 def _number(text: str | None) -> int:

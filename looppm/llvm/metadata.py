@@ -29,6 +29,11 @@ class MetadataTable:
         match = re.search(rf"[(,]\s*{name}:\s*(!?\d{{1,20}})\b", self.text(node))
         return match[1] if match else None
 
+    def string(self, node: str, name: str) -> str | None:
+        """A field of a specialized node that is a string, without its quotes but still escaped."""
+        match = re.search(rf'[(,]\s*{name}:\s*"([^"]*)"', self.text(node))
+        return match[1] if match else None
+
     def add(self, text: str) -> str:
         """Define a node and return its number. Unless it is `distinct`, it is added only once."""
         if text in self._added:

@@ -31,13 +31,9 @@ from looppm.loops.simplify import loop_simplify
 from looppm.loops.standard import StandardAnalyses, bundle_preserved
 from looppm.loops.worklist import in_visit_order
 from looppm.passes.loop import unroll_cost, unrolling
-from looppm.passes.loop.loop_unroll_full import (
-    is_forced,
-    is_frugal,
-    obstacle_to_unrolling_fully,
-    unroll_fully,
-)
-from looppm.passes.loop.unroll_peeling import peel_first_iterations
+from looppm.passes.loop.loop_unroll_full import obstacle_to_unrolling_fully, unroll_fully
+from looppm.passes.loop.unroll_peeling import peel_if_simpler
+from looppm.passes.loop.unroll_request import Request
 
 _FACTORS = (8, 4, 2)
 _DEAREST_COUNT = 16
@@ -51,6 +47,7 @@ class _Options:
     partial: bool
     runtime: bool
     peeling: bool
+    upperbound: bool
 
 
 @dataclass(frozen=True)
@@ -60,6 +57,15 @@ class _Rounds:
     test: Block
     count: Expression
     type: IntegerType
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """How many copies to make, and how to count their rounds if a remainder is needed."""
+
+    factor: int
+    tests: unrolling.Tests
+    rounds: _Rounds | None = None
 
 
 @function_pass("loop-unroll", needs=[SsaCore], class_name="LoopUnrollPass")
@@ -72,6 +78,7 @@ def loop_unroll(
     partial: bool = True,
     runtime: bool = True,
     peeling: bool = True,
+    upperbound: bool = True,
     O1: bool | None = None,  # noqa: N803
     O2: bool | None = None,  # noqa: N803
     O3: bool | None = None,  # noqa: N803
@@ -81,13 +88,16 @@ def loop_unroll(
     The factor is the loop's `unroll.count` hint, or `count`. Without either, an innermost loop is
     unrolled 8, 4 or 2 times, to at most `threshold` instructions: 150, or 300 with `O3`. `partial`
     allows that where no remainder loop is needed, and `runtime` where one is. A loop with a
-    convergent operation never gets a remainder. The limits of loop-unroll-full apply too.
+    convergent operation never gets a remainder. With `upperbound`, a loop that runs at most 8 times
+    is unrolled completely without an exact count. `peeling` and the limit of 50,000 instructions
+    are those of loop-unroll-full.
     """
     if count is not None and count < 1:
         raise PipelineError(f"loop-unroll cannot make {count} copies; use count=1 or more")
     if threshold is None:
         threshold = unroll_cost.THRESHOLD * (2 if O3 else 1)
-    options, version = _Options(count, threshold, partial, runtime, peeling), function.version
+    options = _Options(count, threshold, partial, runtime, peeling, upperbound)
+    version = function.version
     loop_simplify(function, analyses)
     lcssa(function, analyses)
     standard = StandardAnalyses.fetch(function, analyses)
@@ -98,113 +108,89 @@ def loop_unroll(
 
 
 def _visit(loop: Loop, options: _Options, remarks: Remarks, standard: StandardAnalyses) -> None:
-    asked = max(loop_facts.hints_of(loop).get("unroll.count", 0), 0) or options.count
-    if obstacle_to_unrolling_fully(loop, standard, options.threshold, asked) is None:
+    request, threshold = Request.of(loop, options.count), options.threshold
+    if not obstacle_to_unrolling_fully(
+        loop, request, threshold, standard, upper_bound=options.upperbound
+    ):
         unroll_fully(loop, remarks, standard)
         return
-    if options.peeling and not asked and not is_frugal(loop):
-        peel_first_iterations(loop, options.threshold, remarks, standard)
-        if loop.is_deleted:
-            return
-    tests = unrolling.counted_tests(loop, standard)
-    factor = asked or _factor_by_size(loop, tests, options.threshold)
-    reason = _obstacle_to_repeating(loop, factor, bool(asked), standard)
-    rounds = None if reason else _rounds(loop, factor, tests, options, bool(asked), standard)
-    if reason := reason or _obstacle_to_counting(loop, factor, tests, rounds, options, bool(asked)):
-        remarks.declined(loop, because=reason)
+    if options.peeling and peel_if_simpler(loop, request, threshold, remarks, standard):
         return
-    remarks.applied(loop, f"unrolled {factor} times{', with a remainder loop' * bool(rounds)}")
-    for result in _unroll(loop, factor, tests, rounds, standard):
+    plan = _obstacle_to_trying(loop, request) or _plan(loop, request, options, standard)
+    if isinstance(plan, str):
+        remarks.declined(loop, because=plan)
+        return
+    remainder = ", with a remainder loop" if plan.rounds else ""
+    remarks.applied(loop, f"unrolled {plan.factor} times{remainder}")
+    for result in _unroll(loop, plan, standard):
         loop_facts.disable(result, "unroll")
 
 
-def _unroll(
-    loop: Loop,
-    factor: int,
-    tests: unrolling.Tests,
-    rounds: _Rounds | None,
-    standard: StandardAnalyses,
-) -> list[Loop]:
-    if rounds is None:
-        return unrolling.unroll_by(loop, factor, tests, standard)
+def _unroll(loop: Loop, plan: _Plan, standard: StandardAnalyses) -> list[Loop]:
+    if plan.rounds is None:
+        return unrolling.unroll_by(loop, plan.factor, plan.tests, standard)
     # No value is trusted: a call or another exit may end the loop before it tests a poison limit.
     expander = Expander(standard.scalar_evolution, loop.preheader.terminator)
-    count = expander.expand(rounds.count, rounds.type)
-    return unrolling.unroll_with_remainder(loop, factor, rounds.test, count, standard)
+    rounds = expander.expand(plan.rounds.count, plan.rounds.type)
+    return unrolling.unroll_with_remainder(loop, plan.factor, plan.rounds.test, rounds, standard)
 
 
 # Deciding
 
 
-def _factor_by_size(loop: Loop, tests: unrolling.Tests, threshold: int) -> int:
-    """The largest factor that is small enough and leaves at least two rounds, or else 1."""
+def _obstacle_to_trying(loop: Loop, request: Request) -> str | None:
+    """Say why no factor is wanted for `loop`, or return None."""
+    if request.is_forbidden:
+        return "it is not to be unrolled"
+    if request.is_full:
+        return "it is to be unrolled completely, which is not possible"
+    if request.is_frugal and not request.is_forced:
+        return "the function is to be kept small"
+    if loop.children and not request.is_forced:
+        return "it has inner loops, which take far longer than its own test"
+    return None
+
+
+def _plan(
+    loop: Loop, request: Request, options: _Options, standard: StandardAnalyses
+) -> _Plan | str:
+    """How to unroll `loop` by a factor, or why not to."""
+    tests = unrolling.counted_tests(loop, standard)
+    factor = request.count or _factor_by_size(loop, tests, request, options.threshold)
+    if factor is None:
+        return "it is too large, or runs too few times"
+    if reason := unroll_cost.obstacle_to_growing(loop, factor):
+        return reason
+    if reason := unrolling.obstacle_to_unrolling(loop, standard):
+        return reason
+    if any(unrolling.leaving_copy(count, factor) is not None for count in tests.values()):
+        is_allowed = options.partial or request.is_forced
+        return _Plan(factor, tests) if is_allowed else "partial unrolling is turned off"
+    if not (options.runtime and request.allows_remainder):
+        reason = "its trip count is not a constant, and remainder loops are turned off"
+    else:
+        reason = unrolling.obstacle_to_splitting(loop)
+    if not reason and (rounds := _rounds(loop, factor, tests, request, standard)):
+        return _Plan(factor, tests, rounds)
+    if request.count:
+        return _Plan(factor, tests)  # Every copy keeps its tests.
+    return reason or "its trip count cannot be computed cheaply before it starts"
+
+
+def _factor_by_size(
+    loop: Loop, tests: unrolling.Tests, request: Request, threshold: int
+) -> int | None:
+    """The largest factor that is small enough and leaves at least two rounds."""
     size, trips = unroll_cost.machine_size(loop), unrolling.most_trips(tests)
     useful = [factor for factor in _FACTORS if trips is None or 2 * factor <= trips]
     small = [factor for factor in useful if unroll_cost.unrolled_size(size, factor) <= threshold]
-    return max(small, default=2 if is_forced(loop) else 1)
-
-
-def _obstacle_to_repeating(
-    loop: Loop, factor: int, is_asked: bool, standard: StandardAnalyses
-) -> str | None:
-    """Say why there should not be `factor` copies of the body, or return None."""
-    if loop_facts.is_disabled(loop, "unroll") or (is_asked and factor == 1):
-        return "it is not to be unrolled"
-    if not is_asked and loop_facts.hints_of(loop).get("unroll.full"):
-        return "it is to be unrolled completely, which is not possible"
-    if not is_asked and not is_forced(loop):
-        if is_frugal(loop):
-            return "the function is to be kept small"
-        if loop.children:
-            return "it has inner loops, which take far longer than its own test"
-    if factor == 1:
-        return "it is too large, or runs too few times"
-    # The remainder is one more copy.
-    return unroll_cost.obstacle_to_growing(loop, factor + 1) or unrolling.obstacle_to_unrolling(
-        loop, standard
-    )
-
-
-def _obstacle_to_counting(
-    loop: Loop,
-    factor: int,
-    tests: unrolling.Tests,
-    rounds: _Rounds | None,
-    options: _Options,
-    is_asked: bool,
-) -> str | None:
-    """Say what is wrong with the way that the unrolled loop would end, or return None."""
-    if _ends_in_known_copy(tests, factor):
-        is_allowed = options.partial or is_asked or is_forced(loop)
-        return None if is_allowed else "partial unrolling is turned off"
-    if any(each.effects.is_convergent for each in loop_facts.instructions_in(loop)):
-        return "it holds a convergent operation, which must not be split off into a remainder"
-    if rounds is not None or is_asked:
-        return None
-    if not _may_have_remainder(loop, options):
-        return "its trip count is not a constant, and remainder loops are turned off"
-    return "its trip count cannot be computed cheaply before it starts"
-
-
-def _ends_in_known_copy(tests: unrolling.Tests, factor: int) -> bool:
-    return any(unrolling.leaving_copy(count, factor) is not None for count in tests.values())
-
-
-def _may_have_remainder(loop: Loop, options: _Options) -> bool:
-    return options.runtime and not loop_facts.hints_of(loop).get("unroll.runtime.disable")
+    return max(small, default=2 if request.is_forced else None)
 
 
 def _rounds(
-    loop: Loop,
-    factor: int,
-    tests: unrolling.Tests,
-    options: _Options,
-    is_asked: bool,
-    standard: StandardAnalyses,
+    loop: Loop, factor: int, tests: unrolling.Tests, request: Request, standard: StandardAnalyses
 ) -> _Rounds | None:
-    """How to count the rounds before a remainder loop, if one is needed and can be had."""
-    if _ends_in_known_copy(tests, factor) or not _may_have_remainder(loop, options):
-        return None
+    """How to count the rounds before a remainder loop, if that can be done."""
     evolution = standard.scalar_evolution
     expander = Expander(evolution, loop.preheader.terminator)
     for test, count in tests.items():
@@ -212,7 +198,7 @@ def _rounds(
             continue
         rounds = evolution.algebra.quotient(count.exact, Expression.number(factor))
         widths = [width for width in _WIDTHS if count.maximum // factor < 1 << width]
-        is_affordable = is_asked or is_forced(loop) or expander.cost(rounds) <= _DEAREST_COUNT
+        is_affordable = request.is_forced or expander.cost(rounds) <= _DEAREST_COUNT
         if widths and is_affordable and expander.obstacle(rounds) is None:
             return _Rounds(test, rounds, IntegerType(widths[0]))
     return None

@@ -12,7 +12,7 @@ The counter, its test and the branch disappear, and each copy knows which iterat
 give the copies of an inner loop constant trip counts, so they are visited next, as new siblings.
 """
 
-from looppm.analyses import Loop, loop_facts
+from looppm.analyses import Loop
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_pass
 from looppm.core.preserved import PreservedAnalyses
@@ -21,7 +21,8 @@ from looppm.ir.dialect import SsaCore
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.loop import unroll_cost, unrolling
-from looppm.passes.loop.unroll_peeling import peel_first_iterations
+from looppm.passes.loop.unroll_peeling import peel_if_simpler
+from looppm.passes.loop.unroll_request import Request
 
 _MOST_UNCERTAIN_TRIPS = 8
 
@@ -38,15 +39,14 @@ def loop_unroll_full(
     """Replace a loop with a small, known trip count by that many copies of its body.
 
     The copies must come to fewer than `threshold` instructions, or up to four times that if much
-    of them folds. A loop that runs at most 8 times need not have an exact count. Hints may forbid
-    or force unrolling, but one loop never grows beyond 50,000 instructions or 500 inner loops. Of
-    a loop that stays, it peels up to 7 iterations if that settles a test or a variable.
+    of them folds. Hints may forbid or force unrolling, but one loop never grows beyond 50,000
+    instructions, where each copy of an inner loop counts for 100 more. Of a loop that stays, it
+    peels up to 7 iterations at the start, or one at the end, if that settles a test or a variable.
     """
-    remarks, count = analyses.remarks, loop_facts.hints_of(loop).get("unroll.count")
-    if reason := obstacle_to_unrolling_fully(loop, standard, threshold, count):
+    remarks, request = analyses.remarks, Request.of(loop)
+    if reason := obstacle_to_unrolling_fully(loop, request, threshold, standard):
         remarks.declined(loop, because=reason)
-        may_peel = count is None and not is_frugal(loop)
-        if not (may_peel and peel_first_iterations(loop, threshold, remarks, standard, updater)):
+        if not peel_if_simpler(loop, request, threshold, remarks, standard, updater):
             return PreservedAnalyses.all()
     else:
         unroll_fully(loop, remarks, standard, updater)
@@ -54,44 +54,44 @@ def loop_unroll_full(
 
 
 def obstacle_to_unrolling_fully(
-    loop: Loop, standard: StandardAnalyses, threshold: int, count: int | None = None
+    loop: Loop,
+    request: Request,
+    threshold: int,
+    standard: StandardAnalyses,
+    *,
+    upper_bound: bool = False,
 ) -> str | None:
-    """Say why `loop` stays a loop, or return None. `count` is a factor that was asked for."""
-    if loop_facts.is_disabled(loop, "unroll") or count == 1:
+    """Say why `loop` stays a loop, or return None.
+
+    With `upper_bound`, or on request, it is enough to know that it runs at most 8 times.
+    """
+    if request.is_forbidden:
         return "it is not to be unrolled"
     tests = unrolling.counted_tests(loop, standard)
     trips = unrolling.most_trips(tests)
     is_exact = any(each.exact and each.exact.constant is not None for each in tests.values())
-    if trips is None or not (is_exact or trips <= _MOST_UNCERTAIN_TRIPS):
+    most_uncertain = request.count or _MOST_UNCERTAIN_TRIPS * (upper_bound or request.is_forced)
+    if trips is None or not (is_exact or trips <= most_uncertain):
         return "its trip count is not a known constant"
-    if count and count < trips:
-        return f"it is to be unrolled {count} times, and runs {trips} times"
+    if request.count and request.count < trips:
+        return f"it is to be unrolled {request.count} times, and runs {trips} times"
     return (
         unroll_cost.obstacle_to_growing(loop, trips)
         or unrolling.obstacle_to_unrolling(loop, standard)
-        or (None if count or is_forced(loop) else _objection_to_size(loop, trips, threshold))
+        or _objection_to_size(loop, trips, request, threshold)
     )
 
 
-def _objection_to_size(loop: Loop, trips: int, threshold: int) -> str | None:
+def _objection_to_size(loop: Loop, trips: int, request: Request, threshold: int) -> str | None:
+    if request.is_forced:
+        return None
     size = unroll_cost.machine_size(loop)
     unrolled = unroll_cost.unrolled_size(size, trips)
-    if is_frugal(loop):
+    if request.is_frugal:
         return None if unrolled <= size else "the function is to be kept small"
     if unrolled < threshold or unroll_cost.pays_by_folding(loop, trips, threshold):
         return None
     return f"{trips} copies come to {unrolled} instructions, and the threshold is {threshold}"
-
-
-def is_forced(loop: Loop) -> bool:
-    """Whether a hint asks for `loop` to be unrolled, whatever its size."""
-    hints = loop_facts.hints_of(loop)
-    return bool(hints.get("unroll.full") or hints.get("unroll.enable"))
-
-
-def is_frugal(loop: Loop) -> bool:
-    """Whether the function of `loop` asks for small code."""
-    return bool(loop.function.dialect.size_level(loop.function))
 
 
 def unroll_fully(

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from looppm import fold
 from looppm.analyses import Loop, loop_facts
-from looppm.ir import Constant, Instruction, Value, cleanup
+from looppm.ir import Constant, Instruction, Value, cleanup, opcodes
 
 THRESHOLD = 150
 HARD_LIMIT = 50_000
@@ -23,6 +23,7 @@ _ALLOWANCE = "unroll.allowance="
 _OVERHEAD = 2
 _MOST_TRIPS_TO_SIMULATE = 10
 _LARGEST_BOOST = 4
+_COST_OF_A_DIVISION = 4
 # Most addresses and resized integers become part of the machine instruction that uses them.
 _ABSORBED = frozenset({"getelementptr", "trunc", "zext", "sext", "bitcast", "ptrtoint", "inttoptr"})
 
@@ -38,7 +39,17 @@ def unrolled_size(size: int, copies: int) -> int:
 
 
 def _cost(instruction: Instruction) -> int:
-    return instruction.opcode not in _ABSORBED and not loop_facts.is_free(instruction)
+    """An indexed store counts double, and so does a call with several arguments."""
+    match instruction:
+        case Instruction(
+            opcode="store", operands=[_, Instruction(opcode="getelementptr") as place]
+        ):
+            return 1 if isinstance(place.operands[-1], Constant) else 2
+        case Instruction(opcode="call", operands=[_, _, _, *_]):
+            return 2
+        case Instruction(opcode=opcode) if opcode in opcodes.DIVISIONS:
+            return _COST_OF_A_DIVISION
+    return 0 if instruction.opcode in _ABSORBED or loop_facts.is_free(instruction) else 1
 
 
 # Credit for what folds
@@ -57,7 +68,7 @@ def pays_by_folding(loop: Loop, trips: int, threshold: int) -> bool:
     for _ in range(trips):
         known: dict[Value, Value] = {p: v for p, v in carried.items() if isinstance(v, Constant)}
         run = list(_simulate_iteration(loop, known))
-        rolled += sum(not each.is_phi for each in run)
+        rolled += sum(max(_cost(each), 1) for each in run if not each.is_phi)
         unrolled += _cost_of_what_is_left(run, known)
         if unrolled >= threshold * _LARGEST_BOOST:
             return False

@@ -1,0 +1,36 @@
+"""What the programmer has said about unrolling a loop, in its hints and on its function."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from looppm.analyses import Loop, loop_facts
+
+
+@dataclass(frozen=True)
+class Request:
+    """A request overrides the size threshold, but never the hard limit or what is legal."""
+
+    count: int | None
+    """The number of copies that was asked for."""
+    is_forbidden: bool
+    is_full: bool
+    """The loop is to be unrolled completely, or not at all."""
+    is_forced: bool
+    """Some kind of unrolling was asked for."""
+    is_frugal: bool
+    """The function is to be kept small."""
+    allows_remainder: bool
+
+    @classmethod
+    def of(cls, loop: Loop, default_count: int | None = None) -> Self:
+        """The request for `loop`. A count in its hints is ignored unless it is positive."""
+        hints = loop_facts.hints_of(loop)
+        count = max(hints.get("unroll.count", 0), 0) or default_count
+        return cls(
+            count=count,
+            is_forbidden=loop_facts.is_disabled(loop, "unroll") or count == 1,
+            is_full=bool(hints.get("unroll.full")) and count is None,
+            is_forced=bool(count or hints.get("unroll.full") or hints.get("unroll.enable")),
+            is_frugal=bool(loop.function.dialect.size_level(loop.function)),
+            allows_remainder=not hints.get("unroll.runtime.disable"),
+        )
