@@ -1,5 +1,6 @@
 """External programs that some tests need."""
 
+import ctypes.util
 import os
 import shutil
 import subprocess
@@ -11,10 +12,19 @@ def find(name):
     """The path of a program. Without it the test is skipped, except in CI, where it fails."""
     path = shutil.which(name)
     if path is None:
-        if os.environ.get("CI"):
-            pytest.fail(f"{name} is not installed, and CI must run every test")
-        pytest.skip(f"{name} is not installed")
+        _do_without(name)
     return path
+
+
+def find_library(name):
+    """The file name of a shared library, such as libomp.so.5 for "omp". Otherwise like `find`."""
+    return ctypes.util.find_library(name) or _do_without(f"lib{name}")
+
+
+def _do_without(name):
+    if os.environ.get("CI"):
+        pytest.fail(f"{name} is not installed, and CI must run every test")
+    pytest.skip(f"{name} is not installed")
 
 
 def run(name, *arguments, input=None):
