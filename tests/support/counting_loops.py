@@ -47,6 +47,13 @@ def choices(width):
     return [[width], PREDICATES, numbers, operands, operands, flags, both, both, both, FORMS]
 
 
+def all_shapes(width, **fixed):
+    """Every shape of `width` whose fields are as `fixed` says."""
+    fields = dict(zip(Shape._fields, choices(width), strict=True))
+    fields.update({name: [value] for name, value in fixed.items()})
+    return itertools.starmap(Shape, itertools.product(*fields.values()))
+
+
 def random_shape(random, width):
     shape = Shape(*map(random.choice, choices(width)))
     return shape._replace(**{name: None for name in ("start", "bound") if random.random() < 0.5})
