@@ -3,7 +3,7 @@
 Those that change edges say so; the caller then reports the edited blocks to `updater.sync`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from looppm.ir import edges
 from looppm.ir.block import Block
@@ -23,40 +23,47 @@ def is_removable(instruction: Instruction) -> bool:
     return not dialect.effects(instruction).is_observable
 
 
-def erase_dead(candidates: Iterable[Value]) -> int:
-    """Erase the unused ones among `candidates`, and what only they used. Return how many went."""
+def erase_dead(candidates: Iterable[Value], within: Container[Block] | None = None) -> int:
+    """Erase the unused ones among `candidates`, and what only they used. Return how many went.
+
+    An operand may be anywhere, so a loop pass gives the blocks that it may edit as `within`.
+    """
     pending, count = list(candidates), 0
     while pending:
         value = pending.pop()
         if not isinstance(value, Instruction) or value.parent is None or value.users:
             continue
-        if is_removable(value):
+        if is_removable(value) and (within is None or value.block in within):
             pending += value.operands
             value.erase()
             count += 1
     return count
 
 
-def erase_dead_phis(block: Block) -> int:
+def erase_dead_phis(block: Block, within: Container[Block] | None = None) -> int:
     """Erase the phis of `block` that only ever feed themselves, as an unused counter does."""
     count = 0
     for phi in block.phis:
-        web = [] if phi.parent is None else _useless_web(phi)
+        web = [] if phi.parent is None else _useless_web(phi, within)
         operands = [operand for member in web for operand in member.operands]
         for member in web:
             member.replace_with(Poison(member.type))
-        count += len(web) + erase_dead(operands)
+        count += len(web) + erase_dead(operands, within)
     return count
 
 
-def _useless_web(start: Instruction, largest: int = 32) -> list[Instruction]:
+def _useless_web(
+    start: Instruction, within: Container[Block] | None, largest: int = 32
+) -> list[Instruction]:
     """`start` and everything computed from it, if none of that has an effect; otherwise nothing."""
     web = {start: None}
     pending = [start]
     while pending:
         for user in pending.pop().users:
             if user not in web:
-                if len(web) == largest or not is_removable(user):
+                is_unread_phi = user.is_phi and not user.users  # As one that closes a loop may be.
+                may_go = within is None or user.block in within or is_unread_phi
+                if len(web) == largest or not may_go or not is_removable(user):
                     return []
                 web[user] = None
                 pending.append(user)

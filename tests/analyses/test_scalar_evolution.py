@@ -69,7 +69,7 @@ def test_the_usual_loops_are_counted(predicate, step, flag):
 
 
 def test_a_count_follows_an_edit_that_nobody_reported():
-    function, evolution = analyze(text_of(Shape(width=8, start=0, bound=10)))
+    _, evolution = analyze(text_of(Shape(width=8, start=0, bound=10)))
     (loop,) = evolution.forest
     assert evolution.backedge_count(loop).constant == 10
     test = loop.latch.terminator.operands[0]

@@ -168,7 +168,7 @@ class _Idioms:
         )
 
     def _is_beyond(self, location: Location, block: Block, sweep: Write, stream: Stream) -> bool:
-        """Whether `location`, as `block` uses it, is wholly below or above the range of `stream`."""
+        """Whether `location`, as `block` uses it, is wholly below or above all of `stream`."""
         evolution = self._evolution
         swept = evolution.exact(stream.pointer, is_signed=False)
         address = evolution.exact(location.pointer, is_signed=False)

@@ -58,13 +58,13 @@ def loop_reduce(
         remarks.applied(family.leader, "got a counter of its own")
     if plan.tested and planner.exit_test:
         remarks.applied(planner.exit_test.comparison, "replaced by a test of a new counter")
-    _carry_out(plan, planner.exit_test, loop, standard.scalar_evolution)
+    _carry_out(plan, planner, loop, standard.scalar_evolution)
     updater.invalidate_loop_and_parents()
     return PreservedAnalyses.loop_standard()
 
 
-def _carry_out(plan: Plan, test: ExitTest | None, loop: Loop, evolution: ScalarEvolution) -> None:
-    expander = Expander(evolution, loop.preheader.terminator, evolution.backedge_count(loop).tested)
+def _carry_out(plan: Plan, planner: Planner, loop: Loop, evolution: ScalarEvolution) -> None:
+    expander, test = planner.expander, planner.exit_test
     replacements: dict[Instruction, Value] = {}
     for family in plan.families:
         counter = expander.counter(family.expression, family.leader.type, loop, "reduced")

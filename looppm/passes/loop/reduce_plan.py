@@ -63,10 +63,11 @@ class Planner:
 
     def __init__(self, loop: Loop, standard: StandardAnalyses) -> None:
         self._loop = loop
-        self._standard = standard
+        self._aliasing = standard.aliasing
         self._evolution = standard.scalar_evolution
         self._count = self._evolution.backedge_count(loop)
-        self._expander = Expander(self._evolution, loop.preheader.terminator)
+        self.expander = Expander(self._evolution, loop.preheader.terminator, self._count.tested)
+        """For the preheader. It has approved all that any plan needs."""
         self._always_run = {
             block for block in loop.own_blocks if standard.domtree.dominates(block, loop.latch)
         }
@@ -92,8 +93,10 @@ class Planner:
         for block, count in reversed(self._count.exits.items()):
             if count.exact and block in self._always_run:
                 test = block.terminator.operands[0]
-                is_own = isinstance(test, Instruction) and test.block is block and test.has_one_use
-                if is_own and test.opcode == "icmp" and not self._expander.obstacle(count.exact):
+                if not isinstance(test, Instruction) or test.opcode != "icmp":
+                    continue
+                is_own = test.block is block and test.has_one_use
+                if is_own and not self.expander.obstacle(count.exact):
                     return ExitTest(test, block.terminator, count.exact)
         return None
 
@@ -115,7 +118,7 @@ class Planner:
             ((own, _),) = votes.most_common(1)
             recurrence = (shared + own).affine(self._loop)
             assert recurrence is not None
-            if not any(map(self._expander.obstacle, recurrence)):
+            if not any(map(self.expander.obstacle, recurrence)):
                 offsets = {use: n - own for use, n in constants.items()}
                 families.append(Family(shared + own, recurrence.step, offsets))
         return families
@@ -138,12 +141,9 @@ class Planner:
         )
 
     def _is_always_accessed(self, address: Instruction) -> bool:
-        return any(
-            user.opcode in ("load", "store")
-            and user.operands[-1] is address
-            and user.block in self._always_run
-            for user in address.users
-        )
+        users = (user for user in address.users if user.block in self._always_run)
+        locations = filter(None, map(self._aliasing.location_of, users))
+        return any(location.pointer is address and location.size for location in locations)
 
     # What it should have
 
@@ -180,8 +180,9 @@ class Planner:
             pending += self.exit_test.comparison.operands
         needed: set[Instruction] = set()
         for value in pending:
-            is_variable = isinstance(value, Instruction) and value in self._variables
-            if is_variable and value not in served and value not in needed:
+            if not isinstance(value, Instruction) or value in served or value in needed:
+                continue
+            if value in self._variables:
                 needed.add(value)
                 pending += value.operands
         return needed
@@ -195,7 +196,7 @@ class Planner:
             parts.append(step * (self.exit_test.backedges + 1).truncated(step.width or 0))
         # A part that depends on an outer loop gives that loop one more counter.
         outer = sum(isinstance(atom, Iteration) for part in parts for atom in part.atoms)
-        return sum(max(0, self._expander.cost(part)) for part in parts) + outer + bool(plan.tested)
+        return sum(max(0, self.expander.cost(part)) for part in parts) + outer + bool(plan.tested)
 
     @property
     def _trip_count(self) -> int:
