@@ -12,7 +12,7 @@ import re
 from looppm.ir import Instruction
 from looppm.llvm.metadata import MetadataTable, attached, with_attachment
 
-_MEMBER = re.compile(r"!\{[^{}]*\}|!\d+")
+_MEMBER = re.compile(r"!\{[^{}]*\}|!DILocation\([^()]*\)|!\d+")
 _HINT = re.compile(r'!\{\s*!"llvm\.(?:loop\.)?([^"]*)"\s*(?:,\s*i\d+\s+(-?\d{1,20}|true|false))?')
 
 

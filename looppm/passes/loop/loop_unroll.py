@@ -181,8 +181,8 @@ def _factor_by_size(
     loop: Loop, tests: unrolling.Tests, request: Request, threshold: int
 ) -> int | None:
     """The largest factor that is small enough and leaves at least two rounds."""
-    size, trips = unroll_cost.machine_size(loop), unrolling.most_trips(tests)
-    useful = [factor for factor in _FACTORS if trips is None or 2 * factor <= trips]
+    size, bound = unroll_cost.machine_size(loop), unrolling.bound_of(loop, tests)
+    useful = [factor for factor in _FACTORS if bound is None or 2 * factor <= bound.iterations]
     small = [factor for factor in useful if unroll_cost.unrolled_size(size, factor) <= threshold]
     return max(small, default=2 if request.is_forced else None)
 

@@ -10,6 +10,8 @@
 
 The counter, its test and the branch disappear, and each copy knows which iteration it is. That may
 give the copies of an inner loop constant trip counts, so they are visited next, as new siblings.
+
+The loop need not be rotated. If its test is at the top, the code up to there gets one more copy.
 """
 
 from looppm.analyses import Loop
@@ -68,30 +70,34 @@ def obstacle_to_unrolling_fully(
     if request.is_forbidden:
         return "it is not to be unrolled"
     tests = unrolling.counted_tests(loop, standard)
-    trips = unrolling.most_trips(tests)
+    bound = unrolling.bound_of(loop, tests)
     is_exact = any(each.exact and each.exact.constant is not None for each in tests.values())
     most_uncertain = request.count or _MOST_UNCERTAIN_TRIPS * (upper_bound or request.is_forced)
-    if trips is None or not (is_exact or trips <= most_uncertain):
+    if bound is None or not (is_exact or bound.iterations <= most_uncertain):
         return "its trip count is not a known constant"
-    if request.count and request.count < trips:
-        return f"it is to be unrolled {request.count} times, and runs {trips} times"
+    if request.count and request.count < bound.iterations:
+        return f"it is to be unrolled {request.count} times, and runs {bound.iterations} times"
     return (
-        unroll_cost.obstacle_to_growing(loop, trips)
+        unroll_cost.obstacle_to_growing(loop, bound.trips)
         or unrolling.obstacle_to_unrolling(loop, standard)
-        or _objection_to_size(loop, trips, request, threshold)
+        or _objection_to_size(loop, bound, request, threshold)
     )
 
 
-def _objection_to_size(loop: Loop, trips: int, request: Request, threshold: int) -> str | None:
+def _objection_to_size(
+    loop: Loop, bound: unrolling.Bound, request: Request, threshold: int
+) -> str | None:
     if request.is_forced:
         return None
     size = unroll_cost.machine_size(loop)
-    unrolled = unroll_cost.unrolled_size(size, trips)
+    unrolled = unroll_cost.unrolled_size(size, bound.iterations)
+    if bound.trips > bound.iterations:
+        unrolled += unroll_cost.size_up_to(bound.test, loop)
     if request.is_frugal:
         return None if unrolled <= size else "the function is to be kept small"
-    if unrolled < threshold or unroll_cost.pays_by_folding(loop, trips, threshold):
+    if unrolled < threshold or unroll_cost.pays_by_folding(loop, bound.trips, threshold):
         return None
-    return f"{trips} copies come to {unrolled} instructions, and the threshold is {threshold}"
+    return f"its copies come to {unrolled} instructions, and the threshold is {threshold}"
 
 
 def unroll_fully(
@@ -99,8 +105,10 @@ def unroll_fully(
 ) -> None:
     """Replace `loop` by copies of its body. Ask `obstacle_to_unrolling_fully` first."""
     tests = unrolling.counted_tests(loop, standard)
-    trips = unrolling.most_trips(tests)
-    assert trips is not None
-    remarks.applied(loop, f"unrolled completely, with {trips} iteration{'s' * (trips > 1)}")
-    unroll_cost.share_allowance(loop, trips)
-    unrolling.unroll_completely(loop, tests, standard, updater)
+    bound = unrolling.bound_of(loop, tests)
+    assert bound is not None
+    copies = f"{bound.iterations} iteration{'s' * (bound.iterations != 1)}"
+    rest = " and the code up to the exit test" if bound.trips > bound.iterations else ""
+    remarks.applied(loop, f"unrolled completely, into {copies}{rest}")
+    unroll_cost.share_allowance(loop, bound.trips)
+    unrolling.unroll_completely(loop, bound.trips, tests, standard, updater)

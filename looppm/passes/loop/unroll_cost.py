@@ -7,10 +7,11 @@ loops. However these are unrolled in turn, all that descends from one loop stays
 """
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from looppm import fold
 from looppm.analyses import Loop, loop_facts
-from looppm.ir import Constant, Instruction, Value, cleanup, opcodes
+from looppm.ir import Block, Constant, Instruction, Value, cleanup, opcodes
 
 THRESHOLD = 150
 HARD_LIMIT = 50_000
@@ -36,6 +37,12 @@ def machine_size(loop: Loop) -> int:
 def unrolled_size(size: int, copies: int) -> int:
     """The `machine_size` of a loop of that `size`, once it is unrolled."""
     return (size - _OVERHEAD) * copies + _OVERHEAD
+
+
+def size_up_to(test: Block, loop: Loop) -> int:
+    """What one more copy of the code from the header to `test` adds, once that test is settled."""
+    blocks = [*takewhile(lambda block: block is not test, loop.blocks), test]
+    return max(sum(_cost(each) for block in blocks for each in block) - _OVERHEAD, 0)
 
 
 def _cost(instruction: Instruction) -> int:

@@ -146,7 +146,8 @@ def _most_to_peel(loop: Loop, request: Request, threshold: int, standard: Standa
     if unrolling.obstacle_to_unrolling(loop, standard) or unrolling.obstacle_to_splitting(loop):
         return 0
     copies = min(threshold // unroll_cost.machine_size(loop), _MOST_PEELED + 1)
-    copies = min(copies, unrolling.most_trips(unrolling.counted_tests(loop, standard)) or copies)
+    if bound := unrolling.bound_of(loop, unrolling.counted_tests(loop, standard)):
+        copies = min(copies, bound.iterations)
     return 0 if unroll_cost.obstacle_to_growing(loop, copies) else copies - 1
 
 

@@ -10,6 +10,7 @@ A test may be anywhere in the loop. If it is at the top, the last copy ends ther
 """
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from looppm.analyses import Loop, loop_facts
 from looppm.analyses.scalar_evolution.exit_counts import Count
@@ -21,6 +22,16 @@ from looppm.passes.loop.unroll_chain import Chain
 
 Tests = Mapping[Block, Count]
 """Exiting blocks that run once in every iteration, each with how often it lets the loop go on."""
+
+
+class Bound(NamedTuple):
+    """How long a loop runs at most. `for (i = 0; i < 4; i++)` has 5 trips until it is rotated."""
+
+    test: Block
+    trips: int
+    """How often the code from the header to `test` runs."""
+    iterations: int
+    """How often the whole body runs: once less, unless `test` is the latch."""
 
 
 def obstacle_to_unrolling(loop: Loop, standard: StandardAnalyses) -> str | None:
@@ -56,9 +67,14 @@ def counted_tests(loop: Loop, standard: StandardAnalyses) -> Tests:
     }
 
 
-def most_trips(tests: Tests) -> int | None:
-    """How often the header can run at most. The code after the last test runs once less."""
-    return min((n.maximum + 1 for n in tests.values() if n.maximum is not None), default=None)
+def bound_of(loop: Loop, tests: Tests) -> Bound | None:
+    """The tightest bound that one of `tests` puts on `loop`."""
+    bounds = (
+        Bound(test, count.maximum + 1, count.maximum + (test is loop.latch))
+        for test, count in tests.items()
+        if count.maximum is not None
+    )
+    return min(bounds, key=lambda bound: (bound.trips, bound.iterations), default=None)
 
 
 def leaving_copy(count: Count, factor: int) -> int | None:
@@ -69,11 +85,9 @@ def leaving_copy(count: Count, factor: int) -> int | None:
 
 
 def unroll_completely(
-    loop: Loop, tests: Tests, standard: StandardAnalyses, updater: LoopUpdater | None = None
+    loop: Loop, trips: int, tests: Tests, standard: StandardAnalyses, updater: LoopUpdater | None
 ) -> None:
-    """Replace `loop` by as many copies as `tests` let it run."""
-    trips = most_trips(tests)
-    assert trips is not None
+    """Replace `loop` by `trips` copies, in the last of which one of `tests` must leave."""
     chain = Chain(loop, standard)
     chain.extend(trips)
     # Nothing will reach this block, so the hints of the loop vanish with it.
