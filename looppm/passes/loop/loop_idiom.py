@@ -201,8 +201,8 @@ class _Idioms:
         for writer in (writer for sweep, _ in chosen for writer in sweep.writers):
             operands = writer.operands
             writer.erase()
-            cleanup.erase_dead(operands)
-        cleanup.erase_dead_phis(self._loop.header)
+            cleanup.erase_dead(operands, within=self._loop.blocks)
+        cleanup.erase_dead_phis(self._loop.header, within=self._loop.blocks)
 
     def _insert(self, sweep: Write, opcode: str) -> None:
         expand, streams = self._expander.expand, _streams(sweep)

@@ -77,8 +77,9 @@ def _carry_out(plan: Plan, planner: Planner, loop: Loop, evolution: ScalarEvolut
             replacements[test.comparison] = _new_test(test, counter, family, loop, expander)
     for old, new in replacements.items():
         old.replace_all_uses_with(new)
-    cleanup.erase_dead(replacements)
-    cleanup.erase_dead_phis(loop.header)
+    blocks = {loop.preheader, *loop.blocks}
+    cleanup.erase_dead(replacements, within=blocks)
+    cleanup.erase_dead_phis(loop.header, within=blocks)
 
 
 def _new_test(
