@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
 from looppm.core.level import Level
+from looppm.core.pickling import make_findable, wrapper_of
 from looppm.core.preserved import ALL_AT_LEVEL, AnalysisSet, PreservedAnalyses, StandardKey
 
 if TYPE_CHECKING:
@@ -92,6 +93,19 @@ class _DecoratedAnalysis(Analysis[Result]):
 
     def is_weaker(self, cached: Result, fresh: Result) -> bool:
         return self._is_weaker is not None and self._is_weaker(cached, fresh)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        make_findable(self.run, "run")
+        fields = (self.name, self.level, self.run, self.depends_only_on_cfg, self._is_weaker)
+        return _unpickled, fields
+
+
+def _unpickled(name: str, level: Level, run: Callable[..., Any], *fields: Any) -> Analysis[Any]:
+    """An analysis is its own key in the cache, so one that this process has is not made again."""
+    known = wrapper_of(run, "run")
+    if isinstance(known, _DecoratedAnalysis) and (known.name, known.level) == (name, level):
+        return known
+    return _DecoratedAnalysis(name, level, run, *fields)
 
 
 class _Decorator:

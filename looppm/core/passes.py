@@ -10,11 +10,12 @@ import dataclasses
 import functools
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, TypeVar, overload
+from typing import Any, SupportsIndex, TypeVar, overload
 
 from looppm.core.errors import PipelineError, did_you_mean
 from looppm.core.level import Level
 from looppm.core.options import REQUIRED, Option, options_of, spell_options
+from looppm.core.pickling import make_findable
 from looppm.core.preserved import PreservedAnalyses
 
 PassClass = TypeVar("PassClass", bound=type)
@@ -108,6 +109,16 @@ class DefinedPass(Pass):
             if option.default is REQUIRED and option.identifier not in configured.settings:
                 raise PipelineError(f"a value is needed, as in {self.name}<{option.name}=VALUE>")
         return configured
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        make_findable(self.definition, "definition")
+        return super().__reduce_ex__(protocol)
+
+    def __copy__(self) -> DefinedPass:
+        # Without this, copying would go through `__reduce_ex__` and rename the function in vain.
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def __str__(self) -> str:
         values = self.settings
