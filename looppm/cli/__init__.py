@@ -18,6 +18,8 @@ __all__ = ["main"]
 _COMMANDS = {
     "opt": "run a pipeline of passes on LLVM IR, C, C++ or a bare CFG",
     "explain": "tell what happens in a run, and why, in the terminal or as a web page",
+    "compare": "run two pipelines side by side, and show where their decisions part",
+    "explore": "try the orders of some passes, and rank them",
     "passes": "list the passes and analyses, or describe one",
     "scenario": "replay scripted pass manager scenarios and print their traces",
 }

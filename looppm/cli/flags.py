@@ -76,6 +76,11 @@ class Parser(argparse.ArgumentParser):
         help = "a Python file that defines passes or analyses; may be repeated"
         self.flag("-load-pass-plugin", metavar="FILE", action="append", default=[], help=help)
 
+    def time_limit(self) -> None:
+        """Accept a limit on each run of the program. If absent, it is None."""
+        help = "how long one run of main may take (10)"
+        self.flag("-time-limit", metavar="SECONDS", type=seconds, help=help)
+
     def read(self, arguments: Sequence[str]) -> argparse.Namespace:
         """The value of every flag and file in `arguments`."""
         flags: list[str] = []
@@ -131,6 +136,17 @@ def count(text: str) -> int:
 def limit(text: str) -> int:
     """A count, or -1 for no limit."""
     return -1 if text == "-1" else count(text)
+
+
+def seconds(text: str) -> float:
+    """A time limit."""
+    from looppm.teach.runner import checked_time_limit
+
+    try:
+        return checked_time_limit(float(text))
+    except ValueError:
+        message = f"'{text}' is not a time limit; write seconds, above 0 and up to a million"
+        raise argparse.ArgumentTypeError(message) from None
 
 
 def names(text: str) -> list[str]:

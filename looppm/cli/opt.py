@@ -65,6 +65,10 @@ def _add_checking_flags(parser: flags.Parser) -> None:
     parser.switch(
         "-verify-analysis-invalidation", help="check what each pass claims to have preserved"
     )
+    parser.switch(
+        "-verify-behavior", help="run main after every change, and name the pass that breaks it"
+    )
+    parser.time_limit()
     parser.switch("-disable-verify", help="verify neither the input nor the output")
     parser.flag(
         "-opt-bisect-limit",
@@ -156,3 +160,5 @@ def _listeners(options: Namespace) -> Iterator[Listener]:
         yield looppm.observe.VerifyEach()
     if options.verify_analysis_invalidation:
         yield looppm.observe.Checker()
+    if options.verify_behavior:
+        yield looppm.teach.VerifyBehavior(time_limit=options.time_limit)

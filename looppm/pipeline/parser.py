@@ -57,6 +57,11 @@ def parse_pipeline(
     return _Parser(Registry(passes, analyses)).pipeline(parse_items(text))
 
 
+def outermost_level(item: Item, registry: Registry) -> Level:
+    """The level that `item` would give to a pipeline by standing first in it."""
+    return _Parser(registry).outermost_level(item)
+
+
 def nest_into(pass_: Pass, level: Level) -> Pass:
     """`pass_`, inside the adaptors that make it a pass of `level`."""
     if pass_.level is Level.LOOP and level is not Level.LOOP:
@@ -73,17 +78,20 @@ class _Parser:
 
     def pipeline(self, items: list[Item]) -> ModulePassManager:
         first = items[0]
-        levels = self._levels_of(first)
-        if not levels:
-            kind = "pass" if first.group is None else "pipeline"
-            raise first.error(f"unknown {kind} name '{first.spelling}'{self._suggestion(first)}")
-        if levels[0] is not Level.LOOP:
-            return ModulePassManager(nest_into(self._manager(items, levels[0]), Level.MODULE))
+        level = self.outermost_level(first)
+        if level is not Level.LOOP:
+            return ModulePassManager(nest_into(self._manager(items, level), Level.MODULE))
         leading = list(takewhile(lambda item: Level.LOOP in self._levels_of(item), items))
         spelling = "loop-mssa" if first.name in _WANT_MEMORY_SSA else "loop"
         functions = self._manager(items[len(leading) :], Level.FUNCTION)
         functions.passes.insert(0, self._loop_adaptor(leading, spelling))
         return ModulePassManager(ModuleToFunctionPassAdaptor(functions))
+
+    def outermost_level(self, item: Item) -> Level:
+        if levels := self._levels_of(item):
+            return levels[0]
+        kind = "pass" if item.group is None else "pipeline"
+        raise item.error(f"unknown {kind} name '{item.spelling}'{self._suggestion(item)}")
 
     def _levels_of(self, item: Item) -> list[Level]:
         """The levels at which `item` can stand without an implicit adaptor, outermost first."""

@@ -36,15 +36,11 @@ def run(
     their names to the text. `host` is needed only for your own IR. Each listener is called with
     every event. `managers` keeps the cached results from one run to the next.
     """
-    root: Pass
-    if isinstance(pipeline, str):
-        root = parse_pipeline(pipeline, passes=passes, analyses=analyses)
-    else:
-        root = ModulePassManager(nest_into(as_pass(pipeline), Level.MODULE))
+    root = as_pipeline(pipeline, passes, analyses)
     managers = managers or AnalysisManagers()
     if host is None:
         host = default_host(module) if managers.host is None else managers.host
-    _check_host(host, module)
+    require_host(host, module)
     root, left_out = bind(root, host)
 
     context = managers.module.context
@@ -61,6 +57,15 @@ def run(
         raise
     finally:
         context.listeners = standing
+
+
+def as_pipeline(
+    pipeline: Any, passes: Iterable[Any], analyses: Iterable[AnalysisLike[Any]]
+) -> Pass:
+    """Text, a pass or a manager, as a manager of the whole module."""
+    if isinstance(pipeline, str):
+        return parse_pipeline(pipeline, passes=passes, analyses=analyses)
+    return ModulePassManager(nest_into(as_pass(pipeline), Level.MODULE))
 
 
 def _run(
@@ -80,7 +85,8 @@ def _run(
     return preserved
 
 
-def _check_host(host: Any, module: Any) -> None:
+def require_host(host: Any, module: Any) -> None:
+    """Refuse a host on which no pipeline can run."""
     if isinstance(host, type):
         raise HostError(f"host= takes an object, not its class; write host={host.__name__}()")
     require_methods(host, "every pipeline", Host)

@@ -5,6 +5,7 @@ merged. So a loop that is new to us is matched with the last snapshot of its fun
 header, then by any block that was its own.
 """
 
+import re
 from typing import Any
 
 from looppm.analyses import Loop, LoopForest
@@ -13,10 +14,17 @@ from looppm.core.level import Level
 from looppm.ir import Block
 from looppm.teach.record import Unit
 
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+
 
 def printable(text: object) -> str:
     """`text` without the bytes that are no Unicode, which JSON and pages cannot hold."""
     return str(text).encode("utf-8", "backslashreplace").decode("utf-8")
+
+
+def harmless(line: str) -> str:
+    """`line`, in which no name from the input can move the cursor or start a line of its own."""
+    return _CONTROL_CHARACTER.sub(lambda found: repr(found[0])[1:-1], line)
 
 
 class Units:

@@ -1,0 +1,54 @@
+"""Run two pipelines side by side: where their decisions first part, the final IR, and the costs.
+
+  looppm compare kernel.c -passes='mem2reg,loop(licm,loop-rotate)' \\
+                          -passes='mem2reg,loop(loop-rotate,licm)'
+"""
+
+import shutil
+from argparse import Namespace
+
+import looppm
+from looppm.cli import flags
+from looppm.cli.inputs import add_input_flags, read_document, read_source
+from looppm.cli.streams import write_output
+from looppm.pipeline.plugins import load_plugins
+from looppm.teach import costs, layout
+
+
+def add_flags(parser: flags.Parser) -> None:
+    """Declare what `run` finds in its options."""
+    add_input_flags(parser)
+    help = "a pipeline; give two"
+    parser.flag("-passes", "-p", metavar="PIPELINE", action="append", default=[], help=help)
+    add_cost_flags(parser)
+    parser.flag("-function", metavar="NAME", help="only the steps and the code of this function")
+    parser.switch("-verbose", "-v", help="show every step, remark and function")
+
+
+def add_cost_flags(parser: flags.Parser) -> None:
+    """Declare what results are judged by."""
+    help = f"one of {', '.join(costs.NAMES)}; the last runs main (%(default)s)"
+    parser.flag("-cost", metavar="NAME", choices=costs.NAMES, default="weighted", help=help)
+    parser.time_limit()
+
+
+def run(options: Namespace) -> None:
+    """Compare, and write the report."""
+    if len(options.passes) != 2:
+        raise flags.UsageError(
+            f"two pipelines are needed, not {len(options.passes)}; write -passes=A -passes=B"
+        )
+    plugin = load_plugins(options.load_pass_plugin)
+    first, second = options.passes
+    comparison = looppm.teach.compare(
+        first,
+        second,
+        read_document(read_source(options)).module,
+        passes=plugin.passes,
+        analyses=plugin.analyses,
+        cost=options.cost,
+        time_limit=options.time_limit,
+    )
+    width = shutil.get_terminal_size((layout.WIDTH, 0)).columns
+    report = comparison.report(function=options.function, verbose=options.verbose, width=width)
+    write_output(report + "\n")

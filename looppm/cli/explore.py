@@ -1,0 +1,71 @@
+"""Try the orders of some passes, rank them, and report which pass enables or disables which.
+
+looppm explore kernel.c -before=mem2reg -over=loop-rotate,licm,indvars
+looppm explore kernel.c -before=mem2reg -over=licm,loop-unroll-full -after=dce -cost=executed
+"""
+
+import sys
+from argparse import Namespace
+
+import looppm
+from looppm.cli import flags
+from looppm.cli.compare import add_cost_flags
+from looppm.cli.inputs import add_input_flags, read_document, read_source
+from looppm.cli.streams import write_output
+from looppm.llvm.clang import DRIVERS
+from looppm.pipeline.plugins import load_plugins
+from looppm.teach.exploring import LIMIT
+
+_PROGRESS_LINES = 4
+
+
+def add_flags(parser: flags.Parser) -> None:
+    """Declare what `run` finds in its options."""
+    add_input_flags(parser)
+    help = "the passes to put in order, with commas between them"
+    parser.flag("-over", metavar="PASSES", action="append", default=[], help=help)
+    parser.flag("-before", metavar="PIPELINE", default="", help="prepare the input with this, once")
+    parser.flag("-after", metavar="PIPELINE", default="", help="end every order with this")
+    add_cost_flags(parser)
+    help = "try a sample of N orders if there are more (%(default)s)"
+    parser.flag("-limit", metavar="N", type=flags.count, default=LIMIT, help=help)
+    parser.flag("-seed", metavar="N", type=flags.count, default=0, help="picks the sample (0)")
+    parser.switch("-verbose", "-v", help="list every pipeline")
+    parser.switch("-quiet", help="show no progress")
+
+
+def run(options: Namespace) -> None:
+    """Explore, and write the report. Progress goes to standard error."""
+    if not options.over:
+        raise flags.UsageError("name the passes to put in order, as in -over=licm,loop-rotate")
+    if options.limit == 0:
+        raise flags.UsageError("-limit is the number of orders to try; write 1 or more")
+    plugin = load_plugins(options.load_pass_plugin)
+    module = read_document(read_source(options)).module
+    is_promoted = options.before or any("mem2reg" in each for each in options.over)
+    if options.file.endswith(tuple(DRIVERS)) and not is_promoted:
+        _say("note: few passes see the variables that clang leaves in memory; try -before=mem2reg")
+    exploration = looppm.teach.explore(
+        options.over,
+        module,
+        passes=plugin.passes,
+        analyses=plugin.analyses,
+        cost=options.cost,
+        time_limit=options.time_limit,
+        before=options.before,
+        after=options.after,
+        limit=options.limit,
+        seed=options.seed,
+        progress=not options.quiet and (sys.stderr.isatty() or _log_progress),
+    )
+    write_output(exploration.report(verbose=options.verbose) + "\n")
+
+
+def _log_progress(done: int, total: int) -> None:
+    """A log has no room for a bar, so it gets a few lines."""
+    if done and done * _PROGRESS_LINES // total > (done - 1) * _PROGRESS_LINES // total:
+        _say(f"{done} of {total} runs done")
+
+
+def _say(text: str) -> None:
+    print(f"looppm: {text}", file=sys.stderr, flush=True)

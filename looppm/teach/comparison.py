@@ -1,0 +1,219 @@
+"""`compare`: two pipelines on one module, side by side."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import Any
+
+from looppm.core.analysis import AnalysisLike
+from looppm.core.errors import InputError, did_you_mean
+from looppm.pipeline.running import as_pipeline
+from looppm.teach import layout
+from looppm.teach.costs import Cost
+from looppm.teach.decisions import Decision, Parting, decisions_of, partings, telling_remarks
+from looppm.teach.explanation import Explanation
+from looppm.teach.record import Record
+from looppm.teach.recorder import Recorder
+from looppm.teach.trials import Bench, Outcome, kept
+from looppm.teach.wording import plural
+
+_SIDES = "AB"
+_MOST_REMARKS = 3
+
+
+def compare(
+    first: Any,
+    second: Any,
+    module: Any,
+    *,
+    host: Any = None,
+    passes: Iterable[Any] = (),
+    analyses: Iterable[AnalysisLike[Any]] = (),
+    cost: Cost = "weighted",
+    time_limit: float | None = None,
+) -> "Comparison":
+    """Run two pipelines, each on a copy of `module`. The arguments are those of `run`.
+
+    `cost` is "weighted", "size", "analyses", "executed", or a function of the optimized module.
+    """
+    passes, analyses = kept(passes), kept(analyses)
+    pipelines = [as_pipeline(each, passes, analyses) for each in (first, second)]
+    bench = Bench(module, host, cost, time_limit)
+    runs = []
+    for given, pipeline in zip((first, second), pipelines, strict=True):
+        title, recorder = given if isinstance(given, str) else str(pipeline), Recorder()
+        outcome, result = bench.attempt(pipeline, title, recorder)
+        runs.append((outcome, recorder.record(pipeline=title), result))
+    return Comparison(bench, runs)
+
+
+class Comparison:
+    """Two runs on the same input. `compare` makes these."""
+
+    def __init__(self, bench: Bench, runs: Sequence[tuple[Outcome, Record, Any]]) -> None:
+        self.start = bench.start
+        """The costs of the input."""
+        self.outcomes = tuple(outcome for outcome, _, _ in runs)
+        """The costs after each pipeline."""
+        self.modules = tuple(module for _, _, module in runs)
+        """The copies that the passes edited."""
+        self.explanations = tuple(Explanation(record, module) for _, record, module in runs)
+        """Each run in full."""
+        self._decisions = [decisions_of(record) for _, record, _ in runs]
+        self._code = [_final_code(record) for _, record, _ in runs]
+        self._partings = partings(*self._decisions)
+        self._is_blind = bench.is_blind
+
+    @property
+    def parting(self) -> Parting | None:
+        """The first point where the decisions part, if they do."""
+        return next(iter(self._partings), None)
+
+    @property
+    def is_same_result(self) -> bool:
+        """Whether the final code is the same, apart from the names of SSA values."""
+        return self.outcomes[0].digest == self.outcomes[1].digest
+
+    def report(
+        self, *, function: str | None = None, verbose: bool = False, width: int = layout.WIDTH
+    ) -> str:
+        """The comparison as text, with the steps and the code of all functions or of one.
+
+        `verbose` adds the steps that had nothing to say, and the functions that came out the same.
+        """
+        names = list(self._code[0] | self._code[1])
+        if function is not None and function not in names:
+            hint = did_you_mean(function, names) or f"; there are {', '.join(names[:8]) or 'none'}"
+            raise InputError(f"no function with a body is called '{function}'{hint}")
+        names = names if function is None else [function]
+        parts = (
+            (f"{side}: {each.pipeline}" for side, each in zip(_SIDES, self.outcomes, strict=True)),
+            self._side_by_side(["", *names], verbose, width),
+            self._where_they_part(function, verbose),
+            self._final_ir(names, verbose or self.is_same_result or function is not None),
+            self._costs(),
+        )
+        return "\n\n".join(filter(None, map(layout.joined, parts)))
+
+    def __str__(self) -> str:
+        return self.report()
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {' and '.join(each.pipeline for each in self.outcomes)}>"
+
+    def _repr_html_(self) -> str:
+        return layout.as_html(str(self))
+
+    def _side_by_side(self, names: list[str], verbose: bool, width: int) -> list[str]:
+        marked = {id(decision) for parting in self._partings for decision in parting}
+        columns: dict[str, tuple[list[Decision], ...]] = {name: ([], []) for name in names}
+        for side, decisions in enumerate(self._decisions):
+            for each in decisions:
+                has_news = verbose or each.changed or each.remarks or id(each) in marked
+                if has_news and each.function in columns:
+                    columns[each.function][side].append(each)
+
+        def cell(each: Decision | None) -> str:
+            mark = "*" if id(each) in marked else " "
+            return "" if each is None else f"{mark} {each.step} {_summary(each)}"
+
+        rows: list[list[str]] = []
+        for name, (ours, theirs) in columns.items():
+            if ours or theirs:
+                rows.append([f"function {name}" if name else "module"] * 2)
+                rows += ([cell(a), cell(b)] for a, b in _aligned(ours, theirs))
+        return layout.table(_SIDES, rows, width=width) if rows else []
+
+    def _where_they_part(self, function: str | None, verbose: bool) -> Iterator[str]:
+        found = [each for each in self._partings if function in (None, each.either.function)]
+        if not found:
+            yield "The decisions do not part: each pass did the same to each function and loop."
+            return
+        yield from self._parting("The decisions (*) first part at", found[0], verbose)
+        shared = next(filter(all, found), found[0])
+        if shared is not found[0]:
+            yield from self._parting("Of what both run, they first part at", shared, verbose)
+
+    def _parting(self, opening: str, parting: Parting, verbose: bool) -> Iterator[str]:
+        yield f"{opening} {parting.either.pass_} on {parting.either.place}."
+        for side, run, own, other in zip(
+            _SIDES, self._decisions, parting, parting[::-1], strict=True
+        ):
+            if own is None:
+                yield f"  {side} has no such step."
+                continue
+            what = "changed the code" if own.changed else "no change"
+            yield f"  {side}, step {own.step}{_history(own, run)}: {what}"
+            remarks = telling_remarks(own, other)
+            shown = remarks if verbose else remarks[:_MOST_REMARKS]
+            yield from (f"      {remark}" for remark in shown)
+            if rest := len(remarks) - len(shown):
+                yield f"      and {plural(rest, 'more remark')}"
+
+    def _final_ir(self, names: list[str], shows_equal: bool) -> Iterator[str]:
+        if self._is_blind:
+            yield layout.BLIND_WARNING
+        if self.is_same_result:
+            yield "The final IR is the same:"
+        else:
+            yield "The final IR, with - for only A and + for only B:"
+        for name in names:
+            ours, theirs = (code.get(name, []) for code in self._code)
+            if ours == theirs and not shows_equal:
+                yield f"  function {name} is the same in both"
+            else:
+                yield f"  function {name}"
+                yield from _difference(ours, ours if self.is_same_result else theirs)
+
+    def _costs(self) -> Iterator[str]:
+        columns = (self.start, *self.outcomes)
+        rows = (
+            [name, *(layout.figure(c.costs[name]) for c in columns)] for name in self.start.costs
+        )
+        yield from layout.table(["", "input", *_SIDES], rows, numbers=(1, 2, 3))
+        for side, outcome in zip(_SIDES, self.outcomes, strict=True):
+            if outcome.changes_behavior:
+                yield f"After {side}, {layout.BEHAVIOR_WARNING}."
+
+
+def _final_code(record: Record) -> dict[str, list[str]]:
+    """The lines of each function. Values have the names that the remarks use."""
+    latest: dict[int, int | None] = {record.snapshots[at].function: at for at in record.initial}
+    latest |= {change.function: change.after for step in record.steps for change in step.changes}
+    return {
+        record.units[unit].name: record.lines(at) for unit, at in latest.items() if at is not None
+    }
+
+
+def _summary(decision: Decision) -> str:
+    """As in "licm on inner: 2 changes, 1 declined"."""
+    done = len(decision.deeds)
+    declined = len(decision.remarks) - done
+    what = plural(done, "change") if done else "changed" if decision.changed else "no change"
+    who = f"{decision.pass_} on {decision.loop}" if decision.loop else decision.pass_
+    return f"{who}: {what}" + f", {declined} declined" * (declined > 0)
+
+
+def _history(decision: Decision, run: list[Decision]) -> str:
+    """Which passes had changed the function by then, since that is what can differ."""
+    earlier = (each for each in run if each.step < decision.step and not each.is_implicit)
+    names = [each.pass_ for each in earlier if each.changed and each.function == decision.function]
+    return f", after {', '.join(dict.fromkeys(names))}" if names else ""
+
+
+def _aligned(
+    ours: list[Decision], theirs: list[Decision]
+) -> Iterator[tuple[Decision | None, Decision | None]]:
+    """Both runs in their own order, with the same pass on the same loop abreast where possible."""
+    keys = [[(each.pass_, each.loop) for each in run] for run in (ours, theirs)]
+    for _, start, end, other_start, other_end in SequenceMatcher(None, *keys).get_opcodes():
+        yield from zip_longest(ours[start:end], theirs[other_start:other_end])
+
+
+def _difference(ours: list[str], theirs: list[str]) -> Iterator[str]:
+    for kind, start, end, other_start, other_end in SequenceMatcher(
+        None, ours, theirs
+    ).get_opcodes():
+        yield from (f"{' ' if kind == 'equal' else '-'}   {line}" for line in ours[start:end])
+        if kind != "equal":
+            yield from (f"+   {line}" for line in theirs[other_start:other_end])
