@@ -9,7 +9,7 @@ from pathlib import Path
 
 from looppm.core.errors import InputError
 
-DRIVERS = {".c": "clang", ".cc": "clang++", ".cpp": "clang++", ".cxx": "clang++"}
+DRIVERS = {".c": "clang", ".cc": "clang++", ".cpp": "clang++", ".cxx": "clang++", ".h": "clang"}
 
 # At -O0 clang marks every function `optnone`, and release builds drop the names of values.
 _FLAGS = ("-O0", "-Xclang", "-disable-O0-optnone", "-fno-discard-value-names", "-S", "-emit-llvm")
@@ -26,7 +26,9 @@ def compile_to_ir(source: Path, flags: Iterable[str] = ()) -> bytes:
         )
     # A relative path could be taken for an option.
     path = os.path.join(os.curdir, source) if str(source).startswith(("-", "@")) else str(source)
-    process = _run(compiler, *_FLAGS, *flags, path, "-o", "-")
+    # Left to itself, clang would precompile a header.
+    language = ("-x", "c") if source.suffix == ".h" else ()
+    process = _run(compiler, *_FLAGS, *language, *flags, path, "-o", "-")
     if process.returncode != 0:
         message = process.stderr.decode("utf-8", "replace").rstrip()
         reason = message or f"it ended with status {process.returncode}"
