@@ -5,6 +5,8 @@ looppm explain kernel.c -o run.html
 looppm explain run.json -function=main -pass=licm -verbose
 """
 
+import shutil
+import sys
 from argparse import Namespace
 from pathlib import PurePath
 
@@ -12,20 +14,25 @@ import looppm
 from looppm.cli import flags
 from looppm.cli.inputs import add_input_flags, read_document, read_source
 from looppm.cli.streams import write_output
+from looppm.ir import Module
 from looppm.pipeline.formats import Source
 from looppm.pipeline.plugins import load_plugins
 from looppm.teach.explanation import Explanation, file_writer
+from looppm.teach.narration import wrapped
 from looppm.teach.record import Record
 from looppm.teach.recorder import Recorder
 
 # Line tables change no instruction, and they give each loop's label its line.
 _CLANG_FLAGS = ["-gline-tables-only"]
+# Every pass of `default` needs instructions. This one shows canonical form and the worklist.
+_PIPELINE_FOR_GRAPHS = "loop(no-op-loop)"
 
 
 def add_flags(parser: flags.Parser) -> None:
     """Declare what `run` finds in its options."""
     add_input_flags(parser, "LLVM IR, a .c or .cpp file, a CFG, a scenario, or a saved record")
-    parser.flag("-passes", "-p", metavar="PIPELINE", help="the passes to run; `default` if absent")
+    help = f"the passes to run; if absent, default or, for a CFG, {_PIPELINE_FOR_GRAPHS}"
+    parser.flag("-passes", "-p", metavar="PIPELINE", help=help)
     parser.flag("-scenario", metavar="N", type=flags.count, help="which scenario of the file (1)")
     help = "save the whole run instead: a record if FILE ends in .json, a page if in .html"
     parser.flag("-o", dest="output", metavar="FILE", help=help)
@@ -47,11 +54,16 @@ def run(options: Namespace) -> None:
     recorder = Recorder()
     record = _record(options, recorder)
     if write is None:
-        write_output(Explanation(record).narrate(**view) + "\n")
+        write_output(_fitted(Explanation(record).narrate(**view)) + "\n")
     else:
         write_output(write(record), options.output)
     if recorder.error is not None:
         raise recorder.error
+
+
+def _fitted(narration: str) -> str:
+    is_terminal = sys.stdout is not None and sys.stdout.isatty()
+    return wrapped(narration, shutil.get_terminal_size().columns) if is_terminal else narration
 
 
 def _record(options: Namespace, recorder: Recorder) -> Record:
@@ -64,23 +76,25 @@ def _record(options: Namespace, recorder: Recorder) -> Record:
         raise flags.UsageError(f"{source.name} is a run that is over; leave out -passes")
     if is_record:
         return Record.from_json(source.text, source.name)
-    text = "default" if options.passes is None and not is_json else options.passes
+    return (_replay_scenario if is_json else _run_passes)(source, options, recorder)
+
+
+def _run_passes(source: Source, options: Namespace, recorder: Recorder) -> Record:
+    plugin = load_plugins(options.load_pass_plugin)
+    with_lines = source._replace(clang_flags=[*_CLANG_FLAGS, *source.clang_flags])
+    module = read_document(with_lines).module
+    usual = "default" if isinstance(module, Module) else _PIPELINE_FOR_GRAPHS
+    text = usual if options.passes is None else options.passes
+    pipeline = looppm.parse_pipeline(text, passes=plugin.passes, analyses=plugin.analyses)
     with recorder:
-        (_replay_scenario if is_json else _run_passes)(text, source, options, recorder)
+        looppm.run(pipeline, module, listeners=[recorder])
     return recorder.record(PurePath(source.name).name, text)
 
 
-def _run_passes(text: str, source: Source, options: Namespace, recorder: Recorder) -> None:
-    plugin = load_plugins(options.load_pass_plugin)
-    pipeline = looppm.parse_pipeline(text, passes=plugin.passes, analyses=plugin.analyses)
-    document = read_document(source._replace(clang_flags=[*_CLANG_FLAGS, *source.clang_flags]))
-    looppm.run(pipeline, document.module, listeners=[recorder])
-
-
-def _replay_scenario(
-    text: str | None, source: Source, options: Namespace, recorder: Recorder
-) -> None:
+def _replay_scenario(source: Source, options: Namespace, recorder: Recorder) -> Record:
     from looppm.testing.scenario_file import watch
 
     number = 1 if options.scenario is None else options.scenario
-    watch(source.text, source.name, number, recorder, text)
+    with recorder:
+        watch(source.text, source.name, number, recorder, options.passes)
+    return recorder.record(PurePath(source.name).name, options.passes)

@@ -175,8 +175,10 @@ class Dialect(ABC):
         """How the text of `function` refers to each of its values, such as `%x` or `%7`."""
 
     @abstractmethod
-    def instruction_text(self, instruction: Instruction) -> str:
-        """`instruction` as text, for a message. Unnamed values keep the input's numbers."""
+    def instruction_text(
+        self, instruction: Instruction, names: Mapping[LocalValue, str] | None = None
+    ) -> str:
+        """`instruction` as text, for a message. Without `names`, values go by the input's."""
 
     @abstractmethod
     def blocks_text(

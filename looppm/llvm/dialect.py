@@ -80,6 +80,10 @@ class LLVMDialect(Dialect):
             effects = self._call_effects[key] = call_effects(*key, self._details)
         return effects if opcode == "call" else effects._replace(is_pinned=True)
 
+    def forget_call_effects(self) -> None:
+        """The attributes of a function have changed."""
+        self._call_effects.clear()
+
     def pointer_to(self, pointee: Type) -> PointerType:
         is_code = isinstance(pointee, FunctionType)
         space = self._details.program_address_space if is_code else 0
@@ -259,8 +263,10 @@ class LLVMDialect(Dialect):
     def local_names(self, function: Function) -> Mapping[LocalValue, str]:
         return names.local_names(function)
 
-    def instruction_text(self, instruction: Instruction) -> str:
-        text = Writer(self.module).instructions.text(instruction)
+    def instruction_text(
+        self, instruction: Instruction, names: Mapping[LocalValue, str] | None = None
+    ) -> str:
+        text = Writer(self.module).instruction(instruction, names)
         return re.sub(r"\n +", " ", text)
 
     def blocks_text(

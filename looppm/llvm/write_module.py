@@ -12,6 +12,7 @@ from looppm.ir import (
     Function,
     GlobalValue,
     GlobalVariable,
+    Instruction,
     LocalValue,
     Module,
     NamedStructType,
@@ -112,6 +113,12 @@ class Writer:
         """Some blocks of `function`."""
         self._values.enter(function, names)
         return "\n".join(self._block_lines(function, blocks)) + "\n"
+
+    def instruction(self, instruction: Instruction, names: Mapping[LocalValue, str] | None) -> str:
+        """One instruction. Without `names`, values are spelled as in the input."""
+        if names is not None and instruction.parent is not None:
+            self._values.enter(instruction.parent.function, names)
+        return self.instructions.text(instruction)
 
     def _function_lines(self, function: Function) -> list[str]:
         if function.entry is None:

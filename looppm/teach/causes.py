@@ -77,9 +77,9 @@ class Inquiry:
     def _nearest_cause(self, loss: Loss) -> tuple[str, AnalysisLike[Any] | None]:
         if isinstance(loss, events.ResultsCleared):
             if loss.reason is events.ClearReason.LOOP_PROXY_LOST:
-                return "the function lost its loop-proxy, which clears its loops unasked", LoopProxy
+                return "the function lost its loop-proxy, and with it all loop results", LoopProxy
             if loss.reason is events.ClearReason.WHOLE_LEVEL and self._find(loss, FunctionProxy):
-                return "the module lost its function-proxy, which clears everything", FunctionProxy
+                return "the module lost its function-proxy, and all below it", FunctionProxy
             return loss.reason.value, None
         if loss.dependency is None:
             return self._blame(loss.analysis, loss.preserved), None

@@ -5,24 +5,37 @@ and for each visit to a loop. Passes that had nothing to say are folded into one
 says is the business of `wording`.
 """
 
-import re
+import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
 from looppm.core.events import ScheduleReason
 from looppm.teach.record import Record, Step
 from looppm.teach.selection import Selection
-from looppm.teach.wording import Wording, plural
+from looppm.teach.units import harmless
+from looppm.teach.wording import PROXIES, Wording, plural
 
-_MOST_WAITING = 8
-# A name from the input must not move the cursor or start a line of its own.
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+_MOST_WAITING = 6
 
 
 def narrate(record: Record, selection: Selection, verbose: bool) -> Iterator[str]:
     """The lines that tell of the selected steps."""
     for line in _Narrator(record, selection, verbose).lines():
-        yield _CONTROL_CHARACTER.sub(lambda found: repr(found[0])[1:-1], line)
+        yield harmless(line)
+
+
+def wrapped(narration: str, width: int) -> str:
+    """`narration` for a terminal: a long line goes on further in, and code is left alone."""
+    lines = []
+    for line in narration.split("\n"):
+        text = line.lstrip(" 0123456789")
+        indent = " " * (len(line) - len(text) + 4)
+        wrapper = textwrap.TextWrapper(
+            width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+        )
+        lines += [line] if len(line) <= width or text.startswith("|") else wrapper.wrap(line)
+    return "\n".join(lines)
 
 
 class _Narrator:
@@ -49,14 +62,28 @@ class _Narrator:
                 yield from self._step(number, step, waiting)
             self._wording.remember(number, step)
         yield from self._end_fold()
+        yield ""
+        yield self._summary()
         if record.error:
-            yield ""
             yield from f"The run ended early: {record.error}".splitlines()
+
+    def _summary(self) -> str:
+        """The totals of the selected steps."""
+        steps = [step for step in self._record.steps if step in self._selection]
+        ran = [s for s in steps if not s.vetoes and not self._record.nodes[s.node].is_container]
+        notes = (note for step in steps for note in step.notes if note.subject not in PROXIES)
+        kinds = Counter(note.kind for note in notes)
+        return (
+            f"{plural(len(ran), 'pass')} ran, and {sum(bool(s.changes) for s in ran)} changed the "
+            f"code. Analysis results: {kinds['computed']} computed, {kinds['hit']} reused, "
+            f"{kinds['dropped'] + kinds['cleared']} dropped."
+        )
 
     def _step(self, number: int, step: Step, waiting: dict[int, str]) -> Iterator[str]:
         is_fatal = bool(self._record.error) and number == len(self._record.steps)
         visited = next((note.unit for note in step.notes if note.kind == "visited"), None)
-        if is_fatal or self._wording.has_news(step):
+        is_told = is_fatal or self._wording.has_news(step)
+        if is_told:
             yield from self._end_fold()
             yield from self._headings(step.unit)
             yield from self._tell(number, step, is_fatal, waiting if visited is None else None)
@@ -70,24 +97,34 @@ class _Narrator:
         if visited is not None and self._selection.has_loop(visited):
             yield from self._end_fold()
             yield from self._headings(step.unit)
-            yield from self._visit(visited, waiting)
+            yield from self._visit(number, visited, waiting, is_numbered=not is_told)
 
     def _tell(
         self, number: int, step: Step, is_fatal: bool, waiting: dict[int, str] | None
     ) -> Iterator[str]:
-        depth = self._depth(step)
-        yield self._line(depth, self._wording.headline(step, is_fatal), number)
-        for detail in self._wording.details(step):
+        depth, headline = self._depth(step), self._wording.headline(step, is_fatal)
+        details = list(self._wording.details(step))
+        if len(details) == 1 and headline.endswith(": no change"):
+            headline += f"; {details.pop()}"
+        yield self._line(depth, headline, number)
+        for detail in details:
             yield self._line(depth + 1, detail)
-        if waiting is not None and any(n.kind in ("scheduled", "deleted") for n in step.notes):
-            yield self._line(depth + 1, f"worklist: {self._listed(waiting)}")
+        is_rescheduling = any(note.kind in ("scheduled", "deleted") for note in step.notes)
+        # After a visit that is cut short, the next line shows the worklist anyway.
+        if waiting is not None and is_rescheduling and not step.is_cut_short:
+            yield self._line(depth + 1, f"the worklist is now: {self._listed(waiting)}")
 
-    def _visit(self, loop: int, waiting: dict[int, str]) -> Iterator[str]:
+    def _visit(
+        self, number: int, loop: int, waiting: dict[int, str], is_numbered: bool
+    ) -> Iterator[str]:
         self._loop = loop
         reason = self._reasons.get(loop, ScheduleReason.INITIAL)
         why = f", because {reason}" if self._is_verbose or reason != ScheduleReason.INITIAL else ""
         rest = f"; waiting: {self._listed(waiting)}" if waiting else ""
-        yield self._line(1, f"visit {self._label(loop)}{why}{rest}")
+        following = self._record.steps[number : number + 1]
+        is_idle = not any(step.unit == loop for step in following)
+        text = f"visit {self._label(loop)}{why}{' (no pass runs on it)' * is_idle}{rest}"
+        yield self._line(1, text, number if is_numbered else None)
 
     def _headings(self, unit: int) -> Iterator[str]:
         """Say where `unit` is, unless the last headings did."""
@@ -107,9 +144,11 @@ class _Narrator:
         number, first = self._folded[0]
         steps = [step for _, step in self._folded]
         names = ", ".join(self._record.nodes[step.node].name for step in steps)
-        hits = sum(note.kind == "hit" for step in steps for note in step.notes)
-        reuse = f" ({plural(hits, 'cache hit')})" if hits else ""
-        yield self._line(self._depth(first), f"{names}: no change{reuse}", number)
+        kinds = Counter(note.kind for step in steps for note in step.notes)
+        asides = [plural(kinds[kind], f"cache {kind}") for kind in ("hit", "miss") if kinds[kind]]
+        asides += ["declined as before"] * bool(kinds["declined"])
+        aside = f" ({', '.join(asides)})" if asides else ""
+        yield self._line(self._depth(first), f"{names}: no change{aside}", number)
         self._folded.clear()
 
     def _listed(self, waiting: dict[int, str]) -> str:

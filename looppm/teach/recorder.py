@@ -12,6 +12,7 @@ from looppm.core import events
 from looppm.core.errors import LooppmError
 from looppm.core.level import Level
 from looppm.core.pass_manager import PassManager
+from looppm.ir import LocalValue
 from looppm.observe.remarks import subject_text
 from looppm.teach.causes import Claim, Inquiry, Loss, quirk
 from looppm.teach.outline import Outline
@@ -195,7 +196,11 @@ class Recorder:
         )
         if isinstance(subject, Loop):
             return f"loop {self._units.table[self._units.of_loop(subject)].label}"
-        return without_locations(subject_text(remark))
+        if len(self._frames) == 1:
+            return remark.pass_.name  # It speaks without running, so it was left out.
+        is_local = isinstance(subject, LocalValue) and remark.level is not Level.MODULE
+        described = self._camera.describe(subject, remark.function) if is_local else None
+        return described or without_locations(subject_text(remark))
 
     def _lose(self, loss: Loss) -> None:
         frame = self._frames[-1]

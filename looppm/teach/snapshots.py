@@ -41,6 +41,11 @@ class _Album:
         self.names[value] = spelling
         self.spellings.add(spelling)
 
+    def name_if_new(self, value: ir.LocalValue, wanted: str) -> None:
+        """Name a value that a pass made. A number would clash with those of the input."""
+        if value not in self.names:
+            self.name(value, printable(wanted) if value.name else f"%t{len(self.names)}")
+
 
 class Camera:
     """The tables of blocks and snapshots of one record."""
@@ -73,6 +78,18 @@ class Camera:
         self.snapshots.append(self._snapshot(unit, album, present))
         album.fingerprint, album.snapshot = present, change.after
         return [change]
+
+    def describe(self, value: ir.LocalValue, function: Any) -> str | None:
+        """`value` as the snapshots of `function` spell it, even if none has it yet."""
+        album = self._albums.get(self._units.of_function(function))
+        if album is None or not album.names:
+            return None
+        if not isinstance(value, ir.Instruction) or value.parent is None:
+            return album.names.get(value)
+        for each in (value, *value.operands, *value.blocks):
+            if isinstance(each, ir.LocalValue) and each.type != ir.VOID:
+                album.name_if_new(each, repr(each))
+        return without_locations(function.dialect.instruction_text(value, album.names).strip())
 
     def _snapshot(self, unit: int, album: _Album, present: Fingerprint) -> Snapshot:
         blocks = sorted(present.code, key=lambda block: block != present.entry)
@@ -132,9 +149,10 @@ class Camera:
     def _print_ssa(self, album: _Album, function: ir.Function, edited: list[ir.Block]) -> None:
         is_first = not album.names
         for value, spelling in function.dialect.local_names(function).items():
-            if value not in album.names:
-                is_numbered = not value.name and not is_first
-                album.name(value, f"%t{len(album.names)}" if is_numbered else printable(spelling))
+            if is_first:
+                album.name(value, printable(spelling))
+            else:
+                album.name_if_new(value, spelling)
         paragraphs = function.dialect.blocks_text(function, edited, album.names).split("\n\n")
         for block, paragraph in zip(edited, paragraphs, strict=False):
             lines = without_locations(printable(paragraph)).splitlines()

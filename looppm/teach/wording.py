@@ -5,6 +5,7 @@ of long lists, and the managers' own bookkeeping: the proxies, and the cache hit
 """
 
 import difflib
+import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
 
@@ -14,22 +15,28 @@ from looppm.teach.selection import Selection
 
 _LOSSES = ("dropped", "cleared")
 _REMARKS = ("applied", "declined")
-_CACHE_WORDS = {
-    "computed": "computed",
-    "hit": "cache hit",
-    "miss": "cache miss",
-    "dropped": "dropped",
-    "cleared": "cleared",
+_CACHE_PHRASES = {
+    "computed": "computed {}",
+    "hit": "found {} in the cache",
+    "miss": "did not find {} in the cache",
+    "dropped": "dropped {}",
+    "cleared": "cleared {}",
 }
-_PROXIES = ("function-proxy", "loop-proxy")
+_ADAPTORS = {
+    "function": "the function adaptor",
+    "loop": "the loop adaptor",
+    "loop-mssa": "the loop adaptor",
+}
+PROXIES = ("function-proxy", "loop-proxy")
 _MOST_REMARKS = 4
-_MOST_NAMES = 8
+_MOST_NAMES = 6
 _SHORT_LINE = 80
 
 
 def plural(count: int, noun: str) -> str:
     """As in "1 step" and "2 steps"."""
-    return f"{count} {noun}{'s' * (count != 1)}"
+    ending = "es" if noun.endswith("s") else "s"
+    return f"{count} {noun}{ending * (count != 1)}"
 
 
 class Wording:
@@ -40,32 +47,42 @@ class Wording:
         self._selection = selection
         self._is_verbose = verbose
         self._lost_at: dict[tuple[int, str], int] = {}
+        self._refusals: set[tuple[str, Note]] = set()
 
     def remember(self, number: int, step: Step) -> None:
-        """Note what `step` lost, to say later why it is computed again."""
+        """Note what `step` lost, to say later why it is computed again, and what it declined."""
         self._lost_at |= {(n.unit, n.subject): number for n in step.notes if n.kind in _LOSSES}
+        name = self._record.nodes[step.node].name
+        self._refusals.update((name, note) for note in step.notes if note.kind == "declined")
 
     def has_news(self, step: Step) -> bool:
         """Whether there is more to say of `step` than that it ran."""
         is_close_look = self._is_verbose or self._selection.nodes is not None
-        routine = () if is_close_look else ("hit",)
-        notes = self._notes(step)
-        return bool(step.changes or step.vetoes) or any(n.kind not in routine for n in notes)
+        news = (n for n in self._notes(step) if is_close_look or not self._is_routine(step, n))
+        return bool(step.changes or step.vetoes) or any(news)
+
+    def _is_routine(self, step: Step, note: Note) -> bool:
+        """Whether `note` is a look into the cache, or a refusal that was told before."""
+        name = self._record.nodes[step.node].name
+        return note.kind in ("hit", "miss") or (name, note) in self._refusals
 
     def headline(self, step: Step, is_fatal: bool) -> str:
         """Who ran, what became of the code, and what was claimed."""
         node = self._record.nodes[step.node]
-        name = f"{node.name}(...)" if node.is_container and step.node else node.name
+        name = _ADAPTORS.get(node.name, node.name) if node.is_container else node.name
         if is_fatal:
             return f"{name}: the run ended here"
+        if step.node == 0:
+            return "the pipeline"
+        if node.is_container and step.claim:
+            return f"{name} is done; {_claim_text(step.claim)}"
         if node.is_container:
-            unit = self._label(step.unit) if step.unit else "the module"
-            return f"{name} is done with {unit}; preserves {step.claim}" if step.claim else name
+            return name + " starts" * any(n.text == ScheduleReason.INITIAL for n in step.notes)
         if step.vetoes:
             return f"{node.name}: skipped ({'; '.join(step.vetoes)})"
         outcome = f"changed the code{self._extent(step)}" if step.changes else "no change"
         is_obvious = step.claim == "all" and not step.changes
-        return f"{node.name}: {outcome}" + f"; preserves {step.claim}" * (not is_obvious)
+        return f"{node.name}: {outcome}" + f"; {_claim_text(step.claim)}" * (not is_obvious)
 
     def details(self, step: Step) -> Iterator[str]:
         """The lines below the headline."""
@@ -99,7 +116,7 @@ class Wording:
         node = self._record.nodes[step.node]
         if note.kind == "hit" and (node.is_container or node.is_implicit):
             return True
-        return note.kind in _CACHE_WORDS and note.subject in _PROXIES
+        return note.kind in _CACHE_PHRASES and note.subject in PROXIES
 
     def _grouped(self, step: Step) -> list[list[Note]]:
         groups: dict[object, list[Note]] = {}
@@ -110,31 +127,32 @@ class Wording:
 
     def _group_lines(self, step: Step, notes: list[Note]) -> Iterator[str]:
         first = notes[0]
-        loops = [self._label(note.unit) for note in notes]
+        # The last loop to be pushed is the first to be visited.
+        loops = self._names(self._label(note.unit) for note in reversed(notes))
         match first.kind:
             case "applied":
                 yield from self._remark(first.text, step, notes)
             case "declined":
                 yield from self._remark(f"declined, because {first.text}", step, notes)
             case "scheduled" if first.text == ScheduleReason.INITIAL:
-                # The last to be pushed is the first to be visited.
-                yield f"queued, inner loops first: {self._names(loops[::-1])}"
+                yield f"queued {loops}" + ": inner loops first" * (len(notes) > 1)
             case "scheduled":
-                yield f"queued: {self._names(loops[::-1])} ({first.text})"
+                reason = re.sub("^it ", "each ", first.text) if len(notes) > 1 else first.text
+                yield f"queued {loops}, because {reason}"
             case "deleted":
-                yield f"deleted: {self._names(loops)}"
+                yield f"removed {loops} from the loop forest"
             case "quirk":
-                yield f"quirk, as in LLVM: {first.text}"
+                yield f"a quirk of LLVM's rules: {first.text}"
             case _:
-                yield self._cache_line(step, notes)
-        for depth, cause in enumerate(first.causes, 1):
-            yield f"{'  ' * depth}because {cause}"
+                reasons = [f"because {cause}" for cause in first.causes]
+                yield ", ".join([self._cache_line(step, notes), *reasons[:1]])
+                yield from (f"  {reason}" for reason in reasons[1:])
 
     def _cache_line(self, step: Step, notes: list[Note]) -> str:
         first, names = notes[0], self._results(step, notes)
         if first.kind == "computed" and (at := self._lost_at.get((first.unit, first.subject))):
-            return f"computed again: {names} (lost in step {at})"
-        return f"{_CACHE_WORDS[first.kind]}: {names}"
+            return f"computed {names} again (lost in step {at})"
+        return _CACHE_PHRASES[first.kind].format(names)
 
     def _results(self, step: Step, notes: list[Note]) -> str:
         """As in "size of inner, outer; domtree, loops". The step's own unit goes unnamed."""
@@ -153,7 +171,7 @@ class Wording:
         """What a pass said, and of what, unless that is the unit that it ran on."""
         unit = self._record.units[step.unit]
         obvious = ("", "[module]", unit.name, f"loop {unit.label}")
-        subjects = [note.subject for note in notes if note.subject not in obvious]
+        subjects = list(dict.fromkeys(n.subject for n in notes if n.subject not in obvious))
         if len(subjects) <= 1:
             yield ": ".join([*subjects, text])
         elif self._is_verbose:
@@ -182,6 +200,10 @@ class Wording:
         # The first three lines are two file names and the position of the first hunk.
         for line in islice(lines, 3, None):
             yield "| ..." if line.startswith("@@") else f"| {line}"
+
+
+def _claim_text(claim: str) -> str:
+    return "preserves nothing" if claim == "none" else f"preserves {claim}"
 
 
 def _briefly(subjects: list[str], room: int) -> str:

@@ -13,6 +13,7 @@ SCENARIO = {
     "pipeline": "loop(L)",
     "script": {"L a 1": {"do": [["revisit"]]}},
 }
+GRAPH = "digraph { start -> a -> a -> end }"
 CRASH = """
 import looppm
 
@@ -31,14 +32,28 @@ def explain(*arguments, stdin=""):
 def test_loops_from_c_have_their_lines():
     tools.find("clang-22")
     text = explain(ROOT / "examples/blur.c", "-passes=mem2reg,loop(loop-rotate,licm)", "-v")
-    assert "first: for.cond5 (line 8), for.cond1 (line 6), for.cond (line 5)\n" in text
+    assert "queued for.cond5 (line 8), for.cond1 (line 6), for.cond (line 5):" in text
     assert "!dbg" not in text
 
 
-def test_a_bare_cfg_runs_the_default_pipeline():
-    text = explain(stdin="start -> a\na -> a\na -> end\n")
-    assert text.startswith("<stdin>: default\n")
-    assert "declined, because the host lacks" in text
+def test_a_header_is_compiled_as_c(tmp_path):
+    tools.find("clang-22")
+    (tmp_path / "one.h").write_text("#ifdef BODY\nvoid f(int n) { while (n) n--; }\n#endif\n")
+    text = explain(tmp_path / "one.h", "-cflags=-DBODY")
+    assert text.startswith("one.h: default\n")
+    assert "visit while.cond (line 2)" in text
+
+
+def test_a_bare_cfg_shows_its_worklist_unasked():
+    text = explain(stdin=GRAPH)
+    assert text.startswith("<stdin>: loop(no-op-loop)\n")
+    assert "visit a\n" in text
+
+
+def test_the_passes_that_a_host_cannot_run_are_named():
+    text = explain("-passes=default", "-verbose", stdin=GRAPH)
+    assert "mem2reg: declined, because the host lacks ssa_dialect" in text
+    assert "licm: declined, because the host lacks instructions" in text
 
 
 def test_a_scenario_is_picked_by_number_and_may_get_another_pipeline():

@@ -1,3 +1,4 @@
+import re
 import sys
 from pathlib import Path
 
@@ -10,10 +11,13 @@ from examples.tiny.parser import parse
 from examples.tiny.unswitch import unswitch
 from looppm import PreservedAnalyses
 from looppm.teach import explain, load
+from looppm.teach.narration import wrapped
 from looppm.testing import nest
 from support.commands import NEST
+from support.records import claiming
 
 ROOT = Path(__file__).parent.parent.parent
+DATA = Path(__file__).parent / "data"
 
 
 @pytest.fixture(scope="module")
@@ -23,45 +27,15 @@ def blur():
 
 
 def told(text):
-    """The passes that have a line of their own."""
-    lines = (line.split() for line in text.splitlines())
+    """The first word of each step that has a line of its own."""
+    lines = (line.split() for line in text.splitlines()[:-1])
     return [words[1].rstrip(":,") for words in lines if words and words[0].isdigit()]
 
 
 def test_the_short_view():
     pipeline = "loop(no-op-loop,no-op-loop,licm),invalidate<loops>,require<loops>"
-    assert str(explain(pipeline, looppm.llvm.parse(NEST))).splitlines()[1:] == [
-        "",
-        "    function nest",
-        " 2    loop-simplify: no change",
-        "        computed: domtree, loops",
-        " 3    lcssa: changed the code; preserves cfg, domtree, loops, scalar-evolution",
-        " 4    loop(...)",
-        "        computed: aa, scalar-evolution",
-        "        queued, inner loops first: inner, outer",
-        "      visit inner; waiting: outer",
-        " 5      no-op-loop, no-op-loop: no change",
-        " 7      licm: changed the code; preserves loop-standard",
-        "          %unused = add i32 %j, 5: deleted, since nothing uses it",
-        "          %square = mul i32 %n, %n: hoisted out of the loop",
-        "      visit outer",
-        " 9      no-op-loop, no-op-loop: no change",
-        "11      licm: changed the code; preserves loop-standard",
-        "          %square = mul i32 %n, %n: hoisted out of the loop",
-        "12    invalidate<loops>: no change; preserves all except loops",
-        "        dropped: loops",
-        "          because invalidate<loops> on nest abandoned loops",
-        "        dropped: scalar-evolution",
-        "          because scalar-evolution depends on loops (recorded by looppm; LLVM would need code for that)",
-        "            because invalidate<loops> on nest abandoned loops",
-        "13    require<loops>: no change",
-        "        cache hit: domtree",
-        "        computed again: loops (lost in step 12)",
-        "14    function(...) is done with nest; preserves all-function except loops",
-        "        dropped: loops",
-        "          because invalidate<loops> on nest abandoned loops",
-        "        quirk, as in LLVM: invalidate<loops> on nest abandoned loops, and every enclosing layer applies that again, to all its units",
-    ]
+    text = str(explain(pipeline, looppm.llvm.parse(NEST)))
+    assert text + "\n" == (DATA / "short-view.txt").read_text()
 
 
 def test_the_input_is_left_alone_and_the_result_is_that_of_run():
@@ -103,7 +77,7 @@ def test_a_function_filter(blur):
 
 def test_a_loop_answers_to_its_first_name_and_to_a_later_header(blur):
     text = blur.narrate(loop="for.cond1")
-    assert told(text) == ["loop(...)", "loop-rotate", "licm", "no-op-loop"]
+    assert told(text) == ["the", "visit", "loop-rotate", "licm", "no-op-loop"]
     assert text.count("visit ") == 1
     assert blur.narrate(loop="%for.body4") == text
 
@@ -145,9 +119,48 @@ def test_the_short_view_counts_the_remarks_that_verbose_lists():
     assert explanation.narrate(verbose=True).count("declined, because of reason") == 9
 
 
+def test_a_refusal_is_told_once_for_each_loop():
+    @looppm.loop_pass("shy")
+    def shy(loop, analyses, standard, updater):
+        analyses.remarks.declined(loop, because="it is Monday")
+        return PreservedAnalyses.all()
+
+    explanation = explain("loop(shy,shy,shy)", nest("a", "b"), passes=[shy])
+    assert str(explanation).count("shy: no change; declined, because it is Monday") == 2
+    assert str(explanation).count("shy, shy: no change (declined as before)") == 2
+    assert explanation.narrate(pass_="shy").count("Monday") == 6
+
+
+def test_a_visit_without_a_pass_says_so():
+    idle = claiming(looppm.loop_nest_pass, "idle", PreservedAnalyses.all())
+    text = str(explain("loop(loop(idle))", nest(["outer", "inner"]), passes=[idle]))
+    assert "visit inner (no pass runs on it); waiting: outer\n" in text
+    assert "visit outer\n" in text
+
+
+def test_remarks_call_values_what_the_code_calls_them():
+    text = explain("default", looppm.llvm.read(ROOT / "examples/blur.ll")).narrate(verbose=True)
+    remarks = [line for line in text.splitlines() if not line.lstrip().startswith("|")]
+    made_up = set(re.findall(r"%t\d+|%[\w.]+'\d+", "\n".join(remarks)))
+    assert made_up
+    assert all(f"  {name} = " in text for name in made_up)
+    assert "<unnamed>" not in text
+    assert "<badref>" not in text
+
+
+def test_a_terminal_gets_lines_that_fit_and_code_as_it_is():
+    code = "     | + " + "x " * 30
+    assert wrapped(f" 7   loop-rotate said one two loop-rotate\n\n{code}", 34).splitlines() == [
+        " 7   loop-rotate said one two",
+        "         loop-rotate",
+        "",
+        code,
+    ]
+
+
 def test_a_long_worklist_is_cut():
     text = str(explain("no-op-loop", nest(*(f"a{number}" for number in range(30)))))
-    assert "visit a0; waiting: a1, a2, a3, a4, a5, a6, a7, a8 and 21 more\n" in text
+    assert "visit a0; waiting: a1, a2, a3, a4, a5, a6 and 23 more\n" in text
 
 
 def test_a_failing_run_gives_what_happened(tmp_path):
@@ -159,10 +172,11 @@ def test_a_failing_run_gives_what_happened(tmp_path):
     explanation = explain("loop(licm,crash)", looppm.llvm.parse(NEST), passes=[crash])
     assert isinstance(explanation.error, ZeroDivisionError)
     assert "hoisted out of the loop" in str(explanation)
-    assert [line.strip(" 0123456789") for line in str(explanation).splitlines()[-4:]] == [
+    assert [line.strip(" 0123456789") for line in str(explanation).splitlines()[-5:]] == [
         "crash: the run ended here",
         "looked at",
         "",
+        "passes ran, and 3 changed the code. Analysis results: 4 computed, 4 reused, 0 dropped.",
         "The run ended early: ZeroDivisionError: division by zero",
     ]
     explanation.save(tmp_path / "run.json")

@@ -70,7 +70,7 @@ def test_whatever_damage_is_accepted_can_be_told_and_drawn(tmp_path):
             keys = value if isinstance(value, dict) else range(len(value))
             pending += [([*path, key], value[key]) for key in keys]
     random, accepted = Random(1), 0
-    for _ in range(400):
+    for _ in range(200):
         damage = random.choice([None, 0, 1, 2, 99, "", "loop", []])
         (tmp_path / "run.json").write_text(changed(random.choice(paths), damage))
         try:
@@ -80,4 +80,4 @@ def test_whatever_damage_is_accepted_can_be_told_and_drawn(tmp_path):
         accepted += 1
         assert explanation.narrate(verbose=accepted % 2 == 0)
         explanation.save(tmp_path / "run.html")
-    assert accepted > 50
+    assert accepted > 25

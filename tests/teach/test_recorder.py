@@ -134,7 +134,7 @@ def test_a_chain_leads_through_a_recorded_dependency():
 def test_a_chain_leads_through_the_loop_proxy():
     assert causes(run("loop(require<size>),invalidate<domtree>"), "size") == {
         (
-            "the function lost its loop-proxy, which clears its loops unasked",
+            "the function lost its loop-proxy, and with it all loop results",
             "loop-proxy depends on domtree",
             "invalidate<domtree> on f abandoned domtree",
         )
@@ -145,7 +145,7 @@ def test_a_chain_leads_through_the_function_proxy():
     wipe = claiming(looppm.module_pass, "wipe", PreservedAnalyses.none())
     assert causes(run("function(loop(require<size>)),wipe", wipe), "size") == {
         (
-            "the module lost its function-proxy, which clears everything",
+            "the module lost its function-proxy, and all below it",
             "wipe on module preserved nothing",
         )
     }
