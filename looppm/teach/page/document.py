@@ -11,6 +11,7 @@ import msgspec
 from looppm.teach.page.contents import contents
 from looppm.teach.record import Record
 
+_STYLES = ("page", "controls", "panes", "story", "graph", "diff", "timeline")
 # They become one module, in which each uses only those before it.
 _SCRIPTS = ("dom", "run", "story", "pipeline", "graph", "diff", "timeline", "main")
 
@@ -19,7 +20,7 @@ def render(record: Record) -> str:
     """The page of `record`. The same record always gives the same text."""
     packed = gzip.compress(msgspec.json.encode(contents(record)), compresslevel=6, mtime=0)
     return Template(_read("page.html")).substitute(
-        styles=_read("page.css"),
+        styles="\n".join(_read(f"{name}.css") for name in _STYLES),
         scripts="\n".join(_read(f"{name}.js") for name in _SCRIPTS),
         data=base64.b64encode(packed).decode("ascii"),
     )

@@ -4,7 +4,8 @@ const LONGEST_NAME = 30; // As in layout.py.
 const GRAPH_MARGIN = 4;
 const GRAPH_TYPE_SIZE = 16;
 // How far the graph's type may shrink or grow to suit the pane, relative to that of the page.
-const SMALLEST_SCALE = 0.8;
+const SMALLEST_SCALE = 0.52;
+const SCROLLING_SCALE = 0.8; // For a graph that would not fit even at the smallest.
 const LARGEST_SCALE = 1.35;
 
 function showGraph(run, view) {
@@ -13,7 +14,7 @@ function showGraph(run, view) {
   const total = run.blocksOf(view.after).length;
   const isPartial = drawing && drawing.blocks.length < total;
   const caption =
-    isPartial && `Showing ${drawing.blocks.length} of ${total} blocks; dotted ones lead to more.`;
+    isPartial && `${drawing.blocks.length} of ${total} blocks; dotted ones lead to more`;
   fill(byId("graph-caption"), caption);
   if (!drawing) {
     fill(
@@ -134,7 +135,7 @@ function resize(picture, size, pane) {
     (pane.offsetWidth - 1.2 * typeSize) / width,
     (pane.offsetHeight - typeSize) / height,
   );
-  const smallest = byId("fit").checked ? 0 : SMALLEST_SCALE * natural;
-  const scale = Math.max(smallest, Math.min(fitting, LARGEST_SCALE * natural));
+  const isFitted = byId("fit").checked || fitting >= SMALLEST_SCALE * natural;
+  const scale = isFitted ? Math.min(fitting, LARGEST_SCALE * natural) : SCROLLING_SCALE * natural;
   withAttributes(picture, { width: width * scale, height: height * scale });
 }

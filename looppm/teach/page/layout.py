@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 import pygraphviz  # type: ignore[import-untyped]
 
-_CHARACTER_WIDTH = 9.7  # In the 16-pixel monospace type that page.css gives the graph.
+_CHARACTER_WIDTH = 9.7  # In the 16-pixel monospace type that graph.css gives the graph.
 _LONGEST_NAME = 30  # graph.js shortens the names that do not fit their boxes.
 _LINE_HEIGHT = 24
 _PADDING = 2  # In characters: room for a mark before the name.

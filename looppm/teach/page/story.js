@@ -41,7 +41,7 @@ function deed(run, number) {
   const { node, unit } = run.steps[number];
   const { name, is_container } = run.nodes[node];
   const strong = (text) => html("strong", {}, text);
-  const actor = is_container && node !== 0 ? [strong(`${name}(…)`)] : strong(name);
+  const actor = strong(is_container && node !== 0 ? `${name}(…)` : name);
   if (unit === MODULE) return [actor, " on the module"];
   if (!run.isLoop(unit)) return [actor, " on ", strong(run.label(unit))];
   return [
@@ -53,11 +53,11 @@ function deed(run, number) {
 }
 
 function outcome(run, number) {
-  const { node, notes, changes, vetoes } = run.steps[number];
+  const { node, unit, notes, changes, vetoes } = run.steps[number];
   const has = (...kinds) => notes.some((note) => kinds.includes(note.kind));
   if (run.error && number === run.last) return ": the run stopped here";
   if (vetoes.length) return ": skipped";
-  if (has("deleted")) return ": deleted a loop";
+  if (notes.some((note) => note.kind === "deleted" && note.unit === unit)) return ": deleted it";
   if (changes.length) return ": changed the code";
   if (has("scheduled")) return ": added to the worklist";
   if (has("visited")) return ": took the next loop";
@@ -67,20 +67,17 @@ function outcome(run, number) {
 
 function showWorklist(run, { number, loop }) {
   const { waiting, reasons } = run.worklistAt(number);
-  const entry = (mark, unit, isCurrent) =>
+  const queue = waiting.map((unit, index) => [`${index + 1}.`, unit, reasons.get(unit)]);
+  // If a pass has just put the current loop back, the reason belongs to its new entry.
+  if (loop !== undefined) queue.unshift(["▶", loop, !waiting.includes(loop) && reasons.get(loop)]);
+  const entries = queue.map(([mark, unit, reason], index) =>
     html(
       "li",
-      { "aria-current": isCurrent && "true" },
-      `${mark} ${run.label(unit)}`,
-      aside(reasons.get(unit)),
-    );
-  const entries = waiting.map((unit, index) => entry(`${index + 1}.`, unit, false));
-  if (loop !== undefined) {
-    // If a pass has just put the loop back, the reason belongs to its new entry.
-    const current = entry("▶", loop, true);
-    if (waiting.includes(loop)) current.lastChild.remove();
-    entries.unshift(current);
-  }
+      { "aria-current": mark === "▶" && "true" },
+      `${mark} ${run.label(unit).replace(/ (?=\d+\)$)/, "\u00a0")}`,
+      reason && aside(reason === queue[index - 1]?.[2] ? "likewise" : reason),
+    ),
+  );
   fill(byId("worklist"), entries.length ? html("ol", {}, entries) : aside("No loop is waiting."));
   byId("worklist").scrollTop = 0;
 }
@@ -100,7 +97,7 @@ function showNotes(run, { number, folded }, goTo) {
   ];
   const list = html("ul", {}, rows);
   fill(byId("notes"), list.children.length ? list : aside("It reported nothing."));
-  fill(byId("claim"), step.claim && `preserves: ${step.claim}`).title = step.claim ?? "";
+  fill(byId("claim"), step.claim && `preserves ${step.claim === "none" ? "nothing" : step.claim}`).title = step.claim ?? "";
   byId("notes").scrollTop = 0;
 }
 
@@ -126,23 +123,26 @@ function noteRow(run, step, notes) {
   const { kind, text, causes = [] } = notes[0];
   const line = (...content) => row(kind, NOTE_KINDS[kind], content);
   if (kind === "quirk") return line(text);
-  if (kind === "applied" || kind === "declined") return line(remark(text, notes));
+  if (kind === "applied" || kind === "declined") return line(remark(run, step, notes));
   const names = notes.map(({ unit, subject }) => {
     if (!CACHE_NOTES.includes(kind)) return run.label(unit);
     return unit === step.unit ? subject : `${subject} of ${run.label(unit)}`;
   });
   const chain = causes.map((cause) => html("p", { class: "cause" }, `↳ because ${cause}`));
   if (kind === "scheduled") names.reverse(); // The last to be added is the first to be visited.
-  return line([...new Set(names)].join(", "), text && `: ${text}`, chain);
+  const reason = text && (names.length > 1 ? text.replace(/^it /, "each ") : text);
+  return line([...new Set(names)].join(", "), reason && `: ${reason}`, chain);
 }
 
-/** What a pass said, and about what. A long list is closed until it is clicked. */
-function remark(text, notes) {
-  const subjects = notes.map((note) => html("code", {}, note.subject));
-  if (notes.length === 1) return [subjects, notes[0].subject && ": ", text];
-  const lines = subjects.map((subject) => html("p", {}, subject));
-  const summary = html("summary", {}, `${text} (${notes.length})`);
-  return html("details", { open: notes.length <= MOST_SUBJECTS && "" }, summary, lines);
+/** What a pass said and, unless the headline has it, about what. A long list starts closed. */
+function remark(run, { unit }, notes) {
+  const { text } = notes[0];
+  const obvious = [undefined, "[module]", run.units[unit].name, `loop ${run.label(unit)}`];
+  const lines = notes
+    .filter(({ subject }) => !obvious.includes(subject))
+    .map(({ subject }) => html("p", { class: "subject" }, html("code", {}, subject)));
+  if (lines.length <= MOST_SUBJECTS) return [text, lines];
+  return html("details", {}, html("summary", {}, `${text} (${lines.length})`), lines);
 }
 
 function foldedRow(run, folded, goTo) {
@@ -155,6 +155,8 @@ function foldedRow(run, folded, goTo) {
         : `taking ${run.label(taken)}`;
     return [index > 0 && ", ", html("button", { class: "link", click: () => goTo(number) }, text)];
   });
-  const lead = `${plural(folded.length, "step")} before this one changed nothing: `;
-  return row("folded", "… folded", aside(lead, folded.length > MOST_FOLDED_STEPS && "… ", links));
+  const lead = `${plural(folded.length, "step")} before this one changed nothing`;
+  const rest = [folded.length > MOST_FOLDED_STEPS && "… ", links];
+  const details = html("details", { class: "aside" }, html("summary", {}, lead), rest);
+  return row("folded", "… folded", details);
 }

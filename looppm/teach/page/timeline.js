@@ -1,8 +1,13 @@
 // When each result was in the cache: a row for each analysis and unit, over one function's steps.
+//
+// Only the steps that touch the cache get a column, or a long walk over loops would push all the
+// marks into a few heaps. The other steps lie between two columns.
 
 function showTimeline(run, view, goTo) {
-  const numbers = run.stepsOf(view.function);
-  const now = numbers.indexOf(view.number);
+  const touchesCache = (n) => run.steps[n].notes.some(({ kind }) => CACHE_NOTES.includes(kind));
+  const numbers = run.stepsOf(view.function).filter(touchesCache);
+  const past = numbers.findLastIndex((number) => number <= view.number);
+  const now = numbers[past] === view.number ? past : past + 0.5;
   const rows = results(run, view.function, numbers).map((result) => {
     const isAlive = result.lives.some(({ start, end = Infinity }) => start <= now && now < end);
     const name = run.isLoop(result.unit)

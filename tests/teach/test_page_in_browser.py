@@ -1,0 +1,168 @@
+"""The page in Chromium. Every test fails on a console error, a dialog or a network request."""
+
+from pathlib import Path
+
+import networkx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import looppm
+from looppm.teach import explain, load
+from looppm.teach.page.excerpts import LARGEST_DRAWING
+from looppm.testing import nest
+from support import tools
+from support.commands import NEST
+
+HOSTILE = "</script><img src=x onerror=alert(1)>\"'&amp;$data"
+PATIENCE = 30_000  # In milliseconds, for a busy machine.
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = tools.find("chromium")
+    expect.set_options(timeout=PATIENCE)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    page, complaints = browser.new_page(offline=True), []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", complaints.append)
+    page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda request: is_the_page(request) or complaints.append(request.url))
+    yield page
+    page.close()
+    assert complaints == []
+
+
+def is_the_page(request):
+    return request.is_navigation_request() and request.url.startswith("file:")
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    def show(explanation, link=""):
+        explanation.save(tmp_path / "run.html")
+        page.goto((tmp_path / "run.html").as_uri() + link)
+        page.wait_for_selector("body[aria-busy=false]")
+
+    return show
+
+
+@pytest.fixture(scope="module")
+def hoisting():
+    return explain("loop(no-op-loop,licm),invalidate<domtree>", looppm.llvm.parse(NEST))
+
+
+def press(page, *keys):
+    """The number of the step that is shown after each key."""
+    numbers = []
+    for key in keys:
+        page.keyboard.press(key)
+        numbers.append(int(page.text_content("#headline .count").split()[1]))
+    return numbers
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def test_keys_step_past_what_changes_nothing_or_through_it(page, show, hoisting):
+    show(hoisting)
+    assert page.text_content("#headline") == "Step 0 of 10 The input"
+    assert press(page, "ArrowLeft", *["ArrowRight"] * 4, "ArrowLeft") == [0, 3, 4, 6, 9, 6]
+    assert press(page, "Shift+ArrowRight", "PageDown", "End", "ArrowRight") == [7, 9, 10, 10]
+    assert press(page, "Home", "f", "ArrowRight", "ArrowRight") == [0, 0, 1, 2]
+
+
+def test_a_link_shows_its_step_in_every_pane_and_follows_the_keys(page, show, hoisting):
+    show(hoisting, "#step=6")
+    assert "licm on loop inner in nest: changed the code" in page.text_content("#headline")
+    assert texts(page, "#pipeline [aria-current]") == ["licm"]
+    assert texts(page, "#worklist li") == [
+        "▶ innerit was in the function when the adaptor started",
+        "1. outerlikewise",
+    ]
+    assert texts(page, "#graph .loop-label.current") == ["▶ inner"]
+    assert texts(page, "#graph .edited text") == ["* outer", "* inner"]
+    assert texts(page, "#code ins") == ["+   %square = mul i32 %n, %n"]
+    assert "hoisted out of the loop%square" in page.text_content("#notes")
+    assert "■ domtree" in texts(page, "#timeline .result")
+
+    press(page, "End")
+    assert "□ domtree" in texts(page, "#timeline .result")
+    assert "because invalidate<domtree> on nest abandoned domtree" in page.text_content("#notes")
+    page.wait_for_url("**/run.html#step=10")
+    for link, number in [("step=4&function=nest", 4), ("step=99", 10), ("step=x&function=y", 0)]:
+        page.evaluate("link => { location.hash = link }", link)
+        expect(page.locator("#headline")).to_contain_text(f"Step {number} of")
+
+
+def test_the_theme_follows_the_system_until_it_is_switched(page, show, hoisting):
+    def paper():
+        return page.eval_on_selector("section", "pane => getComputedStyle(pane).backgroundColor")
+
+    show(hoisting)
+    light = paper()
+    page.emulate_media(color_scheme="dark")
+    assert paper() != light
+    press(page, "t")
+    assert paper() == light
+    press(page, "3")
+    assert texts(page, "section:visible h2") == ["Control flow"]
+    press(page, "Escape")
+    assert page.locator("section:visible").count() == 6
+
+
+def test_names_from_the_input_stay_text(page, show):
+    @looppm.loop_analysis("quote")
+    def quote(loop, analyses, standard):
+        return HOSTILE
+
+    @looppm.loop_pass("rant")
+    def rant(loop, analyses, standard, updater):
+        analyses.remarks.declined(HOSTILE, because=analyses.get_result(quote, loop))
+        raise ValueError(HOSTILE)
+
+    edges = [("entry", HOSTILE), (HOSTILE, HOSTILE), (HOSTILE, "<b>")]
+    show(explain(rant, networkx.DiGraph(edges, entry="entry", name=HOSTILE)))
+    press(page, "End")
+    for place in ("headline", "function", "worklist", "notes", "graph", "timeline", "error"):
+        assert HOSTILE in page.text_content(f"#{place}"), place
+    assert "<b>" in page.text_content("#code")
+    assert page.locator("img, b").count() == 0
+    assert page.locator("script").count() == 2
+
+
+def test_a_large_run_says_what_it_left_out_and_keeps_to_one_function(page, show):
+    large = nest(*(f"a{number}" for number in range(LARGEST_DRAWING)), name="large")
+    show(explain("no-op-loop", {"large": large, "small": nest("b", name="small")}), "#step=40")
+    assert "dotted ones lead to more" in page.text_content("#graph-caption")
+    assert page.locator("#graph .loop.current").count() == 1
+    page.click("#show-omissions")
+    assert "That affects large." in page.inner_text("#omissions")
+    page.keyboard.press("Escape")
+    page.select_option("#function", label="small")
+    assert "on small" in page.text_content("#headline")
+    assert page.text_content("#graph-caption") == ""
+
+
+def test_every_step_of_a_version_1_record_is_shown(page, show):
+    show(load(Path(__file__).parent / "data/version-1.json"))
+    [last, _] = press(page, "End", "Home")
+    assert last > 10
+    assert press(page, *["Shift+ArrowRight"] * last) == list(range(1, last + 1))
+
+
+def test_two_runs_in_a_notebook_step_apart(page, hoisting, tmp_path):
+    notebook = tmp_path / "notebook.html"
+    notebook.write_text("<meta charset=utf-8>" + hoisting._repr_html_() * 2, encoding="utf-8")
+    page.goto(notebook.as_uri())
+    first, second = (page.locator("iframe").nth(index).content_frame for index in (0, 1))
+    expect(first.locator("#headline")).to_contain_text("Step 0")
+    first.locator("#next").click()
+    page.keyboard.press("ArrowRight")
+    expect(first.locator("#headline")).to_contain_text("Step 4")
+    expect(second.locator("#headline")).to_contain_text("Step 0")
