@@ -1,4 +1,4 @@
-"""simplifycfg, adce and loop-simplifycfg on random graphs, and on very long and wide ones."""
+"""The passes that change control flow, on random graphs and on very long and wide ones."""
 
 import cProfile
 import ctypes
@@ -113,6 +113,8 @@ PIPELINES = [
     "adce",
     "loop(loop-simplifycfg)",
     "adce,loop-simplify,lcssa,simplifycfg",
+    "loop(loop-rotate,licm,simple-loop-unswitch)",
+    "loop(licm,simple-loop-unswitch<nontrivial>,loop-rotate)",
 ]
 
 

@@ -1,8 +1,8 @@
 """What licm knows about a loop on the SSA core: who touches which memory, and what must run.
 
 Comparing each access with each other would take quadratic time. So accesses are filed under the
-object they touch, where that is known, and a question that still needs too many comparisons gets
-the cautious answer.
+object they touch and the words of it, as far as those are known, and a question that still needs
+too many comparisons gets the cautious answer.
 """
 
 from collections.abc import Callable, Container, Iterable
@@ -16,6 +16,8 @@ from looppm.ir import Block, Instruction, Value
 from looppm.ir.pointers import Reach, Region
 
 _MOST_COMPARISONS = 250
+_WORD_SIZE = 8
+_MOST_WORDS = 8
 
 
 class LoopMemory:
@@ -109,12 +111,14 @@ class LoopMemory:
 
 
 class _Index:
-    """Instructions, by the distinct objects that they may touch."""
+    """Instructions, by the distinct objects that they may touch, and where in those."""
 
     def __init__(self, aliasing: Aliasing, regions: dict[Instruction, Region]) -> None:
         self.members = list(regions)
         self._aliasing = aliasing
         self._by_object: dict[Value, list[Instruction]] = {}
+        self._by_word: dict[tuple[Value, int | None], list[Instruction]] = {}
+        """Under None are those that may touch any word of the object."""
         self._unfiled: list[Instruction] = []
         for instruction, region in regions.items():
             objects = self._distinct_objects(region)
@@ -122,13 +126,33 @@ class _Index:
                 self._unfiled.append(instruction)
             for object in objects or ():
                 self._by_object.setdefault(object, []).append(instruction)
+                for word in self._words(region, object) or [None]:
+                    self._by_word.setdefault((object, word), []).append(instruction)
 
     def near(self, location: Location) -> Iterable[Instruction]:
         """The members, less some that cannot touch `location`."""
-        objects = self._distinct_objects(Region((location,)))
+        region = Region((location,))
+        objects = self._distinct_objects(region)
         if objects is None:
             return self.members
-        return chain(*(self._by_object.get(object, ()) for object in objects), self._unfiled)
+        return chain(*(self._near_in(object, region) for object in objects), self._unfiled)
+
+    def _near_in(self, object: Value, region: Region) -> Iterable[Instruction]:
+        if words := self._words(region, object):
+            return chain(*(self._by_word.get((object, word), ()) for word in [*words, None]))
+        return self._by_object.get(object, ())
+
+    def _words(self, region: Region, object: Value) -> range | None:
+        """The few words of `object` that hold all of `region`, if they are always the same."""
+        location, *others = region.locations
+        base, start, strides, _ = self._aliasing.address_of(location.pointer)
+        if others or base != object or strides or not location.size:
+            return None
+        # An offset outside the object might wrap around to any place in it.
+        if not 0 <= start <= (self._aliasing.pointee(object).size or 0) - location.size:
+            return None
+        words = range(start // _WORD_SIZE, (start + location.size - 1) // _WORD_SIZE + 1)
+        return words if len(words) <= _MOST_WORDS else None
 
     def _distinct_objects(self, region: Region) -> list[Value] | None:
         aliasing = self._aliasing
