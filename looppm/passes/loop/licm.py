@@ -56,7 +56,7 @@ def licm(
             sink_and_delete(memory, remarks),
             _hoist_invariants(loop, memory.own_blocks, SsaHoister(memory, standard), remarks),
             promote_memory(memory, standard, remarks),
-            reassociate(memory, remarks),
+            reassociate(memory, standard.scalar_evolution, remarks),
         ]
     else:
         hoister = PortableHoister(loop, standard, may_speculate=allowspeculation)

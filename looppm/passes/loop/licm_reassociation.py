@@ -13,6 +13,7 @@ Each rule asks that nothing else uses the inner operations, so the loop gets sho
 from collections.abc import Iterable
 
 from looppm.analyses.addresses import Term, bounds_of
+from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.remarks import Remarks
 from looppm.fold import simplify
 from looppm.ir import (
@@ -35,9 +36,9 @@ _ASSOCIATIVE_IF_ALLOWED = frozenset({"fadd", "fmul"})
 _ALLOWING_FLAGS = frozenset({"reassoc", "nsz"})
 
 
-def reassociate(memory: LoopMemory, remarks: Remarks) -> bool:
+def reassociate(memory: LoopMemory, evolution: ScalarEvolution, remarks: Remarks) -> bool:
     """Apply the rules to the loop's own blocks, and say whether anything changed."""
-    rules = _Rules(memory)
+    rules = _Rules(memory, evolution)
     is_changed = False
     for block in memory.own_blocks:
         for instruction in block:
@@ -55,7 +56,8 @@ def reassociate(memory: LoopMemory, remarks: Remarks) -> bool:
 class _Rules:
     """Each rule returns None and changes nothing, or inserts the replacement and returns it."""
 
-    def __init__(self, memory: LoopMemory) -> None:
+    def __init__(self, memory: LoopMemory, evolution: ScalarEvolution) -> None:
+        self._evolution = evolution
         self._is_invariant = memory.is_invariant
         self._preheader = Builder(memory.loop.preheader.terminator)
 
@@ -81,7 +83,11 @@ class _Rules:
         ):
             return None
         # Only if no operand can cancel another is each partial result in range when the whole is.
-        if not (opcode == "add" and "nuw" in flags) and opcode != "or":
+        if opcode == "add":
+            pairs = ((first[0], invariant) for invariant in (first[1], second[1]))
+            if flags == {"nsw"} and not any(self._are_not_negative(each, outer) for each in pairs):
+                flags -= POISON_FLAGS
+        elif opcode != "or":
             flags -= POISON_FLAGS
         invariant = self._hoisted(opcode, first[1], second[1], flags)
         return Builder(outer).binary(opcode, first[0], invariant, flags=flags)
@@ -100,9 +106,10 @@ class _Rules:
             return None
         assert inner.element_type is not None
         assert outer.element_type is not None
+        is_in_between = self._are_not_negative((*indices, *changing), outer)
         start = self._preheader.getelementptr(outer.element_type, base, indices, "invariant.gep")
         address = Builder(outer).getelementptr(inner.element_type, start, changing)
-        if all(bounds_of(Term(index))[0] >= 0 for index in (*indices, *changing)):
+        if is_in_between:
             start.flags = address.flags = inner.flags & outer.flags & {"inbounds"}
         return address
 
@@ -137,6 +144,11 @@ class _Rules:
         extreme = "min" if (predicate[1] == "l") == (connective == "and") else "max"
         merged = self._hoisted(predicate[0] + extreme, first[2], limit)
         return Builder(outer).icmp(predicate, value, merged)
+
+    def _are_not_negative(self, values: Iterable[Value], user: Instruction) -> bool:
+        """Whether none is negative when `user` runs. Dependence analysis needs the flags kept."""
+        exact = (self._evolution.exact(value, is_signed=True) for value in values)
+        return all(each and self._evolution.is_not_negative(each, user.block) for each in exact)
 
     def _private(self, value: Value, opcode: str) -> Instruction | None:
         """`value`, if it is such an operation, is in the loop and has only one use."""
