@@ -1,8 +1,8 @@
 """Dependence analysis: which iterations of a loop nest may touch the same memory.
 
-`accesses` turns instructions into ranges of bytes, `subscripts` recovers the dimensions of an array
-from those, and `equations` tests whether the subscripts can be equal. `analysis` puts them
-together. See Goff, Kennedy and Tseng, "Practical Dependence Testing" (1991).
+`accesses` turns instructions into ranges of bytes, `readings` and `subscripts` recover the
+dimensions of an array from those, and `equations` tests whether the subscripts can be equal.
+`analysis` puts them together. See Goff, Kennedy and Tseng, "Practical Dependence Testing" (1991).
 """
 
 from looppm.analyses.dependence.accesses import Access

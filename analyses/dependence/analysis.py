@@ -16,9 +16,9 @@ from looppm.analyses.aliasing import AliasAnalysis, Aliasing
 from looppm.analyses.dependence.accesses import Access, accesses_of
 from looppm.analyses.dependence.assumptions import Assumptions, Extent
 from looppm.analyses.dependence.equations import Equations, Level
-from looppm.analyses.dependence.limits import Limits
+from looppm.analyses.dependence.limits import Limits, Side
 from looppm.analyses.dependence.order import ExecutionOrder
-from looppm.analyses.dependence.subscripts import Delinearizer, Side
+from looppm.analyses.dependence.subscripts import Delinearizer
 from looppm.analyses.dependence.vectors import Dependence, Direction
 from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import instructions_in, is_invariant
@@ -80,7 +80,7 @@ class Dependences:
             yield from found
 
     def against_fusing(self, first: Loop, second: Loop) -> Iterator[Dependence]:
-        """The dependences from an iteration of `first` to an *earlier* one of the later `second`."""
+        """The dependences from an iteration of `first` to an *earlier* one of `second`."""
         for source, destination in product(self.accesses(first), self.accesses(second)):
             if self._may_conflict(source, destination, first):
                 equations = self._equations(source, destination, [(first, second)], None)
@@ -159,7 +159,7 @@ class Dependences:
 
 
 def _solve(equations: Equations | _Untestable, first: Direction, count: int) -> list[Direction]:
-    """The directions that are possible at each level, given the first; nothing if there are none."""
+    """The directions that each level may have, given the first; nothing if one has none."""
     start = [first, *[Direction.ANY] * (count - 1)]
     if not equations.may_hold(start):
         return []

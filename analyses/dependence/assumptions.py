@@ -7,10 +7,12 @@ analysis an `Assumptions`, and gets fewer dependences along with the tests that 
 Invariant: everything recorded is invariant in `loop`. It may be poison if the loop never uses it.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 from looppm.analyses.dependence.accesses import Access
-from looppm.analyses.dependence.limits import Limits
+from looppm.analyses.dependence.limits import Limits, Side, SignTest
+from looppm.analyses.dependence.readings import Readings
 from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import is_invariant
 from looppm.analyses.scalar_evolution import Expression
@@ -52,8 +54,13 @@ class Assumptions:
         least = -self._largest(-exact, block, limits)
         if limits.is_negative(least, block):
             return False
-        self.not_negative[least] = None
+        if not limits.is_not_negative(least, block):
+            self.not_negative[least] = None
         return True
+
+    def sign_test(self, limits: Limits) -> SignTest:
+        """`assume_not_negative`, as a function of the expression and the block."""
+        return partial(self.assume_not_negative, limits=limits)
 
     def assume_disjoint(self, first: Access, second: Access, limits: Limits) -> bool:
         """Make sure that two accesses with different bases never meet, unless that is hopeless."""
@@ -68,8 +75,10 @@ class Assumptions:
         """The bytes that `access` may touch in one run of the loop."""
         if access.base is None or access.bytes is None or not is_invariant(access.base, self.loop):
             return None
-        first = -self._largest(-access.bytes.first, access.block, limits)
-        last = self._largest(access.bytes.last, access.block, limits)
+        side = Side(access.bytes, access.block, self.loop)
+        span = Readings([side], limits, self.sign_test(limits)).rewritten(side).span
+        first = -self._largest(-span.first, access.block, limits)
+        last = self._largest(span.last, access.block, limits)
         is_boundless = any(abs(end.terms.get((), 0)) >> 62 for end in (first, last))
         return None if is_boundless else Extent(access.base, first, last)
 

@@ -18,8 +18,8 @@ Invariant: a test may fail to rule out a solution, but never rules out one that 
 from collections.abc import Iterator, Sequence
 from math import gcd
 
-from looppm.analyses.dependence.limits import Limits
-from looppm.analyses.dependence.subscripts import Side, Subscript
+from looppm.analyses.dependence.limits import Limits, Side
+from looppm.analyses.dependence.subscripts import Subscript
 from looppm.analyses.dependence.vectors import Direction
 from looppm.analyses.loop import Loop
 from looppm.analyses.scalar_evolution import Expression

@@ -5,17 +5,26 @@ step decides. Putting in that iteration for each loop, innermost first, also han
 nests, since an inner loop's last iteration may depend on the counters that are still there.
 """
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from math import gcd
+from typing import NamedTuple
 
+from looppm.analyses.dependence.accesses import Span
 from looppm.analyses.loop import Loop
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
-from looppm.analyses.scalar_evolution.atoms import Atom, Extremum, Iteration, Unknown
+from looppm.analyses.scalar_evolution.atoms import Atom, Extremum, Iteration
 from looppm.ir import Block
 
 SignTest = Callable[[Expression, Block], bool]
 """Says whether an expression is not negative whenever the block runs."""
+
+
+class Side(NamedTuple):
+    """One access's half of a subscript, as `block` sees it while `loop` runs once."""
+
+    span: Span
+    block: Block
+    loop: Loop
 
 
 class Limits:
@@ -23,16 +32,23 @@ class Limits:
 
     def __init__(self, evolution: ScalarEvolution) -> None:
         self._evolution = evolution
-        self._algebra = evolution.algebra
+        self.algebra = evolution.algebra
 
     def is_not_negative(self, exact: Expression, block: Block) -> bool:
         """Whether `exact` is certainly at least zero."""
         if exact.constant is not None:
             return exact.constant >= 0
-        exact = _in_lowest_terms(exact)
-        is_proved = self._evolution.is_not_negative
-        weaker = _with_signed_unknowns(exact)
-        return is_proved(exact, block) or (weaker != exact and is_proved(weaker, block))
+        lower = (term for term in exact.terms.items() if not self._is_surplus(*term, block))
+        return any(
+            self._evolution.is_not_negative(_in_lowest_terms(each), block)
+            for each in dict.fromkeys([exact, Expression(None, lower)])
+        )
+
+    def stays_not_negative(self, exact: Expression, side: Side) -> bool:
+        """The same, proved from the last iterations if need be, as a triangular nest takes."""
+        return self.is_not_negative(exact, side.block) or self.is_not_negative(
+            -self.largest(-exact, side.block, side.loop), side.block
+        )
 
     def is_negative(self, exact: Expression, block: Block) -> bool:
         """Whether `exact` is certainly less than zero."""
@@ -47,16 +63,19 @@ class Limits:
                 return _if_positive(own.exact) - 1
         if count.exact is not None:
             return count.exact
-        return Expression.number(self._algebra.bounds(Expression.of_atom(Iteration(loop))).high)
+        return Expression.number(self.algebra.bounds(Expression.of_atom(Iteration(loop))).high)
+
+    def last_iterations(self, side: Side) -> Iterator[Expression]:
+        """The same for each loop around an access, from the innermost to `side.loop`."""
+        for loop in self._loops_around(side.block, side.loop):
+            yield self.last_iteration(loop, side.block)
 
     def largest(
         self, exact: Expression, block: Block, outermost: Loop, is_rising: SignTest | None = None
     ) -> Expression:
         """An upper limit on `exact` throughout one run of `outermost`, and invariant in it."""
-        for loop in self._evolution.forest.tree.ancestors(self._evolution.forest.loop_of(block)):
+        for loop in self._loops_around(block, outermost):
             exact = self._largest_in(exact, block, loop, is_rising or self.is_not_negative)
-            if loop is outermost:
-                break
         return exact
 
     def without_curves(self, exact: Expression, loop: Loop) -> Expression:
@@ -66,6 +85,20 @@ class Limits:
             term = Expression(None, [(product, coefficient)])
             total += term if is_affine_term(product, loop) else self._limit_of_term(term, loop)
         return total
+
+    def _is_surplus(self, product: tuple[Atom, ...], coefficient: int, block: Block) -> bool:
+        """Whether a term such as `n * m` is positive or zero, so that it can be left out."""
+        factors = map(Expression.of_atom, product)
+        return (len(product) > 1 and coefficient > 0) and all(
+            self._evolution.is_not_negative(factor, block) for factor in factors
+        )
+
+    def _loops_around(self, block: Block, outermost: Loop) -> Iterator[Loop]:
+        forest = self._evolution.forest
+        for loop in forest.tree.ancestors(forest.loop_of(block)):
+            yield loop
+            if loop is outermost:
+                return
 
     def _largest_in(
         self, exact: Expression, block: Block, loop: Loop, is_rising: SignTest
@@ -78,7 +111,7 @@ class Limits:
                 return start
             if is_rising(step, block):
                 return start + step * self.last_iteration(loop, block)
-        return Expression.number(self._algebra.bounds(exact).high)
+        return Expression.number(self.algebra.bounds(exact).high)
 
     def _limit_of_term(self, term: Expression, loop: Loop) -> Expression:
         match list(term.terms.items()):
@@ -87,7 +120,7 @@ class Limits:
                 for operand in (first, second):
                     if operand.is_invariant_in(loop):
                         return operand * factor
-        return Expression.number(self._algebra.bounds(term).high)
+        return Expression.number(self.algebra.bounds(term).high)
 
 
 def counter_in(product: tuple[Atom, ...], loop: Loop) -> Iteration | None:
@@ -116,17 +149,5 @@ def _if_positive(count: Expression) -> Expression:
 
 def _in_lowest_terms(exact: Expression) -> Expression:
     """An expression with the same sign: 8n - 8j - 1 is not negative just if n - j - 1 is not."""
-    divisor = gcd(*(coefficient for product, coefficient in exact.terms.items() if product))
+    divisor = gcd(*(coefficient for product, coefficient in exact.terms.items() if product)) or 1
     return Expression(None, ((product, n // divisor) for product, n in exact.terms.items()))
-
-
-def _with_signed_unknowns(exact: Expression) -> Expression:
-    """A lower limit. C reads an array's length as unsigned, and the loop's bound as signed."""
-
-    def lowered(product: tuple[Atom, ...], coefficient: int) -> tuple[Atom, ...]:
-        match product:
-            case [Unknown(is_signed=False) as atom] if coefficient > 0:
-                return (replace(atom, is_signed=True),)
-        return product
-
-    return Expression(None, ((lowered(product, n), n) for product, n in exact.terms.items()))

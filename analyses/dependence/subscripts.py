@@ -10,27 +10,17 @@ Invariant: two accesses overlap only if their spans overlap in every subscript.
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from looppm.analyses.dependence.accesses import Span
 from looppm.analyses.dependence.assumptions import Assumptions
-from looppm.analyses.dependence.limits import Limits, counter_in
-from looppm.analyses.loop import Loop
+from looppm.analyses.dependence.limits import Limits, Side, counter_in
+from looppm.analyses.dependence.readings import Readings
 from looppm.analyses.scalar_evolution import Expression
 from looppm.analyses.scalar_evolution.atoms import Atom, Iteration
 from looppm.analyses.scalar_evolution.expression import sorted_product
-from looppm.ir import Block
 
 _MOST_DIMENSIONS = 8
 _MOST_DIVISION_STEPS = 32
-
-
-class Side(NamedTuple):
-    """One access's half of a subscript, as `block` sees it while `loop` runs once."""
-
-    span: Span
-    block: Block
-    loop: Loop
 
 
 Subscript = tuple[Side, Side]
@@ -45,6 +35,11 @@ class Delinearizer:
 
     def subscripts(self, source: Side, destination: Side) -> list[Subscript]:
         """The dimensions of two accesses that have the same base, innermost first."""
+        assume = (
+            self._assumptions.sign_test(self._limits) if self._assumptions is not None else None
+        )
+        readings = Readings((source, destination), self._limits, assume)
+        source, destination = readings.rewritten(source), readings.rewritten(destination)
         shared = _shared_symbols(source, destination)
         rest = (_moved(source, shared), _moved(destination, shared))
         found = []
@@ -75,7 +70,7 @@ class Delinearizer:
 
     def _is_within(self, remainder: Side, stride: Expression) -> bool:
         margins = _margins(remainder, stride)
-        return all(self._limits.is_not_negative(each, remainder.block) for each in margins)
+        return all(self._limits.stays_not_negative(each, remainder) for each in margins)
 
     def _assume_within(self, remainder: Side, stride: Expression) -> bool:
         # A remainder that moves by a whole stride at a time will not stay within one.

@@ -25,7 +25,7 @@ from looppm.ir.dialect import SsaCore
     "print<da>", required=True, needs=[SsaCore], class_name="DependenceAnalysisPrinterPass"
 )
 def print_da(function: Function, analyses: AnalysisManager) -> PreservedAnalyses:
-    """Print the dependences through memory in each loop nest, with their distances or directions."""
+    """Print the dependences through memory in each loop nest, with their vectors."""
     dependences = analyses.get_result(DependenceAnalysis, function)
     positions = {block: position for position, block in enumerate(function.blocks)}
     nests = analyses.get_result(LoopAnalysis, function).top_level

@@ -64,6 +64,7 @@ class Interpreter:
         run = Run(dict(zip(self.function.arguments, arguments, strict=True)))
         values, source, block = run.values, None, self.function.entry
         for _ in range(most_blocks):
+            self.note_block(block)
             phis, steps = self.code[block]
             values.update([(phi, _get(values, phi.value_from(source))) for phi in phis])
             for instruction, operands, compute in steps:
@@ -83,6 +84,9 @@ class Interpreter:
                 break
             source, block = block, last.blocks[1 - choice]
         return run
+
+    def note_block(self, block):
+        """A subclass may want to know that `block` is about to run."""
 
     def _compile(self, instruction):
         opcode, operands = instruction.opcode, instruction.operands
