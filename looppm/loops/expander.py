@@ -101,7 +101,7 @@ class Expander:
         stepper = before if recurrence.step.is_invariant_in(loop) else at_latch
         step = stepper.expand(recurrence.step, IntegerType(width))
         phi = Builder(loop.header).phi(type, [(start, loop.preheader)], name)
-        following = at_latch._advance(phi, step, name and f"{name}.next")
+        following = advance(at_latch._builder, phi, step, name and f"{name}.next")
         phi.set_value_from(loop.latch, following)
         return phi
 
@@ -146,18 +146,8 @@ class Expander:
         # A pointer that is only offset, and never tested, needs no freezing.
         pointer = base.value
         if offset.terms:
-            pointer = self._advance(pointer, self._integer(offset, base.width), "")
-        return self._as(pointer, type)
-
-    def _advance(self, value: Value, step: Value, name: str) -> Value:
-        if not isinstance(value.type, PointerType):
-            return self._builder.binary("add", value, step, name)
-        to_bytes = PointerType(value.type.address_space, value.type.pointee and _BYTE)
-        moved = self._builder.getelementptr(_BYTE, self._as(value, to_bytes), [step], name)
-        return self._as(moved, value.type)
-
-    def _as(self, pointer: Value, type: PointerType) -> Value:
-        return pointer if pointer.type == type else self._builder.cast("bitcast", pointer, type)
+            pointer = advance(self._builder, pointer, self._integer(offset, base.width))
+        return _as(self._builder, pointer, type)
 
     # Atoms
 
@@ -169,17 +159,21 @@ class Expander:
     def _make_atom(self, atom: Atom, type: IntegerType) -> Value:
         match atom:
             case Unknown():
-                return self._resize(self._unknown(atom), type, atom.is_signed)
+                return resize(self._builder, self._unknown(atom), type, atom.is_signed)
             case Iteration(loop):
                 return self.counter(Expression.of_atom(atom, type.width), type, loop, "iteration")
             case Extension(operand, is_signed):
-                return self._resize(self._integer(operand, operand.width or 0), type, is_signed)
+                return resize(
+                    self._builder, self._integer(operand, operand.width or 0), type, is_signed
+                )
         assert isinstance(atom, Quotient | Extremum)
         plan = self._plan(atom)
         assert plan is not None, "ask Expander.obstacle before expanding"
         width, is_signed, shift = plan
         first, second = (self._integer(operand + shift, width) for operand in atom.operands)
-        result = self._resize(self._operation(atom, first, second, is_signed), type, is_signed)
+        result = resize(
+            self._builder, self._operation(atom, first, second, is_signed), type, is_signed
+        )
         if shift.terms:
             return self._builder.binary("sub", result, self._integer(shift, type.width))
         return result
@@ -231,14 +225,28 @@ class Expander:
             return self._builder.binary(value.opcode, frozen, value.operands[1])
         return frozen
 
-    def _resize(self, value: Value, type: IntegerType, is_signed: bool) -> Value:
-        assert isinstance(value.type, IntegerType)
-        if value.type.width == type.width:
-            return value
-        extension = "sext" if is_signed else "zext"
-        return self._builder.cast(
-            "trunc" if value.type.width > type.width else extension, value, type
-        )
+
+def advance(builder: Builder, value: Value, step: Value, name: str = "") -> Value:
+    """Add `step` to an integer, or that many bytes to a pointer. It may wrap around."""
+    if not isinstance(value.type, PointerType):
+        return builder.binary("add", value, step, name)
+    to_bytes = PointerType(value.type.address_space, value.type.pointee and _BYTE)
+    moved = builder.getelementptr(_BYTE, _as(builder, value, to_bytes), [step], name)
+    return _as(builder, moved, value.type)
+
+
+def resize(builder: Builder, value: Value, type: Type, is_signed: bool) -> Value:
+    """Extend or truncate an integer to `type`."""
+    assert isinstance(value.type, IntegerType)
+    assert isinstance(type, IntegerType)
+    if value.type.width == type.width:
+        return value
+    extension = "sext" if is_signed else "zext"
+    return builder.cast("trunc" if value.type.width > type.width else extension, value, type)
+
+
+def _as(builder: Builder, pointer: Value, type: PointerType) -> Value:
+    return pointer if pointer.type == type else builder.cast("bitcast", pointer, type)
 
 
 def _shifts(extremum: Extremum) -> Iterator[Expression]:

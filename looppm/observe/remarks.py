@@ -48,8 +48,9 @@ def _line(remark: events.Remark) -> str:
     dialect = dialect_of(remark)
     subject = remark.subject.outermost if isinstance(remark.subject, LoopNest) else remark.subject
     place = "the module"
-    if remark.level is not Level.MODULE:
-        place = f"function {remark.analyses.context.function_name(remark.function)}"
+    if remark.level is not Level.MODULE or isinstance(subject, Loop):
+        function = subject.function if isinstance(subject, Loop) else remark.function
+        place = f"function {remark.analyses.context.function_name(function)}"
     if dialect and (line := _source_line(subject, dialect)):
         place += f", line {line}"
     message = f"declined because {remark.message}" if remark.is_declined else remark.message

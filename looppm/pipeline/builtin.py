@@ -12,9 +12,10 @@ from looppm.analyses import (
 from looppm.analyses.dependence import DependenceAnalysis
 from looppm.analyses.scalar_evolution import ScalarEvolutionAnalysis
 from looppm.core.analysis import AnalysisLike
+from looppm.llvm.openmp import loop_parallelize
 from looppm.passes import no_op
 
-PASSES = [*(getattr(passes, name) for name in passes.__all__), *no_op.PASSES]
+PASSES = [*(getattr(passes, name) for name in passes.__all__), loop_parallelize, *no_op.PASSES]
 
 ANALYSES: list[AnalysisLike[Any]] = [
     AliasAnalysis,

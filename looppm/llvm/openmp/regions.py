@@ -15,16 +15,29 @@ The body is first written in place, so that it can use the values around it, and
 LLVM's OpenMPIRBuilder postpones that until it is finalized; here it happens at once.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 
 from looppm.core.errors import ContractError
-from looppm.ir import BOOLEAN, Block, Builder, Function, IntegerConstant, IntegerType, Value, edges
+from looppm.ir import (
+    BOOLEAN,
+    Block,
+    Builder,
+    Function,
+    Instruction,
+    IntegerConstant,
+    IntegerType,
+    Module,
+    Value,
+    edges,
+)
 from looppm.ir.values import checked_value
 from looppm.llvm.attributes import expand_groups
-from looppm.llvm.details import heading_of
+from looppm.llvm.details import Attributes, heading_of
+from looppm.llvm.dialect import LLVMDialect
 from looppm.llvm.metadata import only
 from looppm.llvm.openmp.runtime import INT32, Runtime
 from looppm.llvm.outlining import outline
+from looppm.loops.expander import resize
 
 Body = Callable[[Builder, Builder], object]
 """Writes a region, given one builder for its allocas and one for its code."""
@@ -65,11 +78,13 @@ def create_teams(
 def create_parallel(builder: Builder, allocas: Builder, body: Body, threads: int) -> None:
     """Have up to `threads` threads of a team each run `body`, and move `builder` past that.
 
-    `allocas` are those of the enclosing region, so that teams do not share what they capture.
+    Zero stands for all. `allocas` are those of the enclosing region, so that teams do not share
+    what they capture.
     """
     region = _Region(builder, "parallel")
-    runtime, count = Runtime(region.before), IntegerConstant(INT32, threads)
-    runtime.call("__kmpc_push_num_threads", runtime.ident(), runtime.thread_number(), count)
+    if threads:
+        runtime, count = Runtime(region.before), IntegerConstant(INT32, threads)
+        runtime.call("__kmpc_push_num_threads", runtime.ident(), runtime.thread_number(), count)
     region.fork("__kmpc_fork_call", body, allocas)
 
 
@@ -101,7 +116,7 @@ class _Region:
         )
         builder.block.terminator.metadata = self._location
         Runtime(builder).fork(entry_point, function, arguments)
-        _withdraw_promises(caller)
+        withdraw_promises([caller], {})
 
 
 def _split_at(builder: Builder, name: str) -> Block:
@@ -117,13 +132,32 @@ def _split_at(builder: Builder, name: str) -> Block:
     return rest
 
 
-def _withdraw_promises(function: Function) -> None:
-    """The runtime has memory of its own, and waits for other threads."""
-    heading = heading_of(function)
-    attributes = expand_groups(heading.attributes, function.module.details)
-    kept = tuple(word for word in attributes if not word.startswith(_BROKEN_BY_FORKING))
-    if kept != attributes:
-        heading.attributes = kept
+def withdraw_promises(
+    forking: Iterable[Function], sites: Mapping[Function, Iterable[Instruction]]
+) -> None:
+    """The runtime has memory of its own, and waits for other threads.
+
+    So do the functions that are now `forking`, and those that reach them by way of call `sites`.
+    """
+    functions = list(forking)
+    seen = set(functions)
+    for function in functions:
+        heading, module = heading_of(function), function.module
+        heading.attributes = _still_true(heading.attributes, module)
+        assert isinstance(module.dialect, LLVMDialect)
+        module.dialect.forget_call_effects()
+        for call in sites.get(function, ()):
+            if site := call.details:
+                call.details = site._replace(attributes=_still_true(site.attributes, module))
+            if (caller := call.block.function) not in seen:
+                seen.add(caller)
+                functions.append(caller)
+
+
+def _still_true(attributes: Attributes, module: Module) -> Attributes:
+    expanded = expand_groups(attributes, module.details)
+    kept = tuple(word for word in expanded if not word.startswith(_BROKEN_BY_FORKING))
+    return attributes if kept == expanded else kept
 
 
 # Clauses
@@ -167,9 +201,4 @@ def _push_clauses(
 
 
 def _as_int32(builder: Builder, value: Value | None) -> Value:
-    if value is None:
-        return IntegerConstant(INT32, 0)
-    assert isinstance(value.type, IntegerType)
-    if value.type == INT32:
-        return value
-    return builder.cast("sext" if value.type.width < INT32.width else "trunc", value, INT32)
+    return IntegerConstant(INT32, 0) if value is None else resize(builder, value, INT32, True)

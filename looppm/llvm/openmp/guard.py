@@ -1,0 +1,132 @@
+"""For loop-parallelize: the tests that choose between the parallel loop and the serial one.
+
+Every test has the form "one of these exact expressions is at least zero". Two extents are disjoint,
+for example, if either has a margin after the other's end.
+
+Invariant: no test can overflow, because each is computed in an integer that holds every value its
+expression can take. For a difference of addresses that is i128.
+"""
+
+from collections.abc import Iterator
+from functools import reduce
+
+from looppm.analyses.dependence import Assumptions, Extent
+from looppm.analyses.scalar_evolution import Expression
+from looppm.analyses.scalar_evolution.algebra import Algebra, Bounds
+from looppm.analyses.scalar_evolution.atoms import Unknown
+from looppm.ir import Builder, Instruction, IntegerType
+from looppm.loops import Expander
+
+_WIDTHS = (64, 128, 256, 512)
+
+_Test = tuple[Expression, ...]
+_Shape = tuple[object, Expression, Expression]
+
+
+class Guard:
+    """Tests that must all pass. Those that are certain to are left out."""
+
+    def __init__(self, algebra: Algebra) -> None:
+        self._algebra = algebra
+        self._tests: dict[_Test, None] = {}
+        self._types: dict[Expression, IntegerType | None] = {}
+
+    def __len__(self) -> int:
+        return len(self._tests)
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether one of its tests is certain to fail."""
+        return () in self._tests
+
+    def require(self, *alternatives: Expression) -> None:
+        """Test that one of the `alternatives` is not negative."""
+        bounds = {each: self._algebra.bounds(each) for each in alternatives}
+        if all(each.low < 0 for each in bounds.values()):
+            self._tests[tuple(each for each in bounds if bounds[each].high >= 0)] = None
+            self._types |= {each: _type_for(bounds[each]) for each in bounds}
+
+    def require_all(self, assumptions: Assumptions) -> None:
+        """Test whatever dependence analysis has assumed."""
+        for exact in _tightest(list(assumptions.not_negative)):
+            self.require(exact)
+        layout = assumptions.loop.function.dialect.layout
+        for pair in _widened(list(assumptions.disjoint)):
+            width = layout.width_of(pair[0].base.type) or 0
+            (first, last), (other_first, other_last) = (_addresses(each, width) for each in pair)
+            self.require(other_first - last - 1, first - other_last - 1)
+            # An extent that wrapped around the address space could meet the other from behind.
+            for margin in (first, other_first, -last - 1 + 2**width, -other_last - 1 + 2**width):
+                self.require(margin)
+
+    def obstacle(self, expander: Expander) -> str | None:
+        """Say why `expander` cannot compute the tests, or return None."""
+        for exact in (each for test in self._tests for each in test):
+            if self._types[exact] is None:
+                return f"computing {exact} needs more than {_WIDTHS[-1]} bits"
+            if reason := expander.obstacle(exact):
+                return reason
+        return None
+
+    def emit(self, expander: Expander, builder: Builder, name: str) -> Instruction:
+        """Compute whether all the tests pass. There is at least one, and none is hopeless."""
+
+        def is_not_negative(exact: Expression) -> Instruction:
+            type = self._types[exact]
+            assert type is not None
+            return builder.icmp("sge", expander.expand(exact, type), 0)
+
+        def passes(test: _Test) -> Instruction:
+            return reduce(lambda a, b: builder.binary("or", a, b), map(is_not_negative, test))
+
+        outcome = reduce(lambda a, b: builder.binary("and", a, b), map(passes, self._tests))
+        outcome.name = name
+        return outcome
+
+
+def _type_for(bounds: Bounds) -> IntegerType | None:
+    fitting = (width for width in _WIDTHS if bounds.is_within(Bounds.of_type(width, True)))
+    return next(map(IntegerType, fitting), None)
+
+
+def _addresses(extent: Extent, width: int) -> tuple[Expression, Expression]:
+    base = Expression.of_atom(Unknown(extent.base, width, is_signed=False))
+    return base + extent.first, base + extent.last
+
+
+# The accesses of a stencil differ only by constants, and one test can do for them all.
+
+
+def _constant_of(exact: Expression) -> int:
+    return exact.terms.get((), 0)
+
+
+def _symbols_of(exact: Expression) -> Expression:
+    return exact - _constant_of(exact)
+
+
+def _tightest(margins: list[Expression]) -> list[Expression]:
+    least: dict[Expression, Expression] = {}
+    for margin in margins:
+        symbols = _symbols_of(margin)
+        least[symbols] = min(least.get(symbols, margin), margin, key=_constant_of)
+    return list(least.values())
+
+
+def _widened(pairs: list[tuple[Extent, Extent]]) -> Iterator[tuple[Extent, Extent]]:
+    def shape(extent: Extent) -> _Shape:
+        return extent.base, _symbols_of(extent.first), _symbols_of(extent.last)
+
+    hulls: dict[_Shape, Extent] = {}
+    for extent in (extent for pair in pairs for extent in pair):
+        hull = hulls.get(shape(extent), extent)
+        hulls[shape(extent)] = Extent(
+            extent.base,
+            min(hull.first, extent.first, key=_constant_of),
+            max(hull.last, extent.last, key=_constant_of),
+        )
+    seen: set[frozenset[_Shape]] = set()
+    for one, other in pairs:
+        if (shapes := frozenset({shape(one), shape(other)})) not in seen:
+            seen.add(shapes)
+            yield hulls[shape(one)], hulls[shape(other)]
