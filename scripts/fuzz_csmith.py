@@ -3,19 +3,23 @@
 The output is run twice: as it is, and after `opt -O2`, which exposes a missing freeze or a stale
 flag. Needs Debian's csmith, libcsmith-dev, clang-22 and llvm-22.
 
-A seed fixes the program and, as long as the same passes are registered, the pipeline. Each failure
-comes with its files and a command that repeats it, and makes the exit status 1.
+A seed fixes the program and, as long as the same passes are registered, the pipeline. A failure
+makes the exit status 1. It is bisected to one run of one pass, and comes with a command that repeats
+it and a folder of files: the IR before that run is in good.ll, and after it in bad.ll.
 """
 
 import argparse
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from bisect import bisect_left
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -25,17 +29,29 @@ from looppm.core.passes import Pass
 from looppm.pipeline.registry import Registry
 
 TOOLS = ["csmith", "clang-22", "opt-22", "lli-22"]
-CLANG_STYLES = [
-    "-O0 -Xclang -disable-O0-optnone",
-    "-O0 -Xclang -disable-O0-optnone -g",
-    "-O1 -Xclang -disable-llvm-passes",
+CSMITH_LIMITS = "--max-funcs 3 --max-array-dim 2 --max-expr-complexity 5 --no-packed-struct"
+CSMITH_STYLES = ["", "--no-volatiles", "--no-volatiles --no-pointers --no-structs --no-unions"]
+UNOPTIMIZED = "-O0 -Xclang -disable-O0-optnone"
+ANNOTATED = "-O1 -Xclang -disable-llvm-passes"
+# csmith does its arithmetic in calls and counts its loops in globals. Both keep loop passes idle,
+# so LLVM clears them away for most programs.
+INLINE = "function(sroa),cgscc(inline,function-attrs),globaldce"
+IR_STYLES = [
+    (UNOPTIMIZED, "verify"),
+    (f"{UNOPTIMIZED} -g", "function(mem2reg),cgscc(function-attrs)"),
+    (ANNOTATED, INLINE),
+    (f"{ANNOTATED} -g", f"{INLINE},function(gvn)"),
+    (ANNOTATED, f"{INLINE},function(instcombine<no-verify-fixpoint>,simplifycfg,gvn)"),
 ]
-CSMITH_STYLES = ["", "--no-pointers", "--no-volatiles", "--no-volatiles --no-global-variables"]
+LINES_OF_IR = range(700, 5000)
+"""A shorter program is little but csmith's runtime, and a longer one takes too long."""
+MOST_TRIES = 100
+CHECKS = ["-verify-each", "-verify-analysis-invalidation"]
 ONLOOKERS = ("print", "verify", "no-op")
 
 
 class StepError(Exception):
-    """A command failed, or a program printed something else than before."""
+    """A command failed."""
 
 
 class TooSlowError(StepError):
@@ -66,7 +82,8 @@ def random_pipeline(random: Random) -> str:
     """mem2reg, and then a few stages. Half of them are adaptors with several loop passes."""
     loop_passes = [each for each in transforms() if each.level is Level.LOOP]
     others = [each for each in transforms() if each.level is not Level.LOOP]
-    stages = ["function(mem2reg)"]
+    # Many loop passes wait for rotated loops, which chance alone would seldom give them.
+    stages = [random.choice(["function(mem2reg)", "function(mem2reg,loop(loop-rotate,licm))"])]
     for _ in range(random.randint(4, 9)):
         is_adaptor = random.random() < 0.5
         passes, count = (loop_passes, random.randint(1, 5)) if is_adaptor else (others, 1)
@@ -74,70 +91,108 @@ def random_pipeline(random: Random) -> str:
         text = ",".join(with_random_flags(each, random) for each in chosen)
         text = f"loop({text})" if is_adaptor else text
         stages.append(text if chosen[0].level is Level.MODULE else f"function({text})")
+    if random.random() < 0.1:
+        stages.insert(random.randint(1, len(stages)), "default")
     return ",".join(stages)
 
 
 # One trial
 
 
-def output_of(command: list[str], folder: Path, seconds: float = 300) -> str:
-    """Run `command` in `folder`, and return what it prints."""
-    try:
-        process = subprocess.run(
-            command, cwd=folder, capture_output=True, text=True, errors="replace", timeout=seconds
-        )
-    except subprocess.TimeoutExpired:
-        raise TooSlowError(f"{shlex.join(command)} did not end in {seconds} s") from None
+def run(command: list[str], folder: Path, seconds: float = 180) -> str:
+    """Run `command` in `folder`, and return what it prints. Its standard error goes to log.txt."""
+    log = folder / "log.txt"
+    with log.open("w") as errors:
+        try:
+            process = subprocess.run(
+                command, cwd=folder, stdout=subprocess.PIPE, stderr=errors, timeout=seconds
+            )
+        except subprocess.TimeoutExpired:
+            raise TooSlowError(f"{shlex.join(command)} did not end in {seconds} s") from None
     if process.returncode:
-        last_words = "\n".join(process.stderr.splitlines()[-12:])
+        last_words = "\n".join(log.read_text(errors="replace").splitlines()[-12:])
         raise StepError(f"{shlex.join(command)} exited with {process.returncode}\n{last_words}")
-    return process.stdout
+    return process.stdout.decode(errors="replace")
 
 
-def make_program(seed: int, folder: Path) -> str | None:
-    """Write before.ll and return what it prints, or None if it runs too long."""
+def make_program(seed: int, folder: Path) -> str:
+    """Write before.ll and return what it prints. Many programs never end, so this may take tries."""
     random = Random(f"program {seed}")
-    style, flags = random.choice(CSMITH_STYLES), random.choice(CLANG_STYLES)
-    for command in (
-        f"csmith --seed {seed} --max-funcs 4 --no-packed-struct {style} -o random.c",
-        f"clang-22 {flags} -w -I/usr/include/csmith -S -emit-llvm random.c -o before.ll",
-    ):
-        output_of(command.split(), folder)
-    try:
-        return output_of(["lli-22", "-O0", "before.ll"], folder, seconds=5)
-    except TooSlowError:
+    for _ in range(MOST_TRIES):
+        style, (flags, preparation) = random.choice(CSMITH_STYLES), random.choice(IR_STYLES)
+        for command in (
+            f"csmith --seed {random.getrandbits(31)} {CSMITH_LIMITS} {style} -o random.c",
+            f"clang-22 {flags} -w -I/usr/include/csmith -S -emit-llvm random.c -o clang.ll",
+            f"opt-22 -passes={preparation} -S clang.ll -o before.ll",
+        ):
+            run(command.split(), folder)
+        if (folder / "before.ll").read_text().count("\n") in LINES_OF_IR:
+            with suppress(TooSlowError):
+                return run(["lli-22", "-O0", "before.ll"], folder, seconds=2)
+    raise StepError(f"none of {MOST_TRIES} programs ended in time; try fewer --jobs")
+
+
+@dataclass
+class Trial:
+    """The program in `folder`, what it should print, and the flags for `looppm opt`."""
+
+    folder: Path
+    expected: str
+    flags: list[str]
+
+    def transform(self, output: str, limit: int = -1) -> None:
+        """Run the pipeline on before.ll, but only the first `limit` runs of its passes."""
+        arguments = [*self.flags, f"-opt-bisect-limit={limit}", "before.ll", "-o", output]
+        run([sys.executable, "-m", "looppm", "opt", *arguments], self.folder)
+
+    def fault(self, limit: int = -1) -> str | None:
+        """Say what goes wrong with the transformed program, or return None."""
+        try:
+            self.transform("after.ll", limit)
+            run(["opt-22", "-O2", "after.ll", "-o", "again.bc"], self.folder)
+            for name in ("after.ll", "again.bc"):
+                if (printed := run(["lli-22", "-O0", name], self.folder, 20)) != self.expected:
+                    return f"{name} prints {printed!r} instead of {self.expected!r}"
+        except StepError as error:
+            return str(error)
         return None
 
+    def find_guilty_pass(self) -> str:
+        """Name the run of a pass that brings the fault, and leave good.ll and bad.ll around it."""
+        with suppress(StepError):
+            self.transform("bad.ll")
+        log = (self.folder / "log.txt").read_text(errors="replace")
+        runs = re.findall(r"^BISECT: running pass \(\d+\) (.*)", log, re.MULTILINE)
+        limit = bisect_left(range(len(runs)), True, key=lambda each: bool(self.fault(each)))
+        if limit == 0:
+            return "none, since it fails before the first pass"
+        (self.folder / "bad.ll").unlink(missing_ok=True)
+        with suppress(StepError):  # A pass that crashes leaves no IR, but its log.
+            self.transform("good.ll", limit - 1)
+            self.transform("bad.ll", limit)
+        return f"{runs[limit - 1]}, at -opt-bisect-limit={limit}"
 
-def compare(pipeline: str, expected: str, folder: Path, *, check: bool) -> None:
-    """Transform before.ll, and raise a `StepError` unless it still prints what is `expected`."""
-    checks = ["-verify-each", "-verify-analysis-invalidation"] if check else []
-    arguments = [f"-passes={pipeline}", *checks, "-S", "before.ll", "-o", "after.ll"]
-    output_of([sys.executable, "-m", "looppm", "opt", *arguments], folder)
-    output_of(["opt-22", "-O2", "after.ll", "-o", "again.bc"], folder)
-    for name in ("after.ll", "again.bc"):
-        if (printed := output_of(["lli-22", "-O0", name], folder, seconds=60)) != expected:
-            raise StepError(f"{name} prints {printed!r} instead of {expected!r}")
 
-
-def try_seed(seed: int, options: argparse.Namespace) -> str:
-    """Make one trial, report it if it fails, and return its outcome."""
+def try_seed(seed: int, options: argparse.Namespace) -> bool:
+    """Make one trial and say whether it passed. If not, report it and keep its files."""
     pipeline = options.passes or random_pipeline(Random(f"pipeline {seed}"))
-    with tempfile.TemporaryDirectory() as name:
-        try:
-            if (expected := make_program(seed, Path(name))) is None:
-                return "skipped, since the input runs too long"
-            compare(pipeline, expected, Path(name), check=options.check)
-        except StepError as error:
-            kept = tempfile.mkdtemp(prefix=f"csmith-{seed}-")
-            shutil.copytree(name, kept, dirs_exist_ok=True)
-            again = ["python", sys.argv[0], f"--first={seed}", "--count=1", f"--passes={pipeline}"]
-            again += ["--check"] if options.check else []
-            print(
-                f"seed {seed}: {error}\n  files: {kept}\n  again: {shlex.join(again)}", flush=True
-            )
-            return "failed"
-    return "passed"
+    plugins = [f"--load-pass-plugin={each.resolve()}" for each in options.load_pass_plugin]
+    flags = [*plugins, f"--passes={pipeline}"]
+    folder = Path(tempfile.mkdtemp(prefix=f"csmith-{seed}-"))
+    trial = Trial(folder, make_program(seed, folder), flags + CHECKS * options.check)
+    if (fault := trial.fault()) is None:
+        shutil.rmtree(folder)
+        return True
+    again = ["python", sys.argv[0], f"--first={seed}", "--count=1", *flags]
+    print(
+        f"seed {seed}: {fault}",
+        f"guilty pass: {trial.find_guilty_pass()}",
+        f"files: {folder}",
+        f"again: {shlex.join(again + ['--check'] * options.check)}",
+        sep="\n  ",
+        flush=True,
+    )
+    return False
 
 
 # The campaign
@@ -151,11 +206,19 @@ def positive(text: str) -> int:
 
 
 def main() -> int:
-    """Try a range of seeds, and print how many had each outcome."""
+    """Try a range of seeds, and print how many passed."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=positive, default=1, help="the first seed")
-    parser.add_argument("--count", type=positive, default=100, help="how many seeds to try")
+    parser.add_argument("--count", type=positive, default=100, help="how many programs to try")
     parser.add_argument("--passes", help="use this pipeline instead of random ones")
+    parser.add_argument(
+        "--load-pass-plugin",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a Python file with passes of your own, to name in --passes",
+    )
     parser.add_argument("--check", action="store_true", help="also run the checker, which is slow")
     parser.add_argument("--jobs", type=positive, default=os.cpu_count(), help="trials at a time")
     options = parser.parse_args()
@@ -165,9 +228,12 @@ def main() -> int:
         )
     seeds = range(options.first, options.first + options.count)
     with ThreadPoolExecutor(options.jobs) as executor:
-        outcomes = Counter(executor.map(partial(try_seed, options=options), seeds))
-    print("; ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
-    return 1 if outcomes["failed"] else 0
+        try:
+            passed = sum(executor.map(partial(try_seed, options=options), seeds))
+        except StepError as error:
+            parser.error(f"cannot make a program: {error}")
+    print(f"{passed} of {options.count} programs passed")
+    return 0 if passed == options.count else 1
 
 
 if __name__ == "__main__":
