@@ -15,6 +15,7 @@ from looppm.cli import flags
 from looppm.cli.inputs import add_input_flags, read_document, read_source
 from looppm.cli.streams import write_output
 from looppm.ir import Module
+from looppm.llvm.files import SIZE_LIMIT
 from looppm.pipeline.formats import Source
 from looppm.pipeline.plugins import load_plugins
 from looppm.teach.explanation import Explanation, file_writer
@@ -74,6 +75,11 @@ def _record(options: Namespace, recorder: Recorder) -> Record:
         raise flags.UsageError(f"{source.name} holds no scenarios; leave out -scenario")
     if is_record and options.passes is not None:
         raise flags.UsageError(f"{source.name} is a run that is over; leave out -passes")
+    if is_record and len(source.data) > SIZE_LIMIT:
+        advice = "open it from Python, with looppm.teach.load"
+        raise looppm.InputError(
+            f"{source.name}: the record is over {SIZE_LIMIT >> 20} MB; {advice}"
+        )
     if is_record:
         return Record.from_json(source.text, source.name)
     return (_replay_scenario if is_json else _run_passes)(source, options, recorder)

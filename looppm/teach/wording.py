@@ -74,6 +74,9 @@ class Wording:
             return f"{name}: the run ended here"
         if step.node == 0:
             return "the pipeline"
+        if node.is_container and step.claim and node.level != self._record.units[step.unit].level:
+            whole = f"the pipeline of {self._label(step.unit)}"
+            return f"{whole} is done; as a whole, it {_claim_text(step.claim)}"
         if node.is_container and step.claim:
             return f"{name} is done; {_claim_text(step.claim)}"
         if node.is_container:

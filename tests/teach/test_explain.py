@@ -131,6 +131,12 @@ def test_a_refusal_is_told_once_for_each_loop():
     assert explanation.narrate(pass_="shy").count("Monday") == 6
 
 
+def test_the_end_of_one_loops_pipeline_is_not_the_end_of_the_adaptor():
+    text = str(explain("loop(invalidate<no-op-loop>,require<no-op-loop>)", nest("a", "b")))
+    assert "the pipeline of a is done; as a whole" in text
+    assert "adaptor is done" not in text
+
+
 def test_a_visit_without_a_pass_says_so():
     idle = claiming(looppm.loop_nest_pass, "idle", PreservedAnalyses.all())
     text = str(explain("loop(loop(idle))", nest(["outer", "inner"]), passes=[idle]))

@@ -1,23 +1,52 @@
 import json
 from pathlib import Path
 from random import Random
+from typing import get_args
 
 import pytest
 
 import looppm
 from looppm.teach import load
 from looppm.teach.page import render
-from looppm.teach.record import Record
+from looppm.teach.record import (
+    BlockState,
+    Change,
+    LoopState,
+    Node,
+    Note,
+    NoteKind,
+    Record,
+    Snapshot,
+    Step,
+    Unit,
+)
 
-# Users have files like this one. Never regenerate or edit it; add another for a new version.
-VERSION_1 = Path(__file__).parent / "data/version-1.json"
+# Users have files like these. Never regenerate or edit them; add others for a new version.
+DATA = Path(__file__).parent / "data"
+VERSION_1 = DATA / "version-1.json"
+FACTS = {
+    "version-1.json": ["+  %square = mul i32 %n, %n", "abandoned size", "out of ideas"],
+    "version-1-c.json": ["count.c: ", "removed for.cond (line 2)", "visit ends here", "optnone"],
+    "version-1-graph.json": ["cleared size of a", "because loop-proxy depends on domtree"],
+}
 
 
-def test_a_version_1_record_opens():
-    text = load(VERSION_1).narrate(verbose=True)
-    for fact in ("hoisted out of the loop", "+  %square = mul i32 %n, %n", "abandoned size"):
-        assert fact in text
-    assert "<!doctype html>" in render(Record.from_json(VERSION_1.read_text()))
+@pytest.mark.parametrize("name", FACTS)
+def test_a_stored_record_opens_and_loses_nothing(name):
+    text = load(DATA / name).narrate(verbose=True)
+    assert [fact for fact in FACTS[name] if fact not in text] == []
+    record = Record.from_json((DATA / name).read_text())
+    assert "<!doctype html>" in render(record)
+    # Unknown fields are ignored, so only this would notice that one was renamed.
+    assert json.loads(record.to_json()) == json.loads((DATA / name).read_text())
+
+
+def test_the_stored_records_and_the_manual_have_every_field_and_kind_of_note():
+    types = (Record, Node, Unit, BlockState, LoopState, Snapshot, Change, Note, Step)
+    words = [*get_args(NoteKind), *(field for each in types for field in each.__struct_fields__)]
+    stored = "".join((DATA / name).read_text() for name in FACTS)
+    manual = (DATA.parents[2] / "docs/explain.md").read_text().replace("?`", "`")
+    assert [word for word in words if f'"{word}"' not in stored or f"`{word}`" not in manual] == []
 
 
 def changed(path, value):
