@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,7 @@ SCENARIO = {
     "script": {"L a 1": {"do": [["revisit"]]}},
 }
 GRAPH = "digraph { start -> a -> a -> end }"
+QUOTED = re.compile(r"looppm explain (.*)\n```\n\n```text\n((?s:.*?))```")
 CRASH = """
 import looppm
 
@@ -70,6 +73,18 @@ def test_a_saved_record_tells_the_same_and_gives_the_same_page(tmp_path):
         assert explain(tmp_path / "run.json", *view) == explain("-passes=licm", *view, stdin=NEST)
     explain(tmp_path / "run.json", "-o", tmp_path / "later.html")
     assert (tmp_path / "later.html").read_bytes() == (tmp_path / "direct.html").read_bytes()
+
+
+def test_a_record_that_is_too_large_to_read_is_not_called_damaged(monkeypatch):
+    monkeypatch.setattr("looppm.cli.explain.SIZE_LIMIT", 100)
+    assert "looppm.teach.load" in run("explain", ROOT / "tests/teach/data/version-1.json").stderr
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/explain.md"])
+def test_the_manual_quotes_what_the_command_prints(page, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    [(arguments, output)] = QUOTED.findall((ROOT / page).read_text())
+    assert explain(*shlex.split(arguments)) == output
 
 
 def test_a_failing_run_is_told_or_saved_and_then_reported(tmp_path):
