@@ -64,7 +64,7 @@ class Algebra:
         bits = self.as_integer(bits)
         allowed, modulus = Bounds.of_type(bits.width or 0, is_signed), 1 << (bits.width or 0)
         for reading in (is_signed, not is_signed):
-            candidate = self._lift(bits, reading)
+            candidate = self.lift(bits, reading)
             low, high = self.bounds(candidate)
             excess = (low - allowed.low) // modulus * modulus
             if high - excess <= allowed.high:
@@ -136,7 +136,7 @@ class Algebra:
                 return self.extremum(is_maximum, *operands)
         return Expression.of_atom(atom)
 
-    def _lift(self, bits: Expression, is_signed: bool) -> Expression:
+    def lift(self, bits: Expression, is_signed: bool) -> Expression:
         """An exact expression with these low bits. It may read full-width values either way."""
 
         def reread(atom: Atom) -> Atom:

@@ -120,7 +120,7 @@ class ScalarEvolution:
         if self._version != self.forest.function.version:
             self._version = self.forest.function.version
             self._counts: dict[Loop, BackedgeCount] = {}
-            self._reader = Reader(self.forest, self.algebra)
+            self._reader = Reader(self.forest, self.domtree, self.algebra)
             self._conditions = Conditions(
                 self.domtree, self.forest, self._reader, self.algebra, self._exact_count
             )

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from looppm.analyses.dominators import DominatorTree
 from looppm.analyses.forest import LoopForest
 from looppm.analyses.loop import Loop
-from looppm.analyses.scalar_evolution.algebra import Algebra
+from looppm.analyses.scalar_evolution.algebra import Algebra, Bounds
+from looppm.analyses.scalar_evolution.atoms import Atom, Extremum
 from looppm.analyses.scalar_evolution.expression import Expression
 from looppm.analyses.scalar_evolution.reader import Reader
 from looppm.ir import Block, Instruction, IntegerConstant, Value
@@ -120,8 +121,32 @@ class Conditions:
         if low >= 0 or high < 0 or block not in self._domtree:
             return low >= 0
         return any(
-            self._algebra.bounds(least).low >= 0 or self._exceeds_a_slack(least, block)
+            self._follows(least, block) or self._follows_either_way(least, block)
             for least in self._lower_limits(exact, block)
+        )
+
+    def extend(self, bits: Expression, is_signed: bool, block: Block) -> Expression:
+        """The integer that `bits` stand for in `block`. After `i < n`, `i + 1` has not wrapped."""
+        unwrapped = self._algebra.lift(self._algebra.as_integer(bits), is_signed)
+        low, high = Bounds.of_type(bits.width or 0, is_signed)
+        fits = all(
+            self.is_not_negative(each, block) for each in (unwrapped - low, -unwrapped + high)
+        )
+        return unwrapped if fits else self._algebra.extend(bits, is_signed)
+
+    def _follows(self, exact: Expression, block: Block) -> bool:
+        return self._algebra.bounds(exact).low >= 0 or self._exceeds_a_slack(exact, block)
+
+    def _follows_either_way(self, exact: Expression, block: Block) -> bool:
+        """A maximum or minimum is one of its operands, so it is enough to try both."""
+        factors = (atom for product in exact.terms for atom in product)
+        extremum = next((atom for atom in factors if isinstance(atom, Extremum)), None)
+        return extremum is not None and all(
+            self._follows(
+                self._algebra.substitute(exact, dict[Atom, Expression]({extremum: operand}).get),
+                block,
+            )
+            for operand in extremum.operands
         )
 
     def _exceeds_a_slack(self, exact: Expression, block: Block) -> bool:

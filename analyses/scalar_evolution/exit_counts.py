@@ -162,7 +162,7 @@ class ExitCounter:
         is_tight = staying.predicate[1:] == {1: "lt", -1: "gt"}.get(step)
         if not is_tight and not self._conditions.is_not_negative(room, self._loop.header):
             return None
-        start = self._algebra.extend(bits.start, staying.is_signed)
+        start = self._conditions.extend(bits.start, staying.is_signed, self._loop.header)
         return start + Expression.of_atom(Iteration(self._loop)) * step
 
     def _until_negative(self, slack: Expression) -> Expression | None:

@@ -16,6 +16,7 @@ it is the sum of its start and all the steps so far.
 from collections.abc import Callable
 from itertools import islice
 
+from looppm.analyses.dominators import DominatorTree
 from looppm.analyses.forest import LoopForest
 from looppm.analyses.loop import Loop
 from looppm.analyses.scalar_evolution.algebra import Algebra
@@ -29,6 +30,7 @@ from looppm.ir import (
     PointerType,
     Value,
 )
+from looppm.ir.cleanup import known_successor
 from looppm.ir.layout import DataLayout
 
 Reading = bool | None
@@ -42,7 +44,8 @@ _NO_WRAP = {True: "nsw", False: "nuw"}
 class Reader:
     """Reads values of one function, and remembers the answers."""
 
-    def __init__(self, forest: LoopForest, algebra: Algebra) -> None:
+    def __init__(self, forest: LoopForest, domtree: DominatorTree, algebra: Algebra) -> None:
+        self._domtree = domtree
         self._forest = forest
         self._algebra = algebra
         self._layout: DataLayout = forest.function.dialect.layout
@@ -189,7 +192,7 @@ class Reader:
     def _phi(self, phi: Instruction, reading: Reading) -> Expression | None:
         loop = self._forest.loop_of(phi.block)
         if loop is None or loop.header is not phi.block:
-            return None
+            return self._decided_phi(phi, reading)
         starts = {value for value, source in phi.incoming if source not in loop.blocks}
         nexts = {value for value, source in phi.incoming if source in loop.blocks}
         if len(starts) != 1 or len(nexts) != 1:
@@ -204,6 +207,29 @@ class Reader:
         if evolution is None and reading is False:
             return self._if_not_negative(self.read(phi, True))
         return evolution
+
+    def _decided_phi(self, phi: Instruction, reading: Reading) -> Expression | None:
+        """A phi that constant branches leave only one value, as after a guard that always holds."""
+        values = {
+            value
+            for value, source in phi.incoming
+            if known_successor(source.terminator) in (None, phi.block)
+        }
+        if len(values) != 1:
+            return None
+        expression = self.read_operand(phi, values.pop(), reading)
+        is_available = all(self._is_available(each, phi) for each in expression.unknowns)
+        return expression if is_available else None
+
+    def _is_available(self, value: Value, phi: Instruction) -> bool:
+        """Whether code that uses `phi` could use `value`, and still be in LCSSA form."""
+        if not isinstance(value, Instruction):
+            return True
+        is_earlier = value.block is not phi.block and self._domtree.dominates(
+            value.block, phi.block
+        )
+        home = self._forest.loop_of(value.block)
+        return is_earlier and (home is None or phi.block in home.blocks)
 
     def _if_not_negative(self, signed: Expression) -> Expression | None:
         return signed if self._algebra.bounds(signed).low >= 0 else None

@@ -26,7 +26,7 @@ from looppm.ir.dialect import SsaCore
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.loop.indvars_counters import merge_counters, remove_dead_counters
-from looppm.passes.loop.indvars_exit_values import rewrite_exit_values
+from looppm.passes.loop.indvars_exit_values import remove_needless_phis, rewrite_exit_values
 from looppm.passes.loop.indvars_exits import fold_exits
 from looppm.passes.loop.indvars_ranges import simplify_by_range
 from looppm.passes.loop.indvars_widening import widen_counters
@@ -54,6 +54,7 @@ def indvars(
         simplify_by_range(loop, evolution, remarks),
         fold_exits(loop, evolution, remarks),
         rewrite_exit_values(loop, evolution, remarks),
+        remove_needless_phis(loop, remarks),
         remove_dead_counters(loop, remarks),
         widen and widen_counters(loop, evolution, remarks),
         merge_counters(loop, standard.domtree, remarks),

@@ -20,7 +20,7 @@ _STEPS = frozenset({"add", "sub", "getelementptr"})
 def remove_dead_counters(loop: Loop, remarks: Remarks) -> bool:
     """Erase the header phis that feed only themselves. Return whether there were any."""
     phis = loop.header.phis
-    cleanup.erase_dead_phis(loop.header)
+    cleanup.erase_dead_phis(loop.header, loop.blocks)
     dead = [phi for phi in phis if phi.parent is None]
     for phi in dead:
         remarks.applied(phi, "removed, since nothing reads it")
@@ -39,7 +39,9 @@ def merge_counters(loop: Loop, domtree: DominatorTree, remarks: Remarks) -> bool
         leader = leaders.setdefault(key, phi)
         if leader is not phi:
             remarks.applied(phi, f"replaced by {leader!r}, which it always equals")
-            _merge_steps(leader.value_from(loop.latch), step, domtree)
+            leading_step = _step_of(leader, loop)
+            assert leading_step is not None
+            _merge_steps(leading_step, step, domtree)
             phi.replace_with(leader)
             is_changed = True
     return is_changed

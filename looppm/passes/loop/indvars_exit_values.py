@@ -46,12 +46,23 @@ def rewrite_exit_values(loop: Loop, evolution: ScalarEvolution, remarks: Remarks
     for phi, exiting, value, formula, expander in results:
         remarks.applied(value, f"is {formula} when the loop is left from {exiting!r}")
         phi.set_value_from(exiting, expander.expand(formula, phi.type))
-    # Scalar evolution sees further in the loop around this one if no phi is in the way.
-    for phi in dict.fromkeys(result.phi for result in results):
-        if len(phi.operands) == 1 and keeps_lcssa(phi, phi.operands[0], loop.forest):
-            phi.replace_with(phi.operands[0])
-    cleanup.erase_dead(result.value for result in results)
+    cleanup.erase_dead([result.value for result in results], loop.blocks)
     return bool(results)
+
+
+def remove_needless_phis(loop: Loop, remarks: Remarks) -> bool:
+    """Erase the phis in and after `loop` that neither choose nor close. Return whether any went.
+
+    Rotation and rewritten results leave such phis, and they would hide a counter from its users.
+    """
+    own, is_changed = [block for block in loop.blocks if block in loop.own_blocks], False
+    for phi in [phi for block in (*own, *loop.exit_blocks) for phi in block.phis]:
+        value, *others = phi.operands
+        if all(each == value for each in others) and keeps_lcssa(phi, value, loop.forest):
+            remarks.applied(phi, f"replaced by {value!r}, its only value")
+            phi.replace_with(value)
+            is_changed = True
+    return is_changed
 
 
 def _computable_results(

@@ -25,7 +25,7 @@ def fold_exits(loop: Loop, evolution: ScalarEvolution, remarks: Remarks) -> bool
         branch = block.terminator
         (condition,), leaves_if_true = branch.operands, branch.blocks[0] not in loop.blocks
         branch.set_operand(0, IntegerConstant(BOOLEAN, leaves == leaves_if_true))
-        cleanup.erase_dead([condition])
+        cleanup.erase_dead([condition], loop.blocks)
     return bool(outcomes)
 
 

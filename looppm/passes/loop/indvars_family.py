@@ -39,7 +39,8 @@ class Family:
         self._allowed = Bounds.of_type(phi.type.width, is_signed)
         if counter := self._unwrapped_counter():
             self._gather(counter)
-            following = self.members.get(phi.value_from(loop.latch))
+            step = phi.value_from(loop.latch)
+            following = self.members.get(step) if isinstance(step, Instruction) else None
             recurrence = counter.affine(loop)
             if recurrence is None or following != counter + recurrence.step:
                 self.members.clear()
@@ -61,6 +62,13 @@ class Family:
             return True
         both = Bounds(0, (self._allowed.high - self._allowed.low) // 2)
         return self._fits(self.members[member], both, user)
+
+    def is_self_contained(self, operation: Value) -> bool:
+        """Whether `operation` can be widened without extending one of its operands in the loop."""
+        return isinstance(operation, Instruction) and all(
+            operand in self.members or is_invariant(operand, self.loop)
+            for operand in operation.operands
+        )
 
     def _unwrapped_counter(self) -> Expression | None:
         """What the phi would be if nothing wrapped."""
@@ -92,7 +100,7 @@ class Family:
         flag = "nsw" if self.is_signed else "nuw"
         is_promised = not operation.flags.isdisjoint((flag, "disjoint"))
         # An unsigned counter goes down by adding a constant that is small only if read as signed.
-        for reading in (self.is_signed, not self.is_signed):
+        for reading in (self.is_signed,) if is_promised else (self.is_signed, not self.is_signed):
             result = self._result(operation, reading)
             if result and (is_promised or self._fits(result, self._allowed, operation)):
                 self.members[operation], self.readings[operation] = result, reading
@@ -102,10 +110,7 @@ class Family:
     def _has_suitable_operands(self, operation: Instruction) -> bool:
         """Extending an operand in the loop is worthwhile only in place of extending the result."""
         is_only_extended = all(user.opcode in EXTENSIONS for user in operation.users)
-        return is_only_extended or all(
-            operand in self.members or is_invariant(operand, self.loop)
-            for operand in operation.operands
-        )
+        return is_only_extended or self.is_self_contained(operation)
 
     def _result(self, operation: Instruction, reading: bool) -> Expression | None:
         left, right = (self._integer(operand, reading) for operand in operation.operands)

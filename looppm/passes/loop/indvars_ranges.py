@@ -37,7 +37,7 @@ def simplify_by_range(loop: Loop, evolution: ScalarEvolution, remarks: Remarks) 
         unsigned = Builder(division).binary(opcode, dividend, divisor, name, flags)
         unsigned.metadata = division.metadata
         division.replace_with(unsigned)
-    cleanup.erase_dead(equals)
+    cleanup.erase_dead(equals, loop.blocks)
     return bool(equals or divisions)
 
 

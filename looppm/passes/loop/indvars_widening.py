@@ -51,8 +51,10 @@ def _may_gain(phi: Instruction, loop: Loop, evolution: ScalarEvolution) -> bool:
 
 
 def _widest_type(family: Family) -> IntegerType | None:
+    """The widest register that is filled by an extension which would go, and not just move."""
     layout = family.loop.function.dialect.layout
-    widths = filter(layout.is_native_width, map(_width, family.extensions()))
+    saved = [each for each in family.extensions() if family.is_self_contained(each.operands[0])]
+    widths = filter(layout.is_native_width, map(_width, saved))
     return IntegerType(widest) if (widest := max(widths, default=0)) else None
 
 

@@ -109,9 +109,10 @@ def _never_repeats(loop: Loop, evolution: ScalarEvolution) -> bool:
 
 def _break_back_edge(loop: Loop, updater: LoopUpdater) -> None:
     header, latch = loop.header, loop.latch
-    if onward := [target for target in latch.successors if target is not header]:
-        cleanup.jump_instead(latch, onward[0])
-    else:
-        edges.replace_terminator(latch, Instruction("unreachable", VOID))
+    condition = latch.terminator.operands
+    onward = [target for target in latch.successors if target is not header]
+    opcode = "br" if onward else "unreachable"
+    edges.replace_terminator(latch, Instruction(opcode, VOID, blocks=onward))
+    cleanup.erase_dead(condition, loop.blocks)
     cleanup.fold_trivial_phis(header)
     updater.sync([latch])
