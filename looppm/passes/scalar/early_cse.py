@@ -178,10 +178,23 @@ class _Walk:
         opcode, predicate = instruction.opcode, instruction.predicate
         operands = instruction.operands
         details = instruction.details and self._dialect.essential_details(instruction)
+        if opcode == "getelementptr" and (distance := self._fixed_distance(instruction)):
+            return opcode, instruction.type, operands[0], distance, details
         if details is None and (opcode in opcodes.COMMUTATIVE or opcode in opcodes.COMPARISONS):
             orders = {(predicate, operands), (predicates.swapped(predicate), operands[::-1])}
             return opcode, instruction.type, frozenset(orders)
         return opcode, instruction.type, instruction.element_type, predicate, operands, details
+
+    def _fixed_distance(self, address: Instruction) -> int | None:
+        """How many bytes `address` adds, whatever types it counts them in.
+
+        It must never step back, since it could be poison for having gone too far on the way.
+        """
+        layout, indices = self._dialect.layout, address.operands[1:]
+        if not all(isinstance(each, IntegerConstant) and each.signed >= 0 for each in indices):
+            return None
+        offset = address.element_type and layout.offset_of(address.element_type, indices)
+        return offset.constant if offset else None
 
     def _contents(self, pointer: Value, accessed: Value) -> Hashable:
         """The key for what `pointer` points to at this moment, read as the type of `accessed`."""
