@@ -4,8 +4,8 @@ The program runs before the first pass, and again after each pass that changed i
 difference is the work of the pass that has just returned, even if a later one would undo it.
 """
 
-import os
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any
 
 from looppm.core import events
@@ -94,7 +94,8 @@ def _difference(expected: object, found: object) -> str:
 
 
 def _first_different_line(stream: str, expected: bytes, found: bytes) -> str:
-    shared = os.path.commonprefix([expected, found])
+    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(expected, found, strict=False))
+    shared = bytes(byte for byte, _ in pairs)
     start = max(shared.rfind(b"\n") + 1, len(shared) - 40)
     old, new = (
         repr(rest.splitlines(keepends=True)[0].decode(errors="replace")) if rest else "missing"

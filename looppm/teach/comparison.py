@@ -10,7 +10,14 @@ from looppm.core.errors import InputError, did_you_mean
 from looppm.pipeline.running import as_pipeline
 from looppm.teach import layout
 from looppm.teach.costs import Cost
-from looppm.teach.decisions import Decision, Parting, decisions_of, partings, telling_remarks
+from looppm.teach.decisions import (
+    Decision,
+    Parting,
+    decisions_of,
+    head_start,
+    partings,
+    telling_remarks,
+)
 from looppm.teach.explanation import Explanation
 from looppm.teach.record import Record
 from looppm.teach.recorder import Recorder
@@ -136,19 +143,16 @@ class Comparison:
 
     def _parting(self, opening: str, parting: Parting, verbose: bool) -> Iterator[str]:
         yield f"{opening} {parting.either.pass_} on {parting.either.place}."
-        for side, run, own, other in zip(
-            _SIDES, self._decisions, parting, parting[::-1], strict=True
-        ):
+        for side, (own, other) in enumerate((parting, parting[::-1])):
             if own is None:
-                yield f"  {side} has no such step."
+                yield f"  {_SIDES[side]} has no such step."
                 continue
             what = "changed the code" if own.changed else "no change"
-            yield f"  {side}, step {own.step}{_history(own, run)}: {what}"
-            remarks = telling_remarks(own, other)
-            shown = remarks if verbose else remarks[:_MOST_REMARKS]
-            yield from (f"      {remark}" for remark in shown)
-            if rest := len(remarks) - len(shown):
-                yield f"      and {plural(rest, 'more remark')}"
+            yield f"  {_SIDES[side]}, step {own.step}: {what}"
+            yield from _listed(list(map(str, telling_remarks(own, other))), "remark", verbose)
+            if other is not None:
+                ahead = head_start(self._decisions[side], own, self._decisions[1 - side], other)
+                yield from _listed(list(map(_earlier, reversed(ahead))), "earlier step", verbose)
 
     def _final_ir(self, names: list[str], shows_equal: bool) -> Iterator[str]:
         if self._is_blind:
@@ -177,7 +181,7 @@ class Comparison:
 
 
 def _final_code(record: Record) -> dict[str, list[str]]:
-    """The lines of each function. Values have the names that the remarks use."""
+    """The lines of each function, in which values keep the names that they had first."""
     latest: dict[int, int | None] = {record.snapshots[at].function: at for at in record.initial}
     latest |= {change.function: change.after for step in record.steps for change in step.changes}
     return {
@@ -190,15 +194,24 @@ def _summary(decision: Decision) -> str:
     done = len(decision.deeds)
     declined = len(decision.remarks) - done
     what = plural(done, "change") if done else "changed" if decision.changed else "no change"
-    who = f"{decision.pass_} on {decision.loop}" if decision.loop else decision.pass_
-    return f"{who}: {what}" + f", {declined} declined" * (declined > 0)
+    return f"{_who(decision)}: {what}" + f", {declined} declined" * (declined > 0)
 
 
-def _history(decision: Decision, run: list[Decision]) -> str:
-    """Which passes had changed the function by then, since that is what can differ."""
-    earlier = (each for each in run if each.step < decision.step and not each.is_implicit)
-    names = [each.pass_ for each in earlier if each.changed and each.function == decision.function]
-    return f", after {', '.join(dict.fromkeys(names))}" if names else ""
+def _who(decision: Decision) -> str:
+    return f"{decision.pass_} on {decision.loop}" if decision.loop else decision.pass_
+
+
+def _earlier(decision: Decision) -> str:
+    deeds = decision.deeds
+    what = f"{_who(decision)}: {deeds[0]}" if len(deeds) == 1 else _summary(decision)
+    return f"only here it follows step {decision.step}, {what}"
+
+
+def _listed(lines: list[str], noun: str, verbose: bool) -> Iterator[str]:
+    shown = lines if verbose else lines[:_MOST_REMARKS]
+    yield from (f"      {line}" for line in shown)
+    if rest := len(lines) - len(shown):
+        yield f"      and {plural(rest, f'more {noun}')}"
 
 
 def _aligned(

@@ -68,7 +68,7 @@ class Parting(NamedTuple):
     @property
     def either(self) -> Decision:
         """One of the two, for what they have in common."""
-        return next(decision for decision in self if decision is not None)
+        return next(filter(None, (self.first, self.second)))
 
 
 def decisions_of(record: Record) -> list[Decision]:
@@ -116,13 +116,12 @@ def _differing(
         return (decision.changed, key(decision)) if decision else (False, Counter())
 
     ours, theirs = _by_occasion(first), _by_occasion(second)
-    # Time is the share of a run that is over, so that neither run goes first for being shorter.
-    times = [
-        (position / len(run), occasion)
-        for run in (ours, theirs)
-        for position, occasion in enumerate(run)
-    ]
-    for occasion in dict.fromkeys(each for _, each in sorted(times, key=lambda pair: pair[0])):
+    # A point is reached when both runs have reached it, so it comes after its causes in either.
+    times: dict[object, list[int]] = {}
+    for run in (ours, theirs):
+        for position, occasion in enumerate(run):
+            times.setdefault(occasion, []).append(position)
+    for occasion in sorted(times, key=lambda each: (max(times[each]), min(times[each]))):
         if effect(ours.get(occasion)) != effect(theirs.get(occasion)):
             yield Parting(ours.get(occasion), theirs.get(occasion))
 
@@ -135,6 +134,21 @@ def _by_occasion(decisions: list[Decision]) -> dict[object, Decision]:
         seen[who] += 1
         occasions[who, seen[who]] = each
     return occasions
+
+
+def head_start(
+    run: list[Decision], decision: Decision, other_run: list[Decision], other: Decision
+) -> list[Decision]:
+    """The edits to its function that came before `decision`, and had not come before `other`."""
+    ours, theirs = (
+        _by_occasion([each for each in steps if each.step < end.step and each.changed])
+        for steps, end in ((run, decision), (other_run, other))
+    )
+    return [
+        each
+        for occasion, each in ours.items()
+        if occasion not in theirs and each.function in ("", decision.function)
+    ]
 
 
 def telling_remarks(decision: Decision, other: Decision | None) -> list[Remark]:

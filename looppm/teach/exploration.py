@@ -112,7 +112,8 @@ class Exploration:
             "One loop pipeline against separate adaptors: the results differ in "
             f"{len(unlike)} of {plural(len(self.adaptors), 'order')}."
         )
-        yield f"One pipeline costs less in {cheaper}, and more in {dearer}."
+        if cheaper or dearer:
+            yield f"One pipeline costs less in {cheaper}, and more in {dearer}."
         widest = sorted(unlike, key=lambda pair: -abs(pair[0].cost - pair[1].cost))
         pairs = self.adaptors if verbose else widest[:_MOST_CONTRASTS]
         rows = [[figure(each.cost), each.pipeline] for pair in pairs for each in pair]

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from looppm.core.analysis import AnalysisLike
 from looppm.core.errors import PipelineError
-from looppm.core.passes import Pass, as_pass
+from looppm.core.passes import DefinedPass, Pass, as_pass
 from looppm.pipeline.parser import parse_pipeline
 from looppm.pipeline.registry import Registry
 from looppm.pipeline.running import as_pipeline
@@ -87,10 +88,16 @@ def _as_text(over: str | Iterable[Any], passes: Any) -> tuple[str, Any]:
     text = ",".join(map(str, parts))
     if not text.strip():
         raise PipelineError("there are no passes to order; name some, as in licm,loop-rotate")
-    objects = {leaf.name: leaf for part in parts if isinstance(part, Pass) for leaf in leaves(part)}
+    objects = [leaf for part in parts if isinstance(part, Pass) for leaf in leaves(part)]
     if objects and isinstance(passes, tuple):
-        passes = (*(p for p in passes if as_pass(p).name not in objects), *objects.values())
+        lent = (*map(_without_settings, objects), *map(as_pass, passes))
+        passes = tuple({id(getattr(each, "definition", each)): each for each in lent}.values())
     return text, passes
+
+
+def _without_settings(pass_: Pass) -> Pass:
+    """The text spells them out, and must not lend them to other mentions of the name."""
+    return replace(pass_, settings={}) if isinstance(pass_, DefinedPass) else pass_
 
 
 def _sorted_out(
