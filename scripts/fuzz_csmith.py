@@ -1,11 +1,11 @@
 """Run random csmith programs through random pipelines, and compare what they print.
 
 The output is run twice: as it is, and after `opt -O2`, which exposes a missing freeze or a stale
-flag. Needs Debian's csmith, libcsmith-dev, clang-22 and llvm-22.
+flag. Needs Debian's csmith, libcsmith-dev, clang-22, llvm-22 and libomp-22-dev.
 
 A seed fixes the program and, as long as the same passes are registered, the pipeline. A failure
-makes the exit status 1. It is bisected to one run of one pass, and comes with a command that repeats
-it and a folder of files: the IR before that run is in good.ll, and after it in bad.ll.
+makes the exit status 1. It is bisected to one run of one pass, and comes with a command that
+repeats it and a folder of files: the IR before that run is in good.ll, and after it in bad.ll.
 """
 
 import argparse
@@ -19,6 +19,7 @@ import tempfile
 from bisect import bisect_left
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from ctypes.util import find_library
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -29,6 +30,8 @@ from looppm.core.passes import Pass
 from looppm.pipeline.registry import Registry
 
 TOOLS = ["csmith", "clang-22", "opt-22", "lli-22"]
+PACKAGES = "csmith, libcsmith-dev, clang-22, llvm-22 and libomp-22-dev"
+INTERPRETER = ["lli-22", "-O0", "-load=libomp.so.5"]
 CSMITH_LIMITS = "--max-funcs 3 --max-array-dim 2 --max-expr-complexity 5 --no-packed-struct"
 CSMITH_STYLES = ["", "--no-volatiles", "--no-volatiles --no-pointers --no-structs --no-unions"]
 UNOPTIMIZED = "-O0 -Xclang -disable-O0-optnone"
@@ -116,7 +119,7 @@ def run(command: list[str], folder: Path, seconds: float = 180) -> str:
 
 
 def make_program(seed: int, folder: Path) -> str:
-    """Write before.ll and return what it prints. Many programs never end, so this may take tries."""
+    """Write before.ll and return what it prints. Programs that do not end soon are replaced."""
     random = Random(f"program {seed}")
     for _ in range(MOST_TRIES):
         style, (flags, preparation) = random.choice(CSMITH_STYLES), random.choice(IR_STYLES)
@@ -128,7 +131,7 @@ def make_program(seed: int, folder: Path) -> str:
             run(command.split(), folder)
         if (folder / "before.ll").read_text().count("\n") in LINES_OF_IR:
             with suppress(TooSlowError):
-                return run(["lli-22", "-O0", "before.ll"], folder, seconds=2)
+                return run([*INTERPRETER, "before.ll"], folder, seconds=2)
     raise StepError(f"none of {MOST_TRIES} programs ended in time; try fewer --jobs")
 
 
@@ -151,7 +154,7 @@ class Trial:
             self.transform("after.ll", limit)
             run(["opt-22", "-O2", "after.ll", "-o", "again.bc"], self.folder)
             for name in ("after.ll", "again.bc"):
-                if (printed := run(["lli-22", "-O0", name], self.folder, 20)) != self.expected:
+                if (printed := run([*INTERPRETER, name], self.folder, 20)) != self.expected:
                     return f"{name} prints {printed!r} instead of {self.expected!r}"
         except StepError as error:
             return str(error)
@@ -222,10 +225,9 @@ def main() -> int:
     parser.add_argument("--check", action="store_true", help="also run the checker, which is slow")
     parser.add_argument("--jobs", type=positive, default=os.cpu_count(), help="trials at a time")
     options = parser.parse_args()
-    if missing := [tool for tool in TOOLS if shutil.which(tool) is None]:
-        parser.error(
-            f"cannot find {', '.join(missing)}; install csmith, libcsmith-dev, clang-22 and llvm-22"
-        )
+    missing = [tool for tool in TOOLS if shutil.which(tool) is None]
+    if missing := missing + ([] if find_library("omp") else ["libomp"]):
+        parser.error(f"cannot find {', '.join(missing)}; install {PACKAGES}")
     seeds = range(options.first, options.first + options.count)
     with ThreadPoolExecutor(options.jobs) as executor:
         try:
