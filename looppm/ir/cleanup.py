@@ -100,11 +100,14 @@ def known_successor(terminator: Instruction, selector: Value | None = None) -> B
     return targets[cases.index(selector) + 1] if selector in cases else targets[0]
 
 
-def jump_instead(block: Block, target: Block) -> None:
-    """End `block` in a jump to `target`, one of its successors. This changes edges."""
+def jump_instead(block: Block, target: Block, *, erases_anywhere: bool = False) -> None:
+    """End `block` in a jump to `target`, one of its successors. This changes edges.
+
+    What only the old test used goes too, but by default only from `block`, as a loop pass needs.
+    """
     operands = block.terminator.operands
     edges.replace_terminator(block, Instruction("br", VOID, blocks=[target]))
-    erase_dead(operands)
+    erase_dead(operands, None if erases_anywhere else (block,))
 
 
 def fold_terminator(block: Block) -> bool:

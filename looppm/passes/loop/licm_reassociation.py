@@ -48,7 +48,7 @@ def reassociate(memory: LoopMemory, evolution: ScalarEvolution, remarks: Remarks
             operands = instruction.operands
             replacement.name, replacement.metadata = instruction.name, instruction.metadata
             instruction.replace_with(replacement)
-            erase_dead(operands)
+            erase_dead(operands, within=memory.blocks)
             is_changed = True
     return is_changed
 

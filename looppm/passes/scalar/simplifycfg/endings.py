@@ -62,7 +62,9 @@ def prune_dead_ends(work: BlockWorklist) -> None:
             work.applying(block, "lost its branch to unreachable")
             if is_two_way(block):
                 first, second = terminator.blocks
-                cleanup.jump_instead(block, second if is_dead_end(first) else first)
+                cleanup.jump_instead(
+                    block, second if is_dead_end(first) else first, erases_anywhere=True
+                )
             else:
                 edges.replace_terminator(block, Instruction("unreachable", VOID))
 

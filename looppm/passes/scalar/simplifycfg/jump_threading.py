@@ -34,7 +34,7 @@ def thread_known_branches(work: BlockWorklist) -> None:
             continue
         if len(sources) == len(block.predecessors):
             work.applying(block, f"jumps to {target!r}, since an earlier branch decides that")
-            cleanup.jump_instead(block, target)
+            cleanup.jump_instead(block, target, erases_anywhere=True)
         elif reason := _obstacle_to_threading(block, sources, target, work):
             work.declining(block, because=reason)
         else:

@@ -91,7 +91,7 @@ def _select(head: Block, arms: list[Block], join: Block) -> None:
             if is_condition
             else Builder(branch).select(condition, if_true, if_false, phi.name)
         )
-    cleanup.jump_instead(head, join)
+    cleanup.jump_instead(head, join, erases_anywhere=True)
     head.function.erase_blocks(arms)
 
 

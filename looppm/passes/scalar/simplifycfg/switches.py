@@ -40,7 +40,7 @@ def shrink_switches(work: BlockWorklist) -> None:
         }
         if is_dead_end(dispatch.default) and len(set(needed.values())) == 1:
             work.applying(block, "jumps to the only case of its switch that can happen")
-            cleanup.jump_instead(block, next(iter(needed.values())))
+            cleanup.jump_instead(block, next(iter(needed.values())), erases_anywhere=True)
         elif len(needed) < max(len(dispatch.cases), 2):
             work.applying(block, "tests only the cases of its switch that matter")
             dispatch.cases = needed

@@ -10,7 +10,7 @@ def fold_constant_terminators(work: BlockWorklist) -> None:
         terminator = block.terminator
         if terminator.operands and (target := cleanup.known_successor(terminator)):
             work.applying(block, f"jumps to {target!r}, where it always went")
-            cleanup.jump_instead(block, target)
+            cleanup.jump_instead(block, target, erases_anywhere=True)
 
 
 def erase_orphans(work: BlockWorklist) -> None:
