@@ -35,7 +35,7 @@ from looppm.pipeline.parser import parse_pipeline
 from looppm.pipeline.running import run
 
 if TYPE_CHECKING:
-    from looppm import graphs, llvm, observe, passes, teach, testing
+    from looppm import graphs, llvm, observe, passes, spirv, teach, testing
 
 __all__ = [
     "Analysis",
@@ -83,6 +83,7 @@ __all__ = [
     "passes",
     "protocols",
     "run",
+    "spirv",
     "teach",
     "testing",
 ]

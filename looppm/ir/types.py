@@ -2,7 +2,8 @@
 
 Types are immutable and compare by structure, so nothing interns them and modules share no state.
 The exception is the named structure, which is equal only to itself because it may contain a
-pointer to itself. A type that passes need no opinion on is an `OpaqueType`.
+pointer to itself. A type that passes need no opinion on is an `OpaqueType`. A `tag` belongs to
+the dialect, and keeps apart arrays or pointers that look alike but are different types there.
 """
 
 from __future__ import annotations
@@ -33,12 +34,16 @@ class OpaqueType(Type):
 
 @dataclass(frozen=True, slots=True)
 class IntegerType(Type):
-    """`width` bits. Operations, not types, decide whether the top bit is a sign."""
+    """`width` bits. Operations, not types, decide whether the top bit is a sign.
+
+    `is_signed` only keeps two types apart, in an IR that lets neither stand in for the other.
+    """
 
     width: int
+    is_signed: bool = False
 
     def __str__(self) -> str:
-        return f"i{self.width}"
+        return f"si{self.width}" if self.is_signed else f"i{self.width}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +63,7 @@ class PointerType(Type):
 
     address_space: int = 0
     pointee: Type | None = None
+    tag: int | str | None = None
 
     def __str__(self) -> str:
         space = f" addrspace({self.address_space})" if self.address_space else ""
@@ -86,6 +92,7 @@ class ArrayType(Type):
 
     element: Type
     count: int
+    tag: int | str | None = None
 
     def __str__(self) -> str:
         return f"[{self.count} x {self.element}]"

@@ -101,6 +101,7 @@ class _Exits:
         copy.debug_records = ()
         copy.set_operands([self._closed(operand, exit) for operand in instruction.operands])
         self._first[exit] = exit.insert(copy, before=self._first[exit])
+        exit.function.dialect.note_copied({instruction: copy})
         exit.function.dialect.note_hoisted(copy, is_speculated=False)
         return copy
 

@@ -1,0 +1,188 @@
+"""SPIR-V's answers to the questions that passes ask."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from looppm import ir
+from looppm.ir.effects import PINNED, PURE
+from looppm.spirv import assembly, binary, effects, fragments
+from looppm.spirv.declarations import FUNCTION_STORAGE
+from looppm.spirv.details import DebugNote, Merge, Metadata, merge_of, metadata_of
+from looppm.spirv.environments import TargetEnvironment
+from looppm.spirv.grammar import number_of
+from looppm.spirv.ids import Ids, out_of_ids
+from looppm.spirv.records import Header, Operand, Record
+from looppm.spirv.sections import Sections
+from looppm.spirv.write_module import module_records
+
+_PHYSICAL_STORAGE = number_of("StorageClass", "PhysicalStorageBuffer")
+_PROMISES = ("NoSignedWrap", "NoUnsignedWrap")
+# These take a freedom away from the driver. Any other decoration of an instruction grants one.
+_RESTRICTIONS = ("NoContraction", "NonUniform")
+
+
+class SPIRVDialect(ir.Dialect):
+    """The dialect of one module, which it makes, and all of that module outside its functions."""
+
+    terminators = effects.TERMINATORS
+
+    def __init__(self, header: Header, target_env: TargetEnvironment) -> None:
+        self.module = ir.Module(self)
+        self.version = header.version
+        self.generator = header.generator
+        self.target_env = target_env
+        self.sections = Sections()
+        self.ids = Ids(self.sections, header.bound)
+
+    # Meaning
+
+    def effects(self, instruction: ir.Instruction) -> ir.Effects:
+        known = effects.EFFECTS.get(instruction.opcode)
+        if known is None:
+            return super().effects(instruction)
+        if instruction.opcode in effects.DIVISIONS and effects.is_safe_division(instruction):
+            return PURE
+        if known is PURE and self.sections.is_decorated(
+            instruction.number or 0, *effects.CHANGING_DECORATIONS
+        ):
+            return PINNED  # It is not the same as another that looks the same.
+        return known
+
+    def pointer_to(self, pointee: ir.Type) -> ir.PointerType:
+        return ir.PointerType(FUNCTION_STORAGE, pointee)
+
+    def can_be_in_phi(self, type: ir.Type) -> bool:
+        # Images, samplers and logical pointers must be traceable to one variable.
+        while isinstance(type, ir.ArrayType):
+            type = type.element
+        if isinstance(type, ir.PointerType):
+            return type.address_space == _PHYSICAL_STORAGE
+        return not isinstance(type, ir.OpaqueType)
+
+    # Keeping what the dialect knows true while passes edit
+
+    def note_hoisted(self, instruction: ir.Instruction, *, is_speculated: bool) -> None:
+        for decoration in self._decorations(instruction) if is_speculated else ():
+            if decoration.values[1] in _PROMISES:
+                self._undecorate(instruction, decoration)
+
+    def note_replaced_terminator(self, old: ir.Instruction, new: ir.Instruction) -> None:
+        new.metadata = Metadata(metadata_of(old).location)
+        if isinstance(merge := old.details, Merge) and new.details is None:
+            is_loop = merge.continue_target is not None
+            if new.opcode == "br" if is_loop else new.blocks and new.operands:
+                new.details = merge
+
+    def note_copied(self, copies: Mapping[Any, Any]) -> None:
+        for original, copy in copies.items():
+            if original is copy or not isinstance(copy, ir.Instruction):
+                continue
+            if isinstance(merge := copy.details, Merge):
+                block, target = (copies.get(each, each) for each in merge[:2])
+                copy.details = Merge(block, target, merge.control)
+            # A pass may also list what it has simplified a copy to, which keeps its own.
+            if copy.number is None and isinstance(original, ir.Instruction):
+                for decoration in self._decorations(original):
+                    self._decorate(copy, decoration)
+
+    def note_merged(self, kept: ir.Instruction, removed: ir.Instruction) -> None:
+        super().note_merged(kept, removed)
+        own, other = (
+            {d.operands[1:]: d for d in self._decorations(each)} for each in (kept, removed)
+        )
+        for key, decoration in (own | other).items():
+            is_restriction = decoration.values[1] in _RESTRICTIONS
+            if is_restriction and key not in own:
+                self._decorate(kept, decoration)
+            elif not is_restriction and key not in other:
+                self._undecorate(kept, decoration)
+
+    def describe_value(self, declaration: ir.DebugRecord, value: ir.Value) -> ir.DebugRecord | None:
+        match declaration.kind, [each.type for each in declaration.operands]:
+            case "declare", [ir.PointerType(pointee=pointee)] if pointee == value.type:
+                record, location = declaration.details
+                source, name, *rest = record.operands
+                operands = (source, Operand(name.kind, "DebugValue"), *rest)
+                note = DebugNote(replace(record, id=0, operands=operands), location)
+                return ir.DebugRecord("value", (value,), note)
+        return None
+
+    def _decorations(self, instruction: ir.Instruction) -> list[Record]:
+        return self.sections.decorations(instruction.number or 0)
+
+    def _decorate(self, instruction: ir.Instruction, model: Record) -> None:
+        target = Operand("Id", self.ids.id_of(instruction))
+        self.sections.add(Record(model.opcode, operands=(target, *model.operands[1:])))
+
+    def _undecorate(self, instruction: ir.Instruction, decoration: Record) -> None:
+        """Take a decoration away. If that came through a group, the instruction leaves it."""
+        id, sections = self.ids.id_of(instruction), self.sections
+        if decoration.number(0) == id:
+            sections.remove(decoration)
+            return
+        for note in sections.notes(id):
+            if note.opcode == "OpGroupDecorate" and note.number(0) == decoration.number(0):
+                sections.edit(note, (each for each in note.operands if each.value != id))
+                for other in sections.decorations(note.number(0)):
+                    if other.values[1] in _RESTRICTIONS:
+                        self._decorate(instruction, other)
+
+    # Checking and printing
+
+    def problems(self, function: ir.Function) -> Iterator[tuple[ir.Instruction, str]]:
+        for block in function.blocks:
+            merge = merge_of(block)
+            if merge and merge.continue_target and merge.continue_target.is_erased:
+                yield block.terminator, f"its continue target {merge.continue_target!r} was erased"
+
+    def source_line(self, instruction: ir.Instruction) -> int | None:
+        location = metadata_of(instruction).location
+        if location.debug_line and len(location.debug_line.ids) > 2:
+            line = self.ids.value(location.debug_line.ids[2])
+            return line.value or None if isinstance(line, ir.IntegerConstant) else None
+        return location.line.number(1) or None if location.line else None
+
+    def local_names(self, function: ir.Function) -> Mapping[ir.LocalValue, str]:
+        return fragments.local_names(function)
+
+    def instruction_text(self, instruction: ir.Instruction) -> str:
+        return self._fragments({}).instruction(instruction)
+
+    def blocks_text(
+        self,
+        function: ir.Function,
+        blocks: list[ir.Block],
+        names: Mapping[ir.LocalValue, str] | None = None,
+    ) -> str:
+        printer = self._fragments(self.local_names(function) if names is None else names)
+        return "\n".join(map(printer.block, blocks))
+
+    def function_text(self, function: ir.Function) -> str:
+        return self._fragments(self.local_names(function)).function(function)
+
+    def module_text(self, module: ir.Module) -> str:
+        return assembly.module_text(*module_records(self))
+
+    def module_binary(self) -> bytes:
+        """The words of the module, little-endian."""
+        header, records = module_records(self)
+        if header.bound > max(self.ids.limit, self.ids.bound):
+            raise out_of_ids(self.ids.limit)
+        return binary.encode(header, records)
+
+    def serialize(self, module: ir.Module) -> tuple[Callable[..., ir.Module], tuple[Any, ...]]:
+        from looppm.spirv.read_module import read_module  # The reader makes dialects in turn.
+
+        return read_module, (self.module_binary(), self.target_env.name, self.ids.limit)
+
+    def _fragments(self, names: Mapping[ir.LocalValue, str]) -> fragments.Fragments:
+        return fragments.Fragments(self.ids, self.version, names)
+
+
+def dialect_of(module: ir.Module) -> SPIRVDialect:
+    """The dialect of `module`, which must be SPIR-V."""
+    dialect = getattr(module, "dialect", None)
+    if not isinstance(dialect, SPIRVDialect):
+        raise TypeError("this is not a SPIR-V module; get one from looppm.spirv.read or parse")
+    return dialect
