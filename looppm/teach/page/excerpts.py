@@ -155,5 +155,6 @@ class _Graph:
 
     def _is_back_edge(self, source: str, target: str) -> bool:
         loop = self.blocks[target].loop
-        is_header = loop in self.loops and self.loops[loop].header == target
-        return is_header and loop in self._enclosing(self.blocks[source].loop)
+        if loop not in self.loops or self.loops[loop].header != target:
+            return False
+        return loop in self._enclosing(self.blocks[source].loop)
