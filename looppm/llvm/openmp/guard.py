@@ -7,7 +7,7 @@ Invariant: no test can overflow, because each is computed in an integer that hol
 expression can take. For a difference of addresses that is i128.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
 
 from looppm.analyses.dependence import Assumptions, Extent
@@ -36,7 +36,7 @@ class Guard:
 
     @property
     def is_hopeless(self) -> bool:
-        """Whether one of its tests is certain to fail."""
+        """Whether one of its tests is all but certain to fail."""
         return () in self._tests
 
     def require(self, *alternatives: Expression) -> None:
@@ -48,8 +48,16 @@ class Guard:
 
     def require_all(self, assumptions: Assumptions) -> None:
         """Test whatever dependence analysis has assumed."""
-        for exact in _tightest(list(assumptions.not_negative)):
-            self.require(exact)
+        margins = _tightest(assumptions.not_negative)
+        for symbols, margin in margins.items():
+            self.require(margin)
+            # Limits from both sides that leave one value, or none, are not worth a second loop.
+            if (
+                symbols.terms
+                and -symbols in margins
+                and _constant_of(margin + margins[-symbols]) < 1
+            ):
+                self.require()
         layout = assumptions.loop.function.dialect.layout
         for pair in _widened(list(assumptions.disjoint)):
             width = layout.width_of(pair[0].base.type) or 0
@@ -105,12 +113,12 @@ def _symbols_of(exact: Expression) -> Expression:
     return exact - _constant_of(exact)
 
 
-def _tightest(margins: list[Expression]) -> list[Expression]:
+def _tightest(margins: Iterable[Expression]) -> dict[Expression, Expression]:
     least: dict[Expression, Expression] = {}
     for margin in margins:
         symbols = _symbols_of(margin)
         least[symbols] = min(least.get(symbols, margin), margin, key=_constant_of)
-    return list(least.values())
+    return least
 
 
 def _widened(pairs: list[tuple[Extent, Extent]]) -> Iterator[tuple[Extent, Extent]]:

@@ -2,8 +2,8 @@
 
 Each nest is searched from the outside in, for loops that are independent (`independence`) and long
 enough to repay starting the teams. What cannot be known until the loop starts is tested then
-(`guard`), and `sharing` does the rewrite. It is a module pass because it adds functions, and because
-it must follow calls to keep one region out of another (`calls`).
+(`guard`), and `sharing` does the rewrite. It is a module pass because it adds functions, and must
+follow calls to keep one region out of another (`calls`).
 
 A function is done in three rounds: choose all its loops, compute what they need in their
 preheaders, and only then change edges. So the analyses are right for as long as they are asked.
@@ -184,7 +184,7 @@ class _Planner:
         if is_long.is_hopeless:
             return f"it has fewer than {max(least, 2)} iterations, or more than can be counted"
         if is_safe.is_hopeless or len(is_safe) > _MOST_TESTS:
-            return "the tests that would prove it independent are too many, or cannot pass"
+            return "the tests that would prove it independent are too many, or could hardly pass"
 
         tested = evolution.backedge_count(loop).tested
         expander = Expander(evolution, loop.preheader.terminator, tested)
