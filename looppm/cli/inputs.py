@@ -10,7 +10,7 @@ from looppm.ir import Module
 from looppm.llvm.files import SIZE_LIMIT
 from looppm.pipeline import formats
 
-KINDS = "LLVM IR as text, a .c or .cpp file, or a CFG as DOT or an edge list"
+KINDS = "LLVM IR as text, C, C++, SPIR-V, GLSL, or a CFG as DOT or an edge list"
 
 
 def add_input_flags(parser: flags.Parser, kinds: str = KINDS) -> None:
@@ -20,12 +20,16 @@ def add_input_flags(parser: flags.Parser, kinds: str = KINDS) -> None:
     parser.several(
         "-cflags", "FLAGS", flags.shell_words, "more flags for clang, for a C or C++ file"
     )
+    parser.several("-glslang-flags", "FLAGS", flags.shell_words, "more flags for glslang, for GLSL")
+    parser.flag("-target-env", metavar="NAME", help="what will run a shader, such as vulkan1.1")
 
 
 def read_source(options: Namespace) -> formats.Source:
     """The input, not yet understood."""
     data = read_input(options.file, at_most=SIZE_LIMIT + 1)
-    return formats.Source(input_name(options.file), data, options.cflags)
+    return formats.Source(
+        input_name(options.file), data, options.cflags, options.glslang_flags, options.target_env
+    )
 
 
 def read_document(source: formats.Source, *, verify: bool = True) -> formats.Document:

@@ -1,4 +1,4 @@
-"""Run a pipeline of passes on LLVM IR, C, C++ or a bare CFG, with the flags of LLVM's opt.
+"""Run a pipeline of passes on LLVM IR, C, C++, SPIR-V, GLSL or a bare CFG, with the flags of LLVM's opt.
 
 IR goes to standard output and all else to standard error. Flags take one dash or two.
 
@@ -12,7 +12,7 @@ from collections.abc import Iterator
 import looppm
 from looppm.cli import flags
 from looppm.cli.inputs import add_input_flags, read_document, read_source
-from looppm.cli.streams import write_output
+from looppm.cli.streams import is_terminal, write_output
 from looppm.core.context import Listener
 from looppm.core.errors import did_you_mean
 from looppm.ir import Module
@@ -32,7 +32,7 @@ def add_flags(parser: flags.Parser) -> None:
 def _add_running_flags(parser: flags.Parser) -> None:
     parser.flag("-passes", "-p", metavar="PIPELINE", default="", help="the passes to run")
     parser.flag("-o", dest="output", metavar="FILE", default="-", help="write the IR to FILE")
-    parser.switch("-S", help="accepted; the output is always text")
+    parser.switch("-S", help="write SPIR-V as text; all other output always is")
     parser.switch("-disable-output", help="write no IR")
     parser.switch("-print-pipeline-passes", help="print the pipeline in full, and run nothing")
 
@@ -101,14 +101,16 @@ def run(options: Namespace) -> None:
             pipeline.add_pass(looppm.passes.verify_module)
         write_output(f"{pipeline}\n")
         return
-    module, write = read_document(read_source(options), verify=not options.disable_verify)
+    document = read_document(read_source(options), verify=not options.disable_verify)
+    module = document.module
     if isinstance(module, Module) and not options.disable_verify:
         pipeline.add_pass(looppm.passes.verify_module)
     listeners = [*_optnone_warning(module), *_listeners(options)]
     budget = looppm.Budget(options.max_loop_revisits, options.max_loop_descendants)
     looppm.run(pipeline, module, listeners=listeners, budget=budget)
     if not options.disable_output:
-        write_output(write(module), options.output)
+        prefers_text = options.S or is_terminal(options.output)
+        write_output(document.output(options.output, prefers_text=prefers_text), options.output)
 
 
 def _pipeline(options: Namespace) -> looppm.ModulePassManager:

@@ -35,9 +35,9 @@ def read_input(path: str, at_most: int = -1) -> bytes:
         raise InputError(f"{input_name(path)}: cannot read it: {error.strerror}") from error
 
 
-def write_output(text: str, path: str = "-") -> None:
+def write_output(text: str | bytes, path: str = "-") -> None:
     """Write `text` as UTF-8. Bytes of the input that were not UTF-8 come out as they went in."""
-    data = memoryview(text.encode("utf-8", "surrogateescape"))
+    data = memoryview(text.encode("utf-8", "surrogateescape") if isinstance(text, str) else text)
     try:
         with _opened(path) as file:
             # Under `python -u`, standard output may take less than it is given.
@@ -49,6 +49,11 @@ def write_output(text: str, path: str = "-") -> None:
     except OSError as error:
         name = "<stdout>" if path == "-" else path
         raise LooppmError(f"{name}: cannot write it: {error.strerror}") from error
+
+
+def is_terminal(path: str) -> bool:
+    """Whether what is written to `path` will be shown to a person."""
+    return path == "-" and sys.stdout is not None and sys.stdout.isatty()
 
 
 def flush_or_close(stream: TextIO | None) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+import looppm
 from looppm import llvm
 from looppm.core.errors import InputError
 from looppm.graphs import dot, edge_list, to_dot
@@ -20,6 +21,13 @@ _LLVM_START = re.compile(
     r"|attributes\s+#|(source_filename|[@%!$]\S+?)\s*=)"
 )
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]', re.MULTILINE)
+_SPIRV_MAGIC = re.compile("\x03\x02#\x07|\x07#\x02\x03")
+_SPIRV_ASSEMBLY = re.compile(r"^[ \t]*(; SPIR-V\s*$|Op(Capability|MemoryModel) +\w)", re.MULTILINE)
+_GLSL_VERSION = re.compile(r"^[ \t]*#[ \t]*version[ \t]+\d{3}\b", re.MULTILINE)
+_GLSL_SUFFIXES = (
+    *(".comp", ".vert", ".frag", ".geom", ".tesc", ".tese", ".mesh", ".task"),
+    *(".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall", ".glsl"),
+)
 
 
 class Source(NamedTuple):
@@ -28,6 +36,8 @@ class Source(NamedTuple):
     name: str
     data: bytes
     clang_flags: Sequence[str] = ()
+    glslang_flags: Sequence[str] = ()
+    target_env: str | None = None
 
     @property
     def text(self) -> str:
@@ -39,6 +49,17 @@ class Document(NamedTuple):
 
     module: Any
     write: Callable[[Any], str]
+    write_binary: Callable[[Any], bytes] | None = None
+    is_binary: bool = False
+    """Whether the input was in the binary form."""
+
+    def output(self, path: str, *, prefers_text: bool) -> str | bytes:
+        """What to write to `path`. Its suffix decides the form, and failing that the input's."""
+        suffix = PurePath(path).suffix.lower()
+        is_binary = suffix in _SPIRV.suffixes or (self.is_binary and suffix not in _SPVASM.suffixes)
+        if self.write_binary and is_binary and not prefers_text:
+            return self.write_binary(self.module)
+        return self.write(self.module)
 
 
 class Format(NamedTuple):
@@ -94,26 +115,54 @@ def _read_c(source: Source) -> Document:
     return Document(llvm.read(source.name, clang_flags=source.clang_flags), str)
 
 
+def _read_spirv(source: Source) -> Document:
+    data = _whole(source).data
+    module = looppm.spirv.read(data, target_env=source.target_env, filename=source.name)
+    return Document(module, str, looppm.spirv.write, is_binary=True)
+
+
+def _read_spirv_assembly(source: Source) -> Document:
+    module = looppm.spirv.parse(_whole(source).text, source.target_env, filename=source.name)
+    return Document(module, str, looppm.spirv.write)
+
+
+def _read_glsl(source: Source) -> Document:
+    from looppm.spirv.tools import compile_glsl  # Only a shader pays for loading the grammar.
+
+    if PurePath(source.name).suffix not in _GLSL_SUFFIXES:
+        raise InputError(
+            f"{source.name}: this looks like GLSL; put it in a file whose name ends in its stage, "
+            "such as .comp, .vert or .frag, so that glslang can compile it"
+        )
+    target = None if source.target_env is None else looppm.spirv.environment(source.target_env)
+    data = compile_glsl(source.name, target, source.glslang_flags)
+    compiled = source._replace(name=f"<binary of {source.name}>", data=data)
+    return _read_spirv(compiled)._replace(is_binary=False)
+
+
 def _read_dot(source: Source) -> Document:
-    return Document(dot.parse(_graph_text(source), source.name), to_dot)
+    return Document(dot.parse(_whole(source).text, source.name), to_dot)
 
 
 def _read_edge_list(source: Source) -> Document:
-    text = _graph_text(source)
+    text = _whole(source).text
     write = edge_list.write_arrows if edge_list.has_arrows(text) else edge_list.write_pairs
     return Document(edge_list.parse(text, source.name), write)
 
 
-def _graph_text(source: Source) -> str:
+def _whole(source: Source) -> Source:
     if len(source.data) > SIZE_LIMIT:
         raise InputError(f"{source.name}: the input is over {SIZE_LIMIT >> 20} MB; split it up")
-    return source.text
+    return source
 
 
 _LLVM = Format("LLVM IR", (".ll", ".bc"), _LLVM_START.match, _read_llvm)
+_SPIRV = Format("a SPIR-V binary", (".spv",), _SPIRV_MAGIC.match, _read_spirv)
+_SPVASM = Format("SPIR-V assembly", (".spvasm",), _SPIRV_ASSEMBLY.search, _read_spirv_assembly)
+_GLSL = Format("GLSL", _GLSL_SUFFIXES, _GLSL_VERSION.search, _read_glsl)
 _DOT = Format("DOT", dot.SUFFIXES, dot.recognizes, _read_dot)
 _C = Format("C or C++", tuple(DRIVERS), _INCLUDE.search, _read_c)
 _EDGE_LIST = Format("an edge list", edge_list.SUFFIXES, edge_list.recognizes, _read_edge_list)
 
-# Any two words make an edge, so the edge list is asked last.
-_FORMATS = (_LLVM, _DOT, _C, _EDGE_LIST)
+# Any two words make an edge, so the edge list is asked last. Any comment may start LLVM IR.
+_FORMATS = (_SPIRV, _SPVASM, _LLVM, _DOT, _GLSL, _C, _EDGE_LIST)

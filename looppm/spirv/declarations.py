@@ -94,7 +94,7 @@ def read_constant(record: Record, ids: Ids) -> ir.Constant:
 
 def _member_count(type: ir.Type) -> int | None:
     if isinstance(type, ir.NamedStructType):
-        return type.body and len(type.body.fields)
+        return len(type.body.fields) if type.body else None
     return type.count if isinstance(type, ir.VectorType | ir.ArrayType) else None
 
 

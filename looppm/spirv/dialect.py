@@ -146,8 +146,10 @@ class SPIRVDialect(ir.Dialect):
     def local_names(self, function: ir.Function) -> Mapping[ir.LocalValue, str]:
         return fragments.local_names(function)
 
-    def instruction_text(self, instruction: ir.Instruction) -> str:
-        return self._fragments({}).instruction(instruction)
+    def instruction_text(
+        self, instruction: ir.Instruction, names: Mapping[ir.LocalValue, str] | None = None
+    ) -> str:
+        return self._fragments(names or {}).instruction(instruction)
 
     def blocks_text(
         self,

@@ -50,7 +50,8 @@ class Ids:
 
     def declaration(self, id: int) -> Record | None:
         """The record outside the functions that defines `id`."""
-        return self.sections.definition(id) or (self._base and self._base.declaration(id))
+        record = self.sections.definition(id)
+        return self._base.declaration(id) if record is None and self._base else record
 
     def is_erased(self, id: int) -> bool:
         """Whether the declaration of `id` has been removed."""

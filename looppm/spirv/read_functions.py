@@ -124,8 +124,10 @@ class BodyReader:
 
     def _replace_stand_ins(self) -> None:
         values = {stand_in: self._ids.value(id) for id, stand_in in self._stand_ins.items()}
-        users: list[ir.Instruction | ir.DebugRecord]
-        users = [user for stand_in in values for user in (*stand_in.users, *stand_in.mentions)]
+        users: list[ir.Instruction | ir.DebugRecord] = []
+        for stand_in in values:
+            users += stand_in.users
+            users += stand_in.mentions
         for user in dict.fromkeys(users):
             user.set_operands(
                 values.get(each, each) if isinstance(each, ir.LocalValue) else each

@@ -30,7 +30,7 @@ _WEAK_SECTIONS = ("entry_points", "execution_modes", "names", "annotations")
 def module_records(dialect: SPIRVDialect) -> tuple[Header, list[Record]]:
     """The header and the instructions of the dialect's module."""
     module, draft = dialect.module, dialect.ids.draft()
-    code = []
+    code: list[Record] = []
     for function in sorted(module.functions.values(), key=lambda each: each.entry is not None):
         code += FunctionWriter(function, draft, dialect.version).records()
     records: list[Record] = []
