@@ -218,8 +218,8 @@ def _aligned(
     ours: list[Decision], theirs: list[Decision]
 ) -> Iterator[tuple[Decision | None, Decision | None]]:
     """Both runs in their own order, with the same pass on the same loop abreast where possible."""
-    keys = [[(each.pass_, each.loop) for each in run] for run in (ours, theirs)]
-    for _, start, end, other_start, other_end in SequenceMatcher(None, *keys).get_opcodes():
+    left, right = ([(each.pass_, each.loop) for each in run] for run in (ours, theirs))
+    for _, start, end, other_start, other_end in SequenceMatcher(None, left, right).get_opcodes():
         yield from zip_longest(ours[start:end], theirs[other_start:other_end])
 
 

@@ -97,8 +97,8 @@ def partings(first: list[Decision], second: list[Decision]) -> list[Parting]:
     New values have other names in each run, and each adaptor adds passes of its own. Such fine
     differences are listed only if there are no others.
     """
-    named = ([each for each in run if not each.is_implicit] for run in (first, second))
-    return list(_differing(*named, key=_kinds)) or list(_differing(first, second, key=_topics))
+    ours, theirs = ([each for each in run if not each.is_implicit] for run in (first, second))
+    return list(_differing(ours, theirs, _kinds)) or list(_differing(first, second, _topics))
 
 
 def _kinds(decision: Decision) -> Counter[object]:

@@ -203,10 +203,10 @@ def test_the_example_compiler():
 
 
 def test_a_pass_object_keeps_its_options_to_itself():
-    exploration = explore([unswitch.with_options(limit=1), "unswitch"], shade(), host=TINY["host"])
-    assert all(
-        each.costs["size"] > exploration.start.costs["size"] for each in exploration.outcomes
-    )
+    over = [unswitch.with_options(limit=1), "unswitch"]
+    exploration = explore(over, shade(), host=TINY["host"], before="licm")
+    assert {each.costs["size"] for each in exploration.outcomes} == {35}
+    assert exploration.start.costs["size"] == 23
     with pytest.raises(looppm.PipelineError, match="two function passes are called 'P'"):
         explore([needing("P"), needing("P")], graph())
 
