@@ -100,6 +100,12 @@ def test_a_link_shows_its_step_in_every_pane_and_follows_the_keys(page, show, ho
         expect(page.locator("#headline")).to_contain_text(f"Step {number} of")
 
 
+def test_a_new_link_wins_over_a_late_update_of_the_address(page, show, hoisting):
+    show(hoisting)
+    page.evaluate("location.hash = 'step=6'; history.replaceState(null, '', '#step=0')")
+    expect(page.locator("#headline")).to_contain_text("Step 6 of")
+
+
 def test_the_theme_follows_the_system_until_it_is_switched(page, show, hoisting):
     def paper():
         return page.eval_on_selector("section", "pane => getComputedStyle(pane).backgroundColor")

@@ -59,8 +59,8 @@ class Player {
     history.replaceState(null, "", `#${fields}`);
   }
 
-  followLink() {
-    const fields = new URLSearchParams(location.hash.slice(1));
+  followLink(address) {
+    const fields = new URLSearchParams(new URL(address).hash.slice(1));
     const number = Math.max(0, Math.min(parseInt(fields.get("step"), 10) || 0, this.run.last));
     this.pick(
       [...this.run.histories.keys()].find(
@@ -160,7 +160,8 @@ function listenToControls(player) {
   listen("theme", "click", switchTheme);
   listen("show-keys", "click", () => byId("keys").showModal());
   listen("show-omissions", "click", () => byId("omissions").showModal());
-  window.addEventListener("hashchange", () => player.followLink());
+  // By the time of the event, a pending writeLink may have put the old step back in `location`.
+  window.addEventListener("hashchange", ({ newURL }) => player.followLink(newURL));
   window.addEventListener("resize", () => player.show());
 }
 
@@ -185,7 +186,7 @@ async function main() {
   const player = new Player(run);
   listenToKeys(player);
   listenToControls(player);
-  player.followLink();
+  player.followLink(location.href);
   document.body.ariaBusy = false;
 }
 
