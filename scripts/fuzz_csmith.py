@@ -166,7 +166,9 @@ class Trial:
             self.transform("bad.ll")
         log = (self.folder / "log.txt").read_text(errors="replace")
         runs = re.findall(r"^BISECT: running pass \(\d+\) (.*)", log, re.MULTILINE)
-        limit = bisect_left(range(len(runs)), True, key=lambda each: bool(self.fault(each)))
+        limit = bisect_left(range(len(runs) + 1), True, key=lambda each: bool(self.fault(each)))
+        if limit > len(runs):
+            return "unknown, since it does not fail again"
         if limit == 0:
             return "none, since it fails before the first pass"
         (self.folder / "bad.ll").unlink(missing_ok=True)
