@@ -75,7 +75,9 @@ class DominatorTree:
 
     def nearest_common_dominator(self, first: Any, *others: Any) -> Any:
         """The last block that every path to any of these reachable blocks visits."""
-        for other in others:
+        # From the bottom up, or each block of a long chain would walk to the top.
+        first, *rest = sorted((first, *others), key=self.tree.ranks.__getitem__, reverse=True)
+        for other in rest:
             first = self.tree.common_ancestor(first, other)
         return first
 

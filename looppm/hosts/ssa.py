@@ -19,7 +19,7 @@ from looppm.ir import (
     cloning,
     edges,
 )
-from looppm.loops.lcssa import close_loops, lcssa
+from looppm.loops.lcssa import close_loops, close_values, lcssa
 from looppm.loops.simplify import loop_simplify
 from looppm.loops.standard import StandardAnalyses
 
@@ -68,6 +68,9 @@ class SsaHost:
 
     def close_loops(self, loops: list[Loop], standard: StandardAnalyses) -> None:
         close_loops(loops, standard)
+
+    def close_blocks(self, blocks: list[Block], standard: StandardAnalyses) -> None:
+        close_values([value for block in blocks for value in block if value.users], standard)
 
     def note_separated(self, loop: Loop) -> None:
         cleanup.fold_trivial_phis(loop.header)

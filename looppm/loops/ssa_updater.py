@@ -62,7 +62,11 @@ def uses_of(value: Instruction) -> list[tuple[Instruction, Block]]:
     uses = []
     for user in value.users:
         if user.opcode == "phi":
-            uses += [(user, source) for incoming, source in user.incoming if incoming is value]
+            # The tuple's own search is far quicker, and a phi may have thousands of entries.
+            index = -1
+            for _ in range(user.operands.count(value)):
+                index = user.operands.index(value, index + 1)
+                uses.append((user, user.blocks[index]))
         else:
             uses.append((user, user.block))
     return uses

@@ -44,7 +44,13 @@ def synchronize(
         doomed = _with_predecessors(graph_change.removed, standard)
         standard.host.remove_blocks(standard.function, doomed)
     affected = [*change.added, *change.edited, *change.moved]
-    restore_canonical_form([*affected, *_loops_beside(graph_change.touched, standard)], standard)
+    affected += _loops_beside(graph_change.touched, standard)
+    if change.floor and edited is not None and hasattr(standard.host, "close_blocks"):
+        # The floor is as simple as it was, and may be far larger than the edit.
+        restore_canonical_form([loop for loop in affected if loop is not change.floor], standard)
+        standard.host.close_blocks(change.blocks, standard)
+    else:
+        restore_canonical_form(affected, standard)
     if updater is not None:
         updater.absorb(change)
     return change

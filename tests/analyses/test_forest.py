@@ -93,6 +93,27 @@ def test_updated_forests_agree_with_the_definition_and_keep_their_loops(seed):
             assert set(change.removed) == set(before.values()) - set(forest)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_edits_deep_inside_a_long_loop_need_not_open_it(seed):
+    random, floors = Random(seed), 0
+    for _ in range(40):
+        graph = random_graph(random, random.randint(2, 6))
+        region = list(graph)
+        networkx.add_path(graph, [region[-1], *"abcdefgh", 0])
+        graph.add_edge("entry", "e")
+        graph.graph["entry"] = "entry"
+        domtree, forest = analyze(graph)
+        for _ in range(3):
+            inside = graph.subgraph(region).copy()
+            graph.remove_edges_from(list(inside.edges))
+            edited = edit_randomly(random, inside)
+            graph.update(inside)
+            region = list(inside)
+            floors += forest.update(domtree, domtree.update(edited)).floor is not None
+            assert_right(forest, graph)
+    assert floors >= 10
+
+
 def test_a_rotated_loop_is_the_same_loop():
     graph = graph_of("eh hb hx bh")
     domtree, forest = analyze(graph)
