@@ -1,4 +1,4 @@
-"""Run a pipeline of passes on LLVM IR, C, C++, SPIR-V, GLSL or a bare CFG, with the flags of LLVM's opt.
+"""Run a pipeline of passes on LLVM IR, C, C++, a shader or a CFG, with the flags of LLVM's opt.
 
 IR goes to standard output and all else to standard error. Flags take one dash or two.
 

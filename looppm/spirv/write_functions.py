@@ -113,7 +113,8 @@ class FunctionWriter:
         record = details.record
         if note.operands:
             values = [self._available(each, position) for each in note.operands]
-            if isinstance(values[0], ir.Undef) and isinstance(values[0].type, ir.PointerType):
+            is_address = note.kind == "declare" or isinstance(values[0].type, ir.PointerType)
+            if is_address and isinstance(values[0], ir.Undef):
                 return
             value, *indexes = id_operands(map(self._ids.id_of, values))
             source, name, variable, _, expression = record.operands[:5]

@@ -1,0 +1,116 @@
+"""A damaged binary is read correctly, or refused with the word offset and the cause."""
+
+import random
+import re
+import struct
+from collections import Counter
+
+import pytest
+
+from looppm import InputError, spirv
+from looppm.spirv import binary
+from support.shaders import compiled, parse
+
+HEADER = [0x07230203, 0x10000, 0, 20, 0]
+VOID_FUNCTION = [2 << 16 | 19, 1, 3 << 16 | 33, 2, 1, 5 << 16 | 54, 1, 3, 0, 2]
+LABEL, RETURN, END = [2 << 16 | 248, 4], [1 << 16 | 253], [1 << 16 | 56]
+
+
+def packed(words):
+    return struct.pack(f"<{len(words)}I", *words)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ([], "word 0: the header needs 5 words"),
+        ([1, *HEADER[1:]], "word 0: SPIR-V starts with the magic number"),
+        ([HEADER[0], 0x20000, *HEADER[2:]], "word 1: the version is 0x00020000"),
+        ([*HEADER, 17], "word 5: OpCapability has a word count of 0"),
+        ([*HEADER, 3 << 16 | 17, 1], "word 5: OpCapability has 3 words, but the file has only 2"),
+        ([*HEADER, 1 << 16 | 17], "word 5: OpCapability ends too early"),
+        ([*HEADER, 3 << 16 | 17, 1, 1], "word 7: OpCapability has words left over"),
+        ([*HEADER, 2 << 16 | 17, 999], "word 6: OpCapability has the unknown Capability 999"),
+        ([*HEADER, 1 << 16 | 999], "word 5: opcode 999 is unknown"),
+        ([*HEADER, 2 << 16 | 10, 0x41414141], "word 5: OpExtension ends too early: its String"),
+        ([*HEADER, 2 << 16 | 19, 20], "word 6: OpTypeVoid has the id 20"),
+        ([*HEADER, *[2 << 16 | 19, 1] * 2], "word 7: OpTypeVoid defines %1, as word 5 already"),
+        ([*HEADER, 4 << 16 | 43, 1, 2, 0], "word 5: OpConstant has a number whose type"),
+        ([*HEADER, *LABEL], "word 5: OpLabel is outside every function"),
+        ([*HEADER, *VOID_FUNCTION], "word 15: the function at word 10 has no OpFunctionEnd"),
+        ([*HEADER, *VOID_FUNCTION, *RETURN, *END], "word 15: OpReturn is in no block"),
+        (
+            [*HEADER, *VOID_FUNCTION, *LABEL, 2 << 16 | 249, 1, *END],
+            "word 17: OpBranch names %1, which is no block",
+        ),
+    ],
+)
+def test_an_error_gives_the_word_and_the_cause(words, message):
+    with pytest.raises(InputError, match=re.escape(f"bad.spv: {message}")):
+        spirv.read(packed(words), filename="bad.spv")
+
+
+def test_a_binary_cut_anywhere_in_a_function_is_refused():
+    data = compiled("do_while.comp")
+    for size in range(len(data) - 120, len(data)):
+        with pytest.raises(InputError, match=r"word \d+: .*cut short"):
+            spirv.read(data[:size])
+
+
+def mutated(words, generator):
+    words = list(words)
+    place = generator.randrange(len(words))
+    match generator.randrange(6):
+        case 0:
+            words[place] ^= 1 << generator.randrange(32)
+        case 1:
+            words[place] = generator.choice([0, 1, 0xFFFFFFFF, generator.choice(words)])
+        case 2:
+            del words[place : place + generator.randrange(1, 6)]
+        case 3:
+            words[place] = words[place] & ~0xFFFF | generator.randrange(400)
+        case _:
+            words[place] = generator.randrange(1, words[3])
+    return packed(words)
+
+
+def contents(data):
+    """The instructions in any order, but for debug notes, which are dropped if useless."""
+    names = ("Line", "Scope", "DebugDeclare")
+    records = binary.decode(data)[1]
+    return Counter(
+        (each.opcode, each.type_id, each.id, each.operands)
+        for each in records
+        if not (each.debug_name or each.opcode).endswith(names)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"), [("blur.frag", ()), ("skinning.vert", ()), ("debug_info.comp", ("-gVS",))]
+)
+def test_a_mutant_is_refused_at_some_word_or_read_correctly(name, flags, count=60):
+    original = compiled(name, "vulkan1.1", *flags)
+    words = struct.unpack(f"<{len(original) // 4}I", original)
+    generator, errors = random.Random(name), []
+    for _ in range(count):
+        data = mutated(words, generator)
+        try:
+            module = spirv.read(data)
+        except InputError as error:
+            errors.append(str(error))
+            continue
+        assert contents(spirv.write(module)) == contents(data)
+        assert all(map(str, (module, *module.functions.values())))
+    assert all(re.match(r"<bytes>: word \d+: \w", error) for error in errors)
+    assert count / 10 < len(errors) < count * 9 / 10
+
+
+def test_bad_assembly_gets_the_assemblers_complaint():
+    with pytest.raises(InputError, match=r"(?s)<string>: spirv-as rejects it.*OpNonsense"):
+        parse("OpNonsense")
+
+
+def test_a_missing_assembler_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(InputError, match=r"needs spirv-as.*install spirv-tools"):
+        spirv.parse("OpCapability Shader")

@@ -1,0 +1,46 @@
+"""The test shaders, and SPIRV-Tools and glslang to make and judge binaries."""
+
+import subprocess
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from looppm import spirv
+from support import tools
+
+FOLDER = Path(__file__).parent.parent / "spirv/shaders"
+SHADERS = sorted(path.name for path in FOLDER.iterdir())
+
+PREAMBLE = """
+OpCapability Shader
+OpCapability Linkage
+OpMemoryModel Logical GLSL450
+"""
+
+
+@cache
+def compiled(name, target_env="vulkan1.1", *flags):
+    """The binary that glslang makes of one of `SHADERS`."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "shader.spv")
+        target = ("--target-env", target_env)
+        tools.run("glslangValidator", "-V", *target, *flags, FOLDER / name, "-o", path)
+        return path.read_bytes()
+
+
+def through(tool, data, *flags):
+    """What a program of SPIRV-Tools prints, given `data` on its standard input."""
+    process = subprocess.run([tools.find(tool), *flags, "-"], input=data, capture_output=True)
+    assert process.returncode == 0, process.stderr.decode()
+    return process.stdout
+
+
+def validate(data, target_env="vulkan1.1"):
+    """Fail unless spirv-val accepts the binary."""
+    through("spirv-val", data, "--target-env", target_env)
+
+
+def parse(text, target_env="spv1.3"):
+    """The module of some assembly text."""
+    tools.find("spirv-as")
+    return spirv.parse(text, target_env)
