@@ -13,6 +13,7 @@ from looppm.analyses.dependence.accesses import Span
 from looppm.analyses.loop import Loop
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
 from looppm.analyses.scalar_evolution.atoms import Atom, Extremum, Iteration
+from looppm.analyses.scalar_evolution.exit_counts import given_positive
 from looppm.ir import Block
 
 SignTest = Callable[[Expression, Block], bool]
@@ -60,7 +61,7 @@ class Limits:
         for exiting, own in count.exits.items():
             if own.exact is not None and exiting is not block and domtree.dominates(exiting, block):
                 # The final iteration ends at this test, so the count is positive if `block` runs.
-                return _if_positive(own.exact) - 1
+                return given_positive(own.exact) - 1
         if count.exact is not None:
             return count.exact
         return Expression.number(self.algebra.bounds(Expression.of_atom(Iteration(loop))).high)
@@ -135,16 +136,6 @@ def is_affine_term(product: tuple[Atom, ...], loop: Loop) -> bool:
     """Whether `product` is invariant in `loop`, but for one counter at most."""
     is_invariant = Expression(None, [(product, 1)]).is_invariant_in(loop)
     return is_invariant or counter_in(product, loop) is not None
-
-
-def _if_positive(count: Expression) -> Expression:
-    """`count`, given that it is positive: then max(0, n) is n."""
-    if isinstance(count.atom, Extremum) and count.atom.is_maximum:
-        first, second = count.atom.operands
-        for floor, rest in ((first, second), (second, first)):
-            if floor.constant == 0:
-                return rest
-    return count
 
 
 def _in_lowest_terms(exact: Expression) -> Expression:

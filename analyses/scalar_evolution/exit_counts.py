@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from looppm.analyses.loop import Loop
 from looppm.analyses.scalar_evolution.algebra import Algebra, Bounds
-from looppm.analyses.scalar_evolution.atoms import Extension, Iteration
+from looppm.analyses.scalar_evolution.atoms import Extension, Extremum, Iteration
 from looppm.analyses.scalar_evolution.conditions import Comparison, Conditions
 from looppm.analyses.scalar_evolution.congruences import first_iteration_where
 from looppm.analyses.scalar_evolution.expression import Expression
@@ -31,6 +31,16 @@ class Count(NamedTuple):
     maximum: int | None = None
     is_endless: bool = False
     """The test is known never to end the loop."""
+
+
+def given_positive(count: Expression) -> Expression:
+    """`count`, given that it is positive: then max(0, n) is n."""
+    if isinstance(count.atom, Extremum) and count.atom.is_maximum:
+        first, second = count.atom.operands
+        for floor, rest in ((first, second), (second, first)):
+            if floor.constant == 0:
+                return rest
+    return count
 
 
 class ExitCounter:

@@ -152,6 +152,8 @@ class Reader:
         match instruction.opcode, instruction.operands:
             case "zext", [source]:
                 return read(source, "nneg" in instruction.flags), None
+            case "trunc", [source] if "nsw" in instruction.flags:
+                return read(source, True), True
             case "sext", [source]:
                 return read(source, True), True
             case "udiv", [left, IntegerConstant(value=divisor)] if divisor:

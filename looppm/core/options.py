@@ -1,4 +1,7 @@
-"""Pass options: keyword-only arguments or dataclass fields, written `name<k=v;flag;no-flag>`."""
+"""Pass options: keyword-only arguments or dataclass fields, written `name<k=v;flag;no-flag>`.
+
+The type `Annotated[int, range(1, 65)]` limits an integer.
+"""
 
 from __future__ import annotations
 
@@ -22,6 +25,7 @@ class Option:
     identifier: str
     type: Any
     default: Any
+    allowed: range | None = None
 
     @property
     def name(self) -> str:
@@ -55,6 +59,12 @@ class Option:
             wanted = "an integer" if self.type is int else "a number"
             raise PipelineError(f"'{self.name}' takes {wanted}, not '{text}'") from None
 
+    def check(self, value: Any) -> None:
+        """Refuse a number that is out of range."""
+        if self.allowed is not None and value is not None and value not in self.allowed:
+            least, most = self.allowed[0], self.allowed[-1]
+            raise PipelineError(f"'{self.name}' is an integer from {least} to {most}, not {value}")
+
     def spell(self, value: Any) -> str:
         """The text that sets this option to `value`."""
         if isinstance(value, bool):
@@ -77,7 +87,7 @@ def options_of(definition: Any) -> list[Option]:
     if is_class and not dataclasses.is_dataclass(definition):
         return []
     return [
-        Option(parameter.name, _type_of(parameter, definition), _default_of(parameter, definition))
+        _option(parameter, definition)
         for parameter in inspect.signature(definition).parameters.values()
         if is_class or parameter.kind is parameter.KEYWORD_ONLY
     ]
@@ -98,6 +108,7 @@ def parse_options(text: str, options: list[Option]) -> dict[str, Any]:
         if not equals and option.type is not bool:
             raise PipelineError(f"'{option.name}' needs a value, as in {option.name}=VALUE")
         values[option.identifier] = option.parse(value) if equals else not is_negated
+        option.check(values[option.identifier])
     return values
 
 
@@ -111,6 +122,16 @@ def spell_options(values: Mapping[str, Any], options: list[Option]) -> str:
         and (option.type in (int, float, str) or option._choices())
     ]
     return f"<{';'.join(settings)}>" if settings else ""
+
+
+def _option(parameter: inspect.Parameter, definition: Any) -> Option:
+    type, allowed = _type_of(parameter, definition), None
+    if typing.get_origin(type) is typing.Annotated:
+        type, *notes = typing.get_args(type)
+        allowed = next((note for note in notes if isinstance(note, range)), None)
+    if typing.get_origin(type) in (typing.Union, types.UnionType):
+        type = next(member for member in typing.get_args(type) if member is not types.NoneType)
+    return Option(parameter.name, type, _default_of(parameter, definition), allowed)
 
 
 def _default_of(parameter: inspect.Parameter, definition: Any) -> Any:
@@ -128,7 +149,4 @@ def _type_of(parameter: inspect.Parameter, definition: Any) -> Any:
     holder = types.SimpleNamespace(__annotations__={"option": annotation})
     module = sys.modules.get(definition.__module__)
     names = getattr(definition, "__globals__", vars(module) if module else {})
-    resolved = typing.get_type_hints(holder, names)["option"]
-    if typing.get_origin(resolved) in (typing.Union, types.UnionType):
-        return next(member for member in typing.get_args(resolved) if member is not type(None))
-    return resolved
+    return typing.get_type_hints(holder, names, include_extras=True)["option"]

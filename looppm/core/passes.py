@@ -96,6 +96,8 @@ class DefinedPass(Pass):
     def with_options(self, **settings: Any) -> DefinedPass:
         """A copy of this pass with some options set."""
         known = [option.identifier for option in self.options]
+        for option in self.options:
+            option.check(settings.get(option.identifier))
         for name in settings:
             if name not in known:
                 hint = did_you_mean(name, known)

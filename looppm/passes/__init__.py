@@ -14,6 +14,9 @@ from looppm.passes.loop.loop_unroll import loop_unroll
 from looppm.passes.loop.loop_unroll_full import loop_unroll_full
 from looppm.passes.loop.simple_loop_unswitch import simple_loop_unswitch
 from looppm.passes.memory_printers import print_aa, print_must_execute
+from looppm.passes.nest.loop_interchange import loop_interchange
+from looppm.passes.nest.loop_strip_mine import loop_strip_mine
+from looppm.passes.nest.loop_tile import loop_tile
 from looppm.passes.print_dependences import print_da
 from looppm.passes.print_scalar_evolution import print_scalar_evolution
 from looppm.passes.printers import print_domtree, print_loops, print_postdomtree
@@ -36,10 +39,13 @@ __all__ = [
     "loop_deletion",
     "loop_idiom",
     "loop_instsimplify",
+    "loop_interchange",
     "loop_reduce",
     "loop_rotate",
     "loop_simplify",
     "loop_simplifycfg",
+    "loop_strip_mine",
+    "loop_tile",
     "loop_unroll",
     "loop_unroll_full",
     "mem2reg",

@@ -25,7 +25,8 @@ ROW = 6
 class _Writer:
     def __init__(self, seed, is_regular):
         self.random, self.is_regular = random.Random(seed), is_regular
-        self.lines, self.slots, self.count = [], [], 0
+        self.lines, self.slots, self.count = ["  store i32 7, ptr %sum"], ["%sum"], 0
+        self.is_transposed = self.random.random() < 0.5
         pick = self.random.choice
         self.shape = pick(["rows", "rows", "flat", "sized", "line"])
         self.flag = pick([" nsw"] * (9 if is_regular else 3) + [""])
@@ -100,7 +101,9 @@ class _Writer:
             source = target if self.random.random() < 0.3 else self.address(counters)
             tripled = self.value(f"mul i32 {total}, 3")
             total = self.value(f"add i32 {tripled}, {self.value(f'load i32, ptr {source}')}")
-        if self.is_odd(0.1):
+        if self.random.random() < 0.25:
+            self.accumulate(total)
+        elif self.is_odd(0.1):
             self.lines.append(
                 f"  store i16 {self.value(f'trunc i32 {total} to i16')}, ptr {target}"
             )
@@ -109,11 +112,24 @@ class _Writer:
         if skip:
             self.lines += [f"  br label %{skip}", f"{skip}:"]
 
+    def accumulate(self, amount):
+        """Mostly a reduction, but `sum = amount - sum` depends on the order."""
+        operands = [self.read("%sum"), amount]
+        opcode = self.random.choice(["add", "add", "sub", "xor"])
+        left, right = operands[::-1] if self.is_odd(0.9) else operands
+        self.lines.append(f"  store i32 {self.value(f'{opcode} i32 {left}, {right}')}, ptr %sum")
+
+    def publish(self):
+        """Use the sum after the nest, and sometimes the outermost counter."""
+        for place, slot in enumerate(self.slots[: self.random.choice([1, 1, 2])]):
+            target = self.element("i32", "%b", 1000 + place)
+            self.lines.append(f"  store i32 {self.read(slot)}, ptr {target}")
+
     def address(self, counters):
         base = self.random.choice(["%a", "%a", "%b"])
         picks = self.random.sample(counters * (2 if len(counters) == 1 else 1), 2)
-        if self.random.random() < 0.7:
-            picks.sort()
+        if not self.is_odd(0.6):
+            picks.sort(reverse=self.is_transposed)
         row, column = (self.subscript(counter, counters) for counter in picks)
         match self.shape:
             case "rows":
@@ -151,6 +167,7 @@ def random_nest(seed, *, is_regular=False, may_overlap=False):
     """The text of a function with one or two nests, up to three deep."""
     writer, attribute = _Writer(seed, is_regular), "" if may_overlap else "noalias "
     writer.body([], writer.random.choice([1, 2, 2, 2, 3]))
+    writer.publish()
     return "\n".join(
         [
             f"define void @nest(ptr {attribute}%a, ptr {attribute}%b, i32 %n, i32 %m) {{\nentry:",

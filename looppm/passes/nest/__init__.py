@@ -1,0 +1,1 @@
+"""Passes that change the order of iterations, as far as dependences allow."""

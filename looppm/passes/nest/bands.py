@@ -1,0 +1,162 @@
+"""Bands: perfectly nested counted loops, whose iterations are the points of a rectangle.
+
+    for i                        <- a band of two loops
+      if (0 < m)                 <- a guard, as rotation leaves it
+        for j
+          for k: ...             <- the body, which may hold anything
+          c[i][j] = sum
+
+Between two loops of a band there is no work, only what prepares the inner loop: computations that
+may be repeated at every point, and invariant guards. So the points can be visited in any order that
+the dependences allow. `rebuilding` does that.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from looppm.analyses import Loop
+from looppm.analyses.dependence import Dependence, Dependences, Direction
+from looppm.analyses.loop_facts import instructions_in
+from looppm.ir import Block, Instruction, Value
+from looppm.ir.effects import PURE
+from looppm.loops.standard import StandardAnalyses
+from looppm.passes.loop.finishing import obstacle_to_finishing
+from looppm.passes.nest.counted_loops import CountedLoop, as_counted
+from looppm.passes.nest.reductions import obstacle_to_reassociating
+
+_MOST_LOOPS = 10
+_MOST_ACCESSES = 128
+"""Each pair of accesses is tested, at each level."""
+
+
+@dataclass(frozen=True)
+class Guard:
+    """A branch that leads to the next loop if its condition has `outcome`, and else around it."""
+
+    branch: Instruction
+    outcome: bool
+    computation: list[Instruction]
+    """What has to leave the band with the condition, operands first."""
+
+
+@dataclass(frozen=True)
+class Band:
+    """Some loops, outermost first, and the guards between them."""
+
+    levels: list[CountedLoop]
+    guards: list[Guard] = field(default_factory=list)
+
+    @property
+    def outermost(self) -> Loop:
+        """The loop that holds it all."""
+        return self.levels[0].loop
+
+    def prefix(self, count: int) -> "Band":
+        """The band of its first `count` loops. The others become part of the body."""
+        body = self.levels[count - 1].loop.blocks
+        return Band(self.levels[:count], [g for g in self.guards if g.branch.block not in body])
+
+
+def longest_band(loop: Loop, standard: StandardAnalyses) -> Band | str:
+    """The band that starts at `loop`, or why there is none of two loops or more."""
+    first = as_counted(loop, standard.scalar_evolution)
+    if isinstance(first, str):
+        return first
+    band = Band([first])
+    while len(band.levels) < _MOST_LOOPS:
+        longer = _extended(band, standard)
+        if isinstance(longer, str):
+            return band if len(band.levels) > 1 else longer
+        band = longer
+    return band
+
+
+def dependences_of(band: Band, standard: StandardAnalyses) -> list[Dependence] | str:
+    """What limits the order of the points, or why they must keep the order they have."""
+    evolution, outermost = standard.scalar_evolution, band.outermost
+    if reason := obstacle_to_finishing(outermost, evolution):
+        return reason
+    for instruction in instructions_in(outermost):
+        if instruction.effects.is_convergent or instruction.opcode == "alloca":
+            return f"its {instruction.opcode} {instruction!r} must keep its place"
+    analysis = Dependences(evolution, standard.aliasing)
+    if len(analysis.accesses(outermost)) > _MOST_ACCESSES:
+        return f"it accesses memory in more than {_MOST_ACCESSES} places"
+    found = list(analysis.in_loop(outermost))
+    innermost = band.levels[-1].loop
+    stray = next((each for each in found if innermost not in each.loops), None)
+    return f"{stray} reaches outside loop {innermost.name}" if stray else found
+
+
+def is_reversed(dependence: Dependence, order: list[int]) -> bool:
+    """Whether its destination could run before its source, with the levels in this `order`."""
+    for direction in (dependence.directions[level] for level in order):
+        if Direction.GREATER in direction:
+            return True
+        if direction is Direction.LESS:
+            break
+    return False
+
+
+def _extended(band: Band, standard: StandardAnalyses) -> Band | str:
+    outer = band.levels[-1]
+    if len(outer.loop.children) != 1:
+        return f"loop {outer.loop.name} does not have exactly one inner loop"
+    inner = as_counted(outer.loop.children[0], standard.scalar_evolution)
+    if isinstance(inner, str):
+        return inner
+    for level in (outer, inner):
+        amounts = (level.trips, *level.steps.values())
+        if not all(each.is_invariant_in(band.outermost) for each in amounts):
+            return f"the range of loop {level.loop.name} changes within loop {band.outermost.name}"
+    guards = list(band.guards)
+    for block in _blocks_between(outer.loop):
+        if reason := _work_in(block, inner.loop, standard):
+            return f"the nest is not perfect: {reason}"
+        if len(block.successors) != 1 and block is not outer.exiting:
+            if (guard := _as_guard(block.terminator, inner.loop, band.outermost, standard)) is None:
+                return f"the nest is not perfect: {block!r} branches outside loop {inner.loop.name}"
+            guards.append(guard)
+    levels = [*band.levels, inner]
+    return obstacle_to_reassociating(levels, standard.domtree) or Band(levels, guards)
+
+
+def _blocks_between(outer: Loop) -> Iterator[Block]:
+    return (block for block in outer.blocks if block in outer.own_blocks)
+
+
+def _work_in(block: Block, inner: Loop, standard: StandardAnalyses) -> str | None:
+    """Code after the inner loop will see unfinished results, so it must be unable to trap."""
+    is_before = standard.domtree.dominates(block, inner.header)
+    for each in block:
+        effects = each.effects
+        is_repeatable = is_before and not effects.is_observable and not effects.is_pinned
+        if not (effects == PURE or is_repeatable or each.opcode in ("phi", "br")):
+            return f"the {each.opcode} in {block!r} is outside loop {inner.name}"
+    return None
+
+
+def _as_guard(
+    branch: Instruction, inner: Loop, outermost: Loop, standard: StandardAnalyses
+) -> Guard | None:
+    dominates = standard.domtree.dominates
+    leads_in = [
+        dominates(target, inner.header) and list(target.predecessors) == [branch.block]
+        for target in branch.blocks
+    ]
+    if leads_in.count(True) != 1:
+        return None
+    computation = _invariant_computation(branch.operands[0], outermost)
+    return None if computation is None else Guard(branch, leads_in[0], computation)
+
+
+def _invariant_computation(value: Value, loop: Loop) -> list[Instruction] | None:
+    """The instructions of `loop` that `value` needs, if all of them could be hoisted."""
+    needed, found = {value}, []
+    for instruction in reversed(list(instructions_in(loop))):
+        if instruction in needed:
+            if instruction.effects != PURE:
+                return None
+            needed.update(instruction.operands)
+            found.append(instruction)
+    return found[::-1]

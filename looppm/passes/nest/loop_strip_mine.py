@@ -1,0 +1,57 @@
+"""loop-strip-mine: make two loops of one, the outer over strips and the inner within a strip.
+
+    for (i = 0; i < n; i++)     ->     for (ii = 0; ii < n; ii += 32)
+      body(i);                           for (i = ii; i < min(ii + 32, n); i++)
+                                           body(i);
+
+The iterations keep their order, so no dependence can be in the way. The loop becomes the outer one.
+The inner one is a new child, which the pipeline visits before it comes back to the loop.
+"""
+
+from looppm.analyses import Loop
+from looppm.analyses.loop_facts import disable, is_disabled
+from looppm.analyses.scalar_evolution import ScalarEvolution
+from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.passes import loop_pass
+from looppm.core.preserved import PreservedAnalyses
+from looppm.ir.dialect import SsaCore
+from looppm.loops.standard import StandardAnalyses
+from looppm.loops.updater import LoopUpdater
+from looppm.passes.nest.bands import Band
+from looppm.passes.nest.counted_loops import as_counted
+from looppm.passes.nest.ranges import obstacle_to_counting
+from looppm.passes.nest.rebuilding import Sweep, TileSize, rebuild
+
+
+@loop_pass("loop-strip-mine", needs=[SsaCore], class_name="LoopStripMinePass")
+def loop_strip_mine(
+    loop: Loop,
+    analyses: AnalysisManager,
+    standard: StandardAnalyses,
+    updater: LoopUpdater,
+    *,
+    size: TileSize = 32,
+) -> PreservedAnalyses:
+    """Run a counted loop in strips of `size` iterations, each by a new inner loop."""
+    band = _as_band(loop, size, standard.scalar_evolution)
+    if isinstance(band, str):
+        analyses.remarks.declined(loop, because=band)
+        return PreservedAnalyses.all()
+    analyses.remarks.applied(loop, f"cut into strips of {size}")
+    (level,) = band.levels
+    for each in rebuild(band, [Sweep(level, size), Sweep(level)], standard, updater):
+        disable(each, "strip_mine")
+    return PreservedAnalyses.loop_standard()
+
+
+def _as_band(loop: Loop, size: int, evolution: ScalarEvolution) -> Band | str:
+    if is_disabled(loop, "strip_mine"):
+        return "it has been cut into strips already, or a hint forbids it"
+    level = as_counted(loop, evolution)
+    if isinstance(level, str):
+        return level
+    if not level.is_rotated and any(each.effects.is_observable for each in loop.header):
+        return "its header has an effect, and runs once more than its body"
+    if evolution.algebra.bounds(level.trips).high <= size:
+        return "it fits in one strip"
+    return obstacle_to_counting(Band([level]), evolution) or Band([level])

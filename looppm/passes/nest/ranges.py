@@ -1,0 +1,144 @@
+"""The ranges of a band's loops, computed once before it, so that `rebuilding` can count them.
+
+New loops count in 64 bits from zero. A counter of C's `int` then needs no care about overflow, and
+scalar evolution can still read the result, as the next restructuring pass must.
+"""
+
+from dataclasses import dataclass
+from functools import partial, reduce
+
+from looppm.analyses.loop_facts import is_invariant
+from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
+from looppm.analyses.scalar_evolution.algebra import Bounds
+from looppm.analyses.scalar_evolution.exit_counts import given_positive
+from looppm.ir import Builder, Instruction, IntegerConstant, IntegerType, Value
+from looppm.ir.poison import is_well_defined
+from looppm.loops.expander import Expander, advance, resize
+from looppm.passes.nest.bands import Band, Guard
+from looppm.passes.nest.counted_loops import CountedLoop
+
+COUNTER = IntegerType(64)
+_SIGNED, _UNSIGNED = (Bounds.of_type(COUNTER.width, is_signed) for is_signed in (True, False))
+
+
+@dataclass(frozen=True)
+class Induction:
+    """An induction variable. Its step is a `COUNTER`."""
+
+    phi: Instruction
+    step: Value
+    is_exact: bool
+    """Neither the variable nor its distance from the start can wrap around, read as signed."""
+
+    def value_in(self, iteration: Value, start: Value, builder: Builder) -> Value:
+        """Compute it from the number of the iteration."""
+        flags, type = ["nsw"] * self.is_exact, self.phi.type
+        value = iteration
+        if self.step != IntegerConstant(COUNTER, 1):
+            value = builder.binary("mul", value, self.step, flags=flags)
+        if not isinstance(type, IntegerType):
+            return advance(builder, start, value)
+        if start != IntegerConstant(type, 0):
+            start = resize(builder, start, COUNTER, is_signed=True)
+            value = builder.binary("add", value, start, flags=flags)
+        if type != COUNTER:
+            value = builder.cast("trunc", value, type, self.phi.name)
+            value.flags = frozenset(flags)
+        return value
+
+
+@dataclass(frozen=True)
+class Range:
+    """The iterations of one loop. `trips` is a `COUNTER`, and right only if the band is entered."""
+
+    trips: Value
+    is_signed: bool
+    inductions: list[Induction]
+
+
+def obstacle_to_counting(band: Band, evolution: ScalarEvolution) -> str | None:
+    """Say why `Ranges` cannot be made for `band`, or return None."""
+    layout = band.outermost.function.dialect.layout
+    expander = Expander(evolution, band.outermost.preheader.terminator)
+    needed = []
+    for level in band.levels:
+        widest = max((step.width or 0 for step in level.steps.values()), default=0)
+        is_too_long = evolution.algebra.bounds(level.trips).high > _UNSIGNED.high
+        if is_too_long or widest > COUNTER.width or not layout.has_integers_of(COUNTER.width):
+            return f"loop {level.loop.name} cannot be counted in {COUNTER.width} bits"
+        needed += [level.trips, *level.steps.values()]
+    for phi, final in _final_values(band.levels[0], evolution).items():
+        if final is None:
+            return f"{phi.operands[0]!r} is used after loop {band.outermost.name}"
+        needed.append(final)
+    return next(filter(None, map(expander.obstacle, needed)), None)
+
+
+class Ranges:
+    """Computes the ranges at the end of the preheader. This edits code, but no edge.
+
+    Afterward the only values that leave the band are those that its outermost loop carries.
+    """
+
+    def __init__(self, band: Band, evolution: ScalarEvolution) -> None:
+        self._evolution, self._preheader = evolution, band.outermost.preheader
+        self._builder = Builder(self._preheader.terminator)
+        tested = evolution.backedge_count(band.outermost).tested
+        self._expander = Expander(evolution, self._preheader.terminator, tested)
+        self.of = {level: self._range(level) for level in band.levels}
+        distinct = {level.trips: level for level in band.levels if not level.is_rotated}.values()
+        tests = [*map(self._is_not_empty, distinct), *map(self._hoisted, band.guards)]
+        self.is_entered = self._conjunction([test for test in tests if test is not None])
+        """Whether the band has any point; None if it always has."""
+        for phi, final in _final_values(band.levels[0], evolution).items():
+            assert final is not None
+            phi.replace_with(self._expander.expand(final, phi.type))
+
+    def _range(self, level: CountedLoop) -> Range:
+        trips = given_positive(level.trips)
+        inductions = [self._induction(phi, level) for phi in level.steps]
+        return Range(self._expander.expand(trips, COUNTER), self._is_signed(trips), inductions)
+
+    def _induction(self, phi: Instruction, level: CountedLoop) -> Induction:
+        algebra, expand = self._evolution.algebra, self._expander.expand
+        step = algebra.extend(level.steps[phi], is_signed=True)
+        exact = self._evolution.exact(phi, is_signed=True)
+        recurrence = exact and exact.affine(level.loop)
+        most_steps = algebra.bounds(level.trips).high - 1
+        is_near = most_steps <= _SIGNED.high and self._is_signed(step * most_steps)
+        is_exact = recurrence is not None and recurrence.step == step and is_near
+        return Induction(phi, expand(step, COUNTER), is_exact)
+
+    def _is_not_empty(self, level: CountedLoop) -> Value | None:
+        if self._evolution.is_not_negative(level.trips - 1, self._preheader):
+            return None
+        if self._is_signed(trips := given_positive(level.trips)):
+            return self._builder.icmp("sgt", self._expander.expand(trips, COUNTER), 0)
+        return self._builder.icmp("ne", self._expander.expand(level.trips, COUNTER), 0)
+
+    def _hoisted(self, guard: Guard) -> Value:
+        for instruction in guard.computation:
+            instruction.move_before(self._preheader.terminator)
+            self._preheader.function.dialect.note_hoisted(instruction, is_speculated=True)
+        condition = guard.branch.operands[0]
+        if not is_well_defined(condition):  # An empty outer loop would not have looked at it.
+            condition = self._builder.freeze(condition)
+        return condition if guard.outcome else self._builder.binary("xor", condition, 1)
+
+    def _conjunction(self, tests: list[Value]) -> Value | None:
+        return reduce(partial(self._builder.binary, "and"), tests) if tests else None
+
+    def _is_signed(self, exact: Expression) -> bool:
+        return self._evolution.algebra.bounds(exact).is_within(_SIGNED)
+
+
+def _final_values(
+    level: CountedLoop, evolution: ScalarEvolution
+) -> dict[Instruction, Expression | None]:
+    """What each phi of the exit yields, unless that is invariant or a carried value."""
+    results = set(map(level.result_of, level.carried))
+    return {
+        phi: evolution.exit_value(value, level.loop, level.exiting)
+        for phi in level.exit.phis
+        if (value := phi.operands[0]) not in results and not is_invariant(value, level.loop)
+    }
