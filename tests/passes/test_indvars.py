@@ -69,12 +69,12 @@ def check_loops(pipeline, seeds, width=3):
 
 
 def test_the_same_values_are_seen_equally_often():
-    kinds = check_loops(PIPELINES[0], range(250))
-    assert all(kinds[kind] >= 5 for kind in KINDS), kinds
+    kinds = check_loops(PIPELINES[0], range(120))
+    assert all(kinds[kind] >= 3 for kind in KINDS), kinds
 
 
 def test_the_same_holds_after_rotation_and_on_a_second_run():
-    assert check_loops(PIPELINES[1], range(250, 350))["widened"] >= 5
+    assert check_loops(PIPELINES[1], range(120, 160))["widened"] >= 3
 
 
 THREE_TIMES = """

@@ -4,10 +4,14 @@ import pytest
 
 from support import programs
 
-PIPELINES = ["function(mem2reg,loop-mssa(licm))"]
+PIPELINES = {
+    "licm": "function(mem2reg,loop-mssa(licm))",
+    "loop passes": programs.LOOP_PIPELINE,
+    "default": "default",
+}
 
 
-@pytest.mark.parametrize("pipeline", PIPELINES)
+@pytest.mark.parametrize("pipeline", PIPELINES.values(), ids=PIPELINES)
 @pytest.mark.parametrize("path", programs.PROGRAMS, ids=lambda path: path.name)
 def test_the_program_prints_the_same(path, pipeline):
     before = programs.ir_of(path)

@@ -7,7 +7,6 @@ import pytest
 
 from support import programs
 
-PIPELINE = "function(mem2reg,loop-mssa(licm))"
 WIDTH, HEIGHT = 45, 35
 PICTURE = bytes(
     channel % 256 for y in range(HEIGHT) for x in range(WIDTH) for channel in (5 * x, 7 * y, x * y)
@@ -24,13 +23,14 @@ def images(tmp_path):
     return paths
 
 
-def test_a_png_and_a_jpeg_decode_to_the_same_bytes(images):
+@pytest.mark.parametrize("pipeline", [programs.LOOP_PIPELINE, "default"], ids=["loops", "default"])
+def test_a_png_and_a_jpeg_decode_to_the_same_bytes(images, pipeline):
     before = programs.ir_of(programs.FOLDER / "decode_images.c")
     expected = programs.output_of(before, *images)
     png, jpeg = expected.splitlines()
     assert png == f"{WIDTH} {HEIGHT} {PICTURE.hex()}"
     assert len(jpeg) == len(png)
 
-    after = programs.transformed(before, PIPELINE)
+    after = programs.transformed(before, pipeline)
     assert after.count(" = alloca ") < before.count(" = alloca ") / 10
     assert programs.output_of(after, *images) == expected

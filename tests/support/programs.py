@@ -9,6 +9,14 @@ from support import tools
 FOLDER = Path(__file__).parents[1] / "programs"
 PROGRAMS = sorted([*FOLDER.glob("traps/*"), *FOLDER.glob("kernels/*")])
 
+LOOP_PIPELINE = (
+    "function(mem2reg,instsimplify,simplifycfg,early-cse,"
+    "loop-mssa(loop-rotate,licm,simple-loop-unswitch),"
+    "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),"
+    "instsimplify,early-cse,simplifycfg,adce)"
+)
+"""The loop passes in LLVM's order, as text that `opt` takes too."""
+
 _COMPILERS = {".c": "clang-22", ".cpp": "clang++-22"}
 _UNOPTIMIZED = ("-O0", "-Xclang", "-disable-O0-optnone", "-w", "-S", "-emit-llvm")
 
