@@ -25,6 +25,7 @@ from looppm.loops import obstacle_to_copying
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.finishing import obstacle_to_finishing
 
+_MOST_PAIRS = 1000
 _MOST_PRIVATE_BYTES = 1 << 16
 """Other threads may have small stacks."""
 _KEEP_NO_ADDRESS = opcodes.MEMORY_TRANSFERS | opcodes.LIFETIME_MARKERS | {"load"}
@@ -61,12 +62,15 @@ def independence_of(
     steps = {}
     for phi in loop.header.phis:
         bits = evolution.of(phi)
-        if (recurrence := bits and bits.affine(loop)) is None:
+        if bits is None or (recurrence := bits.affine(loop)) is None:
             return _carried_value(phi)
         steps[phi] = recurrence.step
     private = _private_slots(loop, standard)
     if isinstance(private, str):
         return private
+    accesses = dependences.accesses(loop)
+    if len(accesses) * sum(each.is_write for each in accesses) > _MOST_PAIRS:
+        return f"it has over {_MOST_PAIRS} pairs of accesses to test"
     assumptions = Assumptions(loop)
     for each in dependences.in_loop(loop, assumptions):
         if each.is_carried_by(loop) and not _stays_within(each.source, private, standard):
@@ -111,8 +115,7 @@ def _private_slots(loop: Loop, standard: StandardAnalyses) -> list[Instruction] 
     slots, total = [], 0
     for slot in dict.fromkeys(marker.operands[0] for marker in markers):
         size = standard.aliasing.pointee(slot).size
-        is_slot = isinstance(slot, Instruction) and slot.opcode == "alloca" and size is not None
-        if not is_slot or not isinstance(slot, Instruction) or not _is_fresh(slot, loop, standard):
+        if size is None or not isinstance(slot, Instruction) or not _is_fresh(slot, loop, standard):
             return f"its variable {slot!r} may be seen outside the iteration that uses it"
         slots.append(slot)
         total += size

@@ -9,11 +9,14 @@ from pathlib import Path
 import pytest
 
 import looppm
+from looppm.pipeline.default import default_text
 from support import openmp, programs, tools
 
 TEXTBOOK = programs.FOLDER / "parallel" / "textbook.c"
 SHAPES = programs.FOLDER / "parallel" / "shapes.c"
 WITH_LIFETIMES = ("-O1", "-Xclang", "-disable-llvm-passes")
+# Unrolling by a factor, and what follows it, would disguise the subscripts.
+PREPARATIONS = {"mem2reg": "mem2reg", "default": default_text().partition(",loop-unroll,")[0]}
 ALWAYS = "loop-parallelize<teams=3;min-trips=1>"
 
 
@@ -48,7 +51,9 @@ def backward(tmp_path_factory):
 @pytest.mark.parametrize("before", ["mem2reg", "default"])
 def test_textbook_kernels_are_taken_at_their_outermost_independent_loop(before, backward):
     ir = programs.ir_of(TEXTBOOK, "-g")
-    after, depths = parallelized(ir, f"function({before}),loop-parallelize<teams=2;min-trips=8>")
+    after, depths = parallelized(
+        ir, f"function({PREPARATIONS[before]}),loop-parallelize<teams=2;min-trips=8>"
+    )
     kernels = [name for name in looppm.llvm.parse(ir).functions if name.startswith("k_")]
     expected = {name: {1} for name in kernels} | {"k_jacobi": {2}}
     assert {name: set(found) for name, found in depths.items()} == expected
@@ -62,7 +67,7 @@ def test_textbook_kernels_are_taken_at_their_outermost_independent_loop(before, 
 )
 def test_unusual_loops_print_the_same(flags, before, backward):
     ir = programs.ir_of(SHAPES, *flags)
-    after, depths = parallelized(ir, f"function({before}),{ALWAYS}")
+    after, depths = parallelized(ir, f"function({PREPARATIONS[before]}),{ALWAYS}")
     openmp.verify(after)
     if before == "mem2reg":
         kernels = {name for name in looppm.llvm.parse(ir).functions if name.startswith("k_")}
@@ -154,13 +159,14 @@ CHECK = 'printf("%d %d", rows[0][1], rows[0][99]);'
 def test_each_iteration_runs_once_however_many_teams_there_are(options, settings, teams):
     ir = from_c(f"{FILL} int main(void) {{ fill(rows[0], 100); fill(rows[0], 2); {CHECK} }}")
     after, _ = parallelized(ir, f"function(mem2reg),loop-parallelize<min-trips=1;{options}>")
-    spy = """
+    parameters = "ptr %ident, i32 %thread, i32 %lower, i32 %upper, i32 %limit"
+    spy = f"""
     @format = constant [4 x i8] c"%d \\00"
-    define void @spy(ptr %ident, i32 %thread, i32 %lower, i32 %upper, i32 %limit) {
+    define void @spy({parameters}) {{
       call i32 (ptr, ...) @printf(ptr @format, i32 %upper)
-      call void @__kmpc_push_num_teams_51(ptr %ident, i32 %thread, i32 %lower, i32 %upper, i32 %limit)
+      call void @__kmpc_push_num_teams_51({parameters})
       ret void
-    }"""
+    }}"""
     spied = after.replace("call void @__kmpc_push_num_teams_51", "call void @spy") + spy
     assert openmp.output_of(spied, *settings) == f"{teams} {teams} 2 99"
 
@@ -201,7 +207,7 @@ def test_a_sample_of_programs_prints_the_same_on_one_two_and_three_teams():
     tools.find("clang-22"), tools.find_library("omp")
     names = ("kernels/matmul.c", "kernels/stencil.c", "traps/idiom_overlap_copy.c")
     script = programs.FOLDER.parents[1] / "scripts" / "check_parallel.py"
-    command = [sys.executable, script, "--before=default", *(programs.FOLDER / n for n in names)]
+    command = [sys.executable, script, *(programs.FOLDER / n for n in names)]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "3 of 3 hold; 3 have parallel loops" in done.stdout
