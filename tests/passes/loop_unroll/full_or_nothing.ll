@@ -1,0 +1,19 @@
+; RUN: looppm opt -passes='loop-unroll' -pass-remarks-missed=unroll -verify-each -verify-analysis-invalidation %s 2>&1 | FileCheck %s
+; A loop that cannot be unrolled completely, as asked, is not unrolled in part instead.
+; CHECK:       which is not possible
+; CHECK:       br i1 %more, label %loop, label %exit
+declare void @use(i32)
+define void @f(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @use(i32 %i)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %exit, !llvm.loop !0
+exit:
+  ret void
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.unroll.full"}

@@ -1,0 +1,21 @@
+; RUN: looppm opt -passes='loop-unroll<count=2>' -verify-each -verify-analysis-invalidation %s | FileCheck %s
+; Without a remainder loop, every copy keeps its test.
+; CHECK-NOT:   epil
+; CHECK:       br i1 %more, label %loop.1, label %exit
+; CHECK:       br i1 %more.1, label %loop, label %exit
+; CHECK-NOT:   epil
+declare void @use(i32)
+define void @f(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @use(i32 %i)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %exit, !llvm.loop !0
+exit:
+  ret void
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.unroll.runtime.disable"}

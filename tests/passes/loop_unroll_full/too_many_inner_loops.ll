@@ -1,0 +1,26 @@
+; RUN: looppm opt -passes='loop(loop-unroll-full)' -pass-remarks-missed=unroll -verify-each -verify-analysis-invalidation %s 2>&1 | FileCheck %s
+; Copies of loops are dear, since the whole pipeline visits each.
+; CHECK:       the limit is 50000
+; CHECK:       br i1 %more, label %outer
+declare void @use(i32)
+define void @f(i32 %n) {
+entry:
+  br label %outer
+outer:
+  %i = phi i32 [ 1, %entry ], [ %i.next, %latch ]
+  br label %inner
+inner:
+  %j = phi i32 [ 0, %outer ], [ %j.next, %inner ]
+  call void @use(i32 %j)
+  %j.next = add nsw i32 %j, 1
+  %again = icmp slt i32 %j.next, %n
+  br i1 %again, label %inner, label %latch
+latch:
+  %i.next = add nsw i32 %i, 1
+  %more = icmp slt i32 %i, 1000
+  br i1 %more, label %outer, label %exit, !llvm.loop !0
+exit:
+  ret void
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.unroll.full"}

@@ -1,0 +1,17 @@
+; RUN: looppm opt -passes='loop(loop-unroll-full)' -pass-remarks-missed=unroll -verify-each -verify-analysis-invalidation %s 2>&1 | FileCheck %s
+; Nobody knows how many copies to make.
+; CHECK:       trip count is not a known constant
+; CHECK:       br i1 %more, label %loop, label %exit
+declare void @use(i32)
+define void @f(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @use(i32 %i)
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
