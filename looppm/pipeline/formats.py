@@ -9,7 +9,6 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-import looppm
 from looppm import llvm
 from looppm.core.errors import InputError
 from looppm.graphs import dot, edge_list, to_dot
@@ -116,25 +115,30 @@ def _read_c(source: Source) -> Document:
 
 
 def _read_spirv(source: Source) -> Document:
+    from looppm import spirv  # Only a shader pays for loading the grammar.
+
     data = _whole(source).data
-    module = looppm.spirv.read(data, target_env=source.target_env, filename=source.name)
-    return Document(module, str, looppm.spirv.write, is_binary=True)
+    module = spirv.read(data, target_env=source.target_env, filename=source.name)
+    return Document(module, str, spirv.write, is_binary=True)
 
 
 def _read_spirv_assembly(source: Source) -> Document:
-    module = looppm.spirv.parse(_whole(source).text, source.target_env, filename=source.name)
-    return Document(module, str, looppm.spirv.write)
+    from looppm import spirv
+
+    module = spirv.parse(_whole(source).text, source.target_env, filename=source.name)
+    return Document(module, str, spirv.write)
 
 
 def _read_glsl(source: Source) -> Document:
-    from looppm.spirv.tools import compile_glsl  # Only a shader pays for loading the grammar.
+    from looppm import spirv
+    from looppm.spirv.tools import compile_glsl
 
     if PurePath(source.name).suffix not in _GLSL_SUFFIXES:
         raise InputError(
             f"{source.name}: this looks like GLSL; put it in a file whose name ends in its stage, "
             "such as .comp, .vert or .frag, so that glslang can compile it"
         )
-    target = None if source.target_env is None else looppm.spirv.environment(source.target_env)
+    target = None if source.target_env is None else spirv.environment(source.target_env)
     data = compile_glsl(source.name, target, source.glslang_flags)
     compiled = source._replace(name=f"<binary of {source.name}>", data=data)
     return _read_spirv(compiled)._replace(is_binary=False)

@@ -88,10 +88,10 @@ def contents(data):
 @pytest.mark.parametrize(
     ("name", "flags"), [("blur.frag", ()), ("skinning.vert", ()), ("debug_info.comp", ("-gVS",))]
 )
-def test_a_mutant_is_refused_at_some_word_or_read_correctly(name, flags, count=60):
+def test_a_mutant_is_refused_at_some_word_or_read_correctly(name, flags):
     original = compiled(name, "vulkan1.1", *flags)
     words = struct.unpack(f"<{len(original) // 4}I", original)
-    generator, errors = random.Random(name), []
+    count, generator, errors = 60, random.Random(name), []
     for _ in range(count):
         data = mutated(words, generator)
         try:
