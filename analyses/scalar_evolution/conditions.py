@@ -5,8 +5,8 @@ then known not to be negative. An expression is not negative if it is at least a
 slack. Comparing polynomials makes that work across rewritings, as from `i < n` to `i + 1 <= n`.
 """
 
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from looppm.analyses.dominators import DominatorTree
@@ -84,6 +84,7 @@ class Conditions:
         self._algebra = algebra
         self._count_of = count_of
         self._slacks: dict[Block, list[Expression]] = {}
+        self._inductive_slacks: dict[Loop, list[Expression]] = {}
 
     def comparison(self, condition: Value, outcome: bool) -> Comparison | None:
         """What it means for `condition` to have `outcome`, if it compares integers or addresses."""
@@ -135,24 +136,26 @@ class Conditions:
         return unwrapped if fits else self._algebra.extend(bits, is_signed)
 
     def _follows(self, exact: Expression, block: Block) -> bool:
-        return self._algebra.bounds(exact).low >= 0 or self._exceeds_a_slack(exact, block)
+        slacks = chain(self._slacks_at(block), self._slacks_by_induction(block))
+        return self._exceeds_one_of(slacks, exact)
 
     def _follows_either_way(self, exact: Expression, block: Block) -> bool:
-        """A maximum or minimum is one of its operands, so it is enough to try both."""
-        factors = (atom for product in exact.terms for atom in product)
+        """A maximum or minimum is one of its operands. In `n - min(a, b)`, either one will do."""
+        factors = [atom for product in exact.terms for atom in product]
         extremum = next((atom for atom in factors if isinstance(atom, Extremum)), None)
-        return extremum is not None and all(
-            self._follows(
-                self._algebra.substitute(exact, dict[Atom, Expression]({extremum: operand}).get),
-                block,
-            )
-            for operand in extremum.operands
-        )
+        if extremum is None:
+            return False
+        coefficient = exact.terms.get((extremum,), 0)
+        rest = exact - Expression.of_atom(extremum) * coefficient
+        is_favorable = extremum not in rest.atoms and (coefficient > 0) == extremum.is_maximum
+        replacements = (dict[Atom, Expression]({extremum: each}) for each in extremum.operands)
+        cases = (self._algebra.substitute(exact, each.get) for each in replacements)
+        return (any if is_favorable else all)(self._follows(case, block) for case in cases)
 
-    def _exceeds_a_slack(self, exact: Expression, block: Block) -> bool:
-        return any(
+    def _exceeds_one_of(self, slacks: Iterable[Expression], exact: Expression) -> bool:
+        return self._algebra.bounds(exact).low >= 0 or any(
             self._algebra.bounds(exact - slack).low >= 0
-            for slack in self._slacks_at(block)
+            for slack in slacks
             if any(product and product in exact.terms for product in slack.terms)
         )
 
@@ -176,6 +179,21 @@ class Conditions:
                 self._slacks[dominator] = [s for each in comparisons for s in self._slacks_of(each)]
             yield from self._slacks[dominator]
 
+    def _slacks_by_induction(self, block: Block) -> Iterator[Expression]:
+        """What a guard tests for the first iteration, and the latch for each of the others."""
+        for loop in islice(self._forest.tree.ancestors(self._forest.loop_of(block)), _MOST_PARTS):
+            if loop not in self._inductive_slacks:
+                self._inductive_slacks[loop] = list(self._slacks_from_latch(loop))
+            yield from self._inductive_slacks[loop]
+
+    def _slacks_from_latch(self, loop: Loop) -> Iterator[Expression]:
+        for comparison in self._comparisons_along(loop.latch, loop.header) if loop.latch else ():
+            for slack in self._slacks_of(comparison):
+                if recurrence := slack.affine(loop):
+                    start, step = recurrence
+                    if self._exceeds_one_of(self._slacks_at(loop.header), start - step):
+                        yield slack - step
+
     def _slacks_of(self, comparison: Comparison) -> list[Expression]:
         if comparison.predicate not in ("eq", "ne"):
             return [self.slack(comparison)]
@@ -187,10 +205,12 @@ class Conditions:
 
     def _comparisons_into(self, block: Block) -> Iterator[Comparison]:
         """The tests that were passed on the edge into `block`, if there is only one."""
-        if len(block.predecessors) != 1:
-            return
-        (source,) = block.predecessors
+        if len(block.predecessors) == 1:
+            (source,) = block.predecessors
+            yield from self._comparisons_along(source, block)
+
+    def _comparisons_along(self, source: Block, target: Block) -> Iterator[Comparison]:
         branch = source.terminator
-        if branch.opcode == "br" and branch.operands and block.edge_count_from(source) == 1:
-            parts = conjuncts(branch.operands[0], branch.blocks[0] is block)
+        if branch.opcode == "br" and branch.operands and target.edge_count_from(source) == 1:
+            parts = conjuncts(branch.operands[0], branch.blocks[0] is target)
             yield from filter(None, (self.comparison(*part) for part in parts))

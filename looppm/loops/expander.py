@@ -241,6 +241,8 @@ def resize(builder: Builder, value: Value, type: Type, is_signed: bool) -> Value
     assert isinstance(type, IntegerType)
     if value.type.width == type.width:
         return value
+    if isinstance(value, IntegerConstant):
+        return IntegerConstant(type, value.signed if is_signed else value.value)
     extension = "sext" if is_signed else "zext"
     return builder.cast("trunc" if value.type.width > type.width else extension, value, type)
 

@@ -77,7 +77,8 @@ def analyzed(form):
         found[function.name] = nest, analyses.get_result(DependenceAnalysis, function)
         return looppm.PreservedAnalyses.all()
 
-    looppm.run(f"{FORMS[form]},collect", module, passes=[collect])
+    pipeline = FORMS.get(form, "mem2reg,loop(loop-tile)")
+    looppm.run(f"{pipeline},collect", module, passes=[collect])
     return found
 
 
@@ -90,6 +91,13 @@ def test_vectors(name, form):
         for each in dependences.in_loop(nest)
     }
     assert found == CASES[name][2]
+
+
+@pytest.mark.parametrize("name", ["by_columns", "cube"])
+def test_tiling_hides_nothing(name):
+    nest, dependences = analyzed("tiled")[name]
+    assert len(nest.preorder()) >= 4
+    assert not any(each.carrier for each in dependences.in_loop(nest))
 
 
 @pytest.mark.parametrize("name", ASSUMED)

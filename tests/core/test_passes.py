@@ -1,6 +1,6 @@
 import enum
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import pytest
 
@@ -37,6 +37,18 @@ def test_keyword_only_arguments_are_options():
     text = "tune,tune<max-size=3; no-eager;ratio=2;mode=b;speed=very-fast>"
     looppm.run(text, two_deep(), passes=[make_tunable(seen)])
     assert seen == [(None, True, 0.5, "a", Speed.SLOW), (3, False, 2.0, "b", Speed.VERY_FAST)]
+
+
+def test_an_option_may_have_a_range():
+    @looppm.function_pass("cut")
+    def cut(function, analyses, *, size: Annotated[int, range(1, 65)] = 8):
+        return PreservedAnalyses.all()
+
+    assert str(looppm.parse_pipeline("cut<size=64>", passes=[cut])) == "function(cut<size=64>)"
+    with pytest.raises(PipelineError, match="'size' is an integer from 1 to 64, not 0"):
+        looppm.parse_pipeline("cut<size=0>", passes=[cut])
+    with pytest.raises(PipelineError, match="not 65"):
+        cut.with_options(size=65)
 
 
 def test_options_print_back_with_their_defaults():

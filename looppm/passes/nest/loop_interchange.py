@@ -14,6 +14,7 @@ from functools import partial
 
 from looppm.analyses import Loop, LoopNest
 from looppm.analyses.dependence import Access, Dependence, Dependences
+from looppm.analyses.loop_facts import hints_of
 from looppm.analyses.scalar_evolution import Expression
 from looppm.analyses.scalar_evolution.atoms import Extension, Iteration
 from looppm.core.analysis_manager import AnalysisManager
@@ -47,6 +48,8 @@ def obstacle_to_order(order: list[int], dependences: list[Dependence]) -> Depend
 
 
 def _plan(analysis: Dependences, band: Band, dependences: list[Dependence]) -> Plan | str:
+    if any("parallel_accesses" in hints_of(level.loop) for level in band.levels[1:]):
+        return "an inner loop is declared parallel, which may not be true of it further out"
     accesses = analysis.accesses(band.outermost)
     costs = [_cost(level.loop, accesses) for level in band.levels]
     order, obstacle = list(range(len(costs))), None

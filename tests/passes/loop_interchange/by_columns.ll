@@ -1,0 +1,29 @@
+; RUN: looppm opt -passes='loop(loop-interchange)' %s | FileCheck %s
+; The loop over a column strides through memory, so it goes outside. Each keeps its header.
+; CHECK:      {{^}}rows:
+; CHECK:      {{^}}columns:
+; CHECK:      store i32 0
+; CHECK:      icmp slt i64 %{{.*}}, 89
+; CHECK-NEXT: label %columns,
+; CHECK:      icmp slt i64 %{{.*}}, 63
+; CHECK-NEXT: label %rows,
+define void @f(ptr %a, i64 %n) {
+entry:
+  br label %columns
+columns:
+  %j = phi i64 [ 1, %entry ], [ %j.next, %columns.next ]
+  br label %rows
+rows:
+  %i = phi i64 [ 1, %columns ], [ %i.next, %rows ]
+  %cell = getelementptr inbounds [100 x i32], ptr %a, i64 %i, i64 %j
+  store i32 0, ptr %cell
+  %i.next = add nsw i64 %i, 1
+  %more.rows = icmp slt i64 %i.next, 64
+  br i1 %more.rows, label %rows, label %columns.next
+columns.next:
+  %j.next = add nsw i64 %j, 1
+  %more.columns = icmp slt i64 %j.next, 90
+  br i1 %more.columns, label %columns, label %exit
+exit:
+  ret void
+}
