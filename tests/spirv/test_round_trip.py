@@ -4,6 +4,7 @@ import pickle
 import random
 import struct
 from copy import deepcopy
+from itertools import pairwise
 
 import pytest
 
@@ -194,6 +195,6 @@ def test_types_and_constants_may_nest_without_end():
 def test_environments_are_ordered():
     names = "spv1.0 vulkan1.0 spv1.1 spv1.2 spv1.3 vulkan1.1 spv1.4 spv1.5 vulkan1.2 spv1.6"
     names = [*names.split(), "vulkan1.3", "vulkan1.4"]
-    assert sorted(names[::-1], key=spirv.environment) == names
+    assert all(a < b for a, b in pairwise(map(spirv.environment, names)))
     with pytest.raises(InputError, match=r"did you mean 'vulkan1\.1'"):
         spirv.environment("vulcan1.1")
