@@ -103,7 +103,7 @@ class Ranges:
         algebra, expand = self._evolution.algebra, self._expander.expand
         step = algebra.extend(level.steps[phi], is_signed=True)
         exact = self._evolution.exact(phi, is_signed=True)
-        recurrence = exact and exact.affine(level.loop)
+        recurrence = exact.affine(level.loop) if exact else None
         most_steps = algebra.bounds(level.trips).high - 1
         is_near = most_steps <= _SIGNED.high and self._is_signed(step * most_steps)
         is_exact = recurrence is not None and recurrence.step == step and is_near
