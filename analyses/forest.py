@@ -130,6 +130,7 @@ class LoopForest:
     def _remove(self, loops: list[Loop]) -> None:
         running = self._context and self._context.running
         for loop in loops:
+            loop.is_deleted = True
             loop._epitaph = (loop.name, running[0].name if running else "an update of the forest")
         self.tree.remove(loops)
 

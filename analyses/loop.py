@@ -27,10 +27,12 @@ class Loop:
     Once removed from the forest it still answers `name`, `function` and `is_deleted`.
     """
 
-    __slots__ = ("_epitaph", "_forest", "_header", "_own_blocks", "function", "marks")
+    __slots__ = ("_epitaph", "_forest", "_header", "_own_blocks", "function", "is_deleted", "marks")
 
     def __init__(self, forest: LoopForest, header: Any) -> None:
         self.function = forest.function
+        self.is_deleted = False
+        """Whether it has been removed from the forest."""
         self.marks: set[str] = set()
         """Words that passes leave on it, to recognize their own output. They go with the forest."""
         self._forest = forest
@@ -45,11 +47,6 @@ class Loop:
         if self._epitaph is not None:
             return self._epitaph[0]
         return block_name(self._forest.host, self.function, self._header)
-
-    @property
-    def is_deleted(self) -> bool:
-        """Whether it has been removed from the forest."""
-        return self._epitaph is not None
 
     @property
     def forest(self) -> LoopForest:

@@ -51,6 +51,8 @@ def run_pass(
         context.running = enclosing
     if not isinstance(preserved, PreservedAnalyses):
         raise ContractError(_no_claim_message(pass_, unit, analyses, preserved))
+    if preserved.are_all_preserved and applied is None and not context.listeners:
+        return preserved  # Most passes change nothing, so this case is worth a shortcut.
     is_cut_short = updater is not None and updater.skip_current_loop
     if context.listeners:
         context.emit(events.PassReturned(analyses, unit, pass_, preserved, is_cut_short))

@@ -64,11 +64,10 @@ _LOOP_STANDARD: frozenset[Hashable] = frozenset(StandardKey)
 class PreservedAnalyses:
     """What a pass left valid. The methods that change a set return it, so calls can be chained."""
 
-    __slots__ = ("_abandoned", "_kept")
-
-    def __init__(self) -> None:
-        # Both parts are immutable, so a fresh set costs no copying.
-        self._kept = self._abandoned = _NOTHING
+    # Both parts are immutable, so a fresh set starts from these and costs next to nothing.
+    _kept = _abandoned = _NOTHING
+    are_all_preserved = False
+    """Whether everything is kept and nothing is abandoned. Read it; only the methods set it."""
 
     @staticmethod
     def none() -> PreservedAnalyses:
@@ -78,43 +77,35 @@ class PreservedAnalyses:
     @staticmethod
     def all() -> PreservedAnalyses:
         """The pass changed nothing."""
-        preserved = object.__new__(PreservedAnalyses)
-        preserved._kept, preserved._abandoned = _EVERYTHING, _NOTHING
+        preserved = PreservedAnalyses()
+        preserved._kept, preserved.are_all_preserved = _EVERYTHING, True
         return preserved
 
     @staticmethod
     def loop_standard() -> PreservedAnalyses:
         """What a loop pass that changed the IR returns: it kept the shared analyses right."""
-        preserved = PreservedAnalyses()
-        preserved._kept = _LOOP_STANDARD
-        return preserved
+        return PreservedAnalyses()._become(_LOOP_STANDARD, _NOTHING)
 
     def copy(self) -> PreservedAnalyses:
         """An equal set that can be changed on its own."""
-        preserved = PreservedAnalyses()
-        preserved._kept, preserved._abandoned = self._kept, self._abandoned
-        return preserved
+        return PreservedAnalyses()._become(self._kept, self._abandoned)
 
     # Making a claim
 
     def preserve(self, *analyses: Preservable) -> PreservedAnalyses:
         """Claim that these analyses are still valid, even if they were abandoned."""
-        for analysis in analyses:
-            self._abandoned -= {key_of(analysis)}
-            self._keep(key_of(analysis))
+        for key in map(key_of, analyses):
+            self._become(self._kept, self._abandoned - {key})._keep(key)
         return self
 
     def preserve_set(self, family: AnalysisSet) -> PreservedAnalyses:
         """Claim that every analysis in `family` is still valid, unless it is abandoned."""
-        self._keep(family)
-        return self
+        return self._keep(family)
 
     def abandon(self, *analyses: Preservable) -> PreservedAnalyses:
         """Declare these analyses invalid, whatever sets are preserved."""
         keys = set(map(key_of, analyses))
-        self._kept -= keys
-        self._abandoned |= keys
-        return self
+        return self._become(self._kept - keys, self._abandoned | keys)
 
     def intersect(self, other: PreservedAnalyses) -> PreservedAnalyses:
         """Keep only what `other` keeps too: the claim of two passes run one after the other.
@@ -125,22 +116,20 @@ class PreservedAnalyses:
         if other.are_all_preserved:
             return self
         if self.are_all_preserved:
-            self._kept, self._abandoned = other._kept, other._abandoned
-        else:
-            self._kept &= other._kept
-            self._abandoned |= other._abandoned
+            return self._become(other._kept, other._abandoned)
+        return self._become(self._kept & other._kept, self._abandoned | other._abandoned)
+
+    def _keep(self, key: Hashable) -> PreservedAnalyses:
+        return self if self.are_all_preserved else self._become(self._kept | {key}, self._abandoned)
+
+    def _become(
+        self, kept: frozenset[Hashable], abandoned: frozenset[Hashable]
+    ) -> PreservedAnalyses:
+        self._kept, self._abandoned = kept, abandoned
+        self.are_all_preserved = _ALL in kept and not abandoned
         return self
 
-    def _keep(self, key: Hashable) -> None:
-        if not self.are_all_preserved:
-            self._kept |= {key}
-
     # Reading a claim
-
-    @property
-    def are_all_preserved(self) -> bool:
-        """Whether everything is kept and nothing is abandoned."""
-        return _ALL in self._kept and not self._abandoned
 
     def is_abandoned(self, analysis: Preservable) -> bool:
         """Whether `analysis` was declared invalid by name."""

@@ -66,7 +66,8 @@ class LoopPassManager(PassManager):
                 preserved = run_pass(pass_, nest.outermost, analyses, nest_arguments, updater)
             else:
                 continue
-            total.intersect(preserved)
+            if not preserved.are_all_preserved:
+                total.intersect(preserved)
             if updater.skip_current_loop:
                 break
             if loop.is_deleted:
