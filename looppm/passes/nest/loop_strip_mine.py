@@ -9,7 +9,7 @@ The inner one is a new child, which the pipeline visits before it comes back to 
 """
 
 from looppm.analyses import Loop
-from looppm.analyses.loop_facts import disable, is_disabled
+from looppm.analyses.loop_facts import disable, instructions_in, is_disabled
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_pass
@@ -52,6 +52,8 @@ def _as_band(loop: Loop, size: int, evolution: ScalarEvolution) -> Band | str:
         return level
     if not level.is_rotated and any(each.effects.is_observable for each in loop.header):
         return "its header has an effect, and runs once more than its body"
+    if any(each.effects.is_convergent for each in instructions_in(loop)):
+        return "it has a convergent operation, which may be tied to the iterations of this loop"
     if evolution.algebra.bounds(level.trips).high <= size:
         return "it fits in one strip"
     return obstacle_to_counting(Band([level]), evolution) or Band([level])
