@@ -1,22 +1,53 @@
-"""Run `python -m benchmarks [ROW...]` from the checkout to print the table in Markdown."""
+"""`python -m benchmarks` measures everything, and writes the tables and the plot into the manual.
+
+Given the names of some rows, it only prints those. Run it from the checkout, on an idle machine.
+"""
 
 import argparse
+import re
+from collections.abc import Iterable
+from pathlib import Path
 
-from benchmarks import rows
-from benchmarks.measure import HEADING
+from benchmarks import generated_code, measure, rows, scaling
+
+DOCS = Path(__file__).parents[1] / "docs"
+ROWS = {each.__name__: each for each in [*rows.ALL, generated_code.restructured_programs]}
+
+
+def printed(heading: str, results: Iterable[object]) -> list:
+    """Print a table as its rows come in, and return those."""
+    print(f"\n{heading}")
+    kept = []
+    for result in results:
+        print(result, flush=True)
+        kept.append(result)
+    return kept
+
+
+def replace_table(heading: str, results: list) -> None:
+    """Put new rows under `heading` in the manual."""
+    page, table = DOCS / "measurements.md", "\n".join(map(str, [heading, *results, ""]))
+    old = re.escape(heading) + r"\n(\|.*\n)*"
+    page.write_text(re.sub(old, lambda _: table, page.read_text("utf-8")), "utf-8")
 
 
 def main() -> None:
-    known = {measure.__name__: measure for measure in rows.ALL}
-    parser = argparse.ArgumentParser(prog="python -m benchmarks")
-    parser.add_argument("names", nargs="*", help=f"some of {', '.join(known)}; all by default")
-    names = parser.parse_args().names or list(known)
+    known = [*ROWS, "scaling"]
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"some of {', '.join(known)}")
+    names = parser.parse_args().names or known
     if unknown := [name for name in names if name not in known]:
         parser.error(f"no row is called {unknown[0]}; pick from {', '.join(known)}")
-    print(HEADING)
-    for name in names:
-        for row in known[name]():
-            print(row, flush=True)
+    results = printed(
+        measure.HEADING, (row for name in ROWS if name in names for row in ROWS[name]())
+    )
+    if "scaling" in names:
+        shapes = scaling.SHAPES.items()
+        curves = printed(scaling.HEADING, (scaling.measure(name, *shape) for name, shape in shapes))
+    if names == known:
+        replace_table(measure.HEADING, results)
+        replace_table(scaling.HEADING, curves)
+        scaling.plot(curves, DOCS / "images" / "scaling.png")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
-"""Timing, and the shape of one row of results."""
+"""Timing, weighing, and the shape of one row of results."""
 
 import gc
+import os
+import subprocess
 import time
+import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,12 +21,48 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
     return min(times)
 
 
+def run(*command: object, input: str | None = None) -> subprocess.CompletedProcess[str]:
+    """Run a program that must succeed. Python may cache bytecode, as in any installation."""
+    variables = {name: text for name, text in os.environ.items() if "WRITEBYTECODE" not in name}
+    words = list(map(str, command))
+    return subprocess.run(
+        words, input=input, capture_output=True, text=True, check=True, env=variables
+    )
+
+
+def process_seconds(*command: object, repeats: int = 5) -> float:
+    """The time from starting a program to its end."""
+    return seconds(lambda: run(*command), repeats)
+
+
+def memory(work: Callable[[], object]) -> tuple[int, int]:
+    """The bytes that the result of `work` holds, and the most that were in use on the way."""
+    gc.collect()
+    tracemalloc.start()
+    result = work()
+    gc.collect()
+    held, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    del result
+    return held, peak
+
+
 def duration(value: float) -> str:
     """Seconds, in the unit that reads best."""
     for unit, size in (("s", 1), ("ms", 1e-3), ("µs", 1e-6)):
         if value >= size:
             return f"{value / size:.3g} {unit}"
     return f"{value * 1e9:.0f} ns"
+
+
+def table_line(*cells: str) -> str:
+    """One row of a Markdown table."""
+    return f"| {' | '.join(cells)} |"
+
+
+def verdict(is_met: bool) -> str:
+    """How a table says whether a target is met."""
+    return "yes" if is_met else "**no**"
 
 
 @dataclass
@@ -39,15 +78,9 @@ class Row:
 
     def __str__(self) -> str:
         ratio = self.ours / self.theirs
-        cells = [
-            self.work,
-            self.show(self.ours),
-            f"{self.peer}: {self.show(self.theirs)}",
-            f"{ratio:.2g}",
-            f"{self.target:.2g}",
-            "yes" if ratio <= self.target else "**no**",
-        ]
-        return f"| {' | '.join(cells)} |"
+        peer = f"{self.peer}: {self.show(self.theirs)}"
+        figures = f"{ratio:.3g}", f"{self.target:.3g}", verdict(ratio <= self.target)
+        return table_line(self.work, self.show(self.ours), peer, *figures)
 
 
 HEADING = "| Work | looppm | Peer | Ratio | Target | Met |\n|---|---|---|---|---|---|"

@@ -1,7 +1,11 @@
 """Each function measures one or more rows of the table."""
 
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import networkx
 from xdsl.context import Context
@@ -10,9 +14,18 @@ from xdsl.parser import Parser
 
 import looppm
 from benchmarks import workloads
-from benchmarks.measure import Row, seconds
+from benchmarks.measure import Row, memory, process_seconds, run, seconds
 from looppm.analyses import DominatorTree, LoopForest
-from looppm.hosts import GraphHost
+from looppm.hosts import GraphHost, SsaHost
+
+_LOOPPM_OPT = sys.executable, "-m", "looppm", "opt"
+
+
+@contextmanager
+def saved(text: str) -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "input.ll")).write_text(text, encoding="utf-8")
+        yield path
 
 
 def parse_with_xdsl(text: str) -> object:
@@ -33,6 +46,22 @@ def reading() -> Iterator[Row]:
     yield Row("read stb_image, per instruction", ours, "xDSL, its own syntax", theirs, 1 / 12)
 
 
+def whole_process() -> Iterator[Row]:
+    with saved(workloads.stb_image()) as path:
+        copy = "-S", path, "-o", path.with_name("output.ll")
+        optimize = *copy, f"-passes={workloads.LOOP_PIPELINE}"
+        for work, flags, target in (("read and write", copy, 10), ("optimize", optimize, 20)):
+            ours, theirs = process_seconds(*_LOOPPM_OPT, *flags), process_seconds("opt-22", *flags)
+            yield Row(f"{work} stb_image, whole process", ours, "opt-22", theirs, target)
+        ours, theirs = (
+            run(*opt, *optimize, "-debug-pass-manager").stderr.count(
+                "Running analysis: DominatorTreeAnalysis"
+            )
+            for opt in (_LOOPPM_OPT, ["opt-22"])
+        )
+        yield Row("dominator trees built for that", ours, "opt-22", theirs, 1, str)
+
+
 def find_loops(graph: networkx.DiGraph) -> LoopForest:
     return LoopForest(DominatorTree(GraphHost(), graph))
 
@@ -43,6 +72,19 @@ def dominators_and_loops() -> Iterator[Row]:
         ours = seconds(partial(find_loops, graph))
         theirs = seconds(partial(networkx.immediate_dominators, graph, 0))
         yield Row(f"dominators and loops, {size:,} blocks", ours, "networkx, dominators", theirs, 1)
+
+
+def deep_nest() -> Iterator[Row]:
+    """Reading the file is left out on both sides."""
+    text = workloads.deep_nest(10_000)
+    function = looppm.llvm.parse(text).functions["f"]
+    ours = seconds(lambda: LoopForest(DominatorTree(SsaHost(), function)))
+    with saved(text) as path:
+        opt = partial(
+            process_seconds, "opt-22", path, "-disable-output", "-disable-verify", repeats=3
+        )
+        theirs = opt("-passes=require<loops>") - opt("-passes=no-op-module")
+    yield Row("dominators and loops, a nest 10,000 deep", ours, "opt-22", theirs, 1 / 5)
 
 
 def no_op_loop_pass() -> Iterator[Row]:
@@ -66,4 +108,30 @@ def no_op_loop_pass() -> Iterator[Row]:
     yield Row("a no-op loop pass, no listener", ours, "a bare Python call", theirs, 10)
 
 
-ALL = [reading, dominators_and_loops, no_op_loop_pass]
+def memory_per_instruction() -> Iterator[Row]:
+    """The target is 600 bytes."""
+    text, count = workloads.stb_image(), 5000
+    instructions = instruction_count(looppm.llvm.parse(text))
+    ours = memory(partial(looppm.llvm.parse, text))[0] / instructions
+    theirs = memory(partial(parse_with_xdsl, workloads.xdsl_arithmetic(count)))[0] / count
+    yield Row("memory per instruction", ours, "xDSL", theirs, 600 / theirs, "{:,.0f} bytes".format)
+
+
+def importing() -> Iterator[Row]:
+    """Starting Python is left out on both sides."""
+    start, ours, theirs = (
+        process_seconds(sys.executable, "-c", code, repeats=15)
+        for code in ("pass", "import looppm", "import networkx")
+    )
+    yield Row("`import looppm`", ours - start, "networkx", theirs - start, 1 / 4)
+
+
+ALL = [
+    reading,
+    whole_process,
+    dominators_and_loops,
+    deep_nest,
+    no_op_loop_pass,
+    memory_per_instruction,
+    importing,
+]

@@ -1,21 +1,29 @@
 """The inputs that are measured."""
 
-import shlex
-import subprocess
 from functools import cache
 
 import networkx
 
-_STB_IMAGE = "#define STB_IMAGE_IMPLEMENTATION\n#include <stb/stb_image.h>\n"
+from benchmarks.measure import run
+
+LOOP_PIPELINE = (
+    "function(mem2reg,instsimplify,simplifycfg,early-cse,"
+    "loop-mssa(loop-rotate,licm,simple-loop-unswitch),"
+    "loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),"
+    "instsimplify,early-cse,simplifycfg,adce)"
+)
+
+
+def compiled(source: str) -> str:
+    """C as clang emits it at -O0, without optnone."""
+    flags = "-O0", "-Xclang", "-disable-O0-optnone", "-S", "-emit-llvm"
+    return run("clang-22", *flags, "-x", "c", "-", "-o", "-", input=source).stdout
 
 
 @cache
 def stb_image() -> str:
-    """stb_image.h as clang emits it at -O0, without optnone."""
-    command = shlex.split("clang-22 -O0 -Xclang -disable-O0-optnone -S -emit-llvm -x c - -o -")
-    return subprocess.run(
-        command, input=_STB_IMAGE, capture_output=True, text=True, check=True
-    ).stdout
+    """An image decoder of about 29,000 instructions."""
+    return compiled("#define STB_IMAGE_IMPLEMENTATION\n#include <stb/stb_image.h>\n")
 
 
 def xdsl_arithmetic(count: int) -> str:
@@ -33,9 +41,43 @@ def loops_in_sequence(size: int) -> networkx.DiGraph:
     return graph
 
 
-def deep_nest(depth: int) -> networkx.DiGraph:
-    """`depth` loops, each inside the one before."""
-    graph = networkx.path_graph(2 * depth + 2, networkx.DiGraph)
-    graph.add_edges_from((2 * depth + 1 - header, header) for header in range(1, depth + 1))
-    graph.graph["entry"] = 0
-    return graph
+# Each of these is LLVM IR that grows in one direction.
+
+
+def _loop(index: int) -> str:
+    return f"for (int i = 0; i < n; i++) a[i] += k * {index + 2} + i;\n"
+
+
+def many_functions(count: int) -> str:
+    """Functions with one loop each."""
+    return compiled(
+        "".join(f"void f{n}(int *a, int n, int k) {{ {_loop(n)} }}" for n in range(count))
+    )
+
+
+def many_loops(count: int) -> str:
+    """One function with loops in a row."""
+    return compiled(f"void f(int *a, int n, int k) {{ {''.join(map(_loop, range(count)))} }}")
+
+
+def long_block(count: int) -> str:
+    """One loop whose body has `count` statements."""
+    body = "".join(f"k = k * 3 + a[i + {n}]; a[i] ^= k + n * {n};\n" for n in range(count))
+    return compiled(f"void f(int *a, int n, int k) {{ for (int i = 0; i < n; i++) {{ {body} }} }}")
+
+
+def wide_switch(count: int) -> str:
+    """One loop around a switch with `count` cases."""
+    cases = "".join(f"case {n}: k = k * {n + 2} + a[{n}]; break;\n" for n in range(count))
+    loop = f"for (int i = 0; i < n; i++) switch (a[i]) {{ {cases} }}"
+    return compiled(f"int f(int *a, int n, int k) {{ {loop} return k; }}")
+
+
+def deep_nest(depth: int) -> str:
+    """Loops, each inside the one before."""
+    headers = (f"h{n}:\n  br label %h{n + 1}\n" for n in range(depth))
+    latches = (f"l{n + 1}:\n  br i1 %c, label %h{n}, label %l{n}\n" for n in reversed(range(depth)))
+    return (
+        f"define void @f(i1 %c) {{\nentry:\n  br label %h0\n{''.join(headers)}"
+        f"h{depth}:\n  br label %l{depth}\n{''.join(latches)}l0:\n  ret void\n}}\n"
+    )
