@@ -68,11 +68,11 @@ class Dependences:
         """
         order = ExecutionOrder(loop)
         for one, other in combinations_with_replacement(self.accesses(loop), 2):
-            if not self._may_conflict(one, other, loop):
+            if not self.may_conflict(one, other, loop):
                 continue
             found = list(self._of_pair(one, other, order, None))
             if assumptions is not None and (carried := _carried(found, loop)):
-                trial = Assumptions(assumptions.loop)
+                trial = assumptions.trial()
                 fewer = list(self._of_pair(one, other, order, trial))
                 if _carried(fewer, loop) != carried:
                     assumptions.update(trial)
@@ -82,7 +82,7 @@ class Dependences:
     def against_fusing(self, first: Loop, second: Loop) -> Iterator[Dependence]:
         """The dependences from an iteration of `first` to an *earlier* one of `second`."""
         for source, destination in product(self.accesses(first), self.accesses(second)):
-            if self._may_conflict(source, destination, first):
+            if self.may_conflict(source, destination, first):
                 equations = self._equations(source, destination, [(first, second)], None)
                 if equations is not None and equations.may_hold([Direction.GREATER]):
                     vectors = (Direction.GREATER,), (equations.distance(0),)
@@ -107,7 +107,7 @@ class Dependences:
             graph.add_edge(*ends, kind=each.kind, vector=each.vector, dependence=each)
         return graph
 
-    def _may_conflict(self, one: Access, other: Access, loop: Loop) -> bool:
+    def may_conflict(self, one: Access, other: Access, loop: Loop) -> bool:
         """What alias analysis says, which knows objects apart but not iterations."""
         if not one.is_write and not other.is_write:
             return False

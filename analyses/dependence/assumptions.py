@@ -36,9 +36,16 @@ class Assumptions:
         """Exact expressions that must be at least zero."""
         self.disjoint: dict[tuple[Extent, Extent], None] = {}
         """Pairs of extents that must not overlap."""
+        self._extents: dict[Access, tuple[Extent | None, Assumptions]] = {}
 
     def __bool__(self) -> bool:
         return bool(self.not_negative or self.disjoint)
+
+    def trial(self) -> "Assumptions":
+        """An empty set for the same loop, in which to try something that may not be kept."""
+        trial = Assumptions(self.loop)
+        trial._extents = self._extents
+        return trial
 
     def update(self, other: "Assumptions") -> None:
         """Assume whatever `other` does."""
@@ -73,6 +80,14 @@ class Assumptions:
 
     def extent(self, access: Access, limits: Limits) -> Extent | None:
         """The bytes that `access` may touch in one run of the loop."""
+        if access not in self._extents:
+            needed = self.trial()
+            self._extents[access] = needed._find_extent(access, limits), needed
+        extent, needed = self._extents[access]
+        self.update(needed)
+        return extent
+
+    def _find_extent(self, access: Access, limits: Limits) -> Extent | None:
         if access.base is None or access.bytes is None or not is_invariant(access.base, self.loop):
             return None
         side = Side(access.bytes, access.block, self.loop)
@@ -83,11 +98,14 @@ class Assumptions:
         return None if is_boundless else Extent(access.base, first, last)
 
     def _largest(self, exact: Expression, block: Block, limits: Limits) -> Expression:
-        def is_rising(step: Expression, block: Block) -> bool:
-            if limits.is_not_negative(step, block):
-                return True
-            if step.is_invariant_in(self.loop):
+        def assume(step: Expression, block: Block) -> bool:
+            """A stride such as `n` is likely to be positive, and then `-n` is not."""
+            if step.is_invariant_in(self.loop) and _has_positive_symbols(step):
                 self.not_negative[step] = None
             return step in self.not_negative
 
-        return limits.largest(exact, block, self.loop, is_rising)
+        return limits.largest(exact, block, self.loop, assume)
+
+
+def _has_positive_symbols(exact: Expression) -> bool:
+    return min((n for product, n in exact.terms.items() if product), default=0) > 0

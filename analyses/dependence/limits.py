@@ -14,6 +14,7 @@ from looppm.analyses.loop import Loop
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
 from looppm.analyses.scalar_evolution.atoms import Atom, Extremum, Iteration
 from looppm.analyses.scalar_evolution.exit_counts import given_positive
+from looppm.analyses.scalar_evolution.expression import is_invariant_atom
 from looppm.ir import Block
 
 SignTest = Callable[[Expression, Block], bool]
@@ -72,11 +73,11 @@ class Limits:
             yield self.last_iteration(loop, side.block)
 
     def largest(
-        self, exact: Expression, block: Block, outermost: Loop, is_rising: SignTest | None = None
+        self, exact: Expression, block: Block, outermost: Loop, assume: SignTest | None = None
     ) -> Expression:
         """An upper limit on `exact` throughout one run of `outermost`, and invariant in it."""
         for loop in self._loops_around(block, outermost):
-            exact = self._largest_in(exact, block, loop, is_rising or self.is_not_negative)
+            exact = self._largest_in(exact, block, loop, assume)
         return exact
 
     def without_curves(self, exact: Expression, loop: Loop) -> Expression:
@@ -102,16 +103,17 @@ class Limits:
                 return
 
     def _largest_in(
-        self, exact: Expression, block: Block, loop: Loop, is_rising: SignTest
+        self, exact: Expression, block: Block, loop: Loop, assume: SignTest | None
     ) -> Expression:
         exact = self.without_curves(exact, loop)
         recurrence = exact.affine(loop)
         if recurrence is not None:
             start, step = recurrence
-            if self.is_not_negative(-step, block):
-                return start
-            if is_rising(step, block):
-                return start + step * self.last_iteration(loop, block)
+            for is_not_negative in filter(None, (self.is_not_negative, assume)):
+                if is_not_negative(-step, block):
+                    return start
+                if is_not_negative(step, block):
+                    return start + step * self.last_iteration(loop, block)
         return Expression.number(self.algebra.bounds(exact).high)
 
     def _limit_of_term(self, term: Expression, loop: Loop) -> Expression:
@@ -126,7 +128,7 @@ class Limits:
 
 def counter_in(product: tuple[Atom, ...], loop: Loop) -> Iteration | None:
     """The counter of `loop`, or of an inner loop, if the other factors are invariant in `loop`."""
-    match [atom for atom in product if not Expression.of_atom(atom).is_invariant_in(loop)]:
+    match [atom for atom in product if not is_invariant_atom(atom, loop)]:
         case [Iteration(degree=1) as counter]:
             return counter
     return None
@@ -134,7 +136,7 @@ def counter_in(product: tuple[Atom, ...], loop: Loop) -> Iteration | None:
 
 def is_affine_term(product: tuple[Atom, ...], loop: Loop) -> bool:
     """Whether `product` is invariant in `loop`, but for one counter at most."""
-    is_invariant = Expression(None, [(product, 1)]).is_invariant_in(loop)
+    is_invariant = all(is_invariant_atom(atom, loop) for atom in product)
     return is_invariant or counter_in(product, loop) is not None
 
 

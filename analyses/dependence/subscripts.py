@@ -76,7 +76,7 @@ class Delinearizer:
         # A remainder that moves by a whole stride at a time will not stay within one.
         if self._assumptions is None or any(_rank(s) >= _rank(stride) for s in _steps(remainder)):
             return False
-        trial = Assumptions(self._assumptions.loop)
+        trial = self._assumptions.trial()
         for margin in _margins(remainder, stride):
             if not trial.assume_not_negative(margin, remainder.block, self._limits):
                 return False

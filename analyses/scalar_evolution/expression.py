@@ -47,8 +47,12 @@ class Expression:
             sums[product] = sums.get(product, 0) + coefficient
         if width is not None:
             half = 1 << (width - 1)
-            sums = {product: (n + half) % (2 * half) - half for product, n in sums.items()}
-        self.terms = {product: n for product, n in sums.items() if n}
+            for product, n in sums.items():
+                if not -half <= n < half:
+                    sums[product] = (n + half) % (2 * half) - half
+        self.terms = (
+            {product: n for product, n in sums.items() if n} if 0 in sums.values() else sums
+        )
 
     @staticmethod
     def number(value: int, width: int | None = None) -> Expression:
@@ -60,46 +64,47 @@ class Expression:
         """`atom`, or its low `width` bits. How bits were extended does not show in the low ones."""
         if width is not None and isinstance(atom, Extension) and width <= (atom.operand.width or 0):
             return atom.operand.truncated(width)
-        if width is not None and isinstance(atom, Unknown) and width <= atom.width:
-            atom = replace(atom, is_signed=True)
+        if width is not None and isinstance(atom, Unknown) and not atom.is_signed:
+            atom = replace(atom, is_signed=width <= atom.width)
         return Expression(width, [((atom,), 1)])
 
     # Arithmetic
 
     def __add__(self, other: Expression | int) -> Expression:
-        return Expression(self.width, [*self.terms.items(), *self._like(other).terms.items()])
+        return Expression(self.width, [*self.terms.items(), *self._terms_of(other)])
 
     def __neg__(self) -> Expression:
         return self * -1
 
     def __sub__(self, other: Expression | int) -> Expression:
-        return self + -other
+        negated = [(product, -n) for product, n in self._terms_of(other)]
+        return Expression(self.width, [*self.terms.items(), *negated])
 
     def __mul__(self, other: Expression | int) -> Expression:
-        terms = (
+        terms = [
             (product, left * right * count)
             for first, left in self.terms.items()
-            for second, right in self._like(other).terms.items()
+            for second, right in self._terms_of(other)
             for product, count in _multiply(first, second)
-        )
+        ]
         return Expression(self.width, terms)
 
     def truncated(self, width: int) -> Expression:
         """Its low `width` bits. It must be exact, or at least that wide."""
-        total = Expression(width)
+        terms: list[tuple[Product, int]] = []
         for product, coefficient in self.terms.items():
             term = Expression.number(coefficient, width)
             for atom in product:
                 term *= Expression.of_atom(atom, width)
-            total += term
-        return total
+            terms += term.terms.items()
+        return Expression(width, terms)
 
-    def _like(self, other: Expression | int) -> Expression:
+    def _terms_of(self, other: Expression | int) -> Iterable[tuple[Product, int]]:
         if isinstance(other, int):
-            return Expression.number(other, self.width)
+            return [((), other)]
         if other.width != self.width:
             raise ValueError(f"{self} and {other} differ in width; truncate or extend one first")
-        return other
+        return other.terms.items()
 
     # Questions
 
@@ -163,7 +168,7 @@ class Expression:
         for product, coefficient in self.terms.items():
             counter = _counter_in(product, loop)
             rest = tuple(atom for atom in product if atom is not counter)
-            if not Expression(None, [(rest, 1)]).is_invariant_in(loop):
+            if not all(is_invariant_atom(atom, loop) for atom in rest):
                 return None
             if counter is None:
                 start.append((rest, coefficient))
@@ -203,6 +208,11 @@ class Expression:
         while rest.terms and (recurrence := rest.recurrence(loop)):
             yield recurrence.start
             rest = recurrence.step
+
+
+def is_invariant_atom(atom: Atom, loop: Loop) -> bool:
+    """Whether `atom`, with all that it is computed from, has one value throughout `loop`."""
+    return not _varies(atom, loop) and all(each.is_invariant_in(loop) for each in atom.operands)
 
 
 def _varies(atom: Atom, loop: Loop) -> bool:

@@ -47,6 +47,11 @@ CASES = {
         f"{I} a[i] = b[i];",
         {"unknown anti [0]", "unknown anti [<]", "unknown flow [<]"},
     ),
+    "strided": (
+        "int k, int *a, int *b",
+        f"{I} a[i * k] = b[i];",
+        {"output [<]", "unknown anti [0]", "unknown anti [<]", "unknown flow [<]"},
+    ),
     "rows_too_short": ("int a[][100]", f"{I} {J} a[i][j] = j;", {"output [< >]"}),
     "may_wrap": (
         "unsigned m, int *a",
@@ -56,6 +61,7 @@ CASES = {
 }
 ASSUMED = {
     "two_pointers": ([], 1),
+    "strided": (["(4 * %k)", "(-4 + (4 * %k))"], 1),
     "rows_too_short": (["(100 + (-1 * %n))"], 0),
     "may_wrap": (["(4294967296 + (-1 * unsigned(%m) * unsigned(%m)))"], 0),
 }
