@@ -9,7 +9,13 @@ from argparse import Namespace
 
 import looppm
 from looppm.cli import flags
-from looppm.cli.inputs import add_input_flags, read_document, read_source
+from looppm.cli.inputs import (
+    add_input_flags,
+    read_document,
+    read_source,
+    suggest_mem2reg,
+    with_lines,
+)
 from looppm.cli.streams import write_output
 from looppm.pipeline.plugins import load_plugins
 from looppm.teach import costs, layout
@@ -22,7 +28,8 @@ def add_flags(parser: flags.Parser) -> None:
     parser.flag("-passes", "-p", metavar="PIPELINE", action="append", default=[], help=help)
     add_cost_flags(parser)
     parser.flag("-function", metavar="NAME", help="only the steps and the code of this function")
-    parser.switch("-verbose", "-v", help="show every step, remark and function")
+    parser.flag("-pass", dest="pass_", metavar="NAME", help="where this pass's decisions part")
+    parser.switch("-verbose", "-v", help="show every step, remark and line of code")
 
 
 def add_cost_flags(parser: flags.Parser) -> None:
@@ -43,12 +50,15 @@ def run(options: Namespace) -> None:
     comparison = looppm.teach.compare(
         first,
         second,
-        read_document(read_source(options)).module,
+        read_document(with_lines(read_source(options))).module,
         passes=plugin.passes,
         analyses=plugin.analyses,
         cost=options.cost,
         time_limit=options.time_limit,
     )
+    suggest_mem2reg(options.file, options.passes, "start each pipeline with mem2reg")
     width = shutil.get_terminal_size((layout.WIDTH, 0)).columns
-    report = comparison.report(function=options.function, verbose=options.verbose, width=width)
+    report = comparison.report(
+        function=options.function, pass_=options.pass_, verbose=options.verbose, width=width
+    )
     write_output(report + "\n")

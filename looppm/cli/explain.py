@@ -8,12 +8,20 @@ looppm explain run.json -function=main -pass=licm -verbose
 import shutil
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import PurePath
 
 import looppm
 from looppm.cli import flags
-from looppm.cli.inputs import add_input_flags, read_document, read_source
+from looppm.cli.inputs import (
+    add_input_flags,
+    read_document,
+    read_source,
+    suggest_mem2reg,
+    with_lines,
+)
 from looppm.cli.streams import write_output
+from looppm.core.context import Listener
 from looppm.ir import Module
 from looppm.llvm.files import SIZE_LIMIT
 from looppm.pipeline.formats import Source
@@ -23,8 +31,6 @@ from looppm.teach.narration import wrapped
 from looppm.teach.record import Record
 from looppm.teach.recorder import Recorder
 
-# Line tables change no instruction, and they give each loop's label its line.
-_CLANG_FLAGS = ["-gline-tables-only"]
 # Every pass of `default` needs instructions. This one shows canonical form and the worklist.
 _PIPELINE_FOR_GRAPHS = "loop(no-op-loop)"
 
@@ -37,9 +43,13 @@ def add_flags(parser: flags.Parser) -> None:
     parser.flag("-scenario", metavar="N", type=flags.count, help="which scenario of the file (1)")
     help = "save the whole run instead: a record if FILE ends in .json, a page if in .html"
     parser.flag("-o", dest="output", metavar="FILE", help=help)
+    parser.section("ending the run at a faulty pass")
+    parser.switch("-verify-analysis-invalidation", help="at the first whose claims are false")
+    parser.switch("-verify-behavior", help="at the first that changes what main does")
+    parser.time_limit()
     parser.section("choosing what to read")
     parser.flag("-function", metavar="NAME", help="only the steps on this function")
-    parser.flag("-loop", metavar="NAME", help="only the steps on this loop")
+    parser.flag("-loop", metavar="NAME", help="only the steps on the loop of this name or line")
     parser.flag("-pass", dest="pass_", metavar="NAME", help="only the steps of this pass")
     parser.switch("-verbose", "-v", help="fold nothing, and show each change to the code")
 
@@ -75,6 +85,10 @@ def _record(options: Namespace, recorder: Recorder) -> Record:
         raise flags.UsageError(f"{source.name} holds no scenarios; leave out -scenario")
     if is_record and options.passes is not None:
         raise flags.UsageError(f"{source.name} is a run that is over; leave out -passes")
+    if is_json and (options.verify_analysis_invalidation or options.verify_behavior):
+        raise flags.UsageError(
+            f"{source.name} has no passes to verify; leave out the -verify flags"
+        )
     if is_record and len(source.data) > SIZE_LIMIT:
         advice = "open it from Python, with looppm.teach.load"
         raise looppm.InputError(
@@ -87,14 +101,21 @@ def _record(options: Namespace, recorder: Recorder) -> Record:
 
 def _run_passes(source: Source, options: Namespace, recorder: Recorder) -> Record:
     plugin = load_plugins(options.load_pass_plugin)
-    with_lines = source._replace(clang_flags=[*_CLANG_FLAGS, *source.clang_flags])
-    module = read_document(with_lines).module
+    module = read_document(with_lines(source)).module
     usual = "default" if isinstance(module, Module) else _PIPELINE_FOR_GRAPHS
     text = usual if options.passes is None else options.passes
     pipeline = looppm.parse_pipeline(text, passes=plugin.passes, analyses=plugin.analyses)
+    suggest_mem2reg(options.file, [text], "start the pipeline with mem2reg")
     with recorder:
-        looppm.run(pipeline, module, listeners=[recorder])
+        looppm.run(pipeline, module, listeners=[recorder, *_checks(options)])
     return recorder.record(PurePath(source.name).name, text)
+
+
+def _checks(options: Namespace) -> Iterator[Listener]:
+    if options.verify_analysis_invalidation:
+        yield looppm.observe.Checker()
+    if options.verify_behavior:
+        yield looppm.teach.VerifyBehavior(time_limit=options.time_limit)
 
 
 def _replay_scenario(source: Source, options: Namespace, recorder: Recorder) -> Record:

@@ -10,9 +10,8 @@ from argparse import Namespace
 import looppm
 from looppm.cli import flags
 from looppm.cli.compare import add_cost_flags
-from looppm.cli.inputs import add_input_flags, read_document, read_source
+from looppm.cli.inputs import add_input_flags, read_document, read_source, suggest_mem2reg
 from looppm.cli.streams import write_output
-from looppm.llvm.clang import DRIVERS
 from looppm.pipeline.plugins import load_plugins
 from looppm.teach.exploring import LIMIT
 
@@ -42,9 +41,7 @@ def run(options: Namespace) -> None:
         raise flags.UsageError("-limit is the number of orders to try; write 1 or more")
     plugin = load_plugins(options.load_pass_plugin)
     module = read_document(read_source(options)).module
-    is_promoted = options.before or any("mem2reg" in each for each in options.over)
-    if options.file.endswith(tuple(DRIVERS)) and not is_promoted:
-        _say("note: few passes see the variables that clang leaves in memory; try -before=mem2reg")
+    suggest_mem2reg(options.file, [options.before, *options.over], "try -before=mem2reg")
     exploration = looppm.teach.explore(
         options.over,
         module,
@@ -64,8 +61,4 @@ def run(options: Namespace) -> None:
 def _log_progress(done: int, total: int) -> None:
     """A log has no room for a bar, so it gets a few lines."""
     if done and done * _PROGRESS_LINES // total > (done - 1) * _PROGRESS_LINES // total:
-        _say(f"{done} of {total} runs done")
-
-
-def _say(text: str) -> None:
-    print(f"looppm: {text}", file=sys.stderr, flush=True)
+        print(f"looppm: {done} of {total} runs done", file=sys.stderr, flush=True)

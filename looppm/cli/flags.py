@@ -114,8 +114,11 @@ class Parser(argparse.ArgumentParser):
         return f"{name}={value}"
 
     def _advice(self, name: str) -> str:
+        if name == "-passes" and "-over" in self._flags:
+            return "; the passes to put in order are named as in -over=licm,loop-rotate"
+        # Users of opt may still write `-licm` or `-O2`. Elsewhere this would only mislead.
         fallback = "; passes are named as in -passes=licm or -passes=default"
-        return did_you_mean(name, self._flags) or (fallback if "-passes" in self._flags else "")
+        return did_you_mean(name, self._flags) or (fallback if self.prog.endswith(" opt") else "")
 
     def error(self, message: str) -> NoReturn:
         error = UsageError(message)

@@ -1,5 +1,6 @@
 """The input file of the commands that run passes: its flags, and reading and verifying it."""
 
+import sys
 from argparse import Namespace
 
 from looppm.analyses.verifier import verify_function
@@ -7,6 +8,7 @@ from looppm.cli import flags
 from looppm.cli.streams import input_name, read_input
 from looppm.core.errors import InputError, VerificationError
 from looppm.ir import Module
+from looppm.llvm.clang import DRIVERS
 from looppm.llvm.files import SIZE_LIMIT
 from looppm.pipeline import formats
 
@@ -30,6 +32,19 @@ def read_source(options: Namespace) -> formats.Source:
     return formats.Source(
         input_name(options.file), data, options.cflags, options.glslang_flags, options.target_env
     )
+
+
+def with_lines(source: formats.Source) -> formats.Source:
+    """Compile C with line tables. They change no instruction, and give each loop its line."""
+    return source._replace(clang_flags=["-gline-tables-only", *source.clang_flags])
+
+
+def suggest_mem2reg(file: str, pipelines: list[str], fix: str) -> None:
+    """Say so if C is run through `pipelines` with its variables still in memory."""
+    is_promoted = any(name in each for each in pipelines for name in ("mem2reg", "default"))
+    if file.endswith(tuple(DRIVERS)) and not is_promoted:
+        note = f"few passes see the variables that clang leaves in memory; {fix}"
+        print(f"looppm: note: {note}", file=sys.stderr, flush=True)
 
 
 def read_document(source: formats.Source, *, verify: bool = True) -> formats.Document:

@@ -60,8 +60,9 @@ class VerifyBehavior:
             self._require_repeatable()
             raise VerificationError(
                 f"the program's behavior changed {moment}: {_difference(self._expected, found)}.\n"
-                "Either that pass miscompiles, or it acts on a false promise such as a stale nsw, "
-                "or the input has undefined behavior. -print-changed=diff shows its edit."
+                "Either that pass miscompiles, or it acts on a false promise such as a stale nsw "
+                "or analysis, or the input has undefined behavior. To see its edit, use "
+                "opt -print-changed=diff or explain -verbose."
             )
         self._verified = state
 

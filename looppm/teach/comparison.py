@@ -1,14 +1,16 @@
 """`compare`: two pipelines on one module, side by side."""
 
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import Any
 
 from looppm.core.analysis import AnalysisLike
 from looppm.core.errors import InputError, did_you_mean
 from looppm.pipeline.running import as_pipeline
 from looppm.teach import layout
+from looppm.teach.copying import host_of
 from looppm.teach.costs import Cost
 from looppm.teach.decisions import (
     Decision,
@@ -26,6 +28,7 @@ from looppm.teach.wording import plural
 
 _SIDES = "AB"
 _MOST_REMARKS = 3
+_CONTEXT = 3
 
 
 def compare(
@@ -43,7 +46,7 @@ def compare(
 
     `cost` is "weighted", "size", "analyses", "executed", or a function of the optimized module.
     """
-    passes, analyses = kept(passes), kept(analyses)
+    host, passes, analyses = host_of(module, host), kept(passes), kept(analyses)
     pipelines = [as_pipeline(each, passes, analyses) for each in (first, second)]
     bench = Bench(module, host, cost, time_limit)
     runs = []
@@ -66,15 +69,15 @@ class Comparison:
         """The copies that the passes edited."""
         self.explanations = tuple(Explanation(record, module) for _, record, module in runs)
         """Each run in full."""
-        self._decisions = [decisions_of(record) for _, record, _ in runs]
+        ours, theirs = (decisions_of(record) for _, record, _ in runs)
+        self._decisions = ours, theirs
         self._code = [_final_code(record) for _, record, _ in runs]
-        self._partings = partings(*self._decisions)
         self._is_blind = bench.is_blind
 
     @property
     def parting(self) -> Parting | None:
         """The first point where the decisions part, if they do."""
-        return next(iter(self._partings), None)
+        return next(iter(partings(*self._decisions)), None)
 
     @property
     def is_same_result(self) -> bool:
@@ -82,22 +85,29 @@ class Comparison:
         return self.outcomes[0].digest == self.outcomes[1].digest
 
     def report(
-        self, *, function: str | None = None, verbose: bool = False, width: int = layout.WIDTH
+        self,
+        *,
+        function: str | None = None,
+        pass_: str | None = None,
+        verbose: bool = False,
+        width: int = layout.WIDTH,
     ) -> str:
         """The comparison as text, with the steps and the code of all functions or of one.
 
-        `verbose` adds the steps that had nothing to say, and the functions that came out the same.
+        With `pass_`, it tells where the decisions of that pass part, whatever parted earlier.
+        `verbose` adds the steps that had nothing to say, and the code that came out the same.
         """
         names = list(self._code[0] | self._code[1])
-        if function is not None and function not in names:
-            hint = did_you_mean(function, names) or f"; there are {', '.join(names[:8]) or 'none'}"
-            raise InputError(f"no function with a body is called '{function}'{hint}")
+        passes = list(dict.fromkeys(each.pass_ for run in self._decisions for each in run))
+        _require_among(names, function, "function with a body")
+        _require_among(passes, pass_, "pass that ran")
+        found = partings(*self._decisions, pass_)
         names = names if function is None else [function]
         parts = (
             (f"{side}: {each.pipeline}" for side, each in zip(_SIDES, self.outcomes, strict=True)),
-            self._side_by_side(["", *names], verbose, width),
-            self._where_they_part(function, verbose),
-            self._final_ir(names, verbose or self.is_same_result or function is not None),
+            self._side_by_side(["", *names], found, verbose, width),
+            self._where_they_part(found, function, pass_, verbose),
+            self._final_ir(names, verbose or self.is_same_result, function is not None),
             self._costs(),
         )
         return "\n\n".join(filter(None, map(layout.joined, parts)))
@@ -111,8 +121,10 @@ class Comparison:
     def _repr_html_(self) -> str:
         return layout.as_html(str(self))
 
-    def _side_by_side(self, names: list[str], verbose: bool, width: int) -> list[str]:
-        marked = {id(decision) for parting in self._partings for decision in parting}
+    def _side_by_side(
+        self, names: list[str], found: list[Parting], verbose: bool, width: int
+    ) -> list[str]:
+        marked = {id(decision) for parting in found for decision in parting}
         columns: dict[str, tuple[list[Decision], ...]] = {name: ([], []) for name in names}
         for side, decisions in enumerate(self._decisions):
             for each in decisions:
@@ -120,21 +132,26 @@ class Comparison:
                 if has_news and each.function in columns:
                     columns[each.function][side].append(each)
 
-        def cell(each: Decision | None) -> str:
+        def cell(each: Decision | None) -> list[str]:
             mark = "*" if id(each) in marked else " "
-            return "" if each is None else f"{mark} {each.step} {_summary(each)}"
+            text = "" if each is None else f"{mark} {each.step} {_summary(each)}"
+            return textwrap.wrap(text, max(width // 2 - 1, 20), subsequent_indent=" " * 6)
 
         rows: list[list[str]] = []
         for name, (ours, theirs) in columns.items():
             if ours or theirs:
                 rows.append([f"function {name}" if name else "module"] * 2)
-                rows += ([cell(a), cell(b)] for a, b in _aligned(ours, theirs))
+                for a, b in _aligned(ours, theirs):
+                    rows += map(list, zip_longest(cell(a), cell(b), fillvalue=""))
         return layout.table(_SIDES, rows, width=width) if rows else []
 
-    def _where_they_part(self, function: str | None, verbose: bool) -> Iterator[str]:
-        found = [each for each in self._partings if function in (None, each.either.function)]
+    def _where_they_part(
+        self, found: list[Parting], function: str | None, pass_: str | None, verbose: bool
+    ) -> Iterator[str]:
+        found = [each for each in found if function in (None, each.either.function)]
         if not found:
-            yield "The decisions do not part: each pass did the same to each function and loop."
+            who = pass_ or "each pass"
+            yield f"The decisions do not part: {who} did the same to each function and loop."
             return
         yield from self._parting("The decisions (*) first part at", found[0], verbose)
         shared = next(filter(all, found), found[0])
@@ -154,7 +171,7 @@ class Comparison:
                 ahead = head_start(self._decisions[side], own, self._decisions[1 - side], other)
                 yield from _listed(list(map(_earlier, reversed(ahead))), "earlier step", verbose)
 
-    def _final_ir(self, names: list[str], shows_equal: bool) -> Iterator[str]:
+    def _final_ir(self, names: list[str], is_whole: bool, is_asked_for: bool) -> Iterator[str]:
         if self._is_blind:
             yield layout.BLIND_WARNING
         if self.is_same_result:
@@ -163,11 +180,12 @@ class Comparison:
             yield "The final IR, with - for only A and + for only B:"
         for name in names:
             ours, theirs = (code.get(name, []) for code in self._code)
-            if ours == theirs and not shows_equal:
+            if ours == theirs and not (is_whole or is_asked_for):
                 yield f"  function {name} is the same in both"
             else:
                 yield f"  function {name}"
-                yield from _difference(ours, ours if self.is_same_result else theirs)
+                lines = list(_difference(ours, ours if self.is_same_result else theirs))
+                yield from lines if is_whole or ours == theirs else _near_changes(lines)
 
     def _costs(self) -> Iterator[str]:
         columns = (self.start, *self.outcomes)
@@ -178,6 +196,12 @@ class Comparison:
         for side, outcome in zip(_SIDES, self.outcomes, strict=True):
             if outcome.changes_behavior:
                 yield f"After {side}, {layout.BEHAVIOR_WARNING}."
+
+
+def _require_among(names: list[str], wanted: str | None, kind: str) -> None:
+    if wanted is not None and wanted not in names:
+        hint = did_you_mean(wanted, names) or f"; there are {', '.join(names[:8]) or 'none'}"
+        raise InputError(f"no {kind} is called '{wanted}'{hint}")
 
 
 def _final_code(record: Record) -> dict[str, list[str]]:
@@ -204,7 +228,7 @@ def _who(decision: Decision) -> str:
 def _earlier(decision: Decision) -> str:
     deeds = decision.deeds
     what = f"{_who(decision)}: {deeds[0]}" if len(deeds) == 1 else _summary(decision)
-    return f"only here it follows step {decision.step}, {what}"
+    return f"earlier, in this run only: step {decision.step}, {what}"
 
 
 def _listed(lines: list[str], noun: str, verbose: bool) -> Iterator[str]:
@@ -221,6 +245,15 @@ def _aligned(
     left, right = ([(each.pass_, each.loop) for each in run] for run in (ours, theirs))
     for _, start, end, other_start, other_end in SequenceMatcher(None, left, right).get_opcodes():
         yield from zip_longest(ours[start:end], theirs[other_start:other_end])
+
+
+def _near_changes(lines: list[str]) -> Iterator[str]:
+    """The lines of a diff, with a count in place of each long stretch that is the same."""
+    for is_same, group in groupby(lines, key=lambda line: line.startswith(" ")):
+        stretch = list(group)
+        if is_same and (hidden := len(stretch) - 2 * _CONTEXT) > _CONTEXT:
+            stretch[_CONTEXT:-_CONTEXT] = [f"    ({hidden} lines are the same)"]
+        yield from stretch
 
 
 def _difference(ours: list[str], theirs: list[str]) -> Iterator[str]:

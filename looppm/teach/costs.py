@@ -3,7 +3,7 @@
 - `size`: the instructions that can be reached, phis aside. A block counts as one if the host does
   not describe instructions.
 - `weighted`: the same, as if every loop ran ten times. It knows no trip counts and no branches.
-- `analyses`: how many analysis results the pipeline computed.
+- `analyses`: how many analysis results the pipeline computed, proxies aside, as in `explain`.
 - `executed`: the instructions that `main` executes, measured by running it.
 """
 

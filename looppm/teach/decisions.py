@@ -91,12 +91,15 @@ def decisions_of(record: Record) -> list[Decision]:
     return decisions
 
 
-def partings(first: list[Decision], second: list[Decision]) -> list[Parting]:
-    """Every point where the runs part, earliest first.
+def partings(
+    first: list[Decision], second: list[Decision], pass_: str | None = None
+) -> list[Parting]:
+    """Every point where the runs part, or where `pass_` does, earliest first.
 
     New values have other names in each run, and each adaptor adds passes of its own. Such fine
     differences are listed only if there are no others.
     """
+    first, second = ([e for e in run if pass_ in (None, e.pass_)] for run in (first, second))
     ours, theirs = ([each for each in run if not each.is_implicit] for run in (first, second))
     return list(_differing(ours, theirs, _kinds)) or list(_differing(first, second, _topics))
 

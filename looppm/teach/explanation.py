@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from looppm.core.analysis import AnalysisLike
+from looppm.core.context import Listener, checked_listeners
 from looppm.core.errors import InputError, LooppmError
-from looppm.hosts import default_host
 from looppm.pipeline.running import run
-from looppm.teach.copying import copy_module
+from looppm.teach.copying import copy_module, host_of
 from looppm.teach.narration import narrate
 from looppm.teach.record import Record
 from looppm.teach.recorder import Recorder
 from looppm.teach.selection import Selection
+from looppm.teach.wording import plural
 
 
 class Explanation:
@@ -52,7 +53,8 @@ class Explanation:
 
     def __repr__(self) -> str:
         ending = ", ended by an error" if self._record.error else ""
-        return f"<Explanation of {self._record.pipeline}: {len(self._record.steps)} steps{ending}>"
+        steps = plural(len(self._record.steps), "step")
+        return f"<Explanation of {self._record.pipeline}: {steps}{ending}>"
 
     def _repr_html_(self) -> str:
         try:
@@ -69,15 +71,17 @@ def explain(
     host: Any = None,
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
+    listeners: Iterable[Listener] = (),
 ) -> Explanation:
     """Run `pipeline` on a copy of `module`, and record it. The arguments are those of `run`.
 
-    An exception from a pass is not raised: the explanation ends there, and has it as `error`.
+    An exception from a pass or a listener is not raised: the explanation ends there, with `error`.
     """
-    host = default_host(module) if host is None else host
+    host = host_of(module, host)
     copy, recorder = copy_module(module, host), Recorder()
+    listeners = [recorder, *checked_listeners(listeners)]
     with recorder:
-        run(pipeline, copy, host=host, passes=passes, analyses=analyses, listeners=[recorder])
+        run(pipeline, copy, host=host, passes=passes, analyses=analyses, listeners=listeners)
     record = recorder.record(pipeline=pipeline if isinstance(pipeline, str) else None)
     return Explanation(record, copy, recorder.error)
 

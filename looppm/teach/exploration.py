@@ -77,7 +77,8 @@ class Exploration:
         for previous, group in zip([None, *groups], groups, strict=False):
             if previous and (skipped := ranks[id(group)] - ranks[id(previous)] - 1):
                 rows.append(["...", *blank, f"({plural(skipped, 'more result')})"])
-            shown = group if verbose else group[:_MOST_MEMBERS]
+            is_short = len(group) <= _MOST_MEMBERS + 1  # "And 1 more" would save no line.
+            shown = group if verbose or is_short else group[:_MOST_MEMBERS]
             for outcome in shown:
                 rank = str(ranks[id(group)]) if outcome is group[0] else "="
                 costs = map(figure, outcome.costs.values())

@@ -12,6 +12,7 @@ from looppm.core.passes import DefinedPass, Pass, as_pass
 from looppm.pipeline.parser import parse_pipeline
 from looppm.pipeline.registry import Registry
 from looppm.pipeline.running import as_pipeline
+from looppm.teach.copying import host_of
 from looppm.teach.costs import Cost
 from looppm.teach.effects import Activity, find_effects, leaves
 from looppm.teach.exploration import Exploration
@@ -45,6 +46,7 @@ def explore(
     and `after` ends every order. Of more than `limit` orders, `seed` picks that many.
     """
     _check(limit, seed, executor)
+    host = host_of(module, host)
     text, lent = _as_text(over, kept(passes))
     names = {"passes": lent, "analyses": kept(analyses)}
     registry = Registry(**names)

@@ -34,7 +34,7 @@ class _Frame:
     losses: list[Loss] = field(default_factory=list)
     claims: dict[str, Claim] = field(default_factory=dict)
     """Its own claim or, for a container, the first of each kind that was made inside it."""
-    has_returned: bool = False
+    returned: events.PassReturned | None = None
 
 
 class Recorder:
@@ -60,7 +60,7 @@ class Recorder:
     def record(self, title: str = "", pipeline: str | None = None) -> Record:
         """What has happened so far. `pipeline` is its text as written, without every default."""
         error = "" if self.error is None else _error_text(self.error)
-        unfinished = [Step(f.node, f.unit, tuple(f.notes)) for f in self._frames[-1:] if error]
+        unfinished = [self._last_step(frame) for frame in self._frames[-1:] if error]
         return Record(
             FORMAT,
             VERSION,
@@ -74,6 +74,12 @@ class Recorder:
             printable(title),
             printable(error),
         )
+
+    def _last_step(self, frame: _Frame) -> Step:
+        """If a check ended the run, the pass has returned, and its edit is the evidence."""
+        event = None if frame.is_container else frame.returned
+        changes = () if event is None else tuple(self._changes(event))
+        return Step(frame.node, frame.unit, tuple(frame.notes), changes)
 
     def __call__(self, event: events.Event) -> None:
         match event:
@@ -120,7 +126,7 @@ class Recorder:
 
     def _return(self, event: events.PassReturned) -> None:
         frame = self._frames[-1]
-        frame.has_returned = True
+        frame.returned = event
         if not frame.is_container:
             claim = Claim(self._culprit(frame), event.preserved.copy(), event.level)
             frame.claims = {"": claim}
@@ -133,9 +139,7 @@ class Recorder:
         if frame.is_container:
             self._flush(self._frames.pop(), str(event.preserved))
             return
-        camera = self._camera
-        is_module = event.level is Level.MODULE
-        changes = camera.look_at_module() if is_module else camera.look_at(event.function)
+        changes = self._changes(event)
         if event.level is Level.LOOP:
             self._note_loop_quirks(event, changes)
         self._frames.pop()
@@ -143,6 +147,11 @@ class Recorder:
         self._steps.append(
             Step(frame.node, frame.unit, notes, tuple(changes), claim, (), event.is_cut_short)
         )
+
+    def _changes(self, event: events.PassReturned | events.PassFinished) -> list[Change]:
+        if event.level is Level.MODULE:
+            return self._camera.look_at_module()
+        return self._camera.look_at(event.function)
 
     def _flush(self, frame: _Frame, claim: str = "") -> None:
         """End the step that a container has had so far, if anything happened in it."""
@@ -205,7 +214,7 @@ class Recorder:
     def _lose(self, loss: Loss) -> None:
         frame = self._frames[-1]
         frame.losses.append(loss)
-        if not frame.has_returned:
+        if not frame.returned:
             self._explain_losses(frame)
 
     def _explain_losses(self, frame: _Frame) -> None:
@@ -215,7 +224,7 @@ class Recorder:
             analyses = (
                 [loss.analysis] if isinstance(loss, events.AnalysisInvalidated) else loss.cleared
             )
-            if is_asked and not frame.has_returned:
+            if is_asked and not frame.returned:
                 causes: tuple[str, ...] = (f"{self._culprit(frame)} dropped it while editing",)
             else:
                 causes = tuple(map(printable, inquiry.causes(loss))) if analyses else ()
@@ -271,7 +280,7 @@ def _error_text(error: Exception) -> str:
 
 def _is_collateral(loss: Loss, frame: _Frame) -> bool:
     """Whether a loop lost results because a running pass cleared some function."""
-    if not isinstance(loss, events.ResultsCleared) or frame.has_returned:
+    if not isinstance(loss, events.ResultsCleared) or frame.returned:
         return False
     return (
         loss.reason is events.ClearReason.WHOLE_LEVEL

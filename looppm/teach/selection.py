@@ -50,13 +50,14 @@ class Selection:
         return _find("function", wanted, [(u.name, n) for n, u in units if u.level == "function"])
 
     def _find_loops(self, wanted: str) -> set[int]:
-        """A loop answers to its first name, its label, and the name of any header it has had."""
+        """A loop answers to its first name, its label, its line, and any header it has had."""
         units, snapshots = self._record.units, self._record.snapshots
         loops = [n for n, u in enumerate(units) if u.level == "loop" and self.has_function_of(n)]
         headers = (
             e for each in snapshots if self.has_function_of(each.function) for e in each.loops
         )
         aliases = [(units[n].label, n) for n in loops] + [(e.header, e.unit) for e in headers]
+        aliases += [(str(units[n].line), n) for n in loops if units[n].line is not None]
         return _find("loop", wanted, [(units[n].name, n) for n in loops], aliases)
 
     def _find_nodes(self, wanted: str) -> set[int]:

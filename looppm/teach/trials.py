@@ -3,7 +3,6 @@
 import hashlib
 import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,14 +14,16 @@ from looppm.core import events
 from looppm.core.context import Listener
 from looppm.core.errors import InputError
 from looppm.core.host import block_name
-from looppm.hosts import default_host
 from looppm.pipeline.running import require_host, run
 from looppm.teach import costs, runner
 from looppm.teach.copying import copy_module
 from looppm.teach.units import printable
+from looppm.teach.wording import PROXIES
 
 # A comment, whose order tells only which edge was made first.
 _PREDECESSORS = re.compile(r"(?<=\d:) +; preds = [%\d, ]*$", re.MULTILINE)
+# Which line an instruction is put down to changes nothing that it does.
+_LOCATION = re.compile(r", !dbg !\d+")
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Outcome:
     changes_behavior: bool
     """Whether `main` was run to measure the cost, and did something else than in the input."""
     digest: str = field(repr=False)
-    """Equal for equal results. The names of SSA values do not count."""
+    """Equal for equal results. The names of SSA values do not count, nor do source lines."""
 
 
 class Bench:
@@ -48,7 +49,7 @@ class Bench:
     ) -> None:
         self.cost_name = costs.name_of(cost)
         self._cost, self._time_limit = cost, runner.checked_time_limit(time_limit)
-        self.host = default_host(module) if host is None else host
+        self.host = host
         require_host(self.host, module)
         if cost == "executed":
             runner.require_runnable(module, "give cost= a function that measures it")
@@ -74,14 +75,16 @@ class Bench:
 
     def attempt(self, pipeline: Any, title: str, listener: Listener) -> tuple[Outcome, Any]:
         """Like `run`, for a pipeline that is called `title`. Return the outcome and the copy."""
-        heard: Counter[type] = Counter()
+        computed = 0
 
         def count(event: events.Event) -> None:
-            heard[type(event)] += 1
+            nonlocal computed
+            if isinstance(event, events.AnalysisFinished):
+                computed += event.analysis.name not in PROXIES
 
         module = self.run(pipeline, [count, listener])
         try:
-            return self._judge(module, title, heard[events.AnalysisFinished]), module
+            return self._judge(module, title, computed), module
         except Exception as error:
             error.add_note(f"while finding the cost after pipeline {title}")
             raise
@@ -149,7 +152,7 @@ def _nameless_text(module: Any, host: Any) -> str:
     try:
         for value in names:
             value.name = ""
-        return _PREDECESSORS.sub("", str(module))
+        return _LOCATION.sub("", _PREDECESSORS.sub("", str(module)))
     finally:
         for value, name in names.items():
             value.name = name

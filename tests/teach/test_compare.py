@@ -28,7 +28,7 @@ def test_the_runs_part_at_a_decision_and_not_at_the_first_step():
         f"      {refusal}\n"
         f"  B, step {second.step}: changed the code\n"
         f"      {deed}\n"
-        f"      only here it follows step {second.step - 1}, loop-rotate on test: rotated\n"
+        f"      earlier, in this run only: step {second.step - 1}, loop-rotate on test: rotated\n"
     ) in str(comparison)
 
 

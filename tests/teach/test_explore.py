@@ -38,7 +38,8 @@ def test_it_equals_running_every_order_separately():
         for pipeline in (f"loop({','.join(order)})", ",".join(f"loop({n})" for n in order)):
             alone, heard = looppm.llvm.parse(GUARDED), []
             looppm.run(pipeline, alone, listeners=[heard.append])
-            computed = sum(isinstance(event, events.AnalysisFinished) for event in heard)
+            finished = [each for each in heard if isinstance(each, events.AnalysisFinished)]
+            computed = sum(not each.analysis.name.endswith("-proxy") for each in finished)
             expected[pipeline] = (*weighted_and_size(alone, SsaHost()), computed)
             texts[pipeline] = str(alone)
     found = {each.pipeline: tuple(each.costs.values()) for each in exploration.outcomes}
