@@ -71,7 +71,7 @@ DEFAULT: tuple[Step | Walk, ...] = (
     Step("early-cse", "The starts and limits of the new counters have parts in common."),
     Step("adce", "Unlike dce it removes cycles, such as counters that lost their users."),
     Step("simplifycfg", "The canonical form's empty blocks are of no more use."),
-    Step("dce", "It takes what is left, and is the only cleanup that runs on any host."),
+    Step("dce", "It takes what is left, and is the only cleanup that runs on your own IR."),
 )
 
 
