@@ -1,8 +1,8 @@
 """Random counting loops do the same before and after unrolling, with the checker listening."""
 
+import cProfile
 import itertools
 import random
-from collections import Counter
 
 import pytest
 
@@ -115,10 +115,6 @@ def check(text, pipeline, inputs, most_blocks):
     return done
 
 
-def kinds(done):
-    return Counter(message.split()[0] + " remainder" * ("remainder" in message) for message in done)
-
-
 @pytest.mark.parametrize("pipeline", PIPELINES)
 def test_loops_that_wrap_and_overflow_keep_their_results(pipeline):
     rng, done = random.Random(pipeline), []
@@ -127,7 +123,7 @@ def test_loops_that_wrap_and_overflow_keep_their_results(pipeline):
         inputs = counting_loops.arguments_of(shape)
         inputs = rng.sample(inputs, min(len(inputs), 16))
         done += check(counting_loops.text_of(shape), pipeline, inputs, 50)
-    assert kinds(done)["unrolled"]
+    assert any(message.startswith("unrolled") for message in done)
 
 
 @pytest.mark.parametrize("pipeline", PIPELINES)
@@ -136,4 +132,50 @@ def test_nests_of_every_shape_make_the_same_calls(pipeline):
     for depth in [1] * 16 + [2] * 4:
         inputs = rng.sample(list(itertools.product([*range(10), 15, 16, 31], repeat=2)), 6)
         done += check(random_nest(rng, depth), pipeline, inputs, MOST_BLOCKS)
-    assert kinds(done)["unrolled"]
+    assert any(message.startswith("unrolled") for message in done)
+
+
+@pytest.mark.parametrize("predicate", ["eq", "ne", "slt", "sge", "ugt", "ule"])
+def test_peeling_settles_a_comparison_at_either_end(predicate):
+    done = []
+    for (start, step), number in itertools.product([(0, 1), (11, -1)], [0, 1, 2, 10, 11, 12]):
+        text = f"""
+            declare void @see(i1)
+            define i5 @f() {{
+            entry:
+              br label %loop
+            loop:
+              %i = phi i5 [ {start}, %entry ], [ %next, %loop ]
+              %odd = icmp {predicate} i5 %i, {number}
+              call void @see(i1 %odd)
+              %next = add i5 %i, {step}
+              %more = icmp ne i5 %next, {start + 12 * step}
+              br i1 %more, label %loop, label %exit
+            exit:
+              ret i5 %i
+            }}"""
+        done += check(text, "loop(loop-unroll-full<threshold=20>)", [()], MOST_BLOCKS)
+    assert {"peeled 1 iteration", "peeled the last iteration"} <= set(done)
+
+
+def test_the_work_for_each_loop_does_not_grow_with_the_loop_around_it():
+    def calls_for(count):
+        loops = "".join(
+            f"""
+            before{n}:
+              br label %loop{n}
+            loop{n}:
+              %i{n} = phi i32 [ 0, %before{n} ], [ %next{n}, %loop{n} ]
+              %next{n} = add i32 %i{n}, 1
+              %more{n} = icmp slt i32 %next{n}, 2
+              br i1 %more{n}, label %loop{n}, label %before{n + 1}"""
+            for n in range(count)
+        )
+        back = f"before{count}:\n br label %before0"
+        module = looppm.llvm.parse(f"define void @f() {{\n br label %before0 {loops}\n{back}\n}}")
+        with cProfile.Profile() as profile:
+            looppm.run(FULL, module)
+        assert "%more" not in str(module)
+        return sum(entry.callcount for entry in profile.getstats())
+
+    assert calls_for(120) < 4.4 * calls_for(30)
