@@ -98,6 +98,14 @@ class ScalarEvolution:
                 return outcome
         return None
 
+    def slack(self, condition: Value, outcome: bool) -> Expression | None:
+        """What is not negative exactly if a test such as `a < b` has `outcome`; else None."""
+        self._count_around(condition)
+        relation = self._conditions.comparison(condition, outcome)
+        if relation is None or relation.predicate in ("eq", "ne"):
+            return None
+        return self._conditions.slack(relation)
+
     def is_not_negative(self, exact: Expression, block: Block) -> bool:
         """Whether an exact expression is certainly at least zero in `block`."""
         self._current_reader()

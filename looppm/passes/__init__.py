@@ -14,6 +14,8 @@ from looppm.passes.loop.loop_unroll import loop_unroll
 from looppm.passes.loop.loop_unroll_full import loop_unroll_full
 from looppm.passes.loop.simple_loop_unswitch import simple_loop_unswitch
 from looppm.passes.memory_printers import print_aa, print_must_execute
+from looppm.passes.nest.loop_distribute import loop_distribute
+from looppm.passes.nest.loop_fusion import loop_fusion
 from looppm.passes.nest.loop_interchange import loop_interchange
 from looppm.passes.nest.loop_strip_mine import loop_strip_mine
 from looppm.passes.nest.loop_tile import loop_tile
@@ -37,6 +39,8 @@ __all__ = [
     "lcssa",
     "licm",
     "loop_deletion",
+    "loop_distribute",
+    "loop_fusion",
     "loop_idiom",
     "loop_instsimplify",
     "loop_interchange",

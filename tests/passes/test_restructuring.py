@@ -14,6 +14,9 @@ PIPELINES = {
     "loop(loop-tile<size=2>)": 3,
     "loop(loop-strip-mine<size=2>)": 1,
     "loop(loop-tile<size=3>),loop(loop-interchange)": 2,
+    "loop-distribute": 3,
+    "loop-fusion": 3,
+    "loop-fusion,loop-distribute,loop-fusion": 1,
 }
 """The rarer it is that a pipeline fires, the more nests it gets."""
 
@@ -28,7 +31,9 @@ def test_the_result_stays_the_same(pipeline):
     changed = 0
     for seed in range(SCALE * PIPELINES[pipeline]):
         may_overlap, form = seed % 7 == 6, list(FORMS)[seed % len(FORMS)]
-        module = prepared(random_nest(seed, is_regular=True, may_overlap=may_overlap), form)
+        is_crowded = "fusion" in pipeline
+        text = random_nest(seed, is_regular=True, is_crowded=is_crowded, may_overlap=may_overlap)
+        module = prepared(text, form)
         original = str(module)
         looppm.run("loop(no-op-loop)", module)
         canonical = str(module)

@@ -23,7 +23,8 @@ ROW = 6
 
 
 class _Writer:
-    def __init__(self, seed, is_regular):
+    def __init__(self, seed, is_regular, is_crowded):
+        self.is_crowded = is_crowded
         self.random, self.is_regular = random.Random(seed), is_regular
         self.lines, self.slots, self.count = ["  store i32 7, ptr %sum"], ["%sum"], 0
         self.is_transposed = self.random.random() < 0.5
@@ -74,8 +75,18 @@ class _Writer:
         if self.random.random() < 0.15 * (1 if counters else 2):
             # Starting from the same state gives the neighbor the same bounds.
             self.neighbor(state, counters, depth)
+        elif self.is_crowded:
+            self.crowd(state, counters, depth)
         if counters and self.is_odd(0.2):
             self.statement(counters)
+
+    def crowd(self, state, counters, depth):
+        """More neighbors, sometimes with a statement in between."""
+        pick = random.Random(self.count).choice
+        for _ in range(pick([0, 0, 0, 1] if counters else [1, 1, 2])):
+            if pick([False, False, True]):
+                self.statement(counters or ["%n"])
+            self.neighbor(state, counters, depth)
 
     def neighbor(self, state, counters, depth):
         statement, own = self.statement, random.Random(self.count)
@@ -163,10 +174,10 @@ class _Writer:
         )
 
 
-def random_nest(seed, *, is_regular=False, may_overlap=False):
-    """The text of a function with one or two nests, up to three deep."""
-    writer, attribute = _Writer(seed, is_regular), "" if may_overlap else "noalias "
-    writer.body([], writer.random.choice([1, 2, 2, 2, 3]))
+def random_nest(seed, *, is_regular=False, is_crowded=False, may_overlap=False):
+    """The text of a function with one or two nests, or more if crowded, up to three deep."""
+    writer, attribute = _Writer(seed, is_regular, is_crowded), "" if may_overlap else "noalias "
+    writer.body([], writer.random.choice([1, 1, 2] if is_crowded else [1, 2, 2, 2, 3]))
     writer.publish()
     return "\n".join(
         [

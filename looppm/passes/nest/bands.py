@@ -24,8 +24,8 @@ from looppm.passes.loop.finishing import obstacle_to_finishing
 from looppm.passes.nest.counted_loops import CountedLoop, as_counted
 from looppm.passes.nest.reductions import obstacle_to_reassociating
 
-_MOST_LOOPS = 10
-_MOST_ACCESSES = 128
+MOST_LOOPS = 10
+MOST_ACCESSES = 128
 """Each pair of accesses is tested, at each level."""
 
 
@@ -63,7 +63,7 @@ def longest_band(loop: Loop, standard: StandardAnalyses) -> Band | str:
     if isinstance(first, str):
         return first
     band = Band([first])
-    while len(band.levels) < _MOST_LOOPS:
+    while len(band.levels) < MOST_LOOPS:
         longer = _extended(band, standard)
         if isinstance(longer, str):
             return band if len(band.levels) > 1 else longer
@@ -80,8 +80,8 @@ def dependences_of(band: Band, standard: StandardAnalyses) -> list[Dependence] |
         if instruction.effects.is_convergent or instruction.opcode == "alloca":
             return f"its {instruction.opcode} {instruction!r} must keep its place"
     analysis = Dependences(evolution, standard.aliasing)
-    if len(analysis.accesses(outermost)) > _MOST_ACCESSES:
-        return f"it accesses memory in more than {_MOST_ACCESSES} places"
+    if len(analysis.accesses(outermost)) > MOST_ACCESSES:
+        return f"it accesses memory in more than {MOST_ACCESSES} places"
     found = list(analysis.in_loop(outermost))
     innermost = band.levels[-1].loop
     stray = next((each for each in found if innermost not in each.loops), None)

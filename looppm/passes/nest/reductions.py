@@ -24,7 +24,7 @@ def obstacle_to_reassociating(levels: list[CountedLoop], domtree: DominatorTree)
                 if [pair[side] for pair in linked].count(phi) != 1:
                     return _complaint(phi, level.loop)
     for phi in levels[0].carried:
-        if not _only_accumulates(phi, levels[0].loop, levels[-1].loop):
+        if accumulating_operation(phi, levels[0].loop, levels[-1].loop) is None:
             return _complaint(phi, levels[0].loop)
     return None
 
@@ -64,7 +64,8 @@ def _is_handed_back(
     return value is inner.result_of(part)
 
 
-def _only_accumulates(phi: Instruction, outermost: Loop, innermost: Loop) -> bool:
+def accumulating_operation(phi: Instruction, outermost: Loop, innermost: Loop) -> str | None:
+    """The opcode by which `innermost` adds to `phi`, if nothing else is done with it."""
     results, operations = partial_results(phi, outermost), set()
     for each in results:
         is_partial = [operand in results for operand in each.operands]
@@ -79,5 +80,5 @@ def _only_accumulates(phi: Instruction, outermost: Loop, innermost: Loop) -> boo
             operations.add("add" if is_subtraction else each.opcode)
             is_allowed = is_partial.count(True) == 1 and each.block in innermost.blocks
         if not is_allowed:
-            return False
-    return len(operations) == 1 and operations <= _OPERATIONS
+            return None
+    return operations.pop() if len(operations) == 1 and operations <= _OPERATIONS else None
