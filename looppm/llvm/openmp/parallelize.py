@@ -61,7 +61,8 @@ def loop_parallelize(
     There are `teams` teams of `threads` threads each. With teams=0 the program takes OMP_NUM_TEAMS,
     or else fills the machine; with threads=0 the runtime sizes each team. A loop with fewer than
     `min-trips` iterations stays serial. By default that is as many as take some 10,000
-    instructions, and at least 16. The output needs libomp: link it with clang -fopenmp.
+    instructions, and at least 16 unless each is very long. The output needs libomp: link it with
+    clang -fopenmp.
     """
     for name, number in {"teams": teams, "threads": threads, "min-trips": min_trips}.items():
         if number is not None and not 0 <= number < 1 << 31:
@@ -205,7 +206,8 @@ def _default_min_trips(loop: Loop, evolution: ScalarEvolution) -> int:
             count = evolution.backedge_count(child)
             guess = min(_GUESSED_TRIPS, count.maximum or _GUESSED_TRIPS)
             work[each] += work[child] * (guess if count.constant is None else count.constant + 1)
-    return max(_LEAST_TRIPS, _LEAST_WORK // work[loop])
+    is_heavy = work[loop] >= _LEAST_TRIPS * _LEAST_WORK  # A row of tiles, for instance.
+    return 2 if is_heavy else max(_LEAST_TRIPS, _LEAST_WORK // work[loop])
 
 
 def _description(plan: _Plan) -> str:

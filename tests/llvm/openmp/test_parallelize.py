@@ -76,6 +76,13 @@ def test_unusual_loops_print_the_same(flags, before, backward):
     assert openmp.output_of(after) == backward(after) == programs.output_of(ir)
 
 
+def test_a_few_rows_of_tiles_are_worth_sharing():
+    loops = " ".join(f"for (int {i} = 0; {i} < 128; {i}++)" for i in "ikj")
+    body = "c[i][j] += a[i][k] * a[k][j];"
+    ir = from_c(f"float a[128][128], c[128][128]; void f(void) {{ {loops} {body} }}")
+    assert parallelized(ir, "function(mem2reg,loop(loop-tile)),loop-parallelize")[1] == {"f": [1]}
+
+
 def test_a_variable_declared_in_the_body_is_private_to_each_thread():
     ir = programs.ir_of(SHAPES, *WITH_LIFETIMES)
     after, depths = parallelized(
