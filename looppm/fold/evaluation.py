@@ -11,7 +11,7 @@ from typing import Any
 
 from looppm.fold import addresses, floats, integers, members
 from looppm.fold.lanes import assemble, member_count, members_of
-from looppm.fold.subject import Subject, subject_of
+from looppm.fold.subject import Subject, ask
 from looppm.ir import (
     BOOLEAN,
     Constant,
@@ -39,7 +39,8 @@ _OneLane = Callable[[Subject, Any, Sequence[Any]], Constant | None]
 
 def evaluate(instruction: Instruction, constants: Sequence[Constant]) -> Constant | None:
     """What `instruction` yields if its operands are `constants`, or None if that is unknown."""
-    return evaluate_subject(subject_of(instruction, constants))
+    result = ask(evaluate_subject, instruction, constants)
+    return result if isinstance(result, Constant) else None
 
 
 def evaluate_subject(subject: Subject) -> Constant | None:
@@ -49,6 +50,16 @@ def evaluate_subject(subject: Subject) -> Constant | None:
     whole = _AS_A_WHOLE.get(subject.opcode)
     result = whole(subject) if whole else None
     return result if isinstance(result, Constant) and result.type == subject.type else None
+
+
+def map_integers(entry: Callable[..., int | None], subject: Subject) -> Constant | None:
+    """Apply a function like those of `integers` to each lane of the operands."""
+    return _map_lanes(lambda _, *lane: _with_integers(entry, *lane), subject, subject.operands)
+
+
+def map_floats(entry: Callable[..., float | None], subject: Subject) -> Constant | None:
+    """Apply a function like those of `floats` to each lane of the operands."""
+    return _map_lanes(lambda *lane: _with_floats(entry, *lane), subject, subject.operands)
 
 
 def _map_lanes(one_lane: _OneLane, subject: Subject, operands: Sequence[Value]) -> Constant | None:
@@ -186,11 +197,10 @@ def _call(subject: Subject) -> Constant | None:
     expected = [subject.type, second] if name in _TAKE_TWO_ARGUMENTS else [subject.type]
     if [argument.type for argument in arguments] != expected:
         return None
-    if integer_entry := integers.FUNCTIONS.get(name):
-        return _map_lanes(lambda _, *lane: _with_integers(integer_entry, *lane), subject, arguments)
-    if float_entry := floats.FUNCTIONS.get(name):
-        return _map_lanes(lambda *lane: _with_floats(float_entry, *lane), subject, arguments)
-    return None
+    subject = subject._replace(operands=tuple(arguments))
+    if name in integers.FUNCTIONS:
+        return map_integers(integers.FUNCTIONS[name], subject)
+    return map_floats(floats.FUNCTIONS[name], subject) if name in floats.FUNCTIONS else None
 
 
 def _bitcast(subject: Subject) -> Constant | None:

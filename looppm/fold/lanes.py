@@ -1,12 +1,15 @@
 """Taking constant vectors and aggregates apart, and putting them together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from looppm.ir import (
     AggregateConstant,
     ArrayType,
     Constant,
     ConstantExpression,
+    FloatConstant,
+    IntegerConstant,
     NamedStructType,
     NullConstant,
     Poison,
@@ -51,6 +54,21 @@ def members_of(value: Value) -> Sequence[Constant] | None:
         return None
     members = [member for index in range(count) if (member := member_of(value, index))]
     return members if len(members) == count else None
+
+
+def numbers_of(value: Value) -> list[Any]:
+    """The lanes of a constant if each is an integer or a float; otherwise nothing."""
+    lanes = members_of(value) or () if isinstance(value.type, VectorType) else [value]
+    numbers = [lane for lane in lanes if isinstance(lane, IntegerConstant | FloatConstant)]
+    return numbers if len(numbers) == len(lanes) else []
+
+
+def in_every_lane(test: Callable[..., object], *constants: Value) -> bool:
+    """Whether `constants` are numbers, and `test` holds of them lane by lane."""
+    columns = [numbers_of(constant) for constant in constants]
+    if not columns[0] or any(len(column) != len(columns[0]) for column in columns):
+        return False
+    return all(map(test, *columns))
 
 
 def assemble(type: Type, members: Sequence[Constant]) -> Constant:

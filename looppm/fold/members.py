@@ -60,12 +60,18 @@ def _extract(whole: Value | None, path: _Path) -> Value | None:
 
 def _before_insert(insert: Instruction, path: _Path) -> tuple[Value | None, _Path]:
     """Where the member at `path` came from. It is None if the insert may overwrite part of it."""
-    written = _path(insert.operands[2:])
-    if written is None:
-        return None, path
+    whole, member, *indices = insert.operands
+    written = _path(tuple(indices))
+    return (None, path) if written is None else before_writing(whole, member, written, path)
+
+
+def before_writing(
+    whole: Value, member: Value, written: _Path, path: _Path
+) -> tuple[Value | None, _Path]:
+    """Where to find `path`, once `member` is put in `whole` at `written`. None if it is in both."""
     if path[: len(written)] == written:
-        return insert.operands[1], path[len(written) :]
-    return None if written[: len(path)] == path else insert.operands[0], path
+        return member, path[len(written) :]
+    return None if written[: len(path)] == path else whole, path
 
 
 def _before_shuffle(
@@ -82,7 +88,7 @@ def _before_shuffle(
 
 def _insert(whole: Value, member: Value, path: _Path) -> Value | None:
     if isinstance(whole, Constant) and isinstance(member, Constant):
-        return _with_member(whole, member, path)
+        return with_member(whole, member, path)
     if isinstance(member, Poison) or (isinstance(member, Undef) and is_well_defined(whole)):
         return whole
     match member:
@@ -93,13 +99,14 @@ def _insert(whole: Value, member: Value, path: _Path) -> Value | None:
     return whole if _extract(whole, path) == member else None
 
 
-def _with_member(whole: Constant, member: Constant, path: _Path) -> Constant | None:
+def with_member(whole: Constant, member: Constant, path: _Path) -> Constant | None:
+    """`whole`, with `member` at `path`."""
     if not path:
         return member
     members, index = members_of(whole), path[0]
     if members is None or index >= len(members):
         return None
-    changed = _with_member(members[index], member, path[1:])
+    changed = with_member(members[index], member, path[1:])
     return changed and assemble(whole.type, [*members[:index], changed, *members[index + 1 :]])
 
 

@@ -4,14 +4,17 @@
 
 An operation is written in parentheses: its opcode, its predicate if it compares, the flags that it
 must have, and its operands. A single letter is a variable, which stands for the same value
-wherever it appears. Other words name constants (see `literals`). There are two abbreviations:
-`(not x)` is `(xor x -1)`, and `add|or` makes one rule with `add` and one with `or`.
+wherever it appears; `c`, `d` and `e` stand only for numbers, or vectors of them. Other words name
+constants (see `literals`). Among the flags, `once` asks that nothing else use the operation. There
+are two abbreviations: `(not x)` is `(xor x -1)`, and `add|or` makes one rule with `add` and one
+with `or`.
 
 A rule is written once and matches in every order that means the same: commutative operands may
 change places, and so may those of a comparison, with the predicate swapped.
 
 The right side is a term of the same language. It is an existing value if it is a variable or a part
-of the left side, and it counts only if that value has the type of the whole.
+of the left side, and it counts only if that value has the type of the whole. Any other operation
+on the right is a new `Expression`, or a constant if its operands are.
 """
 
 from __future__ import annotations
@@ -25,10 +28,14 @@ from itertools import product
 from typing import NamedTuple
 
 from looppm.fold import literals
+from looppm.fold.expressions import combine
+from looppm.fold.lanes import numbers_of
 from looppm.fold.subject import Subject
 from looppm.ir import Constant, Instruction, Value, opcodes, predicates
 
+CONSTANT_VARIABLES = frozenset("cde")
 _FLAGS = opcodes.POISON_FLAGS | opcodes.FAST_MATH_FLAGS
+_LASTING_FLAGS = opcodes.FAST_MATH_FLAGS - opcodes.POISON_FLAGS
 _TOKEN = re.compile(r"[()]|[^\s()]+")
 
 Bindings = dict[str, Value]
@@ -43,17 +50,23 @@ class Term(NamedTuple):
     predicate: str = ""
     flags: frozenset[str] = frozenset()
     operands: tuple[Term, ...] = ()
+    is_used_once: bool = False
 
     @property
     def is_literal(self) -> bool:
         """Whether it names a constant."""
         return self.text in literals.NAMES
 
-    def orders(self) -> Iterator[Term]:
+    def orders(self, *, keeps_sides: bool = False) -> Iterator[Term]:
         """Each way to write this term by letting operands change places, at any depth."""
-        for operands in product(*(operand.orders() for operand in self.operands)):
+        may_swap = self.opcode in opcodes.COMMUTATIVE or self.opcode in opcodes.COMPARISONS
+        choices = [
+            each.orders(keeps_sides=keeps_sides and each.opcode in opcodes.COMPARISONS)
+            for each in self.operands
+        ]
+        for operands in product(*choices):
             yield self._replace(operands=operands)
-            if self.opcode in opcodes.COMMUTATIVE or self.opcode in opcodes.COMPARISONS:
+            if may_swap and not keeps_sides:
                 predicate = predicates.swapped(self.predicate)
                 yield self._replace(operands=operands[::-1], predicate=predicate)
 
@@ -62,6 +75,10 @@ class Term(NamedTuple):
         if self.opcode:
             if not isinstance(value, Instruction) or not self.describes(value, bindings):
                 return False
+            if self.is_used_once and not value.has_one_use:
+                return False
+        elif self.text in CONSTANT_VARIABLES and not numbers_of(value):
+            return False
         elif self.text in literals.NAMES:
             return isinstance(value, Constant) and self.text in literals.names_of(value)
         bound = bindings.setdefault(self.text, value)
@@ -76,6 +93,21 @@ class Term(NamedTuple):
                 return False
         return self.flags <= operation.flags
 
+    def build(self, subject: Subject, bindings: Bindings) -> Value | None:
+        """The value of a right side. What is new in it has the type and flags of `subject`."""
+        if self.is_literal:
+            return literals.constant_named(self.text, subject.type)
+        bound = bindings.get(self.text)
+        if not self.opcode or (bound is not None and bound.type == subject.type):
+            return bound
+        operands = tuple(
+            value for each in self.operands if (value := each.build(subject, bindings))
+        )
+        if len(operands) < len(self.operands):
+            return None
+        new = subject._replace(opcode=self.opcode, predicate=self.predicate, operands=operands)
+        return combine(new)
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -84,6 +116,8 @@ class Rule:
     text: str
     condition: Callable[..., object] | None = None
     """It is called with the values of the variables that its parameters are named after."""
+    keeps_sides: bool = False
+    """The outermost operands, and those of comparisons, stay: their mirror images are rules too."""
 
     @cached_property
     def opcode(self) -> str:
@@ -111,19 +145,28 @@ class Rule:
             return None
         if self.condition and not self.condition(*[bindings[name] for name in self._parameters]):
             return None
-        if self.result.is_literal:
-            return literals.constant_named(self.result.text, subject.type)
-        value = bindings[self.result.text]
-        return value if value.type == subject.type else None
+        if self.result.opcode:
+            subject = subject._replace(flags=_common_flags(subject, bindings))
+        value = self.result.build(subject, bindings)
+        return value if value is not None and value.type == subject.type else None
 
 
-def rule(text: str, when: Callable[..., object] | None = None) -> list[Rule]:
+def _common_flags(subject: Subject, bindings: Bindings) -> frozenset[str]:
+    """What every matched operation permits. Their promises were about other operands."""
+    matched = (value for text, value in bindings.items() if text.startswith("("))
+    flags = (value.flags for value in matched if isinstance(value, Instruction))
+    return _LASTING_FLAGS.intersection(subject.flags, *flags)
+
+
+def rule(
+    text: str, when: Callable[..., object] | None = None, *, keeps_sides: bool = False
+) -> list[Rule]:
     """The rules that `text` stands for: one for each choice among its alternatives."""
     alternatives = re.search(r"[^\s()]+\|[^\s()]+", text)
     if alternatives is None:
-        return [Rule(text, when)]
-    choices = alternatives[0].split("|")
-    return [each for word in choices for each in rule(text.replace(alternatives[0], word), when)]
+        return [Rule(text, when, keeps_sides)]
+    texts = [text.replace(alternatives[0], word) for word in alternatives[0].split("|")]
+    return [each for choice in texts for each in rule(choice, when, keeps_sides=keeps_sides)]
 
 
 def rules(*texts: str) -> list[Rule]:
@@ -151,5 +194,5 @@ def _operation(words: list[Term]) -> Term:
         opcode, rest = "xor", [*rest, Term("-1")]
     predicate = rest.pop(0).text if opcode in opcodes.COMPARISONS else ""
     flags = frozenset(word.text for word in rest if word.text in _FLAGS)
-    operands = tuple(word for word in rest if word.text not in _FLAGS)
-    return Term(text, opcode, predicate, flags, operands)
+    operands = tuple(word for word in rest if word.text not in flags | {"once"})
+    return Term(text, opcode, predicate, flags, operands, Term("once") in rest)

@@ -1,4 +1,4 @@
-"""The rewrite rules. `patterns` explains how to read them; the first that applies wins.
+"""The rules that make nothing new. `patterns` explains them; the first that applies wins.
 
 A rule names every flag that it depends on, so it holds in any dialect. The tests run each integer
 rule on all inputs of up to four bits, poison and undef included, and each float rule on the
@@ -7,7 +7,8 @@ special numbers, so a new rule needs no test of its own.
 
 from looppm.fold.bounds import bounds_of
 from looppm.fold.comparisons import compare, implies
-from looppm.fold.lanes import common_lane
+from looppm.fold.integers import trailing_zeros
+from looppm.fold.lanes import common_lane, in_every_lane
 from looppm.fold.patterns import rule, rules
 from looppm.ir import IntegerConstant, IntegerType, Value
 from looppm.ir.poison import is_well_defined
@@ -37,10 +38,23 @@ def _is_never_zero(y: Value) -> bool:
 
 
 def _add_up_to_zero(y: Value, z: Value) -> bool:
-    a, b = common_lane(y), common_lane(z)
-    if not isinstance(a, IntegerConstant) or not isinstance(b, IntegerConstant):
-        return False
-    return IntegerConstant(a.type, a.value + b.value).value == 0
+    lanes = common_lane(y), common_lane(z)
+    return in_every_lane(lambda a, b: IntegerConstant(a.type, a.value + b.value).value == 0, *lanes)
+
+
+def _masks_out_left_shift(c: Value, d: Value) -> bool:
+    return in_every_lane(lambda amount, mask: mask.value.bit_length() <= amount.value, c, d)
+
+
+def _masks_out_right_shift(c: Value, d: Value) -> bool:
+    def is_clear(amount: IntegerConstant, mask: IntegerConstant) -> bool:
+        return trailing_zeros(mask.value, mask.type.width) + amount.value >= mask.type.width
+
+    return in_every_lane(is_clear, c, d)
+
+
+def _sets_whole_mask(c: Value, d: Value) -> bool:
+    return in_every_lane(lambda bits, mask: not mask.value & ~bits.value, c, d)
 
 
 def _shifts_too_far(x: Value, y: Value) -> bool:
@@ -89,9 +103,11 @@ ARITHMETIC = [
         "(sub nuw 0 x) -> 0",
         "(mul x 0) -> 0",
         "(mul x 1) -> x",
+        "(mul (sub 0 x) -1) -> x",
+        "(sub 0 (mul x -1)) -> x",
         "(mul (udiv|sdiv exact x y) y) -> x",
     ),
-    *rule("(add (add x y) z) -> x", when=_add_up_to_zero),
+    *rule("(add|sub (add|sub x y) z) -> x", when=_add_up_to_zero),
 ]
 
 DIVISION = [
@@ -160,6 +176,10 @@ BITWISE = [
     *rule("(and x y) -> 0", when=lambda x, y: not bounds_of(x).possible & bounds_of(y).possible),
     *rule("(and x y) -> x", when=_is_covered),
     *rule("(or x y) -> y", when=_is_covered),
+    # Bounds lump the lanes of a vector together. These look at each by itself.
+    *rule("(and (shl x c) d) -> 0", when=_masks_out_left_shift),
+    *rule("(and (lshr x c) d) -> 0", when=_masks_out_right_shift),
+    *rule("(and (or x c) d) -> d", when=_sets_whole_mask),
 ]
 
 MINIMA_AND_MAXIMA = [
@@ -277,6 +297,7 @@ FLOAT_RULES = rules(
     "(fsub reassoc nsz (fadd x y) y) -> x",
     "(fsub reassoc nsz x (fsub x y)) -> y",
     "(fmul|fdiv x 1.0) -> x",
+    "(fmul|fdiv (fneg x) -1.0) -> x",
     "(fmul nnan nsz x 0.0|-0.0) -> 0.0",
     "(fmul reassoc nnan nsz (fdiv x y) y) -> x",
     "(fdiv nnan nsz 0.0|-0.0 x) -> 0.0",

@@ -2,20 +2,19 @@
 
 Algorithm: evaluate the instruction if its operands are constants. Otherwise try the rules for its
 opcode in order, and then the few arguments that no pattern can make, such as those about a phi's
-many operands. To keep that quick, rules are looked up by the outline of the instruction: its opcode
-and what kind of thing each operand is. Few rules fit any one outline.
+many operands. The dialect answers for its own opcodes, and may refuse an answer for the others.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
 
 from looppm.fold import addresses, members
 from looppm.fold.comparisons import compare, condition_on_entry, implies
 from looppm.fold.evaluation import evaluate_subject
-from looppm.fold.literals import constant_named, names_of
-from looppm.fold.patterns import Rule, Term
+from looppm.fold.expressions import into_select
+from looppm.fold.literals import constant_named
 from looppm.fold.rules import RULES
-from looppm.fold.subject import Dominance, Subject, subject_of
+from looppm.fold.subject import Dominance, Subject, ask
+from looppm.fold.table import RuleTable
 from looppm.ir import (
     Constant,
     Instruction,
@@ -27,11 +26,7 @@ from looppm.ir import (
 )
 from looppm.ir.poison import is_well_defined
 
-_Outline = tuple[str, ...]
-"""Of an operand: its opcode, or its names if it is a constant."""
-
-_HAS_RULES = frozenset(rule.opcode for rule in RULES)
-_ONLY_EVALUATED = frozenset({"load", "call"})
+_RULES = RuleTable(RULES)
 
 
 def simplify(
@@ -45,13 +40,14 @@ def simplify(
     `operands` stand in for its own; the promises of its flags are then not used. With the
     function's `domtree`, the answer may also draw on where the instruction stands.
     """
-    opcode = instruction.opcode
-    if opcode not in opcodes.COMPUTATIONS and opcode != "phi" and opcode not in _ONLY_EVALUATED:
-        return None
-    subject = subject_of(instruction, operands, domtree)
-    value = _by_evaluation(subject) or _by_rule(subject) or _by_argument(subject)
+    value = ask(simplify_subject, instruction, operands, domtree)
     # In unreachable code, an instruction may be its own operand.
     return None if value is instruction and operands is None else value
+
+
+def simplify_subject(subject: Subject) -> Value | None:
+    """What a neutral operation equals, whatever its dialect may have against that."""
+    return _by_evaluation(subject) or _RULES.apply(subject) or _by_argument(subject)
 
 
 def _by_evaluation(subject: Subject) -> Constant | None:
@@ -61,51 +57,11 @@ def _by_evaluation(subject: Subject) -> Constant | None:
     return evaluate_subject(subject)
 
 
-def _by_rule(subject: Subject) -> Value | None:
-    if subject.opcode not in _HAS_RULES:
-        return None
-    outlines = map(_outline, subject.operands)
-    for rule, pattern in _candidates(subject.opcode, subject.predicate, *outlines):
-        if value := rule.apply(pattern, subject):
-            return value
-    return None
-
-
 def _by_argument(subject: Subject) -> Value | None:
     for argument in _ARGUMENTS.get(subject.opcode, ()):
         if value := argument(subject):
             return value
     return None
-
-
-# Looking up rules
-
-
-def _outline(value: Value) -> _Outline:
-    if isinstance(value, Instruction):
-        return (value.opcode,)
-    return names_of(value) if isinstance(value, Constant) else ()
-
-
-@cache
-def _patterns(opcode: str) -> list[tuple[Rule, Term]]:
-    rules = (rule for rule in RULES if rule.opcode == opcode)
-    return [(rule, order) for rule in rules for order in dict.fromkeys(rule.pattern.orders())]
-
-
-@cache
-def _candidates(opcode: str, predicate: str, *outlines: _Outline) -> list[tuple[Rule, Term]]:
-    return [
-        (rule, pattern)
-        for rule, pattern in _patterns(opcode)
-        if pattern.predicate == predicate and all(map(_fits, pattern.operands, outlines))
-    ]
-
-
-def _fits(term: Term, outline: _Outline) -> bool:
-    if term.opcode:
-        return term.opcode in outline
-    return term.text in outline or not term.is_literal
 
 
 # Arguments that are not patterns
@@ -153,23 +109,17 @@ def _decided_comparison(icmp: Subject) -> Value | None:
 
 def _through_select(subject: Subject) -> Value | None:
     """Evaluate an operation on both arms of a select of constants, and see if they still differ."""
-    unknown = [operand for operand in subject.operands if not isinstance(operand, Constant)]
-    match unknown:
-        case [Instruction(opcode="select", operands=[condition, Constant(), Constant()]) as select]:
-            arms = select.operands[1:]
-        case _:
-            return None
-    results = []
-    for arm in arms:
-        operands = tuple(arm if each is select else each for each in subject.operands)
-        if result := evaluate_subject(subject._replace(operands=operands)):
-            results.append(result)
-    if len(results) < len(arms):
+    merged = into_select(subject)
+    if merged is None:
         return None
-    if tuple(results) == arms and not select.flags:
-        return select
-    merged = subject._replace(opcode="select", predicate="", operands=(condition, *results))
-    return _by_rule(merged)
+    for select in subject.operands:
+        if (
+            isinstance(select, Instruction)
+            and select.operands == merged.operands
+            and not select.flags
+        ):
+            return select
+    return _RULES.apply(merged)
 
 
 _ARGUMENTS: dict[str, tuple[Callable[[Subject], Value | None], ...]] = {

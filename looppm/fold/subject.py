@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from looppm.ir import Block, Function, Instruction, Type, Value, opcodes
+
+_NEUTRAL = opcodes.COMPUTATIONS | {"phi", "load", "call"}
 
 
 class Dominance(Protocol):
@@ -46,3 +48,22 @@ def subject_of(
         operands, flags, domtree = tuple(stand_ins), flags - opcodes.POISON_FLAGS, None
     opcode, type, predicate = instruction.opcode, instruction.type, instruction.predicate
     return Subject(opcode, type, operands, flags, predicate, instruction, domtree)
+
+
+def ask(
+    folder: Callable[[Subject], Value | None],
+    instruction: Instruction,
+    stand_ins: Sequence[Value] | None = None,
+    domtree: Dominance | None = None,
+) -> Value | None:
+    """The answer of `folder` if the dialect allows it; or the dialect's, for its own opcodes."""
+    block = instruction.parent
+    if instruction.opcode not in _NEUTRAL:
+        operands = instruction.operands if stand_ins is None else stand_ins
+        return None if block is None else block.function.dialect.simplified(instruction, operands)
+    value = folder(subject_of(instruction, stand_ins, domtree))
+    if value is None or value.type != instruction.type:
+        return None
+    return (
+        value if block is None or block.function.dialect.allows_fold(instruction, value) else None
+    )

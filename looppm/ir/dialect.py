@@ -7,7 +7,7 @@ else. A dialect overrides a method to know more. Each module has a dialect objec
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -103,6 +103,14 @@ class Dialect(ABC):
     def function_computed_by(self, call: Instruction) -> str:
         """The name that LLVM's intrinsics give to what `call` computes, such as "sqrt"; or ""."""
         return ""
+
+    def simplified(self, instruction: Instruction, operands: Sequence[Value]) -> Value | None:
+        """For one of its own opcodes: the constant or existing value it yields on `operands`."""
+        return None
+
+    def allows_fold(self, instruction: Instruction, value: Value) -> bool:
+        """Whether `value`, which the neutral `instruction` equals, may take its place."""
+        return True
 
     def essential_details(self, instruction: Instruction) -> Hashable:
         """Its `details` without the promises that `note_merged` can drop; None if none remain."""

@@ -236,6 +236,14 @@ class Instruction(LocalValue):
             metadata=self.metadata,
         )
 
+    def become(self, model: Instruction) -> None:
+        """Do what `model` does, keeping its own type, place and users. Neither may be a branch."""
+        self.opcode = model.opcode  # type: ignore[misc]  # Nothing else may change it.
+        self.blocks, self._flags, self._predicate = model.blocks, model.flags, model.predicate
+        self.element_type, self.alignment = model.element_type, model.alignment
+        self.details, self.metadata = model.details, model.metadata
+        self.set_operands(model.operands)
+
     def replace_with(self, replacement: Value) -> None:
         """Give its users `replacement` instead, and erase it."""
         self.replace_all_uses_with(replacement)

@@ -1,0 +1,83 @@
+"""Expressions: the operations that a rewrite proposes, and that are in no function yet.
+
+An expression does not count as a user of its operands, so proposing one changes nothing. Each IR
+has its own way to turn it into instructions.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from looppm.fold import floats
+from looppm.fold.evaluation import evaluate_subject
+from looppm.fold.lanes import in_every_lane, numbers_of
+from looppm.fold.subject import Subject
+from looppm.ir import Constant, FloatConstant, Instruction, Type, Value, opcodes
+
+_ARITHMETIC = opcodes.INTEGER_ARITHMETIC | opcodes.FLOAT_ARITHMETIC
+
+
+@dataclass(eq=False, slots=True)
+class Expression(Value):
+    """An operation on values, some of which may be expressions too."""
+
+    opcode: str
+    type: Type
+    operands: tuple[Value, ...]
+    flags: frozenset[str] = frozenset()
+    predicate: str = ""
+
+    @classmethod
+    def of(cls, subject: Subject) -> "Expression":
+        """The operation that `subject` describes."""
+        return cls(subject.opcode, subject.type, subject.operands, subject.flags, subject.predicate)
+
+
+def combine(new: Subject) -> Value | None:
+    """The operation `new` as an expression, or as a constant if its operands are numbers.
+
+    It is None if they combine into poison, or leave the range of ordinary floats: (x * c) * d may
+    well be ordinary although c * d is not.
+    """
+    if new.opcode in _ARITHMETIC and any(each.type != new.type for each in new.operands):
+        return None
+    if not all(map(numbers_of, new.operands)):
+        return Expression.of(new)
+    result = evaluate_subject(new)
+    if result is None or not numbers_of(result):
+        return None
+    if not floats.is_supported(new.type.scalar) or new.opcode == "bitcast":
+        return result
+    is_product = new.opcode in ("fmul", "fdiv")
+    if is_product and not in_every_lane(_is_without_underflow, result, *new.operands):
+        return None
+    return result if in_every_lane(_is_ordinary, result) else None
+
+
+def _is_ordinary(lane: FloatConstant) -> bool:
+    return math.isfinite(floats.to_number(lane)) and not floats.is_subnormal(lane)
+
+
+def _is_without_underflow(product: FloatConstant, *factors: FloatConstant) -> bool:
+    return floats.to_number(product) != 0 or 0 in map(floats.to_number, factors)
+
+
+def into_select(
+    subject: Subject, evaluate: Callable[[Subject], Constant | None] = evaluate_subject
+) -> Subject | None:
+    """(p ? a : b) + c as p ? a + c : b + c, for any operation, if a, b and c are constants."""
+    unknown = [operand for operand in subject.operands if not isinstance(operand, Constant)]
+    match unknown:
+        case [Instruction(opcode="select", operands=[condition, Constant(), Constant()]) as select]:
+            arms = select.operands[1:]
+        case _:
+            return None
+    results = []
+    for arm in arms:
+        operands = tuple(arm if each is select else each for each in subject.operands)
+        if result := evaluate(subject._replace(operands=operands)):
+            results.append(result)
+    if len(results) < len(arms):
+        return None
+    operands = (condition, *results)
+    return subject._replace(opcode="select", predicate="", flags=frozenset(), operands=operands)

@@ -1,0 +1,69 @@
+"""Finding the rules that may apply to an instruction, without trying them all.
+
+Rules are looked up by the *outline* of the instruction: its opcode, its predicate and what kind of
+thing each operand is. Few rules fit any one outline, and which ones do is worked out once.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+from looppm.fold.literals import names_of
+from looppm.fold.patterns import CONSTANT_VARIABLES, Rule, Term
+from looppm.fold.subject import Subject
+from looppm.ir import Constant, Instruction, Value
+
+_Outline = tuple[str, ...]
+"""Of an operand: its opcode, or its names if it is a constant."""
+
+_CONSTANT = "any constant"
+
+
+class RuleTable:
+    """Some rules in order. The first that applies wins."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules = rules
+        self.opcodes = frozenset(rule.opcode for rule in rules)
+        self._patterns = cache(self._find_patterns)
+        self._candidates = cache(self._find_candidates)
+
+    def apply(self, subject: Subject) -> Value | None:
+        """What the rules make of `subject`."""
+        if subject.opcode not in self.opcodes:
+            return None
+        outlines = map(_outline, subject.operands)
+        for rule, pattern in self._candidates(subject.opcode, subject.predicate, *outlines):
+            if value := rule.apply(pattern, subject):
+                return value
+        return None
+
+    def _find_patterns(self, opcode: str) -> list[tuple[Rule, Term]]:
+        return [
+            (rule, order)
+            for rule in self._rules
+            if rule.opcode == opcode
+            for order in dict.fromkeys(rule.pattern.orders(keeps_sides=rule.keeps_sides))
+        ]
+
+    def _find_candidates(
+        self, opcode: str, predicate: str, *outlines: _Outline
+    ) -> list[tuple[Rule, Term]]:
+        return [
+            (rule, pattern)
+            for rule, pattern in self._patterns(opcode)
+            if pattern.predicate == predicate and all(map(_fits, pattern.operands, outlines))
+        ]
+
+
+def _outline(value: Value) -> _Outline:
+    if isinstance(value, Instruction):
+        return (value.opcode,)
+    return (_CONSTANT, *names_of(value)) if isinstance(value, Constant) else ()
+
+
+def _fits(term: Term, outline: _Outline) -> bool:
+    if term.opcode:
+        return term.opcode in outline
+    if term.text in CONSTANT_VARIABLES:
+        return _CONSTANT in outline
+    return term.text in outline or not term.is_literal
