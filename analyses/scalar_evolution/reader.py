@@ -20,7 +20,7 @@ from looppm.analyses.dominators import DominatorTree
 from looppm.analyses.forest import LoopForest
 from looppm.analyses.loop import Loop
 from looppm.analyses.scalar_evolution.algebra import Algebra
-from looppm.analyses.scalar_evolution.atoms import Atom, Iteration, Unknown
+from looppm.analyses.scalar_evolution.atoms import Atom, Extension, Iteration, Unknown
 from looppm.analyses.scalar_evolution.expression import Expression
 from looppm.ir import (
     ConstantExpression,
@@ -186,7 +186,13 @@ class Reader:
             return None
         distance = Expression.number(offset.constant)
         for index, stride in offset.scaled:
-            distance += read(index, True) * stride
+            number = read(index, True)
+            is_unsigned = "nuw" in address.flags and self.width_of(index) == width
+            if reading is False and is_unsigned and isinstance(number.atom, Extension):
+                # A `size_t` counter may pass the largest signed number, but then this is poison.
+                unsigned = read(index, False)
+                number = number if isinstance(unsigned.atom, Extension) else unsigned
+            distance += number * stride
         return read(pointer, reading) + (distance.truncated(width) if reading is None else distance)
 
     # Phis
