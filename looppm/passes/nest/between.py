@@ -39,7 +39,7 @@ def plan_clearing(neighbors: Neighbors, standard: StandardAnalyses) -> Clearing 
     first, second = neighbors.first, neighbors.second
     code = _code_and_inputs(neighbors)
     for each in code:
-        if not _is_movable(each, is_copied=neighbors.guarded is not None):
+        if not _is_movable(each, is_copied=neighbors.shared is not None):
             return f"the {each.opcode} in {each.block!r}, between the loops, must keep its place"
     results: set[Value] = set(instructions_in(first))
     for each, inputs in code.items():
@@ -63,8 +63,8 @@ def plan_clearing(neighbors: Neighbors, standard: StandardAnalyses) -> Clearing 
 def clear(clearing: Clearing, neighbors: Neighbors) -> None:
     """Carry out the plan, once the guards are merged. This changes no edge."""
     first, second = neighbors.first, neighbors.second
-    # Merging the guards has erased the test of the second, and the phis.
-    for each in (each for each in clearing.hoisted if each.parent is not None):
+    # Merging the guards may have erased it, or hoisted it further.
+    for each in (each for each in clearing.hoisted if each.parent in neighbors.line):
         each.move_before(first.preheader.terminator)
         first.function.dialect.note_hoisted(each, is_speculated=False)
     _hoist_debug_records(neighbors)

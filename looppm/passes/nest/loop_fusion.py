@@ -106,7 +106,7 @@ def _obstacle(first: CountedLoop, second: CountedLoop, standard: StandardAnalyse
         return f"the header of loop {name} accesses memory, and runs once more than its body"
     analysis = Dependences(evolution, standard.aliasing)
     dependence = next(analysis.against_fusing(first.loop, second.loop), None)
-    return dependence and f"{dependence} would be reversed"
+    return f"{dependence} would be reversed" if dependence else None
 
 
 # Rewriting

@@ -94,7 +94,7 @@ def _orderings(
         # Two copies of a freeze might choose different values.
         if each.opcode == "freeze" or each.effects.is_observable:
             reason = f"they share the {each.opcode} {each!r}, which cannot be repeated"
-            yield from ((pair, reason) for pair in product(holders[each], repeat=2))
+            yield from ((pair, reason) for pair in product(holders[each], holders[each]))
     for dependence in analysis.in_loop(loop):
         ends = holders[dependence.source.instruction], holders[dependence.destination.instruction]
         reason = f"{dependence} closes it"
@@ -113,6 +113,6 @@ def _in_order(count: int, orderings: _Orderings) -> list[list[int]]:
     graph.add_nodes_from(range(count))
     graph.add_edges_from(orderings)
     components = networkx.condensation(graph)
-    members = {node: sorted(each) for node, each in components.nodes(data="members")}
+    members = {node: sorted(components.nodes[node]["members"]) for node in components}
     order = networkx.lexicographical_topological_sort(components, lambda node: members[node][0])
     return [members[node] for node in order]

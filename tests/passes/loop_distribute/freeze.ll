@@ -1,0 +1,20 @@
+; RUN: looppm opt -passes='loop-distribute' -verify-each -pass-remarks -pass-remarks-missed %s 2>&1 | FileCheck %s
+; Two copies of a freeze could choose different values.
+; CHECK:      they share the freeze %x
+; CHECK-NOT:  .part1
+define void @f(ptr noalias %a, ptr noalias %b, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %loop ]
+  %i.next = add nsw i64 %i, 1
+  %x = freeze i32 poison
+  %a.i = getelementptr inbounds i32, ptr %a, i64 %i
+  store i32 %x, ptr %a.i
+  %b.i = getelementptr inbounds i32, ptr %b, i64 %i
+  store i32 %x, ptr %b.i
+  %i.more = icmp slt i64 %i.next, %n
+  br i1 %i.more, label %loop, label %exit
+exit:
+  ret void
+}

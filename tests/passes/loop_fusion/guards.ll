@@ -1,0 +1,39 @@
+; RUN: looppm opt -passes='loop-fusion' -verify-each -pass-remarks -pass-remarks-missed %s 2>&1 | FileCheck %s
+; Equivalent guards become one. The store between the loops runs on both of its paths.
+; CHECK:      fused with loop second
+; CHECK:      br i1 %any, label %first.preheader, label %between.skip
+; CHECK-NOT:  %again
+; CHECK:      store i32 1
+; CHECK-NOT:  br
+; CHECK:      store i32 %x
+; CHECK:      store i64 %n, ptr @g
+; CHECK:      {{^}}between.skip:
+; CHECK-NEXT: store i64 %n, ptr @g
+define void @f(ptr noalias %a, ptr noalias %b, i64 %n) {
+entry:
+  %any = icmp slt i64 0, %n
+  br i1 %any, label %first, label %between
+first:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %first ]
+  %i.next = add nsw i64 %i, 1
+  %a.i = getelementptr inbounds i32, ptr %a, i64 %i
+  store i32 1, ptr %a.i
+  %i.more = icmp slt i64 %i.next, %n
+  br i1 %i.more, label %first, label %between
+between:
+  store i64 %n, ptr @g
+  %again = icmp sge i64 %n, 1
+  br i1 %again, label %second, label %exit
+second:
+  %j = phi i64 [ 0, %between ], [ %j.next, %second ]
+  %j.next = add nsw i64 %j, 1
+  %a.j = getelementptr inbounds i32, ptr %a, i64 %j
+  %x = load i32, ptr %a.j
+  %b.j = getelementptr inbounds i32, ptr %b, i64 %j
+  store i32 %x, ptr %b.j
+  %j.more = icmp slt i64 %j.next, %n
+  br i1 %j.more, label %second, label %exit
+exit:
+  ret void
+}
+@g = global i64 0

@@ -1,0 +1,28 @@
+; RUN: looppm opt -passes='loop-fusion' -verify-each -pass-remarks -pass-remarks-missed %s 2>&1 | FileCheck %s
+; Every iteration of the second loop needs the finished sum.
+; CHECK:      loop second needs %s.next.lcssa, a result of loop first
+; CHECK:      {{^}}second:
+define void @f(ptr noalias %a, ptr noalias %b, i64 %n) {
+entry:
+  br label %first
+first:
+  %i = phi i64 [ 0, %entry ], [ %i.next, %first ]
+  %s = phi i32 [ 5, %entry ], [ %s.next, %first ]
+  %i.next = add nsw i64 %i, 1
+  %a.i = getelementptr inbounds i32, ptr %a, i64 %i
+  %y = load i32, ptr %a.i
+  %s.next = add nsw i32 %s, %y
+  %i.more = icmp slt i64 %i.next, %n
+  br i1 %i.more, label %first, label %between
+between:
+  br label %second
+second:
+  %j = phi i64 [ 0, %between ], [ %j.next, %second ]
+  %j.next = add nsw i64 %j, 1
+  %b.j = getelementptr inbounds i32, ptr %b, i64 %j
+  store i32 %s.next, ptr %b.j
+  %j.more = icmp slt i64 %j.next, %n
+  br i1 %j.more, label %second, label %exit
+exit:
+  ret void
+}
