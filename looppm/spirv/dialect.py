@@ -1,6 +1,6 @@
 """SPIR-V's answers to the questions that passes ask."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -49,6 +49,18 @@ class SPIRVDialect(ir.Dialect):
             return PINNED  # It is not the same as another that looks the same.
         return known
 
+    def simplified(
+        self, instruction: ir.Instruction, operands: Sequence[ir.Value]
+    ) -> ir.Value | None:
+        from looppm.spirv.folding.steps import simplified  # The folder asks the dialect in turn.
+
+        return simplified(instruction, operands, self)
+
+    def allows_fold(self, instruction: ir.Instruction, value: ir.Value) -> bool:
+        from looppm.spirv.folding.permissions import allows_fold
+
+        return allows_fold(instruction, value, self)
+
     def pointer_to(self, pointee: ir.Type) -> ir.PointerType:
         return ir.PointerType(FUNCTION_STORAGE, pointee)
 
@@ -63,7 +75,12 @@ class SPIRVDialect(ir.Dialect):
     # Keeping what the dialect knows true while passes edit
 
     def note_hoisted(self, instruction: ir.Instruction, *, is_speculated: bool) -> None:
-        for decoration in self._decorations(instruction) if is_speculated else ():
+        if is_speculated:
+            self.drop_promises(instruction)
+
+    def drop_promises(self, instruction: ir.Instruction) -> None:
+        """Take away the decorations which say that `instruction` does not overflow."""
+        for decoration in self._decorations(instruction):
             if decoration.values[1] in _PROMISES:
                 self._undecorate(instruction, decoration)
 

@@ -6,7 +6,7 @@ its own, so a set of extended instructions is an enumeration too.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,6 +56,17 @@ DEBUG_SETS = frozenset({SHADER_DEBUG_INFO, "OpenCL.DebugInfo.100"})
 def number_of(kind: str, name: str) -> int:
     """The number of an enumerant, as in `number_of("StorageClass", "Function")`."""
     return ENUMERATIONS[kind].by_name[name].number
+
+
+def with_implied(capabilities: Iterable[str]) -> set[str]:
+    """`capabilities`, and all that they imply directly or not."""
+    found: set[str] = set()
+    pending = list(capabilities)
+    while pending:
+        if (capability := pending.pop()) not in found:
+            found.add(capability)
+            pending += IMPLIED_CAPABILITIES.get(capability, ())
+    return found
 
 
 def category_of(opcode: str) -> str:

@@ -1,25 +1,93 @@
-"""Folding SPIR-V instructions."""
+"""Folding SPIR-V instructions, with the contract of the folder in SPIRV-Tools.
+
+The rules for neutral operations are those of `looppm.fold`, which see an instruction through its
+`shadows`. Only what has no neutral meaning has rules here. `steps` lists them all by opcode, and
+works on `forms`, so nothing is edited until `editing` installs the final one.
+"""
 
 from collections.abc import Callable, Mapping
 
 from looppm import ir
-from looppm.fold import evaluate
-from looppm.spirv.dialect import dialect_of
+from looppm.spirv.dialect import SPIRVDialect, dialect_of
+from looppm.spirv.folding.constants import as_declared
+from looppm.spirv.folding.editing import has_ids_for, install
+from looppm.spirv.folding.forms import Form, Job, copy_of, form_of, is_known, written_ids
+from looppm.spirv.folding.steps import take_steps
 from looppm.spirv.records import Record
+
+IdMap = Mapping[int, int] | Callable[[int], int]
 
 
 def fold(instruction: ir.Instruction | Record, module: ir.Module) -> bool:
-    """Fold in place, and say whether anything changed.
+    """Fold in place, and say whether anything changed. The id, the type and the users stay.
 
-    An instruction's opcode is final, so a new object takes over its id, place and users.
+    What equals a constant or an existing value becomes an `OpCopyObject` of it.
     """
-    return False
+    dialect = dialect_of(module)
+    if isinstance(instruction, Record):
+        return _fold_entry_point(instruction, dialect)
+    job = _job(instruction, dialect)
+    outcome = job and take_steps(form_of(instruction, instruction.operands), job)
+    if job is None or outcome is None:
+        return False
+    value, source = outcome
+    if isinstance(value, ir.Constant):
+        value = as_declared(value, source, job)
+    return install(value if isinstance(value, Form) else copy_of(value), job)
 
 
 def fold_to_constant(
-    instruction: ir.Instruction | Record,
-    module: ir.Module,
-    id_map: Mapping[int, int] | Callable[[int], int] | None = None,
+    instruction: ir.Instruction | Record, module: ir.Module, id_map: IdMap | None = None
 ) -> Record | None:
-    """The declaration of the constant that `instruction` yields if its ids are mapped so."""
-    return None
+    """The declaration of the constant that `instruction` yields if its operands are mapped so.
+
+    The constant is declared if need be, but the instruction is left alone.
+    """
+    dialect = dialect_of(module)
+    job = _job(instruction, dialect)
+    if job is None:
+        return None
+    form = form_of(job.instruction, _mapped_operands(job, id_map or {}))
+    outcome = (form.operands[0], form) if form.opcode == "OpCopyObject" else take_steps(form, job)
+    if outcome is None or not isinstance(outcome[0], ir.Constant) or not is_known(outcome[0]):
+        return None
+    constant, ids = as_declared(outcome[0], outcome[1], job), dialect.ids
+    if not has_ids_for(lambda draft: draft.id_of(constant), ids):
+        return None
+    return ids.declaration(ids.id_of(constant))
+
+
+def _job(instruction: ir.Value | Record, dialect: SPIRVDialect) -> Job | None:
+    """None for what a module defines besides instructions, such as a type or a parameter."""
+    if not isinstance(instruction, ir.Value | Record):
+        raise TypeError(
+            f"{instruction!r} is not an instruction; get the one with an id from "
+            "context.definition(id)"
+        )
+    if not isinstance(instruction, ir.Instruction):
+        return None
+    if instruction.block.function.dialect is not dialect:
+        raise ValueError(f"{instruction!r} belongs to another module; fold it with that one")
+    return Job(instruction, dialect)
+
+
+def _mapped_operands(job: Job, id_map: IdMap) -> list[ir.Value]:
+    ids, written = job.dialect.ids, dict(reversed(written_ids(job.instruction)))
+    operands = []
+    for operand in job.instruction.operands:
+        id = written.get(operand, 0) if isinstance(operand, ir.Constant) else 0
+        id = id or ids.find(operand)
+        mapped = id and (id_map(id) if callable(id_map) else id_map.get(id, id))
+        operands.append(operand if mapped == id else ids.value(mapped))
+    return operands
+
+
+def _fold_entry_point(record: Record, dialect: SPIRVDialect) -> bool:
+    """Drop the repeated ids from its interface."""
+    if record.opcode != "OpEntryPoint":
+        return False
+    operands = (*record.operands[:3], *dict.fromkeys(record.operands[3:]))
+    if len(operands) == len(record.operands):
+        return False
+    dialect.sections.edit(record, operands)
+    return True
