@@ -1,6 +1,7 @@
 """Each page's Python blocks run in order, and print the text block that follows them."""
 
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -31,3 +32,9 @@ def test_examples_print_what_the_page_says(page, capsys, monkeypatch, tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_is_up_to_date():
+    pages = runpy.run_path(str(ROOT / "scripts" / "make_reference.py"))["pages"]()
+    stale = [path.name for path, text in pages.items() if path.read_text("utf-8") != text]
+    assert not stale, "run python scripts/make_reference.py"

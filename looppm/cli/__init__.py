@@ -15,8 +15,8 @@ from looppm.core.errors import LooppmError, did_you_mean
 
 __all__ = ["main"]
 
-_COMMANDS = {
-    "opt": "run a pipeline of passes on LLVM IR, C, C++ or a bare CFG",
+COMMANDS = {
+    "opt": "run a pipeline of passes on LLVM IR, C, C++, a shader or a bare CFG",
     "explain": "tell what happens in a run, and why, in the terminal or as a web page",
     "compare": "run two pipelines side by side, and show where their decisions part",
     "explore": "try the orders of some passes, and rank them",
@@ -37,6 +37,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _report(error, _BAD_USAGE)
     except BrokenPipeError:
         return _PIPE_CLOSED
+    except MemoryError as error:
+        error.args = ("out of memory; allow the process more, or give it a smaller input",)
+        return _report(error, _FAILED)
     except Exception as error:
         return _report_failure(error)
     except KeyboardInterrupt as interruption:
@@ -55,30 +58,37 @@ def _dispatch(words: list[str]) -> None:
             from importlib.metadata import version
 
             write_output(f"looppm {version('looppm')}\n")
-        case ["help", name] if name in _COMMANDS:
+        case ["help", name] if name in COMMANDS:
             _run_command(name, ["-help"])
-        case [name, *arguments] if name in _COMMANDS:
+        case [name, *arguments] if name in COMMANDS:
             _run_command(name, arguments)
         case [name, *_]:
-            hint = did_you_mean(name, [*_COMMANDS, "--help", "--version"])
+            hint = did_you_mean(name, [*COMMANDS, "--help", "--version"])
             raise UsageError(f"unknown command '{name}'{hint}\n\n{_overview()}")
         case []:
             raise UsageError(f"a command is needed\n\n{_overview()}")
 
 
-def _run_command(name: str, arguments: list[str]) -> None:
+def parser_of(name: str) -> Parser:
+    """The flags of one of the `COMMANDS`."""
     command = importlib.import_module(f"looppm.cli.{name}")
     parser = Parser(f"looppm {name}", command.__doc__)
     command.add_flags(parser)
+    parser.set_defaults(run=command.run)
+    return parser
+
+
+def _run_command(name: str, arguments: list[str]) -> None:
+    parser = parser_of(name)
     options = parser.read(arguments)
     if options.help:
         write_output(parser.format_help())
     else:
-        command.run(options)
+        options.run(options)
 
 
 def _overview() -> str:
-    commands = "".join(f"  {name:<10}{summary}\n" for name, summary in _COMMANDS.items())
+    commands = "".join(f"  {name:<10}{summary}\n" for name, summary in COMMANDS.items())
     return (
         "usage: looppm COMMAND [FLAG ...] [FILE]\n\n"
         "LLVM's new pass manager, in Python.\n\n"
