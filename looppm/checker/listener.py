@@ -16,10 +16,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TextIO
 
+from looppm.analyses.comparison import first_difference
 from looppm.checker import blame, scope
 from looppm.checker.advice import Adviser
 from looppm.checker.blame import Edit, Evidence
-from looppm.checker.comparison import first_difference
 from looppm.checker.fingerprint import Fingerprint
 from looppm.checker.form import FormInspector
 from looppm.checker.loops import LoopLedger

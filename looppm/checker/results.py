@@ -12,9 +12,9 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from looppm.analyses.comparison import first_difference
 from looppm.checker.advice import Adviser
 from looppm.checker.blame import Edit, Verdict, likeliest
-from looppm.checker.comparison import first_difference
 from looppm.core import events
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.cache import Entry

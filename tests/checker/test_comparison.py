@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import networkx
 import pytest
 
-from looppm.checker.comparison import first_difference
+from looppm.analyses.comparison import first_difference
 
 Speed = enum.Enum("Speed", "SLOW FAST")
 
