@@ -11,6 +11,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from looppm.analyses.orders import Search, depth_first_search
+from looppm.core.analysis import Analysis
+from looppm.core.analysis_manager import AnalysisManager
 
 Edge = tuple[Any, Any]
 
@@ -69,3 +71,16 @@ class ControlFlowGraph:
     def _read(self, block: Any) -> tuple[Any, ...]:
         successors = self.successors[block] = tuple(self.host.successors(self.function, block))
         return successors
+
+
+class ControlFlowGraphAnalysis(Analysis[ControlFlowGraph]):
+    """The successors and predecessors of each reachable block."""
+
+    name = "cfg"
+    depends_only_on_cfg = True
+
+    def run(self, function: Any, analyses: AnalysisManager) -> ControlFlowGraph:
+        graph = ControlFlowGraph(analyses.host, function)
+        if (entry := analyses.host.entry(function)) is not None:
+            graph.read_from(entry)
+        return graph

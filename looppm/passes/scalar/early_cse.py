@@ -19,6 +19,7 @@ from itertools import count
 from typing import Any
 
 from looppm.analyses import DominatorTree, DominatorTreeAnalysis
+from looppm.analyses.value_numbers import expression_of, is_repeatable
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses
@@ -27,7 +28,6 @@ from looppm.fold import simplify
 from looppm.fold.comparisons import condition_on_entry
 from looppm.ir import (
     BOOLEAN,
-    VOID,
     Block,
     Effects,
     Function,
@@ -35,8 +35,6 @@ from looppm.ir import (
     IntegerConstant,
     LocalValue,
     Value,
-    opcodes,
-    predicates,
 )
 from looppm.ir.cleanup import is_removable
 from looppm.ir.dialect import SsaCore
@@ -147,7 +145,7 @@ class _Walk:
         if instruction.opcode == "store" and not effects.is_ordered:
             self._visit_store(instruction)
             return
-        if _is_repeatable(instruction, effects) and self._reuse(instruction, effects):
+        if is_repeatable(instruction, effects) and self._reuse(instruction, effects):
             return
         if effects.touches_memory or effects.may_stop:
             self._unread_store = None
@@ -175,15 +173,11 @@ class _Walk:
 
     def _expression(self, instruction: Instruction) -> Hashable:
         """A key that is equal for instructions that compute the same, promises aside."""
-        opcode, predicate = instruction.opcode, instruction.predicate
-        operands = instruction.operands
-        details = instruction.details and self._dialect.essential_details(instruction)
+        opcode, operands = instruction.opcode, instruction.operands
         if opcode == "getelementptr" and (distance := self._fixed_distance(instruction)):
+            details = instruction.details and self._dialect.essential_details(instruction)
             return opcode, instruction.type, operands[0], distance, details
-        if details is None and (opcode in opcodes.COMMUTATIVE or opcode in opcodes.COMPARISONS):
-            orders = {(predicate, operands), (predicates.swapped(predicate), operands[::-1])}
-            return opcode, instruction.type, frozenset(orders)
-        return opcode, instruction.type, instruction.element_type, predicate, operands, details
+        return expression_of(instruction, operands)
 
     def _fixed_distance(self, address: Instruction) -> int | None:
         """How many bytes `address` adds, whatever types it counts them in.
@@ -232,13 +226,6 @@ class _Walk:
         # Its operands stay even if they are unused, since the tables may still offer them.
         self._remarks.applied(instruction, what)
         instruction.erase()
-
-
-def _is_repeatable(instruction: Instruction, effects: Effects) -> bool:
-    """Whether, on the same operands and memory, it yields the same and does nothing more."""
-    if effects.writes or effects.is_ordered or effects.is_pinned or effects.is_convergent:
-        return False
-    return instruction.type != VOID
 
 
 def _is_forwarded(earlier: Instruction, later: Instruction) -> bool:
