@@ -9,6 +9,8 @@ declared. The maps are dictionaries, because the bound may be far above the numb
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from looppm import ir
 from looppm.core.errors import ContractError
 from looppm.ir.constants import zero_of
@@ -42,6 +44,10 @@ class Ids:
         return Ids(Sections(), self.bound, self)
 
     # From ids
+
+    def __iter__(self) -> Iterator[int]:
+        """Each id that has a meaning, lowest first."""
+        return iter(sorted(self._meanings))
 
     def meaning(self, id: int) -> ir.Type | ir.Value | None:
         """What `id` was defined as, even if that has been erased since; None if it never was."""
@@ -135,6 +141,13 @@ class Ids:
             subject.number = id
         elif not isinstance(subject, ir.OpaqueConstant):
             self._ids.setdefault(subject, []).append(id)
+
+    def unbind(self, id: int) -> None:
+        """Forget the type or constant that `id` stands for, so that it can be defined anew."""
+        old = self._meanings.pop(id)
+        for subject in (old, ir.NullConstant(old.type) if isinstance(old, ir.Value) else old):
+            if id in self._ids.get(subject, ()):
+                self._ids[subject].remove(id)
 
     def define(self, record: Record) -> None:
         """Work out the type or constant that `record`, which is in a section, declares."""

@@ -1,10 +1,11 @@
 """The sections of a module: everything outside its functions, as records in their input order.
 
-Invariant: every edit goes through `add`, `remove` or `edit`, which keep two indexes right: from an
-id to its definition, and from an id to the names and decorations that it has.
+Invariant: every edit goes through `add`, `remove` or `edit`, which keep three indexes right: from
+an id to its definition, to the names and decorations that it has, and to the records that use it.
 """
 
-from collections.abc import Iterable, Iterator, KeysView
+from collections.abc import Collection, Iterable, Iterator, KeysView
+from itertools import dropwhile
 
 from looppm.spirv.grammar import category_of
 from looppm.spirv.records import Operand, Record
@@ -47,6 +48,14 @@ def section_of(opcode: str) -> str:
     return _HOMES.get(opcode, default)
 
 
+def without_target(record: Record, id: int) -> tuple[Operand, ...]:
+    """The operands of a group decoration that is no longer applied to `id`."""
+    group, *rest = record.operands
+    step = 1 if record.opcode == "OpGroupDecorate" else 2
+    targets = (rest[index : index + step] for index in range(0, len(rest), step))
+    return (group, *(each for target in targets if target[0].value != id for each in target))
+
+
 def targets_of(record: Record) -> tuple[int, ...]:
     """The ids that `record` names or decorates."""
     if record.opcode in GROUP_DECORATIONS:
@@ -63,6 +72,7 @@ class Sections:
         self._sections: dict[str, dict[Record, None]] = {name: {} for name in SECTIONS}
         self._definitions: dict[int, Record] = {}
         self._notes: dict[int, dict[Record, None]] = {}
+        self._users: dict[int, dict[Record, None]] = {}
 
     def __getitem__(self, name: str) -> KeysView[Record]:
         return self._sections[name].keys()
@@ -73,6 +83,10 @@ class Sections:
     def definition(self, id: int) -> Record | None:
         """The record whose result is `id`."""
         return self._definitions.get(id)
+
+    def users(self, id: int) -> list[Record]:
+        """The records that have `id` for an operand or for their type."""
+        return list(self._users.get(id, ()))
 
     def notes(self, id: int) -> list[Record]:
         """The names and annotations that have `id` for a target."""
@@ -111,16 +125,33 @@ class Sections:
             self.erased.add(record.id)
         self._forget(record)
 
-    def edit(self, record: Record, operands: Iterable[Operand]) -> None:
-        """Give `record` other operands, leaving it in its place."""
+    def edit(self, record: Record, operands: Iterable[Operand], type_id: int = 0) -> None:
+        """Give `record` other operands, and perhaps another type, leaving it in its place."""
         self._forget(record)
-        record.operands = tuple(operands)
+        record.operands, record.type_id = tuple(operands), type_id or record.type_id
         self._index(record)
 
+    def declare_before(self, id: int, users: Collection[Record]) -> None:
+        """Move the declaration of `id`, with those that it is made of, ahead of all `users`."""
+        section = self._sections["declarations"]
+        later = dict.fromkeys(dropwhile(lambda record: record not in users, section))
+        moving, pending = set(), [id]
+        while pending:
+            record = self.definition(pending.pop())
+            if record in later and record not in moving:
+                moving.add(record)
+                pending += (record.type_id, *record.ids)
+        for record in sorted(later, key=lambda each: each not in moving) if moving else ():
+            section[record] = section.pop(record)
+
     def _index(self, record: Record) -> None:
+        for id in filter(None, (record.type_id, *record.ids)):
+            self._users.setdefault(id, {})[record] = None
         for target in targets_of(record):
             self._notes.setdefault(target, {})[record] = None
 
     def _forget(self, record: Record) -> None:
+        for id in (record.type_id, *record.ids):
+            self._users.get(id, {}).pop(record, None)
         for target in targets_of(record):
             self._notes.get(target, {}).pop(record, None)

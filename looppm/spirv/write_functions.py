@@ -5,7 +5,7 @@ function: a block comes after its dominators, variables start the entry block, a
 instruction comes before a phi or a variable. Markers are written wherever the location changes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from looppm import ir
@@ -116,9 +116,7 @@ class FunctionWriter:
             is_address = note.kind == "declare" or isinstance(values[0].type, ir.PointerType)
             if is_address and isinstance(values[0], ir.Undef):
                 return
-            value, *indexes = id_operands(map(self._ids.id_of, values))
-            source, name, variable, _, expression = record.operands[:5]
-            record = replace(record, operands=(source, name, variable, value, expression, *indexes))
+            record = with_values(record, map(self._ids.id_of, values))
         if self._is_intact(record):
             yield from self._markers(details.location)
             yield self._once_more(record)
@@ -146,6 +144,13 @@ class FunctionWriter:
             return replace(record, id=self._ids.fresh())
         self._used_ids.add(record.id)
         return record
+
+
+def with_values(note: Record, ids: Iterable[int]) -> Record:
+    """A copy of a `DebugDeclare` or `DebugValue`, with `ids` for its value and its indexes."""
+    value, *indexes = id_operands(ids)
+    source, name, variable, _, expression = note.operands[:5]
+    return replace(note, operands=(source, name, variable, value, expression, *indexes))
 
 
 def _dominator_tree(function: ir.Function) -> Tree[ir.Block]:
