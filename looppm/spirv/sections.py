@@ -80,6 +80,9 @@ class Sections:
     def __iter__(self) -> Iterator[Record]:
         return (record for section in self._sections.values() for record in section)
 
+    def __contains__(self, record: object) -> bool:
+        return any(record in section for section in self._sections.values())
+
     def definition(self, id: int) -> Record | None:
         """The record whose result is `id`."""
         return self._definitions.get(id)

@@ -1,0 +1,51 @@
+"""Capabilities and extensions. They are few, so each answer is read off the sections."""
+
+from looppm.core.errors import InputError, did_you_mean
+from looppm.spirv.grammar import ENUMERATIONS, IMPLIED_CAPABILITIES
+from looppm.spirv.records import Operand, Record
+from looppm.spirv.sections import Sections
+
+
+def capability_named(name: object) -> str:
+    """The name that the reader gives to a capability, which may have several."""
+    known = ENUMERATIONS["Capability"]
+    if (entry := known.by_name.get(str(name))) is None:
+        hint = did_you_mean(str(name), known.by_name) or "; write it as OpCapability does"
+        raise InputError(f"unknown capability {name!r}{hint}")
+    return known.by_number[entry.number].name
+
+
+def capabilities(sections: Sections) -> frozenset[str]:
+    """Those that are declared, and all that they imply."""
+    found: set[str] = set()
+    pending = [record.values[0] for record in sections["capabilities"]]
+    while pending:
+        if (name := capability_named(pending.pop())) not in found:
+            found.add(name)
+            pending += IMPLIED_CAPABILITIES.get(name, ())
+    return frozenset(found)
+
+
+def declaring(sections: Sections, section: str, name: str) -> list[Record]:
+    """The records of "capabilities" or "extensions" that declare `name`."""
+    return [record for record in sections[section] if record.values[0] == name]
+
+
+def add_capability(sections: Sections, name: str) -> None:
+    """Declare it, unless it is declared or implied."""
+    if (name := capability_named(name)) not in capabilities(sections):
+        sections.add(Record("OpCapability", operands=(Operand("Capability", name),)))
+
+
+def add_extension(sections: Sections, name: str) -> None:
+    """Declare it, unless it is declared."""
+    if not declaring(sections, "extensions", name):
+        sections.add(Record("OpExtension", operands=(Operand("String", name),)))
+
+
+def remove(sections: Sections, section: str, name: str) -> bool:
+    """Remove every declaration of `name`, and say whether there was one."""
+    records = declaring(sections, section, name)
+    for record in records:
+        sections.remove(record)
+    return bool(records)
