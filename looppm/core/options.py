@@ -61,9 +61,11 @@ class Option:
 
     def check(self, value: Any) -> None:
         """Refuse a number that is out of range."""
-        if self.allowed is not None and value is not None and value not in self.allowed:
+        if self.allowed is not None and value is not None and not _is_in(value, self.allowed):
             least, most = self.allowed[0], self.allowed[-1]
-            raise PipelineError(f"'{self.name}' is an integer from {least} to {most}, not {value}")
+            raise PipelineError(
+                f"'{self.name}' is an integer from {least} to {most}, not {value!r}"
+            )
 
     def spell(self, value: Any) -> str:
         """The text that sets this option to `value`."""
@@ -122,6 +124,11 @@ def spell_options(values: Mapping[str, Any], options: list[Option]) -> str:
         and (option.type in (int, float, str) or option._choices())
     ]
     return f"<{';'.join(settings)}>" if settings else ""
+
+
+def _is_in(value: Any, allowed: range) -> bool:
+    # A range would compare anything but an integer with each of its members in turn.
+    return hasattr(value, "__index__") and value.__index__() in allowed
 
 
 def _option(parameter: inspect.Parameter, definition: Any) -> Option:

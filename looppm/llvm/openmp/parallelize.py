@@ -11,6 +11,7 @@ preheaders, and only then change edges. So the analyses are right for as long as
 
 import re
 from dataclasses import dataclass
+from typing import Annotated
 
 from looppm.analyses import Loop, loop_facts
 from looppm.analyses.dependence import DependenceAnalysis
@@ -33,6 +34,7 @@ from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
 from looppm.loops.standard import StandardAnalyses
 
+_INT32 = range(1 << 31)
 _HINT = "parallelize"
 _LEAST_WORK = 10_000
 """Roughly how many instructions could run in the time that it takes to start and join teams."""
@@ -52,9 +54,9 @@ def loop_parallelize(
     module: Module,
     analyses: AnalysisManager,
     *,
-    teams: int = 0,
-    threads: int = 1,
-    min_trips: int | None = None,
+    teams: Annotated[int, _INT32] = 0,
+    threads: Annotated[int, _INT32] = 1,
+    min_trips: Annotated[int | None, _INT32] = None,
 ) -> PreservedAnalyses:
     """Run the outermost loops whose iterations are independent on OpenMP teams.
 
@@ -64,9 +66,6 @@ def loop_parallelize(
     instructions, and at least 16 unless each is very long. The output needs libomp: link it with
     clang -fopenmp.
     """
-    for name, number in {"teams": teams, "threads": threads, "min-trips": min_trips}.items():
-        if number is not None and not 0 <= number < 1 << 31:
-            raise PipelineError(f"loop-parallelize takes {name} from 0 to 2147483647, not {number}")
     if not isinstance(module.details, ModuleDetails):
         raise PipelineError("loop-parallelize works on LLVM IR only; take it out of the pipeline")
     calls, inner, obstacle = CallGraph(module), analyses.inner(module), _obstacle_in_module(module)

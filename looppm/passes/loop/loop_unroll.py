@@ -15,11 +15,11 @@ This is a function pass because it is meant to run last: no loop pass needs to s
 """
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from looppm.analyses import Loop, loop_facts
 from looppm.analyses.scalar_evolution import Expression
 from looppm.core.analysis_manager import AnalysisManager
-from looppm.core.errors import PipelineError
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.core.remarks import Remarks
@@ -73,7 +73,7 @@ def loop_unroll(
     function: Function,
     analyses: AnalysisManager,
     *,
-    count: int | None = None,
+    count: Annotated[int | None, range(1, unroll_cost.HARD_LIMIT + 1)] = None,
     threshold: int | None = None,
     partial: bool = True,
     runtime: bool = True,
@@ -92,8 +92,6 @@ def loop_unroll(
     is unrolled completely without an exact count. `peeling` and the limit of 50,000 instructions
     are those of loop-unroll-full.
     """
-    if count is not None and count < 1:
-        raise PipelineError(f"loop-unroll cannot make {count} copies; use count=1 or more")
     if threshold is None:
         threshold = unroll_cost.THRESHOLD * (2 if O3 else 1)
     options = _Options(count, threshold, partial, runtime, peeling, upperbound)
