@@ -5,6 +5,7 @@
 3. The unit's cached results are invalidated under that claim.
 
 At the loop level, a pass that deleted the loop or put it back on the worklist skips step 3.
+If a pass raises, its unit loses every result, as does each enclosing unit that the error leaves.
 """
 
 from __future__ import annotations
@@ -43,13 +44,15 @@ def run_pass(
     enclosing, context.running = context.running, (pass_, unit)
     try:
         preserved = pass_.run(*arguments)
-    except Exception as error:
-        if not pass_.is_container:
+    except BaseException as error:
+        _forget(unit, analyses)
+        if isinstance(error, Exception) and not pass_.is_container:
             error.add_note(f"in pass {pass_} on {context.describe(analyses.level, unit)}")
         raise
     finally:
         context.running = enclosing
     if not isinstance(preserved, PreservedAnalyses):
+        _forget(unit, analyses)
         raise ContractError(_no_claim_message(pass_, unit, analyses, preserved))
     if preserved.are_all_preserved and applied is None and not context.listeners:
         return preserved  # Most passes change nothing, so this case is worth a shortcut.
@@ -76,6 +79,12 @@ def _start(pass_: Pass, unit: Any, analyses: AnalysisManager) -> bool:
             return False
     context.emit(events.PassStarted(analyses, unit, pass_))
     return True
+
+
+def _forget(unit: Any, analyses: AnalysisManager) -> None:
+    """A pass that made no claim may have changed anything. Listeners hear only of the error."""
+    with analyses.context.aside():
+        analyses.clear(unit)
 
 
 def _no_claim_message(pass_: Pass, unit: Any, analyses: AnalysisManager, returned: Any) -> str:

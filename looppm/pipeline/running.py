@@ -50,7 +50,7 @@ def run(
     try:
         return _run(root, module, managers, left_out)
     except BaseException as error:
-        # A pass that stops halfway leaves edits that no result has heard about.
+        # A listener can stop a run between a pass's edits and the invalidation that follows.
         context.listeners = []
         managers.clear()
         error.add_note(f"in pipeline {root}")

@@ -92,6 +92,24 @@ def test_nothing_stays_cached_after_a_pass_raises(managers):
     assert looppm.run("no-op-loop", graph, managers=managers).are_all_preserved
 
 
+@pytest.mark.parametrize("error", [ValueError, KeyboardInterrupt, ContractError])
+@pytest.mark.parametrize("text", ["require<size>,grow", "require<size>,loop(grow-loop)"])
+def test_a_manager_run_by_hand_keeps_nothing_stale_after_a_pass_fails(managers, text, error):
+    def grow(*_):
+        graph.add_node("new")
+        if error is not ContractError:  # That one comes of returning no claim.
+            raise error
+
+    graph = two_deep()
+    passes = [looppm.function_pass("grow")(grow), looppm.loop_pass("grow-loop")(grow)]
+    pipeline = looppm.parse_pipeline(text, passes=passes, analyses=[size])
+    with pytest.raises(error):
+        pipeline.run(graph, managers.module)
+    assert managers.function.units() == managers.loop.units() == []
+    assert managers.function.get_result(size, graph) == len(graph)
+    assert looppm.parse_pipeline("no-op-loop").run(graph, managers.module).are_all_preserved
+
+
 def test_an_analysis_that_needs_itself_is_an_error(managers):
     first = looppm.function_analysis("first")(lambda f, analyses: analyses.get_result(second, f))
     second = looppm.function_analysis("second")(lambda f, analyses: analyses.get_result(first, f))
