@@ -22,8 +22,8 @@ from looppm.cli.inputs import (
 )
 from looppm.cli.streams import write_output
 from looppm.core.context import Listener
+from looppm.core.files import TooLargeError
 from looppm.ir import Module
-from looppm.llvm.files import SIZE_LIMIT
 from looppm.pipeline.formats import Source
 from looppm.pipeline.plugins import load_plugins
 from looppm.teach.explanation import Explanation, file_writer
@@ -78,7 +78,11 @@ def _fitted(narration: str) -> str:
 
 
 def _record(options: Namespace, recorder: Recorder) -> Record:
-    source = read_source(options)
+    try:
+        source = read_source(options)
+    except TooLargeError as error:
+        error.add_note("looppm.teach.load opens a saved record of any size, from Python")
+        raise
     is_json = source.name.endswith((".json", ".jsonl")) or source.text.lstrip().startswith("{")
     is_record = is_json and Record.is_meant_by(source.text)
     if options.scenario is not None and (is_record or not is_json):
@@ -88,11 +92,6 @@ def _record(options: Namespace, recorder: Recorder) -> Record:
     if is_json and (options.verify_analysis_invalidation or options.verify_behavior):
         raise flags.UsageError(
             f"{source.name} has no passes to verify; leave out the -verify flags"
-        )
-    if is_record and len(source.data) > SIZE_LIMIT:
-        advice = "open it from Python, with looppm.teach.load"
-        raise looppm.InputError(
-            f"{source.name}: the record is over {SIZE_LIMIT >> 20} MB; {advice}"
         )
     if is_record:
         return Record.from_json(source.text, source.name)

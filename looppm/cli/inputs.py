@@ -8,11 +8,10 @@ from looppm.cli import flags
 from looppm.cli.streams import input_name, read_input
 from looppm.core.errors import InputError, VerificationError
 from looppm.ir import Module
-from looppm.llvm.clang import DRIVERS
-from looppm.llvm.files import SIZE_LIMIT
+from looppm.llvm.clang import driver_for
 from looppm.pipeline import formats
 
-KINDS = "LLVM IR as text, C, C++, SPIR-V, GLSL, or a CFG as DOT or an edge list"
+KINDS = "LLVM IR, C, C++, SPIR-V, GLSL, or a CFG as DOT or an edge list"
 
 
 def add_input_flags(parser: flags.Parser, kinds: str = KINDS) -> None:
@@ -28,7 +27,7 @@ def add_input_flags(parser: flags.Parser, kinds: str = KINDS) -> None:
 
 def read_source(options: Namespace) -> formats.Source:
     """The input, not yet understood."""
-    data = read_input(options.file, at_most=SIZE_LIMIT + 1)
+    data = read_input(options.file)
     return formats.Source(
         input_name(options.file), data, options.cflags, options.glslang_flags, options.target_env
     )
@@ -42,7 +41,7 @@ def with_lines(source: formats.Source) -> formats.Source:
 def suggest_mem2reg(file: str, pipelines: list[str], fix: str) -> None:
     """Say so if C is run through `pipelines` with its variables still in memory."""
     is_promoted = any(name in each for each in pipelines for name in ("mem2reg", "default"))
-    if file.endswith(tuple(DRIVERS)) and not is_promoted:
+    if driver_for(file) and not is_promoted:
         note = f"few passes see the variables that clang leaves in memory; {fix}"
         print(f"looppm: note: {note}", file=sys.stderr, flush=True)
 

@@ -1,5 +1,6 @@
 """The errors looppm raises. Each message names the culprit, the cause and the fix."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -13,6 +14,7 @@ class InputError(LooppmError):
     @classmethod
     def at(cls, filename: str, text: str, offset: int, cause: str) -> "InputError":
         """Build an error that shows the line of `text` holding `offset`, with a caret."""
+        text = re.sub(r"\r(?!\n)", "\n", text)
         start = text.rfind("\n", 0, offset) + 1
         line = text[start:].partition("\n")[0].rstrip("\r")
         number, column = text.count("\n", 0, offset) + 1, offset - start
@@ -33,6 +35,16 @@ class ContractError(LooppmError):
 
 class VerificationError(LooppmError):
     """The IR is malformed, or a cached result disagrees with it."""
+
+
+def require_extra(
+    extra: str, module: str, purpose: str, kind: type[Exception] = LooppmError
+) -> None:
+    """Raise an error of `kind` with the command to install `extra`, if its `module` is missing."""
+    from importlib.util import find_spec
+
+    if find_spec(module) is None:
+        raise kind(f"{purpose} needs {module}; install it with: pip install 'looppm[{extra}]'")
 
 
 def point_at(line: str, column: int, reach: int = 100) -> str:

@@ -26,6 +26,25 @@ class Container(Pass):
     is_required = True
     is_container = True
 
+    @property
+    def brackets(self) -> tuple[str, str]:
+        """What `-passes=` text has before and after the passes inside."""
+        return "", ""
+
+    def __str__(self) -> str:
+        # Nested calls of `str` would overflow Python's stack well before running does.
+        pieces: list[str] = []
+        pending: list[Pass | str] = [self]
+        while pending:
+            item = pending.pop()
+            if isinstance(item, Container):
+                opening, closing = item.brackets
+                inside: list[Pass | str] = [part for inner in item.passes for part in (",", inner)]
+                pending += [closing, *reversed(inside[1:]), opening]
+            else:
+                pieces.append(str(item))
+        return "".join(pieces)
+
     def _adopt(self, source: Any, level: Level) -> Pass:
         """`source` as a pass, which must be of `level`."""
         inner = as_pass(source, level)
@@ -61,9 +80,6 @@ class PassManager(Container):
         for pass_ in self.passes:
             preserved.intersect(run_pass(pass_, unit, analyses, (unit, analyses)))
         return preserved.preserve_set(ALL_AT_LEVEL[self.level])
-
-    def __str__(self) -> str:
-        return ",".join(map(str, self.passes))
 
 
 class ModulePassManager(PassManager):
@@ -118,8 +134,9 @@ class ModuleToFunctionPassAdaptor(Container):
         applied = PreservedAnalyses.none() if self.eagerly_invalidate else None
         return run_pass(self.passes[0], function, analyses, (function, analyses), applied=applied)
 
-    def __str__(self) -> str:
-        return f"function{'<eager-inv>' * self.eagerly_invalidate}({self.passes[0]})"
+    @property
+    def brackets(self) -> tuple[str, str]:
+        return f"function{'<eager-inv>' * self.eagerly_invalidate}(", ")"
 
 
 class RepeatedPass(Container):
@@ -140,5 +157,6 @@ class RepeatedPass(Container):
                 break
         return preserved
 
-    def __str__(self) -> str:
-        return f"repeat<{self.count}>({self.passes[0]})"
+    @property
+    def brackets(self) -> tuple[str, str]:
+        return f"repeat<{self.count}>(", ")"

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from looppm.core.errors import InputError, did_you_mean
+from looppm.core.files import with_line_feeds
 from looppm.graphs import llvm_dot
 from looppm.graphs.names import made_unique, unquote
 
@@ -28,6 +29,13 @@ _START = re.compile(
     re.IGNORECASE,
 )
 _NODE_AND_PORT = re.compile(rf"({_STRING}|<.*>|[^:]*):?(.*)", re.DOTALL)
+_LANDMARK = re.compile(
+    rf'{_STRING}|//.*|\#.*|(?s:/\*.*?(?:\*/|\Z)|".*)|[{{}}<]'
+    rf"|(?:->{_SPACE})?\bsubgraph\b{_SPACE}(?:{_STRING}|[\w.-]++)?{_SPACE}\{{",
+    re.IGNORECASE,
+)
+_ANGLE = re.compile("[<>]")
+_DEEPEST_GROUP = 8
 
 
 def recognizes(text: str) -> bool:
@@ -37,6 +45,7 @@ def recognizes(text: str) -> bool:
 
 def parse(text: str, filename: str) -> Graph:
     """The CFG that `text` describes. `filename` appears only in errors."""
+    text = with_line_feeds(text)
     start = _START.match(text)
     if start is None:
         offset = _after_space(text, 0)
@@ -46,6 +55,7 @@ def parse(text: str, filename: str) -> Graph:
     if start["kind"].lower() == "graph":
         cause = "control flow has a direction; write digraph for graph, and -> for --"
         raise InputError.at(filename, text, start.start("kind"), cause)
+    _check_nesting(text, start.end(), filename)
     drawing = _Drawing()
     for offset, statement, is_top_level in _statements(text, start.end(), filename):
         drawing.add(statement, offset if is_top_level else None)
@@ -59,12 +69,39 @@ def parse(text: str, filename: str) -> Graph:
     return drawing.as_graph(llvm_dot.function_name(unquote(start["name"] or "")))
 
 
+def _check_nesting(text: str, position: int, filename: str) -> None:
+    """Refuse to hand pydot more nested braces than it can match in good time."""
+    depth = 0
+    while found := _LANDMARK.search(text, position):
+        position, landmark = found.end(), found[0].lower()
+        if landmark == "<":
+            position = _after_html(text, position)
+        elif landmark == "}":
+            depth = max(depth - 1, 0)
+        elif landmark.startswith(("{", "->")) or (depth and landmark.startswith("subgraph")):
+            depth += 1
+        if depth > _DEEPEST_GROUP:
+            cause = (
+                f"groups of nodes may be nested at most {_DEEPEST_GROUP} deep; "
+                "write each edge by itself, and `subgraph` before each cluster"
+            )
+            raise InputError.at(filename, text, position - 1, cause)
+
+
+def _after_html(text: str, start: int) -> int:
+    depth = 1
+    for angle in _ANGLE.finditer(text, start):
+        depth += 1 if angle[0] == "<" else -1
+        if depth == 0:
+            return angle.end()
+    return len(text)
+
+
 def _statements(text: str, start: int, filename: str) -> Iterator[tuple[int, Any, bool]]:
     """Each of pydot's statements from `start` on, with its offset and whether it is outermost."""
     depth, end = 1, start
-    # Scanning skips what it cannot parse, which shows as a gap after the statement before.
     for statements, first, last in _grammar().scan_string(" " * start + text[start:]):
-        if depth == 0 or _after_space(text, end) < first:
+        if depth == 0 or "junk" in statements:
             break
         end = last
         for statement in statements:
@@ -88,7 +125,9 @@ def _grammar() -> Any:
 
     keyword = pyparsing.CaselessKeyword("subgraph")
     opening = (keyword + pyparsing.Opt(Rules.ID)).suppress() + "{"
-    grammar = opening | Rules.stmt | "}" | ";"
+    # Without this, scanning would try again at every character after a mistake.
+    junk = pyparsing.Regex(r"(?s).+")("junk")
+    grammar = opening | Rules.stmt | "}" | ";" | junk
     for comment in Rules.parser.ignoreExprs:
         grammar.ignore(comment)
     return grammar.parse_with_tabs()

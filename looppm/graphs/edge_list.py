@@ -86,7 +86,7 @@ def write_pairs(graph: Graph) -> str:
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
-    return ((match.start(), match[0]) for match in re.finditer(r".+", text))
+    return ((match.start(), match[0]) for match in re.finditer(r"[^\r\n]+", text))
 
 
 def _targets(line: re.Match[str]) -> list[str]:

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from looppm.core.errors import InputError
+from looppm.core.files import decode, read_file
 from looppm.graphs import dot, edge_list
 
 if TYPE_CHECKING:
@@ -16,11 +16,7 @@ if TYPE_CHECKING:
 def read(path: str | os.PathLike[str]) -> Graph:
     """Read a CFG from DOT or from an edge list, ready for `looppm.run`."""
     path = Path(path)
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: cannot read it: {error.strerror}") from error
-    text = data.decode("utf-8-sig", "surrogateescape")
+    text = decode(read_file(path))
     if path.suffix.lower() in dot.SUFFIXES or dot.recognizes(text):
         return dot.parse(text, str(path))
     return edge_list.parse(text, str(path))

@@ -15,9 +15,16 @@ DRIVERS = {".c": "clang", ".cc": "clang++", ".cpp": "clang++", ".cxx": "clang++"
 _FLAGS = ("-O0", "-Xclang", "-disable-O0-optnone", "-fno-discard-value-names", "-S", "-emit-llvm")
 
 
+def driver_for(path: str | Path) -> str | None:
+    """The program that compiles `path`, if its suffix is one of C or C++, in any case."""
+    suffix = Path(path).suffix
+    # These two mean C on Windows and C++ on Unix.
+    return None if suffix in (".C", ".H") else DRIVERS.get(suffix.lower())
+
+
 def compile_to_ir(source: Path, flags: Iterable[str] = ()) -> bytes:
     """The IR of a C or C++ file. `flags` come last, so they override the usual ones."""
-    driver = DRIVERS[source.suffix]
+    driver = DRIVERS[source.suffix.lower()]
     compiler = find_newest(driver)
     if compiler is None:
         raise InputError(
@@ -26,8 +33,8 @@ def compile_to_ir(source: Path, flags: Iterable[str] = ()) -> bytes:
         )
     # A relative path could be taken for an option.
     path = os.path.join(os.curdir, source) if str(source).startswith(("-", "@")) else str(source)
-    # Left to itself, clang would precompile a header.
-    language = ("-x", "c") if source.suffix == ".h" else ()
+    # Left to itself, clang would precompile a header, and try to link a .Cpp file.
+    language = ("-x", "c" if driver == "clang" else "c++")
     process = _run(compiler, *_FLAGS, *language, *flags, path, "-o", "-")
     if process.returncode != 0:
         message = process.stderr.decode("utf-8", "replace").rstrip()

@@ -152,7 +152,10 @@ class Cursor:
     def check_depth(self, depth: int) -> None:
         """Refuse nesting that would overflow Python's stack, here or in a pass."""
         if depth > _NESTING_LIMIT:
-            raise self.error(f"types and constants may be nested at most {_NESTING_LIMIT} deep")
+            raise self.error(
+                f"types, constants and metadata may be nested at most {_NESTING_LIMIT} deep; "
+                "put the inner part behind a pointer, or in a global or a node of its own"
+            )
 
 
 def _describe(token: str) -> str:

@@ -31,10 +31,14 @@ class MetadataReader:
         if cursor.peek() != ("{" if token == "!" else "("):
             raise cursor.expected("a metadata node", start)
         cursor.skip_brackets()
-        end = cursor.position
+        end, depth = cursor.position, 0
         for position in range(start, end):
-            if cursor.tokens[position] == "blockaddress":
-                cursor.position = position
+            cursor.position, token = position, cursor.tokens[position]
+            # A plain node is one token, which opens and closes at once.
+            is_whole_node = token[0] == "!" and token[-1] in ")}"
+            depth += (token in ("(", "{")) - (token in (")", "}"))
+            cursor.check_depth(depth + is_whole_node)
+            if token == "blockaddress":
                 self._constants.read_block_address()
         cursor.position = end
         return cursor.text_since(start)

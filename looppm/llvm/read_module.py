@@ -103,6 +103,9 @@ class _ModuleReader:
                 self._types.set_data_layout(after)
         for position in types:
             self._read_heading(position, self._types.read_definition)
+        for position in types:
+            self._cursor.position = position
+            self._types.check_definition()
         # An alias may take its type from an expression, which needs the other globals.
         for position in sorted(globals, key=self._is_alias):
             is_function = tokens[position][0] != "@"

@@ -51,6 +51,7 @@ class TypeReader:
         self._by_token = {**KEYWORD_TYPES, "i1": BOOLEAN, "ptr": self._opaque_pointer}
         self._by_parts: dict[Hashable, Type] = {}
         self._heights: dict[int, int] = {}
+        self._heights_by_value: dict[int, int] = {}
         self._layout_spaces: dict[str, int] = {}
 
     def read(self, depth: int = 0) -> Type:
@@ -59,11 +60,16 @@ class TypeReader:
         tokens, position = cursor.tokens, cursor.position
         type = self._by_token.get(tokens[position])
         if type is None:
-            type = self._read_unseen(depth)
+            type = self._limited(self._read_unseen(depth))
         else:
             cursor.position = position + 1
         while tokens[cursor.position] in _SUFFIXES:
-            type = self._read_suffix(type, depth)
+            type = self._limited(self._read_suffix(type, depth))
+        return type
+
+    def _limited(self, type: Type) -> Type:
+        """Stars and names nest types without nesting the calls that read them."""
+        self._cursor.check_depth(self._heights.get(id(type), 0))
         return type
 
     def _read_unseen(self, depth: int) -> Type:
@@ -152,10 +158,8 @@ class TypeReader:
         """The one object for `type`, which its class, `shape` and `parts` determine."""
         known = self._by_parts.setdefault((type.__class__, shape, *map(id, parts)), type)
         if known is type:
-            # Stars and abbreviations nest types without nesting the calls that read them.
-            height = 1 + max((self._heights.get(id(part), 0) for part in parts), default=-1)
-            self._cursor.check_depth(height)
-            self._heights[id(type)] = height
+            heights = (self._heights.get(id(part), 0) for part in parts)
+            self._heights[id(type)] = 1 + max(heights, default=0)
         return cast(_T, known)
 
     # Address spaces
@@ -206,6 +210,24 @@ class TypeReader:
             self._module.types[token] = cursor.text_since(start)
         elif not cursor.accept("opaque"):
             declared.body = self._read_struct(0)
+
+    def check_definition(self) -> None:
+        """Limit the nesting of the type whose name is next, now that all bodies are known."""
+        type = self._by_token[canonical(self._cursor.peek())]
+        if isinstance(type, NamedStructType):
+            self._heights[id(type)] = self._height_by_value(type, 0)
+
+    def _height_by_value(self, type: Type, depth: int) -> int:
+        """How deep `type` holds others. A structure that holds itself runs into the limit."""
+        if id(type) not in self._heights_by_value:
+            self._cursor.check_depth(depth)
+            body = type.body if isinstance(type, NamedStructType) else type
+            members = body.fields if isinstance(body, StructType) else ()
+            members = (body.element,) if isinstance(body, ArrayType | VectorType) else members
+            heights = [self._height_by_value(member, depth + 1) for member in members]
+            self._heights_by_value[id(type)] = 1 + max(heights, default=-1)
+        self._cursor.check_depth(depth + self._heights_by_value[id(type)])
+        return self._heights_by_value[id(type)]
 
     # Errors
 

@@ -121,8 +121,9 @@ class FunctionToLoopPassAdaptor(Container):
                 raise _unreported_deletion(pass_, loop)
         return total
 
-    def __str__(self) -> str:
-        return f"{self.spelling}({self.passes[0]})"
+    @property
+    def brackets(self) -> tuple[str, str]:
+        return f"{self.spelling}(", ")"
 
 
 def standard_arguments(functions: AnalysisManager, loop: Loop) -> tuple[StandardAnalyses]:

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 from looppm import llvm
 from looppm.core.errors import InputError
+from looppm.core.files import decode
 from looppm.graphs import dot, edge_list, to_dot
-from looppm.llvm.clang import DRIVERS
-from looppm.llvm.files import SIZE_LIMIT
+from looppm.llvm.clang import DRIVERS, driver_for
 
 _LLVM_START = re.compile(
-    r"\s*(;|BC\udcc0|(define|declare)\b(?!\s*->)|target\s+(triple|datalayout)|module\s+asm"
+    r"\s*(;|BC\udcc0|\udcde\udcc0\x17|(define|declare)\b(?!\s*->)|target\s+(triple|datalayout)|module\s+asm"
     r"|attributes\s+#|(source_filename|[@%!$]\S+?)\s*=)"
 )
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]', re.MULTILINE)
@@ -26,6 +26,14 @@ _GLSL_VERSION = re.compile(r"^[ \t]*#[ \t]*version[ \t]+\d{3}\b", re.MULTILINE)
 _GLSL_SUFFIXES = (
     *(".comp", ".vert", ".frag", ".geom", ".tesc", ".tese", ".mesh", ".task"),
     *(".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall", ".glsl"),
+)
+_STRANGERS = (
+    (r"\0", "a binary file, or text that is not UTF-8", "give its source, saved as UTF-8"),
+    (r'\A\s*\{\s*"', "JSON", "`looppm explain` takes a saved record or a scenario"),
+    (r"(?i)\A\s*<(!doctype|html|\?xml)", "HTML or XML", "open it in a browser"),
+    (r"(?m)^(import looppm|from looppm)\b", "a plugin", "name it in -load-pass-plugin"),
+    (r"(?m)^\s*(module \{|func\.func )", "MLIR", "from Python, looppm.hosts.xdsl runs on it"),
+    (r"\A\s*\.(text\s*\n|file\s+\"|section\s)", "machine assembly", "add -emit-llvm to -S"),
 )
 
 
@@ -40,7 +48,7 @@ class Source(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.data.decode("utf-8-sig", "surrogateescape")
+        return decode(self.data)
 
 
 class Document(NamedTuple):
@@ -72,12 +80,19 @@ class Format(NamedTuple):
 
 def read(source: Source) -> Document:
     """Read an input of any kind."""
-    format = _by_suffix(source.name) or _by_content(source.text) or _LLVM
+    format = _by_suffix(source.name)
+    # Any two words make an edge, and so would the start of many a stranger.
+    if format in (None, _EDGE_LIST):
+        _refuse_stranger(source)
+    format = format or _by_content(source.text) or _LLVM
     try:
         return format.read(source)
     except InputError as error:
-        actual = _by_content(source.text)
-        if actual is None or format.recognizes(source.text):
+        if format.recognizes(source.text):
+            raise
+        if format is not _SPIRV:  # Its reader says best what is wrong with a binary.
+            _refuse_stranger(source)
+        if (actual := _by_content(source.text)) is None:
             raise
         mistake = InputError(
             f"{source.name}: this looks like {actual.description}, not {format.description}; "
@@ -87,9 +102,23 @@ def read(source: Source) -> Document:
         raise mistake from error
 
 
+def description_of(text: str) -> str | None:
+    """What kind of module `text` seems to be, if any."""
+    format = _by_content(text)
+    return None if format is None else format.description
+
+
 def is_named_as_graph(name: str) -> bool:
     """Whether the suffix of `name` promises a bare CFG, with no instructions."""
     return _by_suffix(name) in (_DOT, _EDGE_LIST)
+
+
+def _refuse_stranger(source: Source) -> None:
+    """Name a file of a kind that holds no module."""
+    start = decode(source.data[:1024])
+    for pattern, description, advice in _STRANGERS:
+        if re.search(pattern, start) and _by_content(start) in (None, _EDGE_LIST):
+            raise InputError(f"{source.name}: this looks like {description}; {advice}")
 
 
 def _by_suffix(name: str) -> Format | None:
@@ -106,10 +135,10 @@ def _read_llvm(source: Source) -> Document:
 
 
 def _read_c(source: Source) -> Document:
-    if PurePath(source.name).suffix not in DRIVERS:
+    if driver_for(source.name) is None:
         raise InputError(
             f"{source.name}: this looks like C or C++; put it in a file whose name ends in "
-            f"{' or '.join(DRIVERS)}, so that clang can compile it"
+            f"{' or '.join(DRIVERS)}, in lower case, so that clang can compile it"
         )
     return Document(llvm.read(source.name, clang_flags=source.clang_flags), str)
 
@@ -117,15 +146,14 @@ def _read_c(source: Source) -> Document:
 def _read_spirv(source: Source) -> Document:
     from looppm import spirv  # Only a shader pays for loading the grammar.
 
-    data = _whole(source).data
-    module = spirv.read(data, target_env=source.target_env, filename=source.name)
+    module = spirv.read(source.data, target_env=source.target_env, filename=source.name)
     return Document(module, str, spirv.write, is_binary=True)
 
 
 def _read_spirv_assembly(source: Source) -> Document:
     from looppm import spirv
 
-    module = spirv.parse(_whole(source).text, source.target_env, filename=source.name)
+    module = spirv.parse(source.text, source.target_env, filename=source.name)
     return Document(module, str, spirv.write)
 
 
@@ -133,7 +161,7 @@ def _read_glsl(source: Source) -> Document:
     from looppm import spirv
     from looppm.spirv.tools import compile_glsl
 
-    if PurePath(source.name).suffix not in _GLSL_SUFFIXES:
+    if PurePath(source.name).suffix.lower() not in _GLSL_SUFFIXES:
         raise InputError(
             f"{source.name}: this looks like GLSL; put it in a file whose name ends in its stage, "
             "such as .comp, .vert or .frag, so that glslang can compile it"
@@ -145,19 +173,13 @@ def _read_glsl(source: Source) -> Document:
 
 
 def _read_dot(source: Source) -> Document:
-    return Document(dot.parse(_whole(source).text, source.name), to_dot)
+    return Document(dot.parse(source.text, source.name), to_dot)
 
 
 def _read_edge_list(source: Source) -> Document:
-    text = _whole(source).text
+    text = source.text
     write = edge_list.write_arrows if edge_list.has_arrows(text) else edge_list.write_pairs
     return Document(edge_list.parse(text, source.name), write)
-
-
-def _whole(source: Source) -> Source:
-    if len(source.data) > SIZE_LIMIT:
-        raise InputError(f"{source.name}: the input is over {SIZE_LIMIT >> 20} MB; split it up")
-    return source
 
 
 _LLVM = Format("LLVM IR", (".ll", ".bc"), _LLVM_START.match, _read_llvm)

@@ -15,6 +15,7 @@ from typing import Any
 
 from looppm.core.analysis import is_analysis
 from looppm.core.errors import InputError
+from looppm.core.files import read_file
 from looppm.core.passes import is_declared_pass
 
 ENTRY_POINT_GROUP = "looppm.plugins"
@@ -65,7 +66,7 @@ def _run_file(path: Path) -> list[Any]:
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     try:
-        code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
+        code = compile(read_file(path), path, "exec", dont_inherit=True)
     except (SyntaxError, ValueError) as error:
         cause = "".join(traceback.format_exception_only(error)).rstrip()
         raise InputError(f"{path}: the plugin is not valid Python:\n{cause}") from None

@@ -3,6 +3,7 @@
 import re
 
 from looppm.core.errors import InputError
+from looppm.core.files import check_size, with_line_feeds
 from looppm.ir import Module
 from looppm.spirv import tools
 from looppm.spirv.dialect import dialect_of
@@ -26,6 +27,7 @@ def read(data: bytes, *, target_env: str | None = None, filename: str = "<bytes>
             f"read takes a binary as bytes, not {type(data).__name__}; "
             "use Path(...).read_bytes() for a file, or parse for assembly text"
         )
+    check_size(len(data), filename)
     try:
         return read_module(bytes(data), target_env)
     except MalformedError as error:
@@ -47,6 +49,11 @@ def parse(text: str, target_env: str | None = None, *, filename: str = "<string>
             f"parse takes assembly as a str, not {type(text).__name__}; read takes a binary"
         )
     text = text.removeprefix("\ufeff")
+    check_size(len(text), filename)
+    if "\0" in text:
+        cause = "spirv-as would ignore all that follows this NUL; remove it"
+        raise InputError.at(filename, text, text.index("\0"), cause)
+    text = with_line_feeds(text)
     header = _HEADER.match(text)
     if target_env is None and header:
         target_env = f"spv{header['version']}"

@@ -1,5 +1,6 @@
 """The outside programs that turn text into a binary: `spirv-as` for assembly, glslang for GLSL."""
 
+import codecs
 import os
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from looppm.core.errors import InputError
+from looppm.core.files import read_file
 from looppm.spirv.environments import TargetEnvironment, universal
 
 
@@ -33,10 +35,18 @@ def compile_glsl(path: str, target: TargetEnvironment | None, flags: Iterable[st
             f"{path}: reading GLSL needs glslang, and there is none on PATH; "
             "install glslang, or compile the file elsewhere and read the .spv file"
         )
-    # A relative path could be taken for an option.
-    source = os.path.join(os.curdir, path) if path.startswith("-") else path
     targets = [word for name in _glslang_targets(target) for word in ("--target-env", name)]
-    return _output_of([compiler, "--quiet", "-V", *targets, *flags, source], b"", path)
+    command = [compiler, "--quiet", "-V", *targets, *flags]
+    data, original = read_file(path), Path(path)
+    if original.suffix.islower() and not data.startswith(codecs.BOM_UTF8):
+        # A relative path could be taken for an option.
+        source = os.path.join(os.curdir, path) if path.startswith("-") else path
+        return _output_of([*command, source], b"", path)
+    # glslang knows neither a byte-order mark nor an upper-case suffix, so it gets a clean copy.
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, original.stem + original.suffix.lower())
+        copy.write_bytes(data.removeprefix(codecs.BOM_UTF8))
+        return _output_of([*command, f"-I{original.absolute().parent}", str(copy)], b"", path)
 
 
 def _glslang_targets(target: TargetEnvironment | None) -> list[str]:

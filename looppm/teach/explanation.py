@@ -9,6 +9,7 @@ from typing import Any
 from looppm.core.analysis import AnalysisLike
 from looppm.core.context import Listener, checked_listeners
 from looppm.core.errors import InputError, LooppmError
+from looppm.core.files import decode, read_file, write_file
 from looppm.pipeline.running import run
 from looppm.teach.copying import copy_module, host_of
 from looppm.teach.narration import narrate
@@ -45,8 +46,7 @@ class Explanation:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a record that `load` opens (`.json`), or a page for a browser (`.html`)."""
-        text = file_writer(str(path))(self._record)
-        Path(path).write_text(text, encoding="utf-8")
+        write_file(path, file_writer(str(path))(self._record))
 
     def __str__(self) -> str:
         return self.narrate()
@@ -88,7 +88,7 @@ def explain(
 
 def load(path: str | PathLike[str]) -> Explanation:
     """Open a record that this or any earlier release saved."""
-    text = Path(path).read_text(encoding="utf-8-sig", errors="surrogateescape")
+    text = decode(read_file(path, of_any_size=True))
     return Explanation(Record.from_json(text, str(path)))
 
 

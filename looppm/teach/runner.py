@@ -13,14 +13,13 @@ import signal
 import subprocess
 import sys
 from copy import deepcopy
-from importlib.util import find_spec
 from itertools import dropwhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from looppm import ir
-from looppm.core.errors import InputError, LooppmError
+from looppm.core.errors import InputError, require_extra
 from looppm.llvm.dialect import LLVMDialect
 from looppm.llvm.names import escape
 
@@ -75,10 +74,7 @@ def require_runnable(module: Any, otherwise: str) -> None:
             "the module cannot be run, because it does not define main; "
             "add one that calls the code and prints its results"
         )
-    if find_spec("llvmlite") is None:
-        raise LooppmError(
-            "running a program needs llvmlite; install it with: pip install 'looppm[run]'"
-        )
+    require_extra("run", "llvmlite", "running a program")
 
 
 def run_program(text: str, time_limit: float) -> tuple[Behavior, int]:

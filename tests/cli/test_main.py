@@ -1,4 +1,4 @@
-"""Choosing a subcommand, and how a command ends."""
+"""Choosing a subcommand, and starting it."""
 
 import os
 import subprocess
@@ -7,13 +7,7 @@ from importlib.metadata import version
 
 import pytest
 
-from support.commands import NEST, run
-
-
-def start(*arguments, **streams):
-    command = [sys.executable, "-m", "looppm", *arguments]
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
-    return subprocess.run(command, input=NEST, text=True, timeout=60, **streams)
+from support.commands import NEST, run, start
 
 
 def test_the_version_is_that_of_the_package():
@@ -45,41 +39,10 @@ def test_a_missing_or_unknown_command_is_bad_usage(arguments, message):
     assert message in stderr
 
 
-def test_an_interruption_is_reported_in_a_line(mocker):
-    mocker.patch("looppm.run", side_effect=KeyboardInterrupt)
-    assert run("opt", stdin=NEST) == (130, "", "looppm: interrupted\n")
-
-
 def test_a_bug_keeps_its_traceback(mocker):
     mocker.patch("looppm.run", side_effect=ZeroDivisionError)
     with pytest.raises(ZeroDivisionError):
         run("opt", stdin=NEST)
-
-
-@pytest.fixture
-def closed_pipe():
-    reader, writer = os.pipe()
-    os.close(reader)
-    yield writer
-    os.close(writer)
-
-
-def test_a_closed_pipe_ends_in_silence(closed_pipe):
-    process = start("opt", stdout=closed_pipe)
-    assert (process.returncode, process.stderr) == (141, "")
-
-
-def test_a_closed_pipe_may_be_the_one_for_the_trace(closed_pipe):
-    process = start("opt", "-debug-pass-manager", stderr=closed_pipe)
-    assert (process.returncode, process.stdout) == (141, "")
-
-
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
-def test_a_full_disk_is_one_error():
-    with open("/dev/full", "w") as full:
-        process = start("opt", stdout=full)
-    assert process.returncode == 1
-    assert process.stderr == "looppm: error: <stdout>: cannot write it: No space left on device\n"
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/stdout"), reason="there is no /dev/stdout")

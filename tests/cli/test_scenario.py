@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from support.commands import run
 
 SCENARIO = {
@@ -29,3 +31,10 @@ def test_a_bad_line_is_named():
     status, _, stderr = run("scenario", stdin=TWO + "{nonsense\n")
     assert status == 1
     assert stderr.startswith("looppm: error: <stdin>:3")
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"), [("declare void @f()", "LLVM IR"), ('{"format": "looppm-run"}', "a saved")]
+)
+def test_another_kind_of_file_is_named(text, kind):
+    assert f"<stdin>: this looks like {kind}" in run("scenario", stdin=text).stderr

@@ -1,6 +1,5 @@
 """An output file is replaced whole or not at all."""
 
-import errno
 import os
 import stat
 
@@ -36,13 +35,6 @@ def test_the_input_may_be_the_output(output):
 
 def test_a_failed_run_leaves_the_file(output):
     assert run("opt", "-o", output, stdin="nonsense").status == 1
-    assert_untouched(output)
-
-
-def test_a_failed_write_leaves_the_file(output, mocker):
-    mocker.patch("pathlib.Path.replace", side_effect=OSError(errno.ENOSPC, "No space"))
-    status, _, stderr = run("opt", "-o", output, stdin=NEST)
-    assert (status, stderr) == (1, f"looppm: error: {output}: cannot write it: No space\n")
     assert_untouched(output)
 
 

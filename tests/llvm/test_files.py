@@ -1,11 +1,15 @@
 """Reading files, and finding and running clang."""
 
+import sys
+
+import llvmlite.binding
 import pytest
 
 from looppm import llvm
 from looppm.core.errors import InputError
-from looppm.llvm import clang, files
+from looppm.llvm import clang
 from support import tools
+from support.commands import NEST
 
 
 def test_a_file_from_another_system_is_read(tmp_path):
@@ -14,13 +18,30 @@ def test_a_file_from_another_system_is_read(tmp_path):
     assert str(llvm.read(path)) == '@g = constant [1 x i8] c"\\E9"\n'
 
 
-@pytest.mark.parametrize(
-    ("data", "cause"),
-    [(b"BC\xc0\xde5\x14", "LLVM bitcode.*llvm-dis"), (b"\x7fELF\x02\0\0", "a binary file")],
-)
-def test_binary_input_is_named(data, cause):
-    with pytest.raises(InputError, match=f"<stdin>: this is {cause}"):
-        llvm.parse_bytes(data, "<stdin>")
+def test_binary_input_is_named():
+    with pytest.raises(InputError, match="<stdin>: this is a binary file"):
+        llvm.parse_bytes(b"\x7fELF\x02\0\0", "<stdin>")
+
+
+@pytest.fixture
+def bitcode():
+    return llvmlite.binding.parse_assembly(NEST).as_bitcode()
+
+
+def test_bitcode_is_read_as_its_text_would_be(bitcode, tmp_path):
+    (tmp_path / "a.bc").write_bytes(bitcode)
+    assert str(llvm.read(tmp_path / "a.bc")).endswith(str(llvm.parse(NEST)))
+
+
+def test_damaged_bitcode_is_refused(bitcode):
+    with pytest.raises(InputError, match=r"a\.bc: cannot read this bitcode: \w"):
+        llvm.parse_bytes(bitcode[:100], "a.bc")
+
+
+def test_without_llvmlite_bitcode_gets_both_remedies(bitcode, monkeypatch):
+    monkeypatch.setitem(sys.modules, "llvmlite", None)
+    with pytest.raises(InputError, match=r"llvm-dis.*pip install 'looppm\[run\]'"):
+        llvm.parse_bytes(bitcode, "a.bc")
 
 
 def test_what_cannot_be_opened_is_named(tmp_path):
@@ -29,14 +50,7 @@ def test_what_cannot_be_opened_is_named(tmp_path):
             llvm.read(path)
 
 
-def test_huge_input_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "SIZE_LIMIT", 1 << 20)
-    (tmp_path / "a.ll").write_text(" " * (2 << 20))
-    with pytest.raises(InputError, match="over 1 MB"):
-        llvm.read(tmp_path / "a.ll")
-
-
-@pytest.mark.parametrize(("name", "symbol"), [("a.c", "f"), ("a.cc", "_Z1fi")])
+@pytest.mark.parametrize(("name", "symbol"), [("a.c", "f"), ("A.Cpp", "_Z1fi")])
 def test_source_code_is_compiled_with_names_and_without_optnone(tmp_path, name, symbol):
     tools.find("clang++-22")
     (tmp_path / name).write_text("int f(int count) { return count + STEP; }")

@@ -122,22 +122,3 @@ def test_pointees_are_forgotten_where_only_a_newer_llvm_could_read_the_module():
 )
 def test_rare_spellings_survive(text):
     assert_survives(text)
-
-
-@pytest.mark.parametrize(
-    ("opening", "middle", "closing"), [("[1 x ", "i8", "]"), ("{", "i8", "}"), ("", "i8", "*")]
-)
-def test_the_deepest_nesting_allowed_fits_on_the_stack(opening, middle, closing):
-    type = opening * 198 + middle + closing * 198
-    module = llvm.parse(f"define {type} @f({type} %x) {{ ret {type} %x }}")
-    assert list(module.dialect.problems(module.functions["f"])) == []
-    assert str(module).count(closing) >= 3 * 198
-
-
-def test_the_deepest_constants_allowed_fit_on_the_stack():
-    address = "getelementptr (i8, ptr " * 199 + "@g" + ", i64 1)" * 199
-    value = "i8 1"
-    for depth in range(1, 200):
-        value = f"{'[1 x ' * depth}i8{']' * depth} [{value}]"
-    text = f"@g = global ptr {address}\n@h = global {value}\n"
-    assert str(llvm.parse(text)) == text

@@ -1,6 +1,8 @@
-"""Running the `looppm` command inside the test's own process, and a module to run it on."""
+"""Running the `looppm` command, mostly inside the test's own process, and a module to run it on."""
 
 import io
+import subprocess
+import sys
 from contextlib import redirect_stderr, redirect_stdout
 from typing import NamedTuple
 from unittest import mock
@@ -65,6 +67,13 @@ def opt(*arguments, stdin=""):
     outcome = run("opt", *arguments, stdin=stdin)
     assert outcome.status == 0, outcome.stderr
     return outcome
+
+
+def start(*arguments, input=NEST, **options):
+    """Run `looppm` as a process of its own, for what only a process can show."""
+    command = [sys.executable, "-m", "looppm", *map(str, arguments)]
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+    return subprocess.run(command, input=input, text=True, timeout=120, **options)
 
 
 def _stream(data=b""):

@@ -1,12 +1,9 @@
 """The host for xDSL: `func` functions whose blocks end in `cf` branches."""
 
-from importlib.util import find_spec
+from looppm.core.errors import require_extra
 
-if find_spec("xdsl") is None:
-    raise ModuleNotFoundError(
-        "the xDSL host needs xdsl; install it with: pip install 'looppm[xdsl]'", name="xdsl"
-    )
+require_extra("xdsl", "xdsl", "the xDSL host", ModuleNotFoundError)
 
-from looppm.hosts.xdsl.host import XdslHost
+from looppm.hosts.xdsl.host import XdslHost  # noqa: E402
 
 __all__ = ["XdslHost"]

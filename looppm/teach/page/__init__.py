@@ -5,13 +5,10 @@ time. Nothing from the input is ever parsed as markup: it travels as compressed 
 the scripts put it into text nodes.
 """
 
-from importlib.util import find_spec
+from looppm.core.errors import require_extra
 
-from looppm.core.errors import LooppmError
+require_extra("report", "pygraphviz", "a page")
 
-if find_spec("pygraphviz") is None:
-    raise LooppmError("a page needs pygraphviz; install it with: pip install 'looppm[report]'")
-
-from looppm.teach.page.document import render, render_inline
+from looppm.teach.page.document import render, render_inline  # noqa: E402
 
 __all__ = ["render", "render_inline"]
