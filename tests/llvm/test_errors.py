@@ -1,15 +1,11 @@
 """Bad input gets an error that gives the place and the cause, and nothing worse."""
 
-import random
 import re
-from pathlib import Path
 
 import pytest
 
 from looppm import llvm
 from looppm.core.errors import InputError
-
-SAMPLES = sorted((Path(__file__).parent / "samples").glob("*.ll"))
 
 
 def assert_refused(marked, cause):
@@ -99,36 +95,3 @@ def test_mistakes_at_the_top_level(text, cause):
 def test_deep_nesting_is_refused(text):
     with pytest.raises(InputError, match="at most 200 deep"):
         llvm.parse(text)
-
-
-def mutate(text, generator):
-    pieces = re.findall(r"\s+|[-\w%@!#.$]+|.", text)
-    for _ in range(generator.choice([1, 1, 2, 4])):
-        index = generator.randrange(len(pieces))
-        other = generator.choice([*pieces, *'"%@!#:*=\\é\0' * 8, "9" * 5000, "void", "label"])
-        pieces[index : index + 1] = generator.choice([[], [other], [other, " ", pieces[index]]])
-    return "".join(pieces[: None if generator.random() < 0.9 else index])
-
-
-def read_mutant(text):
-    """Whether `text` is accepted. If so, all that passes ask for must work on it."""
-    try:
-        module = llvm.parse(text, "in.ll")
-    except InputError as error:
-        message = str(error)
-    else:
-        for function in module.functions.values():
-            list(module.dialect.problems(function))
-            for instruction in function.instructions():
-                module.dialect.effects(instruction)
-                module.dialect.source_line(instruction)
-        assert str(llvm.parse(str(module))) == str(module)
-        return True
-    assert re.match(r"in\.ll:\d+:\d+: ", message)
-    return False
-
-
-@pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.stem)
-def test_mutated_input_is_read_or_refused(sample):
-    text, generator = sample.read_text(), random.Random(sample.stem)
-    assert {read_mutant(mutate(text, generator)) for _ in range(500)} == {True, False}

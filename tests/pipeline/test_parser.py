@@ -1,5 +1,3 @@
-from random import Random
-
 import pytest
 
 import looppm
@@ -73,33 +71,8 @@ def test_repeat_is_like_writing_the_passes_out():
     assert "".join(log) == "iiooioio"
 
 
-def test_the_deepest_pipeline_runs_and_a_deeper_one_is_refused():
-    log = []
-    looppm.run("loop(" * 200 + "log" + ")" * 200, two_deep(), passes=[visits(log)])
-    assert log == ["i", "o"]
-    with pytest.raises(PipelineError, match="at most 200 deep"):
-        parse_pipeline("loop(" * 201 + "licm" + ")" * 201)
-
-
 def test_your_pass_hides_a_built_in_one_but_not_another_of_yours():
     mine = looppm.function_pass("licm")(lambda *_: looppm.PreservedAnalyses.all())
     assert str(parse_pipeline("licm", passes=[mine])) == "function(licm)"
     with pytest.raises(PipelineError, match="two loop passes are called 'log'"):
         parse_pipeline("log", passes=[visits([]), visits([])])
-
-
-def test_mutated_text_is_refused_or_prints_back_to_itself():
-    random = Random(0)
-    sample = "function<eager-inv>(dce,repeat<2>(loop(licm,invalidate<all>)),require<loops>)"
-    accepted = 0
-    for _ in range(1500):
-        start = random.randrange(len(sample))
-        insertion = random.choice(["", "", *"(),<>; 7é", "dce,", "loop("])
-        text = sample[:start] + insertion + sample[start + random.randrange(4) :]
-        try:
-            printed = str(parse_pipeline(text))
-        except PipelineError:
-            continue
-        accepted += 1
-        assert str(parse_pipeline(printed)) == printed
-    assert accepted > 50

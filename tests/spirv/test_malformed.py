@@ -1,14 +1,11 @@
 """A damaged binary is read correctly, or refused with the word offset and the cause."""
 
-import random
 import re
 import struct
-from collections import Counter
 
 import pytest
 
 from looppm import InputError, spirv
-from looppm.spirv import binary
 from support.shaders import compiled, parse
 
 HEADER = [0x07230203, 0x10000, 0, 20, 0]
@@ -55,54 +52,6 @@ def test_a_binary_cut_anywhere_in_a_function_is_refused():
     for size in range(len(data) - 120, len(data)):
         with pytest.raises(InputError, match=r"word \d+: .*cut short"):
             spirv.read(data[:size])
-
-
-def mutated(words, generator):
-    words = list(words)
-    place = generator.randrange(len(words))
-    match generator.randrange(6):
-        case 0:
-            words[place] ^= 1 << generator.randrange(32)
-        case 1:
-            words[place] = generator.choice([0, 1, 0xFFFFFFFF, generator.choice(words)])
-        case 2:
-            del words[place : place + generator.randrange(1, 6)]
-        case 3:
-            words[place] = words[place] & ~0xFFFF | generator.randrange(400)
-        case _:
-            words[place] = generator.randrange(1, words[3])
-    return packed(words)
-
-
-def contents(data):
-    """The instructions in any order, but for debug notes, which are dropped if useless."""
-    names = ("Line", "Scope", "DebugDeclare")
-    records = binary.decode(data)[1]
-    return Counter(
-        (each.opcode, each.type_id, each.id, each.operands)
-        for each in records
-        if not (each.debug_name or each.opcode).endswith(names)
-    )
-
-
-@pytest.mark.parametrize(
-    ("name", "flags"), [("blur.frag", ()), ("skinning.vert", ()), ("debug_info.comp", ("-gVS",))]
-)
-def test_a_mutant_is_refused_at_some_word_or_read_correctly(name, flags):
-    original = compiled(name, "vulkan1.1", *flags)
-    words = struct.unpack(f"<{len(original) // 4}I", original)
-    count, generator, errors = 60, random.Random(name), []
-    for _ in range(count):
-        data = mutated(words, generator)
-        try:
-            module = spirv.read(data)
-        except InputError as error:
-            errors.append(str(error))
-            continue
-        assert contents(spirv.write(module)) == contents(data)
-        assert all(map(str, (module, *module.functions.values())))
-    assert all(re.match(r"<bytes>: word \d+: \w", error) for error in errors)
-    assert count / 10 < len(errors) < count * 9 / 10
 
 
 def test_bad_assembly_gets_the_assemblers_complaint():

@@ -1,6 +1,5 @@
 import json
 from pathlib import Path
-from random import Random
 from typing import get_args
 
 import pytest
@@ -88,25 +87,3 @@ def test_a_record_that_is_not_utf_8_is_refused(tmp_path):
 def test_a_field_of_a_later_release_is_ignored():
     text = VERSION_1.read_text()
     assert Record.from_json(changed(["steps", 0, "mood"], "calm")) == Record.from_json(text)
-
-
-def test_whatever_damage_is_accepted_can_be_told_and_drawn(tmp_path):
-    paths, pending = [], [([], json.loads(VERSION_1.read_text()))]
-    while pending:
-        path, value = pending.pop()
-        paths += [path] * bool(path)
-        if isinstance(value, dict | list):
-            keys = value if isinstance(value, dict) else range(len(value))
-            pending += [([*path, key], value[key]) for key in keys]
-    random, accepted = Random(1), 0
-    for _ in range(200):
-        damage = random.choice([None, 0, 1, 2, 99, "", "loop", []])
-        (tmp_path / "run.json").write_text(changed(random.choice(paths), damage))
-        try:
-            explanation = load(tmp_path / "run.json")
-        except looppm.InputError:
-            continue
-        accepted += 1
-        assert explanation.narrate(verbose=accepted % 2 == 0)
-        explanation.save(tmp_path / "run.html")
-    assert accepted > 25

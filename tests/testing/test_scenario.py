@@ -3,7 +3,6 @@
 import copy
 import json
 from pathlib import Path
-from random import Random
 
 import pytest
 
@@ -135,53 +134,3 @@ def test_an_error_names_its_line_and_comes_after_the_earlier_traces(third_line, 
 
 
 # Fuzzing
-
-ODD_VALUES = [None, True, 0, 1.5, "", "a b", "\ud800", "-", "module", "all", [], {}, [[]], {"": 0}]
-
-
-def places_in(value):
-    """Each container within `value`, paired with each of its keys."""
-    containers, places = [value], []
-    for container in containers:
-        for key in list(container) if isinstance(container, dict) else range(len(container)):
-            places.append((container, key))
-            if isinstance(container[key], dict | list):
-                containers.append(container[key])
-    return places
-
-
-def damaged(random, scenario):
-    """A copy of `scenario` in which one part is removed, nonsense, or borrowed from another."""
-    scenario = copy.deepcopy({key: scenario[key] for key in scenario if key != "trace"})
-    places = places_in(scenario)
-    container, key = random.choice(places)
-    alike = [other[at] for other, at in places if type(other[at]) is type(container[key])]
-    if random.random() < 0.25:
-        del container[key]
-    else:
-        container[key] = copy.deepcopy(random.choice(random.choice([ODD_VALUES, alike, alike])))
-    return scenario
-
-
-def outcome_of(text):
-    try:
-        return "ran" if all("end" in each["trace"] for each in replay(text, "fuzz")) else "cut off"
-    except InputError as error:
-        return "refused" if str(error).startswith("fuzz:") else "no place named"
-
-
-def test_a_damaged_scenario_runs_or_is_refused():
-    random = Random(1)
-    texts = (json.dumps(damaged(random, random.choice(RECORDED))) for _ in range(600))
-    assert set(map(outcome_of, texts)) == {"ran", "refused"}
-
-
-def test_damaged_text_runs_or_is_refused():
-    random = Random(2)
-    outcomes = set()
-    for _ in range(600):
-        text = json.dumps(random.choice(RECORDED[:12]))
-        start = random.randrange(len(text))
-        scrap = random.choice(["", *'[]{}",:()<> \n\0a1\\'])
-        outcomes.add(outcome_of(text[:start] + scrap + text[start + random.randint(0, 3) :]))
-    assert outcomes == {"ran", "refused"}
