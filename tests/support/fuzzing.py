@@ -35,7 +35,7 @@ PIPELINES = (
     "loop-rotate, licm<no-allowspeculation>, print<loops>, default",
 )
 DRAWINGS = (
-    'strict digraph "f" { entry=a; node [shape=box]; // note\n a -> b -> {c d} [label="x"]; d -> b }',
+    'strict digraph "f" { entry=a; node [shape=box]; //\n a -> b -> {c d} [label="x"]; d -> b }',
     "digraph { subgraph cluster { a:s0 -> b; b [label=<<i>b</i>>] } /* note */ b -> b; b -> 7 }",
     'digraph "CFG for \'f\' function" { Node0x1 [shape=record,label="{entry:\\l|{<s0>T|<s1>F}}"];'
     '\n Node0x1:s0 -> Node0x1; Node0x1:s1 -> Node0x2; Node0x2 [shape=record,label="{exit}"]; }',
