@@ -1,6 +1,9 @@
 """`-passes=default`: a good order of the built-in passes, with the reason for each position.
 
 A pass that needs what the host lacks is left out, so this runs on any IR.
+
+`loop-unroll` and `loop-reduce` are not part of it. They disguise subscripts, after which a nest can
+no longer be restructured or parallelized, so they belong at the very end of a whole pipeline.
 """
 
 from typing import NamedTuple
@@ -57,18 +60,8 @@ DEFAULT: tuple[Step | Walk, ...] = (
         ),
         "The loops that remain have new bodies.",
     ),
-    Step("instsimplify", "Unswitching made conditions constant again."),
-    Step("simplifycfg", "A loop without its dead branches may be small enough to unroll."),
-    Step("loop-unroll", "It multiplies the code, so it waits until each body is at its smallest."),
-    Step("instsimplify", "Copies that replace a whole loop have constants to fold."),
-    Step("simplifycfg", "It joins the copies into one block."),
-    Step("early-cse", "One copy can now use what the one before it loaded."),
-    Walk(
-        (Step("loop-reduce", "After unrolling, one new counter serves all the copies."),),
-        "It is the last, since the other loop passes learn more from the original counters.",
-    ),
-    Step("instsimplify", "It removes the phis that only closed the loops."),
-    Step("early-cse", "The starts and limits of the new counters have parts in common."),
+    Step("instsimplify", "It folds those conditions, and the phis that only closed the loops."),
+    Step("early-cse", "What licm has just hoisted may have been computed there already."),
     Step("adce", "Unlike dce it removes cycles, such as counters that lost their users."),
     Step("simplifycfg", "The canonical form's empty blocks are of no more use."),
     Step("dce", "It takes what is left, and is the only cleanup that runs on your own IR."),

@@ -9,14 +9,12 @@ from pathlib import Path
 import pytest
 
 import looppm
-from looppm.pipeline.default import default_text
 from support import openmp, programs, tools
 
 TEXTBOOK = programs.FOLDER / "parallel" / "textbook.c"
 SHAPES = programs.FOLDER / "parallel" / "shapes.c"
 WITH_LIFETIMES = ("-O1", "-Xclang", "-disable-llvm-passes")
-# Unrolling by a factor, and what follows it, would disguise the subscripts.
-PREPARATIONS = {"mem2reg": "mem2reg", "default": default_text().partition(",loop-unroll,")[0]}
+PREPARATIONS = ["mem2reg", "default"]
 ALWAYS = "loop-parallelize<teams=3;min-trips=1>"
 
 
@@ -51,9 +49,7 @@ def backward(tmp_path_factory):
 @pytest.mark.parametrize("before", ["mem2reg", "default"])
 def test_textbook_kernels_are_taken_at_their_outermost_independent_loop(before, backward):
     ir = programs.ir_of(TEXTBOOK, "-g")
-    after, depths = parallelized(
-        ir, f"function({PREPARATIONS[before]}),loop-parallelize<teams=2;min-trips=8>"
-    )
+    after, depths = parallelized(ir, f"function({before}),loop-parallelize<teams=2;min-trips=8>")
     kernels = [name for name in looppm.llvm.parse(ir).functions if name.startswith("k_")]
     expected = {name: {1} for name in kernels} | {"k_jacobi": {2}}
     assert {name: set(found) for name, found in depths.items()} == expected
@@ -67,7 +63,7 @@ def test_textbook_kernels_are_taken_at_their_outermost_independent_loop(before, 
 )
 def test_unusual_loops_print_the_same(flags, before, backward):
     ir = programs.ir_of(SHAPES, *flags)
-    after, depths = parallelized(ir, f"function({PREPARATIONS[before]}),{ALWAYS}")
+    after, depths = parallelized(ir, f"function({before}),{ALWAYS}")
     openmp.verify(after)
     if before == "mem2reg":
         kernels = {name for name in looppm.llvm.parse(ir).functions if name.startswith("k_")}
