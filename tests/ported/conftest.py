@@ -6,15 +6,8 @@ A test that takes `run` runs twice: on networkx graphs, and on the same graphs a
 import pytest
 
 from looppm import AnalysisSet
-from looppm.hosts import SsaHost
 from looppm.testing import as_llvm
 from looppm.testing.scenario_host import ScenarioHost
-
-
-class LlvmHost(SsaHost):
-    """Bundles the same stand-in for scalar evolution as the scenarios do."""
-
-    loop_analyses = ScenarioHost.loop_analyses
 
 
 @pytest.fixture(params=["networkx", "llvm"])
@@ -24,7 +17,7 @@ def run(request, mocks):
     def run_on_host(pipeline, graphs):
         if request.param == "networkx":
             return mocks.run(pipeline, graphs, host=ScenarioHost())
-        return mocks.run(pipeline, as_llvm(graphs), host=LlvmHost())
+        return mocks.run(pipeline, as_llvm(graphs))
 
     return run_on_host
 
