@@ -3,13 +3,22 @@
 import inspect
 import math
 import operator
+import re
 from functools import cache
 from itertools import product
 
 import pytest
 
 from looppm.fold import floats, literals, simplify
-from looppm.fold.patterns import rule
+from looppm.fold.expressions import Expression
+from looppm.fold.patterns import CONSTANT_VARIABLES, rule
+from looppm.fold.rewrites import (
+    BITCAST_REWRITES,
+    FLOAT_REWRITES,
+    INTEGER_REWRITES,
+    REWRITES,
+    rewrite,
+)
 from looppm.fold.rules import BITCAST_RULES, FLOAT_RULES, INTEGER_RULES, RULES
 from looppm.fold.subject import subject_of
 from looppm.ir import BOOLEAN, FloatType, Instruction, IntegerConstant, IntegerType, LocalValue
@@ -47,6 +56,8 @@ def samples(name, width):
     """Values for a variable that a condition looks into."""
     type = IntegerType(width)
     values = [unknown(name, width), *(IntegerConstant(type, n) for n in range(2**width))]
+    if name in CONSTANT_VARIABLES:
+        return values[1:]
     if width > 1:
         values += [Instruction(cast, type, [unknown(name, 1)]) for cast in ("zext", "sext")]
         return [*values, Instruction("or", type, [values[-2], IntegerConstant(type, 2)])]
@@ -76,7 +87,9 @@ def instances(rule, pattern, widths):
     where it can do harm is the part that becomes the result.
     """
     examined = inspect.signature(rule.condition).parameters if rule.condition else ()
-    flag_sets = [(), *([flag] for flag in FLAGS.get(rule.result.opcode, ()))]
+    examined = {*examined, *CONSTANT_VARIABLES}
+    is_reused = rule.result.text in rule.pattern.text
+    flag_sets = [(), *([flag] for flag in FLAGS.get(rule.result.opcode, ()) if is_reused)]
     for typed in (each for width in widths for each in typings(pattern, width)):
         found = leaves(typed)
         variables = {term.text: width for term, width in found if not term.is_literal}
@@ -93,11 +106,19 @@ def instances(rule, pattern, widths):
             yield build(typed, values, {rule.result.text: frozenset(flags)})
 
 
-def check(rule):
+def made(value):
+    """`value`, with instructions for its expressions."""
+    if not isinstance(value, Expression):
+        return value
+    operands, predicate = map(made, value.operands), value.predicate
+    return Instruction(value.opcode, value.type, operands, flags=value.flags, predicate=predicate)
+
+
+def check(rule, widths=WIDTHS):
     applications = 0
-    for instruction in instances(rule, rule.pattern, WIDTHS):
+    for instruction in instances(rule, rule.pattern, widths):
         if result := rule.apply(rule.pattern, subject_of(instruction)):
-            assert_refines(result, instruction)
+            assert_refines(made(result), instruction)
             applications += 1
     assert applications, "the rule never applies"
 
@@ -105,6 +126,12 @@ def check(rule):
 @pytest.mark.parametrize("rule", INTEGER_RULES, ids=lambda rule: rule.text)
 def test_an_integer_rule_holds_for_all_narrow_inputs(rule):
     check(rule)
+
+
+@pytest.mark.parametrize("rule", INTEGER_REWRITES, ids=lambda rule: rule.text)
+def test_an_integer_rewrite_holds_for_all_narrow_inputs(rule):
+    variables = {term for term, _ in leaves(next(typings(rule.pattern, 1))) if not term.is_literal}
+    check(rule, {4: (1, 2), 3: (1, 2, 3)}.get(len(variables), WIDTHS))
 
 
 @pytest.mark.parametrize(
@@ -115,6 +142,10 @@ def test_an_integer_rule_holds_for_all_narrow_inputs(rule):
         "(select p x undef) -> x",
         "(select p (or p y) p) -> (or p y)",
         "(and x undef) -> undef",
+        "(sub 0 (sdiv x c)) -> (sdiv x (sub 0 c))",
+        "(sdiv (sub 0 x) (sub 0 y)) -> (sdiv x y)",
+        "(sdiv (sub nsw 0 x) (sub nsw 0 y)) -> (sdiv x y)",
+        "(shl x 1) -> (add x x)",
     ],
 )
 def test_a_wrong_rule_is_caught(text):
@@ -132,6 +163,22 @@ def test_simplify_finds_each_rule_in_every_order():
 
 def test_no_table_escapes_these_tests():
     assert RULES == INTEGER_RULES + FLOAT_RULES + BITCAST_RULES
+    assert REWRITES == INTEGER_REWRITES + FLOAT_REWRITES + BITCAST_REWRITES
+
+
+def test_the_rules_of_simplify_make_nothing_new():
+    for each in RULES:
+        assert each.result.is_literal or each.result.text in each.pattern.text
+
+
+def test_a_rewrite_drops_promises_and_keeps_only_shared_permissions():
+    x, two = LocalValue(DOUBLE), floats.from_number(DOUBLE, 2.0)
+    inner = Instruction("fmul", DOUBLE, [x, two], flags=frozenset({"reassoc", "nnan"}))
+    outer = Instruction("fmul", DOUBLE, [inner, two], flags=frozenset({"reassoc", "nnan", "nsz"}))
+    result = rewrite(subject_of(outer))
+    assert (result.opcode, result.flags) == ("fmul", {"reassoc"})
+    assert result.operands == (x, floats.from_number(DOUBLE, 4.0))
+    assert list(x.users) == [inner]
 
 
 # Floating point
@@ -139,7 +186,7 @@ def test_no_table_escapes_these_tests():
 DOUBLE = FloatType("double", 64)
 ORDINARY = [1.0, -1.0, 0.5, -4.0]
 SPECIAL = [0.0, -0.0, math.inf, -math.inf, math.nan, 1e308, 0.1]
-OPERATIONS = {**floats.OPERATIONS, "fneg": operator.neg}
+OPERATIONS = {**floats.OPERATIONS, "fneg": operator.neg, "xor": operator.xor}
 
 
 def value_of(term, numbers):
@@ -161,6 +208,24 @@ def value_of(term, numbers):
     return None if "nnan" in term.flags and any(map(math.isnan, [result, *operands])) else result
 
 
+@pytest.mark.parametrize("rule", FLOAT_REWRITES, ids=lambda rule: rule.text)
+def test_a_float_rewrite_holds_wherever_it_applies(rule):
+    pattern, applications = rule.pattern, 0
+    is_loose = pattern.flags & {"reassoc", "arcp"}
+    numbers = ORDINARY if is_loose else ORDINARY + SPECIAL
+    names = [name for name in "xyzcd" if name in re.findall(r"\w+", pattern.text)]
+    for choice in product(numbers, repeat=len(names)):
+        given = dict(zip(names, choice, strict=True))
+        constants = {
+            name: floats.from_number(DOUBLE, given[name]) for name in "cd" if name in given
+        }
+        if rule.apply(pattern, subject_of(float_instruction(pattern, constants, pattern.flags))):
+            old, new = (value_of(term, given) for term in (pattern, rule.result))
+            assert repr(new) == repr(old) or ("nsz" in pattern.flags and new == old), given
+            applications += 1
+    assert applications
+
+
 @pytest.mark.parametrize("rule", FLOAT_RULES, ids=lambda rule: rule.text)
 def test_a_float_rule_holds_for_special_numbers(rule):
     # To reassociate is to pretend that nothing rounds or overflows.
@@ -173,11 +238,11 @@ def test_a_float_rule_holds_for_special_numbers(rule):
 
 def float_instruction(term, x, flags):
     if term.is_literal:
-        return literals.constant_named(term.text, DOUBLE)
+        return literals.constant_named(term.text, BOOLEAN if term.text == "true" else DOUBLE)
     if not term.opcode:
         return x.setdefault(term.text, LocalValue(DOUBLE))
     operands = [float_instruction(each, x, each.flags) for each in term.operands]
-    type = BOOLEAN if term.opcode == "fcmp" else DOUBLE
+    type = BOOLEAN if term.opcode in ("fcmp", "xor") else DOUBLE
     return Instruction(term.opcode, type, operands, flags=flags, predicate=term.predicate)
 
 

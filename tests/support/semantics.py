@@ -120,8 +120,10 @@ def assert_refines(new, old):
     assert new.type == old.type
     for inputs in all_inputs(old):
         allowed = outcomes(old, inputs)
-        if POISON not in allowed and UNDEFINED not in allowed:
-            assert outcomes(new, inputs) <= allowed, f"{show(old)} -> {show(new)} with {inputs}"
+        if UNDEFINED not in allowed:
+            found = outcomes(new, inputs)
+            is_allowed = UNDEFINED not in found if POISON in allowed else found <= allowed
+            assert is_allowed, f"{show(old)} -> {show(new)} with {inputs}"
 
 
 def show(value):

@@ -61,7 +61,7 @@ def _records(whole: Form, job: Job, ids: Ids) -> list[tuple[Form, Record]]:
         if value is whole and value.type != ir.VOID:
             new.number = ids.id_of(job.instruction)
         records.extend((value, record) for record in writer.records(new))
-        return ir.OpaqueConstant(value.type, new.number)
+        return ir.OpaqueConstant(value.type, ids.find(new))
 
     written(whole)
     return records

@@ -121,7 +121,9 @@ class Shadows:
         value = self._real(answer, _is_signed(type))
         if value is None or value.type == type:
             return value
-        return Form("bitcast", type, (value,))
+        if isinstance(value, ir.Instruction) and value.opcode == "bitcast":
+            (value,) = value.operands
+        return value if value.type == type else Form("bitcast", type, (value,))
 
     def _real(self, value: ir.Value, is_signed: bool) -> ir.Value | None:
         if isinstance(value, _Shadow | _Unknown):
@@ -130,9 +132,9 @@ class Shadows:
         if not isinstance(value, Expression):
             return _constant(value, type)
         is_select = value.opcode == "select"
-        if is_select and self._job.dialect.version < (1, 4):
-            if value.operands[0].type != with_scalar(type, ir.BOOLEAN):
-                return None
+        needs_lanes = is_select and self._job.dialect.version < (1, 4)
+        if needs_lanes and value.operands[0].type != with_scalar(type, ir.BOOLEAN):
+            return None
         for_constants = is_signed if is_select else next(self._written_signs(), is_signed)
         operands = [
             self._real(each, for_constants if isinstance(each, ir.Constant) else is_signed)
