@@ -1,9 +1,11 @@
 """Analyses that read IR and never edit it."""
 
+from looppm.analyses import loop_facts
 from looppm.analyses.aliasing import AliasAnalysis, Aliasing, AliasResult
 from looppm.analyses.dominators import DominatorTree, DominatorTreeAnalysis
 from looppm.analyses.forest import LoopAnalysis, LoopForest
 from looppm.analyses.loop import Loop
+from looppm.analyses.must_execute import MustExecute
 from looppm.analyses.nest import LoopNest, LoopNestAnalysis
 from looppm.analyses.orders import postorder, reverse_postorder
 from looppm.analyses.post_dominators import PostDominatorTree, PostDominatorTreeAnalysis
@@ -21,8 +23,10 @@ __all__ = [
     "LoopForest",
     "LoopNest",
     "LoopNestAnalysis",
+    "MustExecute",
     "PostDominatorTree",
     "PostDominatorTreeAnalysis",
+    "loop_facts",
     "postorder",
     "reverse_postorder",
 ]

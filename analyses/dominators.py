@@ -38,11 +38,16 @@ class GraphChange:
 
 
 class DominatorTree:
-    """The dominator tree of one function, on any host."""
+    """The dominator tree of one function, on any host.
+
+    `block in tree` says whether a block is reachable, and iterating gives those in preorder. After
+    an edit, `updater.sync()` or `looppm.loops.synchronize` updates it in place.
+    """
 
     def __init__(self, host: Any, function: Any) -> None:
         self.graph = ControlFlowGraph(host, function)
         self.root = host.entry(function)
+        """The entry block."""
         parents = {}
         if self.root is not None:
             parents = immediate_dominators(self.graph.read_from(self.root), self.graph.predecessors)
@@ -84,7 +89,7 @@ class DominatorTree:
     # Updating in place
 
     def add_split_block(self, block: Any, sources: Collection[Any], target: Any) -> None:
-        """Edges from `sources` to `target` now pass through the new `block`.
+        """Internal: edges from `sources` to `target` now pass through the new `block`.
 
         This is a quicker `update` for the commonest edit. With no sources, `block` is the entry.
         """
@@ -104,7 +109,7 @@ class DominatorTree:
         self.tree.set_parents(parents)
 
     def update(self, edited: Iterable[Any]) -> GraphChange:
-        """Catch up with edits, given the surviving blocks whose successors changed.
+        """Internal: catch up with edits, given the surviving blocks whose successors changed.
 
         New blocks are found by following edges, and blocks no longer reached are dropped.
         """
@@ -126,7 +131,7 @@ class DominatorTree:
         return change
 
     def resynchronize(self) -> GraphChange:
-        """Catch up with any edits at all, by comparing every reachable block with the snapshot."""
+        """Internal: catch up with any edits, by comparing each block with the snapshot."""
         host, function, known = self.graph.host, self.graph.function, self.graph.successors
         if host.entry(function) == self.root:
             return self.update(

@@ -31,11 +31,12 @@ from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey
 class LoopForest:
     """The loops of one function. Iterating gives all of them, each before its children."""
 
-    def __init__(self, domtree: DominatorTree, context: Context | None = None) -> None:
+    def __init__(self, domtree: DominatorTree) -> None:
         self.graph = domtree.graph
         self.host = self.graph.host
         self.function = self.graph.function
-        self._context = context
+        self._context: Context | None = None
+        """Says which pass is running, so that a deleted loop can name who deleted it."""
         self._innermost: dict[Any, Loop] = {}
         blocks = sorted(domtree.tree.ranks, key=domtree.tree.ranks.__getitem__)
         headers, enclosing = find_loops(domtree, blocks)
@@ -65,7 +66,7 @@ class LoopForest:
         return isinstance(other, LoopForest) and self.shape() == other.shape()
 
     def shape(self) -> dict[Any, tuple[Any, frozenset[Any]]]:
-        """For each header, the header of the parent loop and the loop's own blocks."""
+        """Internal: for each header, the header of the parent loop and the loop's own blocks."""
         return {
             loop._header: (parent and parent._header, frozenset(loop._own_blocks))
             for loop, parent in self.tree.parents.items()
@@ -74,11 +75,11 @@ class LoopForest:
     # The edges, as they are now
 
     def successors(self, block: Any) -> tuple[Any, ...]:
-        """The blocks that `block` may branch to, one per edge."""
+        """Internal: the blocks that `block` may branch to, one per edge."""
         return tuple(self.host.successors(self.function, block))
 
     def predecessors(self, block: Any) -> list[Any]:
-        """The blocks that branch to `block`, each once; unreachable ones if the host lists them."""
+        """Internal: the sources of edges to `block`, each once; unreachable ones if known."""
         if hasattr(self.host, "predecessors"):
             return list(dict.fromkeys(self.host.predecessors(self.function, block)))
         return list(dict.fromkeys(self.graph.predecessors.get(block, ())))
@@ -92,7 +93,7 @@ class LoopForest:
     # Updating in place
 
     def add_block(self, block: Any, loop: Loop | None) -> None:
-        """Make `loop` the innermost loop of `block`; None takes it out of all loops."""
+        """Internal: make `loop` the innermost loop of `block`; None takes it out of all loops."""
         if (former := self._innermost.pop(block, None)) is not None:
             del former._own_blocks[block]
         if loop is not None:
@@ -106,7 +107,7 @@ class LoopForest:
         before_removing: Callable[[Loop], object] = lambda loop: None,
         root: Loop | None = None,
     ) -> ForestChange:
-        """Catch up with the `change` that `domtree.update` found.
+        """Internal: catch up with the `change` that `domtree.update` found.
 
         `before_removing` sees each vanishing loop while the forest is still as it was. If `root`
         is given and a loop appears around it, the object `root` becomes that outer loop.
@@ -131,7 +132,7 @@ class LoopForest:
         running = self._context and self._context.running
         for loop in loops:
             loop.is_deleted = True
-            loop._epitaph = (loop.name, running[0].name if running else "an update of the forest")
+            loop._deletion = (loop.name, running[0].name if running else "an update of the forest")
         self.tree.remove(loops)
 
 
@@ -143,7 +144,9 @@ class LoopAnalysis(Analysis[LoopForest]):
     key = StandardKey.LOOPS
 
     def run(self, function: Any, analyses: AnalysisManager) -> LoopForest:
-        return LoopForest(analyses.get_result(DominatorTreeAnalysis, function), analyses.context)
+        forest = LoopForest(analyses.get_result(DominatorTreeAnalysis, function))
+        forest._context = analyses.context
+        return forest
 
     def invalidate(
         self, result: LoopForest, unit: Any, preserved: PreservedAnalyses, invalidator: Invalidator

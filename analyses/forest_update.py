@@ -39,11 +39,11 @@ class ForestChange:
     moved: list[Loop]
     """The loops that have another parent than before."""
     edited: list[Loop]
-    """The surviving loops that the edit was in. Those around them may be left out."""
+    """Internal: the surviving loops that the edit was in. Those around them may be left out."""
     floor: Loop | None
-    """One of those that is known to have the same entries, exits and back edges as before."""
+    """Internal: one of those that is known to keep its entries, exits and back edges."""
     blocks: list[Any]
-    """The blocks whose loop was looked for anew."""
+    """Internal: the blocks whose loop was looked for anew."""
 
 
 class ForestUpdate:

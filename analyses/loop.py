@@ -27,10 +27,19 @@ class Loop:
     Once removed from the forest it still answers `name`, `function` and `is_deleted`.
     """
 
-    __slots__ = ("_epitaph", "_forest", "_header", "_own_blocks", "function", "is_deleted", "marks")
+    __slots__ = (
+        "_deletion",
+        "_forest",
+        "_header",
+        "_own_blocks",
+        "function",
+        "is_deleted",
+        "marks",
+    )
 
     def __init__(self, forest: LoopForest, header: Any) -> None:
         self.function = forest.function
+        """The function it is in."""
         self.is_deleted = False
         """Whether it has been removed from the forest."""
         self.marks: set[str] = set()
@@ -38,21 +47,21 @@ class Loop:
         self._forest = forest
         self._header = header
         self._own_blocks: dict[Any, None] = {}
-        self._epitaph: tuple[str, str] | None = None
+        self._deletion: tuple[str, str] | None = None
         """Its last name, and who removed it."""
 
     @property
     def name(self) -> str:
         """The name of its header."""
-        if self._epitaph is not None:
-            return self._epitaph[0]
+        if self._deletion is not None:
+            return self._deletion[0]
         return block_name(self._forest.host, self.function, self._header)
 
     @property
     def forest(self) -> LoopForest:
         """The forest it belongs to."""
-        if self._epitaph is not None:
-            name, remover = self._epitaph
+        if self._deletion is not None:
+            name, remover = self._deletion
             raise ContractError(
                 f"loop {name} was deleted by {remover}, so it has no blocks or relatives any more. "
                 "Read what you need before deleting a loop, or test loop.is_deleted first."
@@ -102,19 +111,19 @@ class Loop:
     @property
     def header(self) -> Any:
         """The block through which control enters."""
-        _ = self.forest
+        _ = self.forest  # Raises if the loop was deleted.
         return self._header
 
     @property
     def blocks(self) -> LoopBlocks:
         """All its blocks, those of inner loops included: the header, then reverse postorder."""
-        _ = self.forest
+        _ = self.forest  # Raises if the loop was deleted.
         return LoopBlocks(self)
 
     @property
     def own_blocks(self) -> Collection[Any]:
         """Its blocks that are in no inner loop."""
-        _ = self.forest
+        _ = self.forest  # Raises if the loop was deleted.
         return self._own_blocks.keys()
 
     @property

@@ -22,7 +22,10 @@ from looppm.ir.cleanup import known_successor
 
 
 class MustExecute:
-    """`instruction in MustExecute(loop)`. It describes the loop as it was when first asked."""
+    """The instructions that are certain to run once `loop` is entered. Ask with `in`.
+
+    It describes the loop as it was when first asked.
+    """
 
     def __init__(self, loop: Loop) -> None:
         self._loop = loop

@@ -8,12 +8,15 @@ from looppm.core.level import Level
 
 
 class LoopNest:
-    """What a loop-nest pass receives. `loops` is a snapshot, outer levels first."""
+    """A loop with all those inside it: what a loop-nest pass receives."""
 
     def __init__(self, outermost: Loop) -> None:
         self.outermost = outermost
+        """The loop that contains the others."""
         self.function = outermost.function
+        """The function it is in."""
         loops = [outermost]
+        """A snapshot of all its loops, level by level from the outermost."""
         for loop in loops:
             loops += loop.children
         self.loops = tuple(loops)

@@ -51,7 +51,7 @@ class PostDominatorTree:
         self.roots = _find_roots(self._successors, predecessors)
         """The blocks where paths are taken to end."""
         self.reversed = DominatorTree(_ReversedHost(), {_Virtual.EXIT: self.roots, **predecessors})
-        """The dominator tree of the reversed graph. Its root is the virtual exit."""
+        """Internal: the dominator tree of the reversed graph. Its root is the virtual exit."""
 
     def __contains__(self, block: Any) -> bool:
         return block in self._successors

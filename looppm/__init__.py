@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from looppm import analyses, events, hosts, ir, loops, protocols
 from looppm.analyses import Loop, LoopNest
 from looppm.core.analysis import Analysis, function_analysis, loop_analysis, module_analysis
-from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.analysis_manager import AnalysisManager, OuterProxy
 from looppm.core.errors import (
     ContractError,
     HostError,
@@ -23,9 +23,17 @@ from looppm.core.pass_manager import (
     ModulePassManager,
     ModuleToFunctionPassAdaptor,
 )
-from looppm.core.passes import Pass, function_pass, loop_nest_pass, loop_pass, module_pass
+from looppm.core.passes import (
+    DefinedPass,
+    Pass,
+    function_pass,
+    loop_nest_pass,
+    loop_pass,
+    module_pass,
+)
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses
 from looppm.core.proxies import FunctionProxy
+from looppm.core.remarks import Remarks
 from looppm.loops.budget import Budget
 from looppm.loops.manager import FunctionToLoopPassAdaptor, LoopPassManager
 from looppm.loops.standard import LoopProxy, StandardAnalyses
@@ -44,6 +52,7 @@ __all__ = [
     "AnalysisSet",
     "Budget",
     "ContractError",
+    "DefinedPass",
     "FunctionPassManager",
     "FunctionProxy",
     "FunctionToLoopPassAdaptor",
@@ -59,9 +68,11 @@ __all__ = [
     "LooppmError",
     "ModulePassManager",
     "ModuleToFunctionPassAdaptor",
+    "OuterProxy",
     "Pass",
     "PipelineError",
     "PreservedAnalyses",
+    "Remarks",
     "StandardAnalyses",
     "VerificationError",
     "analyses",

@@ -1,17 +1,25 @@
 """Write docs/reference from the source: `python scripts/make_reference.py`.
 
 A test fails if those pages are out of date, so every change to the public surface shows in them.
-A method that other modules of looppm need, but no user, has a docstring that starts "Internal:".
+That surface is the names in `__all__` of the `PACKAGES`. Of a class, it is the fields, and the
+methods, properties and attributes that have a docstring. One that other modules of looppm need,
+but no user, has a docstring that starts "Internal:".
 """
 
 import argparse
+import ast
 import enum
 import functools
 import importlib
 import inspect
+import itertools
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+import looppm
+from looppm import analyses, events, ir, loops, teach, testing
+from looppm.analyses import dependence, scalar_evolution
 from looppm.cli import COMMANDS, parser_of
 from looppm.pipeline import catalog
 from looppm.pipeline.registry import Registry
@@ -21,6 +29,7 @@ PACKAGES = [
     "looppm",
     "looppm.analyses",
     "looppm.analyses.dependence",
+    "looppm.analyses.loop_facts",
     "looppm.analyses.scalar_evolution",
     "looppm.events",
     "looppm.fold",
@@ -28,6 +37,7 @@ PACKAGES = [
     "looppm.hosts",
     "looppm.hosts.xdsl",
     "looppm.ir",
+    "looppm.ir.edges",
     "looppm.llvm",
     "looppm.llvm.openmp",
     "looppm.loops",
@@ -37,6 +47,26 @@ PACKAGES = [
     "looppm.teach",
     "looppm.testing",
 ]
+# Users receive these and never make one, so their constructors are free to change.
+MADE_BY_LOOPPM = (
+    *(looppm.AnalysisManager, looppm.OuterProxy, looppm.Invalidator, looppm.Remarks),
+    *(looppm.DefinedPass, looppm.Loop, looppm.LoopUpdater, looppm.StandardAnalyses),
+    *(analyses.Aliasing, dependence.Access, dependence.Dependence, dependence.Extent),
+    *(scalar_evolution.ScalarEvolution, scalar_evolution.BackedgeCount),
+    *(scalar_evolution.Expression, scalar_evolution.Recurrence),
+    *(events.Event, loops.ForestChange, loops.LoopCopy),
+    *(ir.Module, ir.GlobalValue, ir.Argument, ir.Block, ir.DebugRecord, ir.Effects),
+    *(ir.OpaqueConstant, teach.Explanation, teach.Comparison, teach.Exploration),
+    *(teach.Outcome, teach.Parting, teach.Decision, teach.Effect),
+    *(testing.PassHandle, testing.AnalysisHandle),
+)
+
+# Only looppm defines dialects, so most of what they answer is free to change. These are the rest.
+DIALECT_MEMBERS = (
+    *("can_be_in_phi", "can_duplicate", "note_hoisted", "note_merged"),
+    *("problems", "source_line", "instruction_text"),
+)
+
 _PROPERTIES = property | functools.cached_property
 
 
@@ -47,9 +77,18 @@ def prose(text: str) -> str:
     return "`".join(parts)
 
 
-def summary(subject: object) -> str:
-    """The first paragraph of a docstring, as one line."""
-    return prose(" ".join(inspect.cleandoc(subject.__doc__ or "").split("\n\n")[0].split()))
+def one_line(text: str | None) -> str:
+    """A docstring without its line breaks."""
+    return prose(" ".join((text or "").split()))
+
+
+def paragraphs(text: str | None) -> Iterator[str]:
+    """A docstring as Markdown. Its lists stay lists, and its diagrams become code."""
+    for paragraph in inspect.cleandoc(text or "").split("\n\n"):
+        if paragraph.startswith(" "):
+            yield f"```text\n{paragraph}\n```"
+        else:
+            yield prose(paragraph) if paragraph.startswith("- ") else one_line(paragraph)
 
 
 def signature(function: object) -> str:
@@ -66,48 +105,121 @@ def signature(function: object) -> str:
     return str(inspect.Signature(public)).replace("Ellipsis", "...")
 
 
-def members(owner: type) -> Iterator[str]:
-    """A line for each documented method and property that the class itself defines."""
+@functools.cache
+def statements_of(module: str) -> list[ast.stmt]:
+    """The top-level statements of a module that has been imported."""
+    return ast.parse(inspect.getsource(sys.modules[module])).body
+
+
+def text_of(statement: ast.stmt | None) -> str:
+    """The string, if `statement` is nothing but one."""
+    match statement:
+        case ast.Expr(value=ast.Constant(value=str(text))):
+            return text
+    return ""
+
+
+def assignments(body: list[ast.stmt]) -> Iterator[tuple[str, str]]:
+    """Each variable or attribute that `body` assigns, with the docstring after it or ""."""
+    for statement, following in itertools.pairwise([*body, None]):
+        match statement:
+            case ast.FunctionDef(name="__init__"):
+                yield from assignments(statement.body)
+            case ast.Assign(targets=[target]) | ast.AnnAssign(target=target):
+                yield ast.unparse(target).removeprefix("self."), text_of(following)
+
+
+def own_members(owner: type) -> Iterator[tuple[str, str, str]]:
+    """The name, parameters and docstring of each field and documented member that it defines."""
+    source = next(
+        s for s in statements_of(owner.__module__) if getattr(s, "name", "") == owner.__name__
+    )
+    is_record = hasattr(owner, "__dataclass_fields__") or hasattr(owner, "_fields")
+    # A public constructor shows the fields already. Those of a pass are its workings.
+    lists_fields = (
+        is_record and issubclass(owner, MADE_BY_LOOPPM) and owner is not looppm.DefinedPass
+    )
+    for name, text in assignments(source.body):
+        if text or lists_fields:
+            yield name, "", text
     for name, member in vars(owner).items():
         member = getattr(member, "__func__", member)
-        if name.startswith("_") or (member.__doc__ or "").startswith("Internal:"):
-            continue
         if isinstance(member, _PROPERTIES) and member.__doc__:
-            yield f"- `{name}`: {summary(member)}"
+            yield name, "", member.__doc__
         elif inspect.isfunction(member) and member.__doc__:
-            yield f"- `{name}{signature(member)}`: {summary(member)}"
+            yield name, signature(member), member.__doc__
 
 
-def entry(name: str, subject: object) -> Iterator[str]:
+def members(owner: type, public: list[object]) -> Iterator[str]:
+    """A line for each public member, with those of the bases that have no section of their own."""
+    found = {}
+    for base in reversed([owner, *hidden_bases(owner, public)]):
+        found |= {name: (parameters, text) for name, parameters, text in own_members(base)}
+    for name, (parameters, text) in found.items():
+        is_internal = name.startswith("_") or text.startswith("Internal:")
+        if not is_internal and (owner is not ir.Dialect or name in DIALECT_MEMBERS):
+            yield f"- `{name}{parameters}`: {one_line(text)}".removesuffix(": ")
+
+
+def hidden_bases(owner: type, public: list[object]) -> list[type]:
+    """The classes of looppm that `owner` inherits from, up to the first that is public."""
+    ours = (base for base in owner.__mro__[1:] if base.__module__.startswith("looppm."))
+    return list(itertools.takewhile(lambda base: base not in public, ours))
+
+
+def class_section(name: str, owner: type, public: list[object]) -> Iterator[str]:
+    """The heading, docstring and members of a class."""
+    has_constructor = inspect.isfunction(owner.__init__) or hasattr(owner, "_fields")
+    is_abstract = owner is ir.LocalValue or getattr(owner, "_is_protocol", False)
+    is_made_by_users = not is_abstract and not issubclass(owner, MADE_BY_LOOPPM)
+    yield f"### `{name}{signature(owner) if has_constructor and is_made_by_users else ''}`"
+    yield from paragraphs(owner.__doc__)
+    if base := next((base for base in owner.__mro__[1:] if base in public), None):
+        yield f"Extends `{base.__name__}`."
+    yield "\n".join(members(owner, public))
+
+
+def section(name: str, subject: object, public: list[object]) -> Iterator[str]:
     """The section for one public name."""
     if isinstance(subject, enum.EnumMeta):
         values = ", ".join(f"`{each}`" for each in subject.__members__)
-        yield from (f"### `{name}`", f"{summary(subject)} One of {values}.")
+        yield from (f"### `{name}`", f"{one_line(subject.__doc__)} One of {values}.")
     elif inspect.isclass(subject):
-        is_made = inspect.isfunction(vars(subject).get("__init__")) or hasattr(subject, "_fields")
-        has_parameters = is_made and not getattr(subject, "_is_protocol", False)
-        yield f"### `{name}{signature(subject) if has_parameters else ''}`"
-        yield from (summary(subject), "\n".join(members(subject)))
+        yield from class_section(name, subject, public)
     elif inspect.isfunction(subject):
-        yield from (f"### `{name}{signature(subject)}`", summary(subject))
+        yield from (f"### `{name}{signature(subject)}`", *paragraphs(subject.__doc__))
+    elif isinstance(subject, looppm.Pass):
+        yield from (f"### `{name}`", f"The pass [`{subject.name}`](passes.md#{subject.name}).")
     else:
-        yield from (f"### `{name}`", summary(subject))
+        # A decorator or a constant, which is described where its class's module assigns it.
+        text = dict(assignments(statements_of(type(subject).__module__))).get(name)
+        yield f"### `{name}{signature(subject) if callable(subject) else ''}`"
+        yield from paragraphs(text or subject.__doc__)
+
+
+def exports(package: str) -> dict[str, object]:
+    """What `__all__` lists, apart from other packages."""
+    module = importlib.import_module(package)
+    listed = {name: getattr(module, name) for name in module.__all__}
+    return {name: subject for name, subject in listed.items() if not inspect.ismodule(subject)}
 
 
 def api() -> Iterator[str]:
     yield "# Python API"
     yield (
-        "These names are public, and stay compatible from one release to the next. So are the "
-        "[built-in passes](passes.md) in `looppm.passes`. `help()` shows their types."
+        "What this page lists is public, and stays compatible from one release to the next. So are "
+        "the [built-in passes](passes.md) in `looppm.passes`. Anything else may change. A class "
+        "that is shown without parentheses has no parameters for you to give. `help()` "
+        "shows the types."
     )
+    public = [subject for package in PACKAGES for subject in exports(package).values()]
     seen = set()
-    for package in map(importlib.import_module, PACKAGES):
-        yield from (f"## {package.__name__}", summary(package))
-        for name in package.__all__:
-            subject = getattr(package, name)
-            if not inspect.ismodule(subject) and id(subject) not in seen:
+    for package in PACKAGES:
+        yield from (f"## {package}", next(paragraphs(sys.modules[package].__doc__)))
+        for name, subject in exports(package).items():
+            if id(subject) not in seen:
                 seen.add(id(subject))
-                yield from entry(name, subject)
+                yield from section(name, subject, public)
 
 
 def passes() -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Each page's Python blocks run in order, and print the text block that follows them."""
 
+import importlib
 import re
 import runpy
 from pathlib import Path
@@ -38,3 +39,19 @@ def test_the_reference_is_up_to_date():
     pages = runpy.run_path(str(ROOT / "scripts" / "make_reference.py"))["pages"]()
     stale = [path.name for path, text in pages.items() if path.read_text("utf-8") != text]
     assert not stale, "run python scripts/make_reference.py"
+
+
+def test_the_manual_and_the_examples_import_only_public_names():
+    sources = [*PAGES, *(ROOT / "examples").rglob("*.py")]
+    text = "\n".join(source.read_text("utf-8") for source in sources)
+    imported = {
+        (package, name)
+        for package, names in re.findall(r"^from (looppm\S*) import (\w.*)", text, re.MULTILINE)
+        for name in names.split(", ")
+    }
+    assert ("looppm.ir.edges", "split_block") in imported
+    assert not {
+        (package, name)
+        for package, name in imported
+        if name not in getattr(importlib.import_module(package), "__all__", ())
+    }

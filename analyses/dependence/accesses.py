@@ -29,9 +29,11 @@ class Access:
     instruction: Instruction
     is_write: bool
     region: Region
+    """Internal: the memory, as alias analysis sees it."""
     base: Value | None = None
+    """The pointer that its address is computed from; None if that cannot be told, as for a call."""
     bytes: Span | None = None
-    """Counted from `base`. Both are None for a call, whose addresses cannot be told."""
+    """Internal: counted from `base`."""
 
     @property
     def block(self) -> Block:

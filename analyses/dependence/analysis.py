@@ -80,7 +80,7 @@ class Dependences:
             yield from found
 
     def against_fusing(self, first: Loop, second: Loop) -> Iterator[Dependence]:
-        """The dependences from an iteration of `first` to an *earlier* one of `second`."""
+        """Internal: the dependences from an iteration of `first` to an earlier one of `second`."""
         for source, destination in product(self.accesses(first), self.accesses(second)):
             if self.may_conflict(source, destination, first):
                 equations = self._equations(source, destination, [(first, second)], None)
@@ -90,7 +90,7 @@ class Dependences:
                     yield Dependence(source, destination, (first,), *vectors, is_unknown)
 
     def extent(self, access: Access, assumptions: Assumptions) -> Extent | None:
-        """The bytes that `access` may touch in one run of `assumptions.loop`, if they hold."""
+        """Internal: the bytes that `access` may touch in one run of the loop, by `assumptions`."""
         return assumptions.extent(access, self._limits)
 
     def to_networkx(self, loop: Loop) -> "networkx.MultiDiGraph[Instruction]":
@@ -108,7 +108,7 @@ class Dependences:
         return graph
 
     def may_conflict(self, one: Access, other: Access, loop: Loop) -> bool:
-        """What alias analysis says, which knows objects apart but not iterations."""
+        """Internal: what alias analysis says, which knows objects apart but not iterations."""
         if not one.is_write and not other.is_write:
             return False
         if min(one.region.reach, other.region.reach) > Reach.NOTHING:

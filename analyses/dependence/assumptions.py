@@ -42,18 +42,18 @@ class Assumptions:
         return bool(self.not_negative or self.disjoint)
 
     def trial(self) -> "Assumptions":
-        """An empty set for the same loop, in which to try something that may not be kept."""
+        """Internal: an empty set for the same loop, to try what may not be kept."""
         trial = Assumptions(self.loop)
         trial._extents = self._extents
         return trial
 
     def update(self, other: "Assumptions") -> None:
-        """Assume whatever `other` does."""
+        """Internal: assume whatever `other` does."""
         self.not_negative |= other.not_negative
         self.disjoint |= other.disjoint
 
     def assume_not_negative(self, exact: Expression, block: Block, limits: Limits) -> bool:
-        """Make sure that `exact` is at least zero in `block`, unless that is hopeless."""
+        """Internal: make sure that `exact` is at least zero in `block`, unless hopeless."""
         if limits.is_not_negative(exact, block):
             return True
         if limits.is_negative(exact, block):
@@ -66,11 +66,11 @@ class Assumptions:
         return True
 
     def sign_test(self, limits: Limits) -> SignTest:
-        """`assume_not_negative`, as a function of the expression and the block."""
+        """Internal: `assume_not_negative`, as a function of the expression and the block."""
         return partial(self.assume_not_negative, limits=limits)
 
     def assume_disjoint(self, first: Access, second: Access, limits: Limits) -> bool:
-        """Make sure that two accesses with different bases never meet, unless that is hopeless."""
+        """Internal: make sure that accesses with different bases never meet, unless hopeless."""
         one, other = self.extent(first, limits), self.extent(second, limits)
         if one is None or other is None:
             return False
@@ -79,7 +79,7 @@ class Assumptions:
         return True
 
     def extent(self, access: Access, limits: Limits) -> Extent | None:
-        """The bytes that `access` may touch in one run of the loop."""
+        """Internal: the bytes that `access` may touch in one run of the loop."""
         if access not in self._extents:
             needed = self.trial()
             self._extents[access] = needed._find_extent(access, limits), needed

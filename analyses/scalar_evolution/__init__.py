@@ -10,6 +10,12 @@ from looppm.analyses.scalar_evolution.analysis import (
     ScalarEvolution,
     ScalarEvolutionAnalysis,
 )
-from looppm.analyses.scalar_evolution.expression import Expression
+from looppm.analyses.scalar_evolution.expression import Expression, Recurrence
 
-__all__ = ["BackedgeCount", "Expression", "ScalarEvolution", "ScalarEvolutionAnalysis"]
+__all__ = [
+    "BackedgeCount",
+    "Expression",
+    "Recurrence",
+    "ScalarEvolution",
+    "ScalarEvolutionAnalysis",
+]

@@ -35,11 +35,13 @@ class BackedgeCount:
     """
 
     exact: Expression | None = None
+    """The count as an expression, or None if it is unknown."""
     maximum: int | None = None
+    """A number that the count does not exceed, or None if none is known."""
     exits: dict[Block, Count] = field(default_factory=dict)
-    """For each exiting block, the count if it were the only way out; void unless it is reached."""
+    """Internal: each exiting block's count if it were the only way out; void unless reached."""
     tested: frozenset[Value] = frozenset()
-    """Values that cannot be poison, since the loop is certain to branch on them once entered."""
+    """Internal: values that cannot be poison, since the loop is certain to branch on them."""
 
     @property
     def constant(self) -> int | None:
@@ -99,7 +101,7 @@ class ScalarEvolution:
         return None
 
     def slack(self, condition: Value, outcome: bool) -> Expression | None:
-        """What is not negative exactly if a test such as `a < b` has `outcome`; else None."""
+        """Internal: what is not negative exactly if a test like `a < b` has `outcome`, or None."""
         self._count_around(condition)
         relation = self._conditions.comparison(condition, outcome)
         if relation is None or relation.predicate in ("eq", "ne"):

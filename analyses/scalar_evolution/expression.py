@@ -42,6 +42,7 @@ class Expression:
 
     def __init__(self, width: int | None, terms: Iterable[tuple[Product, int]] = ()) -> None:
         self.width = width
+        """The number of bits it describes, or None if it is an exact integer, which cannot wrap."""
         sums: dict[Product, int] = {}
         for product, coefficient in terms:
             sums[product] = sums.get(product, 0) + coefficient
@@ -61,7 +62,7 @@ class Expression:
 
     @staticmethod
     def of_atom(atom: Atom, width: int | None = None) -> Expression:
-        """`atom`, or its low `width` bits. How bits were extended does not show in the low ones."""
+        """Internal: `atom`, or its low `width` bits, in which an extension does not show."""
         if width is not None and isinstance(atom, Extension) and width <= (atom.operand.width or 0):
             return atom.operand.truncated(width)
         if width is not None and isinstance(atom, Unknown) and not atom.is_signed:
@@ -110,12 +111,12 @@ class Expression:
 
     @property
     def constant(self) -> int | None:
-        """Its value if it has no atoms, as a signed number; otherwise None."""
+        """Its value if it is a constant, as a signed number; otherwise None."""
         return self.terms.get((), 0) if self.terms.keys() <= {()} else None
 
     @property
     def atom(self) -> Atom | None:
-        """The atom that is all there is to it, or None."""
+        """Internal: the atom that is all there is to it, or None."""
         match list(self.terms.items()):
             case [((atom,), 1)]:
                 return atom
@@ -123,26 +124,26 @@ class Expression:
 
     @cached_property
     def atoms(self) -> tuple[Atom, ...]:
-        """Every atom in it, at any depth, once."""
+        """Internal: every atom in it, at any depth, once."""
         outer = [atom for product in self.terms for atom in product]
         inner = [atom for each in outer for operand in each.operands for atom in operand.atoms]
         return tuple(dict.fromkeys(outer + inner))
 
     @cached_property
     def size(self) -> int:
-        """How many numbers and atoms it takes to write it down."""
+        """Internal: how many numbers and atoms it takes to write it down."""
         factors = (atom for product in self.terms for atom in product)
         return len(self.terms) + sum(1 + sum(each.size for each in a.operands) for a in factors)
 
     @property
     def is_small(self) -> bool:
-        """Whether it is worth keeping. Without a limit, each squaring would double its length."""
+        """Internal: whether it is worth keeping, given that each squaring doubles its length."""
         widest = max((n.bit_length() for n in self.terms.values()), default=0)
         return self.size <= _LARGEST_SIZE and widest <= _WIDEST_COEFFICIENT
 
     @property
     def strict_unknowns(self) -> frozenset[Value]:
-        """The unknowns whose poison reaches the value described, even in a first iteration.
+        """Internal: the unknowns whose poison reaches the value, even in a first iteration.
 
         A step is not among them: the polynomial multiplies it by zero before the program adds it.
         """

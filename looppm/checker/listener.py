@@ -61,7 +61,7 @@ class Checker:
     by default standard error, unless `quiet`.
     """
 
-    def __init__(self, stream: TextIO | None = None, *, quiet: bool = False) -> None:
+    def __init__(self, *, quiet: bool = False, stream: TextIO | None = None) -> None:
         self._stream = stream
         self._quiet = quiet
         self._reset()

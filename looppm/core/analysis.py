@@ -29,7 +29,9 @@ class Analysis(Generic[Result]):
     """
 
     name: str = ""
+    """What `require<>` and messages call it; by default the name of its class."""
     level: Level = Level.FUNCTION
+    """The kind of unit that it runs on."""
     class_name: str = ""
     """What `-debug-pass-manager` calls it, if not `name`."""
     key: StandardKey | None = None
@@ -55,11 +57,11 @@ class Analysis(Generic[Result]):
         return False
 
     def cleared(self, result: Result) -> None:
-        """`result` was dropped without being asked."""
+        """Internal: `result` was dropped without being asked."""
 
     @property
     def records_dependencies(self) -> bool:
-        """Whether the manager tracks what this analysis fetches."""
+        """Internal: whether the manager tracks what this analysis fetches."""
         return type(self).invalidate is Analysis.invalidate
 
     def __repr__(self) -> str:
@@ -109,7 +111,10 @@ def _unpickled(name: str, level: Level, run: Callable[..., Any], *fields: Any) -
 
 
 class _Decorator:
-    """Makes analyses of one level. The keywords mean what they mean on `Analysis`."""
+    """Makes analyses of one level, as in `@loop_analysis("name")`.
+
+    The keywords mean what they mean on `Analysis`.
+    """
 
     def __init__(self, level: Level) -> None:
         self._level = level

@@ -42,8 +42,10 @@ class AnalysisManager:
         extra_arguments: Callable[[Any], tuple[Any, ...]] = lambda unit: (),
     ) -> None:
         self.level = level
+        """The kind of unit whose results it holds."""
         self.context = context
         self.remarks = Remarks(context)
+        """Where a pass reports what it did or declined."""
         self._outer = None if outer is None else OuterProxy(outer, self)
         self._inner_proxy = inner_proxy
         self._extra_arguments = extra_arguments
@@ -90,7 +92,7 @@ class AnalysisManager:
         return cast(Result, entry.result)
 
     def cached_results(self, unit: Any) -> dict[AnalysisLike[Any], Any]:
-        """Everything cached for `unit`, oldest first. Looking emits and records nothing."""
+        """Internal: all that is cached for `unit`. Looking emits and records nothing."""
         return {entry.analysis: entry.result for entry in self.entries(unit)}
 
     def _peek(self, analysis: AnalysisLike[Any], unit: Any) -> Entry | None:
@@ -137,17 +139,17 @@ class AnalysisManager:
     # Inspecting, for the checker
 
     def units(self) -> list[Any]:
-        """The units that have cached results."""
+        """Internal: the units that have cached results."""
         return [cache.unit for cache in self._caches.values() if cache.entries]
 
     def entries(self, unit: Any) -> list[Entry]:
-        """The cached results for `unit`, oldest first."""
+        """Internal: the cached results for `unit`, oldest first."""
         cache = self._caches.get(id(unit))
         return [] if cache is None else list(cache.entries.values())
 
     @contextmanager
     def recomputed(self, entry: Entry) -> Iterator[Any]:
-        """Run an analysis again, leaving no trace in any cache and telling no listener.
+        """Internal: run an analysis again, leaving no trace in any cache and telling no listener.
 
         The same holds inside the `with` block, where a lazy result may fetch more.
         """
@@ -170,7 +172,7 @@ class AnalysisManager:
         self._invalidate(unit, preserved, {})
 
     def relay(self, unit: Any, preserved: PreservedAnalyses, outer: Invalidator) -> None:
-        """Pass on the enclosing unit's invalidation, with what was registered against it."""
+        """Internal: pass on the outer unit's invalidation, with what was registered against it."""
         cache = self._caches.get(id(unit))
         if cache is None:
             return
@@ -249,7 +251,7 @@ class OuterProxy:
         return cast(Result, entry.result)
 
     def get_result(self, analysis: AnalysisLike[Any], unit: Any = None) -> NoReturn:
-        """Refuse, and say what to do instead."""
+        """Internal: refuse, and say what to do instead."""
         raise ContractError(f"inner passes cannot compute {analysis.name}; {_READ_OUTER}")
 
     def register_invalidation(

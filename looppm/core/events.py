@@ -1,7 +1,7 @@
 """The event stream: everything the managers do, in order, with its cause.
 
-A listener is any callable that takes an event. Every trace, check and report in looppm is one, so
-none of them sees more than a user's listener can. With no listener, no event is built.
+A listener is any callable that takes an event. Every trace, check and report in looppm is one, and
+the managers know none of them. With no listener, no event is built.
 
 A pass that runs gives `PassProposed` (unless it is required), `PassStarted`, `PassReturned`, the
 invalidations that its claim causes, and `PassFinished`. Managers and adaptors give these like any

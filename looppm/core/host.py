@@ -25,6 +25,7 @@ class Host(Protocol):
     - `is_optnone(function)`: whether optional passes must skip the function.
     - `canonicalization_passes()`: the function passes that each loop adaptor starts with.
     - `loop_analyses()`: further function analyses for `standard`, by attribute name.
+    - `copy(module)`: an independent copy, if `copy.deepcopy` cannot make one.
     """
 
     def functions(self, module: Any) -> Mapping[str, Any]:

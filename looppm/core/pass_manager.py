@@ -28,7 +28,7 @@ class Container(Pass):
 
     @property
     def brackets(self) -> tuple[str, str]:
-        """What `-passes=` text has before and after the passes inside."""
+        """Internal: what `-passes=` text has before and after the passes inside."""
         return "", ""
 
     def __str__(self) -> str:

@@ -25,7 +25,9 @@ class Pass:
     """Anything that a pass manager can hold. `str` gives it as `-passes=` text."""
 
     name: str
+    """What pipelines call it."""
     level: Level
+    """The kind of unit that it runs on."""
     run: Callable[..., PreservedAnalyses]
     class_name: str = ""
     """What `-debug-pass-manager` calls it, if not `name`."""
@@ -38,7 +40,7 @@ class Pass:
     needs: tuple[type, ...] = ()
     """The host protocols that it uses."""
     is_dispensable: bool = False
-    """On a host that lacks them, it is left out with a remark instead of being refused."""
+    """Internal: on a host that lacks them, it is left out with a remark instead of refused."""
     passes: Sequence[Pass] = ()
     """The passes directly inside a container."""
 
@@ -57,7 +59,7 @@ class Pass:
 
 @dataclasses.dataclass(eq=False, repr=False)
 class DefinedPass(Pass):
-    """A pass whose work is done by a function, a class with `run`, or an instance of one."""
+    """What the decorators make of a function, a class with `run`, or an instance of one."""
 
     name: str
     level: Level
@@ -74,12 +76,12 @@ class DefinedPass(Pass):
 
     @functools.cached_property
     def options(self) -> list[Option]:
-        """The settings it accepts."""
+        """Internal: the settings it accepts."""
         return options_of(type(self.definition) if self.is_instance else self.definition)
 
     @functools.cached_property
     def run(self) -> Callable[..., PreservedAnalyses]:  # type: ignore[override]
-        """The work itself, with the options filled in."""
+        """Internal: the work itself, with the options filled in."""
         run: Callable[..., PreservedAnalyses] = self.definition
         if self.is_instance:
             run = self.definition.run
@@ -148,7 +150,10 @@ class _Definer:
 
 
 class _Decorator:
-    """Makes passes of one kind."""
+    """Makes passes of one kind, as in `@loop_pass("name")`.
+
+    `required`, `needs` and `class_name` set `is_required`, `needs` and `class_name` of the `Pass`.
+    """
 
     def __init__(self, level: Level, takes_nest: bool = False) -> None:
         self._level = level

@@ -67,7 +67,7 @@ class PreservedAnalyses:
     # Both parts are immutable, so a fresh set starts from these and costs next to nothing.
     _kept = _abandoned = _NOTHING
     are_all_preserved = False
-    """Whether everything is kept and nothing is abandoned. Read it; only the methods set it."""
+    """Whether everything is kept and nothing is abandoned. Do not assign to it."""
 
     @staticmethod
     def none() -> PreservedAnalyses:

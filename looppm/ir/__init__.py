@@ -1,5 +1,6 @@
 """One SSA core for every dialect: types, values, instructions, blocks, functions and modules."""
 
+from looppm.ir import edges
 from looppm.ir.block import Block
 from looppm.ir.builder import Builder
 from looppm.ir.constants import (
@@ -71,4 +72,5 @@ __all__ = [
     "Undef",
     "Value",
     "VectorType",
+    "edges",
 ]

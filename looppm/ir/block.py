@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 
 class Block(LocalValue):
-    """A list of instructions. `Function.add_block` makes one; `details` belongs to the dialect."""
+    """Iterating gives its instructions, and the one just yielded may be moved or erased.
+
+    `Function.add_block` makes one. `details` belongs to the dialect.
+    """
 
     __slots__ = (
         "_is_numbered",
@@ -41,6 +44,7 @@ class Block(LocalValue):
     def __init__(self, function: Function, name: str = "") -> None:
         super().__init__(LABEL, name)
         self.function = function
+        """The function it belongs to."""
         self.details: Any = None
         self.is_address_taken = False
         self.first: Instruction | None = None
@@ -110,7 +114,7 @@ class Block(LocalValue):
         return self._predecessors.keys()
 
     def edge_count_from(self, predecessor: Block) -> int:
-        """How many of the edges that leave `predecessor` come here."""
+        """Internal: how many of the edges that leave `predecessor` come here."""
         return self._predecessors.get(predecessor, 0)
 
     def insert(self, instruction: Instruction, before: Instruction | None = None) -> Instruction:
@@ -137,7 +141,7 @@ class Block(LocalValue):
         return instruction
 
     def take_instructions_from(self, start: Instruction) -> None:
-        """Move `start` and all that follows it to the end of this block, with their records."""
+        """Internal: move `start` and all after it to the end of this block, with their records."""
         source, moving = start.block, []
         for instruction in reversed(source):
             moving.append((instruction, instruction.debug_records))

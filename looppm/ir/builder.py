@@ -27,7 +27,9 @@ class Builder:
 
     def __init__(self, position: Instruction | Block) -> None:
         self.block = position if isinstance(position, Block) else position.block
+        """The block that it inserts into."""
         self.before = position if isinstance(position, Instruction) else None
+        """The instruction that it inserts before, or None at the end of the block."""
 
     def insert(self, instruction: Instruction) -> Instruction:
         """Put `instruction` at the cursor. A finished block ends before its terminator."""

@@ -115,6 +115,7 @@ class GlobalValue(Constant):
     def __init__(self, type: Type, name: str) -> None:
         self.type = type
         self.name = name
+        """Its name, without the `@`."""
         self.details: Any = None
 
     def __repr__(self) -> str:
@@ -129,7 +130,9 @@ class GlobalVariable(GlobalValue):
     def __init__(self, type: Type, name: str, value_type: Type, is_constant: bool = False) -> None:
         super().__init__(type, name)
         self.value_type = value_type
+        """The type of the object."""
         self.is_constant = is_constant
+        """Whether the object is never written."""
 
 
 def zero_of(type: Type) -> Constant:

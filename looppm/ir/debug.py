@@ -26,12 +26,14 @@ class DebugRecord:
 
     def __init__(self, kind: str, operands: Iterable[Value], details: Any = None) -> None:
         self.kind = kind
+        """"declare", "value", or a word of the dialect."""
         self.details = details
         self.operands: tuple[Value, ...] = ()
+        """The values that it refers to."""
         self.set_operands(operands)
 
     def set_operands(self, operands: Iterable[Value]) -> None:
-        """Refer to `operands` instead."""
+        """Internal: refer to `operands` instead."""
         operands = tuple(operands)
         for old in self.operands:
             if isinstance(old, LocalValue) and old._mentions:
@@ -44,9 +46,9 @@ class DebugRecord:
                 new._mentions[self] = None
 
     def replace_operand(self, old: Value, new: Value) -> None:
-        """Refer to `new` wherever this record refers to `old`."""
+        """Internal: refer to `new` wherever this record refers to `old`."""
         self.set_operands(new if operand is old else operand for operand in self.operands)
 
     def copy(self) -> DebugRecord:
-        """An equal record that hangs on no instruction yet."""
+        """Internal: an equal record that hangs on no instruction yet."""
         return DebugRecord(self.kind, self.operands, self.details)

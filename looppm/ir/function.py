@@ -36,11 +36,16 @@ class Function(GlobalValue):
     def __init__(self, module: Module, name: str, signature: FunctionType) -> None:
         super().__init__(module.dialect.pointer_to(signature), name)
         self.module = module
+        """The module it belongs to."""
         self.dialect = module.dialect
+        """The `Dialect` of that module."""
         self.signature = signature
+        """Its `FunctionType`."""
         self.arguments = tuple(Argument(self, type) for type in signature.parameters)
+        """An `Argument` for each parameter."""
         self.version = 0
         self.entry: Block | None = None
+        """Its first block, or None if it is only declared."""
         self._last: Block | None = None
         self._block_names: dict[str, int] = {}
 
@@ -135,8 +140,11 @@ class Module:
 
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
+        """What is particular to its IR."""
         self.functions: dict[str, Function] = {}
+        """Its functions by name, declarations included."""
         self.globals: dict[str, GlobalValue] = {}
+        """Its variables and other globals by name."""
         self.details: Any = None
 
     def add_function(self, name: str, signature: FunctionType) -> Function:

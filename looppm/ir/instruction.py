@@ -63,14 +63,22 @@ class Instruction(LocalValue):
     ) -> None:
         LocalValue.__init__(self, type, name)
         self.opcode: Final = opcode
+        """The operation, such as "add" or "br"."""
         self.operands = tuple(operands)
+        """The values it reads, as a tuple."""
         self.blocks = tuple(blocks)
+        """A terminator's targets, or a phi's predecessors, as a tuple."""
         self.element_type = element_type
+        """What an alloca holds or a getelementptr steps over, or the signature of a call."""
         self.alignment = alignment
+        """That of a load, store or alloca in bytes, or None for the type's own."""
         self.details = details
         self.metadata = metadata
+        """What the dialect keeps with it, such as its source line."""
         self.debug_records: tuple[DebugRecord, ...] = ()
+        """The debug records that stand just before it."""
         self.parent: Block | None = None
+        """The block it is in, or None if it was erased or is not yet inserted."""
         self.previous: Instruction | None = None
         self.next: Instruction | None = None
         self._flags = flags
@@ -237,7 +245,7 @@ class Instruction(LocalValue):
         )
 
     def become(self, model: Instruction) -> None:
-        """Do what `model` does, keeping its own type, place and users. Neither may be a branch."""
+        """Internal: do what `model` does, keeping type, place and users. Neither is a branch."""
         self.opcode = model.opcode  # type: ignore[misc]  # Nothing else may change it.
         self.blocks, self._flags, self._predicate = model.blocks, model.flags, model.predicate
         self.element_type, self.alignment = model.element_type, model.alignment

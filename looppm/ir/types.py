@@ -158,6 +158,8 @@ def with_scalar(shape: Type, scalar: Type) -> Type:
 
 
 VOID = OpaqueType("void")
+"""The type of an instruction that yields nothing."""
 LABEL = OpaqueType("label")
 TOKEN = OpaqueType("token")
 BOOLEAN = IntegerType(1)
+"""The type of a condition."""

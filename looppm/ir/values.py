@@ -26,6 +26,7 @@ class Value:
 
     __slots__ = ()
     type: Type
+    """Its `Type`."""
 
 
 def checked_value(operand: object) -> Value:
@@ -39,18 +40,16 @@ def checked_value(operand: object) -> Value:
 
 
 class LocalValue(Value):
-    """A value that belongs to one function: an argument, an instruction or a block.
-
-    `name` is a hint, which a writer makes unique; it is empty for an unnamed value. `number` is
-    what the input called such a value, and stays the same when a writer renumbers its output.
-    """
+    """A value that belongs to one function: an argument, an instruction or a block."""
 
     __slots__ = ("_mentions", "_users", "name", "number", "type")
 
     def __init__(self, type: Type, name: str = "") -> None:
         self.type = type
         self.name = name
+        """A hint, which a writer makes unique; empty for an unnamed value."""
         self.number: int | None = None
+        """What the input called an unnamed value. It stays when a writer renumbers its output."""
         self._users: dict[Instruction, int] = {}
         self._mentions: dict[DebugRecord, None] | None = None
 
@@ -66,7 +65,7 @@ class LocalValue(Value):
 
     @property
     def mentions(self) -> tuple[DebugRecord, ...]:
-        """The debug records that refer to this value. They do not keep it alive."""
+        """Internal: the debug records that refer to this value. They do not keep it alive."""
         return tuple(self._mentions or ())
 
     def replace_all_uses_with(self, replacement: Value) -> None:
@@ -89,4 +88,5 @@ class Argument(LocalValue):
     def __init__(self, function: Function, type: Type, name: str = "") -> None:
         super().__init__(type, name)
         self.function = function
+        """The function it belongs to."""
         self.details: Any = None

@@ -1,5 +1,6 @@
 """Editing loops while keeping dominators, forest, canonical form and worklist right."""
 
+from looppm.analyses.forest_update import ForestChange
 from looppm.loops.cloning import LoopCopy, clone_loop, obstacle_to_copying, peel_loop, version_loop
 from looppm.loops.editing import (
     delete_loop,
@@ -9,11 +10,12 @@ from looppm.loops.editing import (
     split_edge,
 )
 from looppm.loops.expander import Expander
-from looppm.loops.ssa_updater import SsaUpdater
+from looppm.loops.ssa_updater import SsaUpdater, uses_of
 from looppm.loops.synchronize import synchronize
 
 __all__ = [
     "Expander",
+    "ForestChange",
     "LoopCopy",
     "SsaUpdater",
     "clone_loop",
@@ -25,5 +27,6 @@ __all__ = [
     "split_block",
     "split_edge",
     "synchronize",
+    "uses_of",
     "version_loop",
 ]

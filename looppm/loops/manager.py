@@ -83,7 +83,7 @@ class FunctionToLoopPassAdaptor(Container):
     name = class_name = "FunctionToLoopPassAdaptor"
     level = Level.FUNCTION
     spelling = "loop"
-    """`loop-mssa` means the same here, since there is no MemorySSA, but prints as written."""
+    """Internal: `loop-mssa` means the same, since there is no MemorySSA, but prints as written."""
 
     def __init__(self, loop_pass: Any) -> None:
         inner = self._adopt(loop_pass, Level.LOOP)
@@ -91,7 +91,7 @@ class FunctionToLoopPassAdaptor(Container):
 
     @property
     def is_nest_mode(self) -> bool:
-        """Whether only top-level loops are visited, since no pass wants the others."""
+        """Internal: whether only top-level loops are visited, since no pass wants the others."""
         inner = self.passes[0]
         return isinstance(inner, LoopPassManager) and all(p.takes_nest for p in inner.passes)
 

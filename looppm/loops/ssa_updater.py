@@ -10,7 +10,10 @@ from looppm.loops.ssa_construction import SsaConstruction
 
 
 class SsaUpdater(SsaConstruction[Block, Value]):
-    """Give it all the definitions first, then ask. `undefined` is the value before any of them."""
+    """Places the phis for a variable that has several definitions.
+
+    Give it all the definitions first, then ask. `undefined` is the value before any of them.
+    """
 
     def __init__(self, type: Type, name: str = "", undefined: Value | None = None) -> None:
         super().__init__(Poison(type) if undefined is None else undefined, Poison(type))
@@ -19,7 +22,7 @@ class SsaUpdater(SsaConstruction[Block, Value]):
         self._name = name
 
     def define_by_phi(self, phi: Instruction) -> None:
-        """The variable holds `phi` throughout its block."""
+        """Internal: the variable holds `phi` throughout its block."""
         self._at_start[phi.block] = self._at_end[phi.block] = phi
 
     def rewrite_uses(self, old: Value, uses: Iterable[tuple[Instruction, Block]]) -> None:

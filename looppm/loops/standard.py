@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from looppm.analyses import DominatorTree, DominatorTreeAnalysis, LoopAnalysis, LoopForest
+from looppm.analyses import Aliasing, DominatorTree, DominatorTreeAnalysis, LoopAnalysis, LoopForest
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.analysis import Analysis, AnalysisLike
 from looppm.core.analysis_manager import AnalysisManager
@@ -28,11 +28,15 @@ class StandardAnalyses:
     """What loop passes receive as `standard`: `loops`, `domtree`, and whatever the host adds."""
 
     scalar_evolution: ScalarEvolution
-    """On the SSA core only."""
+    """The function's `ScalarEvolution`, on the SSA core only."""
+    aliasing: Aliasing
+    """The function's `Aliasing`, on the SSA core only."""
 
     def __init__(self, loops: LoopForest, domtree: DominatorTree, **others: Any) -> None:
         self.loops = loops
+        """The function's `LoopForest`."""
         self.domtree = domtree
+        """The function's `DominatorTree`."""
         self.host = loops.host
         self.function = loops.function
         self.__dict__.update(others)

@@ -29,7 +29,7 @@ class LoopUpdater:
     """What loop passes receive as `updater`. LLVM calls it LPMUpdater."""
 
     current: Loop
-    """The loop being visited."""
+    """Internal: the loop being visited."""
 
     def __init__(
         self, analyses: AnalysisManager, standard: StandardAnalyses, is_nest_mode: bool
@@ -37,7 +37,7 @@ class LoopUpdater:
         self.skip_current_loop = False
         self.is_loop_nest_changed = False
         self.is_nest_mode = is_nest_mode
-        """Only top-level loops are visited, because the pipeline holds only loop-nest passes."""
+        """Internal: only top-level loops are visited, since every pass takes a nest."""
         self._analyses = analyses
         self._context = analyses.context
         self._standard = standard
@@ -132,7 +132,7 @@ class LoopUpdater:
     # What the editing tools say
 
     def forget(self, loop: Loop) -> None:
-        """`loop` is vanishing, wherever it is."""
+        """Internal: `loop` is vanishing, wherever it is."""
         if loop in self._deleted:
             return
         self._deleted.add(loop)
@@ -143,7 +143,7 @@ class LoopUpdater:
         self._analyses.clear(loop, events.ClearReason.LOOP_DELETED)
 
     def absorb(self, change: ForestChange) -> None:
-        """Schedule what `change` added, so that inner loops still come before outer ones."""
+        """Internal: schedule what `change` added, keeping inner loops before outer ones."""
         self.is_loop_nest_changed = True
         for loop in self._with_ancestors(change.edited):
             self._analyses.invalidate(loop, PreservedAnalyses.none())
@@ -182,7 +182,7 @@ class LoopUpdater:
     # What the adaptor asks
 
     def next_loop(self) -> Loop | None:
-        """Pop the next loop and make it current, or return None if the worklist is empty."""
+        """Internal: pop the next loop and make it current; None if the worklist is empty."""
         if not self._worklist:
             return None
         loop = self.current = self._worklist.pop()

@@ -1,7 +1,7 @@
 """Listeners that trace, time, print and check a run: `looppm.run(..., listeners=[...])`.
 
-Most are named after the flag of `opt` that they stand for. All see only what any listener
-gets. Listeners hear an event in the order they are given, so that is the order of their lines.
+Most are named after the flag of `opt` that they stand for. Listeners hear an event in the order
+they are given, so that is the order of their lines.
 """
 
 from looppm.checker.listener import Checker

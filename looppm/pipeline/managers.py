@@ -23,13 +23,16 @@ class AnalysisManagers:
         self.host = host
         context = Context(SsaHost() if host is None else host, listeners)
         self.module = AnalysisManager(Level.MODULE, context, inner_proxy=FunctionProxy)
+        """The `AnalysisManager` for the module."""
         self.function = AnalysisManager(Level.FUNCTION, context, self.module, LoopProxy)
+        """The one for its functions."""
         self.loop = AnalysisManager(
             Level.LOOP,
             context,
             self.function,
             extra_arguments=partial(standard_arguments, self.function),
         )
+        """The one for their loops."""
 
     def clear(self) -> None:
         """Drop every result. Do this after editing the IR outside a pass."""

@@ -2,14 +2,21 @@
 
 from looppm.teach.behavior import VerifyBehavior
 from looppm.teach.comparison import Comparison, compare
+from looppm.teach.decisions import Decision, Parting
+from looppm.teach.effects import Effect
 from looppm.teach.explanation import Explanation, explain, load
 from looppm.teach.exploration import Exploration
 from looppm.teach.exploring import explore
+from looppm.teach.trials import Outcome
 
 __all__ = [
     "Comparison",
+    "Decision",
+    "Effect",
     "Explanation",
     "Exploration",
+    "Outcome",
+    "Parting",
     "VerifyBehavior",
     "compare",
     "explain",

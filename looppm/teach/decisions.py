@@ -44,18 +44,19 @@ class Decision:
     """Empty unless it is a loop pass."""
     changed: bool
     remarks: tuple[Remark, ...]
+    """Each has `subject`, `message` and `is_declined`."""
     is_implicit: bool
-    """The adaptor ran it by itself."""
+    """Internal: the adaptor ran it by itself."""
 
     @property
     def place(self) -> str:
-        """The unit, in words."""
+        """Internal: the unit, in words."""
         function = f"function {self.function}" if self.function else "the module"
         return f"loop {self.loop} in {function}" if self.loop else function
 
     @property
     def deeds(self) -> list[Remark]:
-        """The remarks of what it did."""
+        """Internal: the remarks of what it did."""
         return [remark for remark in self.remarks if not remark.is_declined]
 
 
@@ -67,7 +68,7 @@ class Parting(NamedTuple):
 
     @property
     def either(self) -> Decision:
-        """One of the two, for what they have in common."""
+        """Internal: one of the two, for what they have in common."""
         return next(filter(None, (self.first, self.second)))
 
 

@@ -35,8 +35,10 @@ class Exploration:
         """For each order with loop passes in a row, the outcomes together and apart."""
         self.effects = effects
         """Which pass enables or disables which."""
-        self.tried, self.possible = len(readings), possible
-        """Numbers of orders."""
+        self.tried = len(readings)
+        """How many orders were run."""
+        self.possible = possible
+        """How many orders there are."""
         self._seed, self._before, self._is_blind = seed, before, bench.is_blind
 
     @property

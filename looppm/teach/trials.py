@@ -38,7 +38,7 @@ class Outcome:
     changes_behavior: bool
     """Whether `main` was run to measure the cost, and did something else than in the input."""
     digest: str = field(repr=False)
-    """Equal for equal results. The names of SSA values do not count, nor do source lines."""
+    """Internal: equal for equal results, whatever their SSA names and source lines."""
 
 
 class Bench:

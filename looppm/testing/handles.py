@@ -26,6 +26,7 @@ class _Handle:
     """What passes and analyses share: a `run` that takes the unit and its analysis manager."""
 
     run: Spy
+    """The `unittest.mock.Mock` that the managers call."""
 
     def __init__(self, journal: Journal, name: str, level: Level, default: Behavior) -> None:
         self.name = name
@@ -82,6 +83,7 @@ class AnalysisHandle(_Handle, Analysis[Any]):
 
     run: Spy
     invalidate: Spy
+    """The `unittest.mock.Mock` that is asked whether a result must go."""
 
     def __init__(self, journal: Journal, name: str, level: Level, default: Behavior | None) -> None:
         super().__init__(journal, name, level, default or (lambda *_: object()))
@@ -91,7 +93,7 @@ class AnalysisHandle(_Handle, Analysis[Any]):
 
     @property
     def records_dependencies(self) -> bool:
-        """Scripting `invalidate` turns recording off, as overriding it does for any analysis."""
+        """Internal: scripting `invalidate` turns recording off, as overriding it does."""
         return not (self._has_scripted_answer or self.invalidate.is_scripted)
 
     def is_asked(

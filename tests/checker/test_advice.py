@@ -71,7 +71,7 @@ def test_exact_claims_and_deliberate_invalidation_get_none(toy):
 def test_each_run_prints_its_own_advice_unless_quiet(toy, capsys):
     idle = looppm.function_pass("idle")(lambda *_: PreservedAnalyses.none())
     stream = io.StringIO()
-    listeners = [Checker(stream), Checker(quiet=True)]
+    listeners = [Checker(stream=stream), Checker(quiet=True)]
     for pipeline in ["require<domtree>,idle", "require<domtree>"]:
         looppm.run(pipeline, toy.build(), host=toy.host, passes=[idle], listeners=listeners)
     (line,) = stream.getvalue().splitlines()

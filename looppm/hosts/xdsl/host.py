@@ -32,7 +32,7 @@ class XdslHost:
     # The basic questions
 
     def functions(self, module: ModuleOp) -> dict[str, FuncOp]:
-        """A function in a nested module is called `inner::f`, or `0::f` if that has no name."""
+        """Each function by name. One in a nested module is `inner::f`, or else `0::f`."""
         found = {}
         pending = [("", module)]
         for prefix, table in pending:
@@ -68,7 +68,7 @@ class XdslHost:
         return f"{function!s}\n"
 
     def copy(self, module: ModuleOp) -> ModuleOp:
-        """A deep copy would recurse along xDSL's linked lists, and its own drops block names."""
+        # A deep copy would recurse along xDSL's linked lists, and `clone` drops block names.
         copy = module.clone()
         for block, original in zip(copy.walk_blocks(), module.walk_blocks(), strict=True):
             block.name_hint = original.name_hint
@@ -90,7 +90,7 @@ class XdslHost:
     def insert_block(
         self, function: FuncOp, name: str, sources: list[Block], target: Block
     ) -> Block:
-        """The new block has the arguments of `target` and passes them on, so edges keep theirs."""
+        # The new block has the arguments of `target` and passes them on, so edges keep theirs.
         block = _block_like(target, name)
         block.add_op(cf.BranchOp(target, *block.args))
         if sources:
@@ -140,7 +140,7 @@ class XdslHost:
             function.body.detach_block(block).drop_all_references()
 
     def obstacle_to_bypassing(self, loop: Loop, exit: Block) -> str | None:
-        """What `exit` and the code after it would miss if the loop did not run."""
+        """Internal: what `exit` and the code after it would miss if the loop did not run."""
         sources = [source for source in edges.predecessors(exit) if source in loop.blocks]
         first, *others = (each for source in sources for each in edges.values_along(source, exit))
         if any(values != first for values in others):
