@@ -46,7 +46,8 @@ def install(form: Form, job: Job) -> bool:
 
 def _records(whole: Form, job: Job, ids: Ids) -> list[tuple[Form, Record]]:
     """A record for `whole` and for each form in it, operands first."""
-    writer, records = InstructionWriter(ids, job.dialect.version), []
+    writer = InstructionWriter(ids, job.dialect.version)
+    records: list[tuple[Form, Record]] = []
 
     def written(value: ir.Value) -> ir.Value:
         """A stand-in that has the id of `value`, and no list of users to disturb."""

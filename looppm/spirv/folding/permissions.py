@@ -10,7 +10,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from looppm import ir
-from looppm.fold.lanes import members_of
 from looppm.ir import opcodes
 from looppm.spirv.folding.forms import Form
 from looppm.spirv.grammar import with_implied
@@ -62,5 +61,5 @@ def allows_fold(instruction: ir.Instruction, value: ir.Value, dialect: SPIRVDial
 
 def has_poison(value: ir.Value) -> bool:
     """Whether `value`, or one of its lanes, is poison."""
-    lanes = members_of(value) if isinstance(value, ir.AggregateConstant) else None
-    return any(isinstance(lane, ir.Poison) for lane in lanes or [value])
+    lanes = value.members if isinstance(value, ir.AggregateConstant) else ()
+    return any(isinstance(each, ir.Poison) for each in (value, *lanes))

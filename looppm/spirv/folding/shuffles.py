@@ -33,7 +33,7 @@ def shuffle_constants(shuffle: Form, job: Job) -> ir.Value | None:
     lanes = []
     for index in range(member_count(shuffle.type) or 0):
         vector, at = lane_source(shuffle, index) or (None, 0)
-        lane = vector and member_of(vector, at)
+        lane = member_of(vector, at) if vector else None
         if lane is None or not is_known(lane) or lane.type != shuffle.type.scalar:
             return None
         lanes.append(lane)
