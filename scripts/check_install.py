@@ -80,7 +80,7 @@ def check(python: str, url: str, project: Path) -> set[str]:
         return "".join(call(installed(job), project) for job in MAIN_JOBS)
 
     install = installed(["python", "-m", "pip", "install", "--no-compile"])
-    call([*install, f"looppm @ {url}"], project)
+    call([*install, url], project)
     alone = main_output()
     for extra, job in EXTRA_JOBS:
         process = subprocess.run(installed(job), cwd=project, capture_output=True, text=True)

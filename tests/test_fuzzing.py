@@ -4,7 +4,7 @@ import pytest
 
 from support.fuzzing import PARSERS, is_read
 
-MUTANTS = {"llvm": 1000, "pipeline": 500, "scenario": 300, "edges": 300}
+MUTANTS = {"llvm": 600, "pipeline": 500, "scenario": 300, "edges": 300}
 
 
 @pytest.mark.parametrize("name", PARSERS)

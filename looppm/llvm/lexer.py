@@ -149,6 +149,12 @@ class Cursor:
         token = self.tokens[self.position if position is None else position]
         return self.error(f"expected {what}, found {_describe(token)}", position)
 
+    def check_characters(self) -> None:
+        """Refuse what is not ASCII outside strings, even in text that is only ever copied."""
+        for position, match in enumerate(() if self.text.isascii() else _TOKEN.finditer(self.text)):
+            if not match[1].isascii() and not re.sub(_STRING, "", match[1]).isascii():
+                raise self.error("only strings may hold characters that are not ASCII", position)
+
     def check_depth(self, depth: int) -> None:
         """Refuse nesting that would overflow Python's stack, here or in a pass."""
         if depth > _NESTING_LIMIT:

@@ -81,6 +81,7 @@ class _ModuleReader:
                     read_rest()
             else:
                 self._read_verbatim_entry()
+        self._cursor.check_characters()
         self._metadata.check_references(self._details.metadata.nodes)
         self._resolve_block_addresses()
         return self._module

@@ -66,6 +66,7 @@ def test_mistakes_in_a_function(body, cause):
         ("declare void @f()\n»@f = global i8 0", "@f is defined twice"),
         ("%t = type {}\n»%t = type {}", "type %t is defined twice"),
         ("!0 = !{}\n»!0 = !{}", "!0 is defined twice"),
+        ("!0 = »!{é}", "only strings may hold characters that are not ASCII"),
         ("!0 = »!{ptr @gone}", "@gone is not defined"),
         ("@g = global [2 x i8] »[i8 1]", "has 2 members, but this has 1"),
         ('@g = global [2 x i8] »c"abc"', "has type [3 x i8]"),
