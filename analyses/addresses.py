@@ -67,9 +67,16 @@ def is_derived(pointer: Value) -> bool:
     """Whether `pointer` is one of the `DERIVATIONS` of other pointers."""
     return (
         isinstance(pointer, _Operation)
-        and pointer.opcode in DERIVATIONS
+        and (pointer.opcode in DERIVATIONS or is_selection(pointer))
         and any(isinstance(source.type, PointerType) for source in pointer.operands[:2])
     )
+
+
+def is_selection(pointer: Value) -> bool:
+    """Whether `pointer` is one of its dialect's own ways to name a member: see `paths`."""
+    if not isinstance(pointer, Instruction) or pointer.parent is None:
+        return False
+    return pointer.opcode in pointer.block.function.dialect.pointers.selections
 
 
 def step_back(pointer: Value, layout: DataLayout) -> tuple[Value, Offset] | None:

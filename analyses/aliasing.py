@@ -17,7 +17,7 @@ from collections.abc import Callable
 from enum import Enum
 from typing import Any, TypeVar
 
-from looppm.analyses import addresses
+from looppm.analyses import addresses, paths
 from looppm.analyses.addresses import Address
 from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import is_invariant
@@ -64,15 +64,15 @@ class Aliasing:
         return self._remembered(addresses.underlying_objects, pointer)
 
     def pointee(self, pointer: Value) -> Pointee:
-        """What the dialect knows about one of the `underlying_objects`."""
+        """Internal: what the dialect knows about one of the `underlying_objects`."""
         return self._remembered(self._facts.pointee, pointer)
 
     def address_of(self, pointer: Value) -> Address:
-        """`pointer` as a base and an offset."""
+        """Internal: `pointer` as a base and an offset."""
         return self._remembered(self._decompose, pointer)
 
     def escapes_of(self, local: Value) -> tuple[Instruction, ...] | None:
-        """The instructions that may give away the address of an object, or None if unknown."""
+        """Internal: the instructions that may give away an object's address; None if unknown."""
         return self._remembered(self._find_escapes, local)
 
     def alias(
@@ -94,7 +94,7 @@ class Aliasing:
     # Instructions
 
     def footprint(self, instruction: Instruction) -> Footprint:
-        """The memory that `instruction` may read, and that it may write."""
+        """Internal: the memory that `instruction` may read, and that it may write."""
         return self._remembered(self._facts.footprint, instruction)
 
     def may_read(
@@ -133,7 +133,7 @@ class Aliasing:
         return all(pointee.is_constant for pointee in self._pointees(location))
 
     def may_touch(self, region: Region, location: Location, *, across: Loop | None = None) -> bool:
-        """Whether `region`, one half of a footprint, may include any of `location`."""
+        """Internal: whether `region`, one half of a footprint, may include any of `location`."""
         return self._is_within(region.reach, location) or any(
             self.alias(each, location, across=across) is not AliasResult.NO
             for each in region.locations
@@ -153,6 +153,8 @@ class Aliasing:
         if one == other:
             return False
         if self.pointee(one).is_distinct and self.pointee(other).is_distinct:
+            return True
+        if self._facts.are_apart(one, other):
             return True
         return self._is_out_of_reach(one, other) or self._is_out_of_reach(other, one)
 
@@ -198,9 +200,15 @@ class Aliasing:
 
         if first.pointer == second.pointer and is_same(first.pointer):
             return AliasResult.MUST
-        one, other = self.address_of(first.pointer), self.address_of(second.pointer)
         width = self._function.dialect.layout.width_of(first.pointer.type)
-        if one.base != other.base or not is_same(one.base) or width is None:
+        if width is None:
+            one_path, other_path = paths.path_of(first.pointer), paths.path_of(second.pointer)
+            are_apart = (
+                first.size and second.size and paths.are_apart(one_path, other_path, is_same)
+            )
+            return AliasResult.NO if are_apart else AliasResult.MAY
+        one, other = self.address_of(first.pointer), self.address_of(second.pointer)
+        if one.base != other.base or not is_same(one.base):
             return AliasResult.MAY
         least, most, remainder, modulus = addresses.distance(one, other, width, is_same)
         if least == most == 0:

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from looppm.analyses.forest import LoopForest
 from looppm.analyses.loop import Loop
-from looppm.ir import Block, Instruction, Value, opcodes
+from looppm.ir import Block, Function, Instruction, Value, opcodes
+
+__all__ = ["hints_of", "instructions_in", "is_disabled", "is_invariant", "must_progress", "size_of"]
 
 _FREE = opcodes.LIFETIME_MARKERS | {"phi", "assume", "freeze"}
 
@@ -60,6 +62,14 @@ def disable(loop: Loop, transformation: str) -> None:
 def must_progress(loop: Loop) -> bool:
     """Whether running forever without an observable effect would be undefined behavior."""
     return loop.function.dialect.must_progress(loop.function) or "mustprogress" in hints_of(loop)
+
+
+def obstacle_to_reshaping(loop: Loop) -> str | None:
+    """Say why the IR does not let a pass edit the edges of `loop` at will, or return None."""
+    function = loop.function
+    if not isinstance(function, Function):
+        return None
+    return function.dialect.structure.obstacle_to_reshaping(function)
 
 
 def keeps_lcssa(old: Instruction, new: Value, forest: LoopForest) -> bool:

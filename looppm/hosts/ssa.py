@@ -76,7 +76,7 @@ class SsaHost:
         cleanup.fold_trivial_phis(loop.header)
 
     def edges_of_outer_loop(self, loop: Loop) -> list[Block]:
-        """If a header phi keeps its value along some back edges, the sources of all other edges."""
+        """Internal: if a header phi is unchanged along some back edges, the others' sources."""
         if any(each.effects.is_convergent for block in loop.blocks for each in block):
             return []
         for phi in loop.header.phis:
@@ -89,6 +89,9 @@ class SsaHost:
 
     def can_redirect_edge(self, function: Function, source: Block, target: Block) -> bool:
         return function.dialect.can_redirect_edge(source, target)
+
+    def can_reroute(self, function: Function, sources: list[Block], target: Block) -> bool:
+        return function.dialect.structure.can_reroute(sources, target)
 
     def insert_block(
         self, function: Function, name: str, sources: list[Block], target: Block
@@ -121,7 +124,7 @@ class SsaHost:
         function.erase_blocks(blocks)
 
     def obstacle_to_bypassing(self, loop: Loop, exit: Block) -> str | None:
-        """What `exit` and the code after it would miss if the loop did not run."""
+        """Internal: what `exit` and the code after it would miss if the loop did not run."""
         blocks = loop.blocks
         for phi in exit.phis:
             values = [value for value, source in phi.incoming if source in blocks]
@@ -135,7 +138,7 @@ class SsaHost:
             for value in block:
                 if any(user.block not in blocks and not user.is_phi for user in value.users):
                     return f"{value!r} is computed in it and used after it"
-        return None
+        return exit.function.dialect.structure.obstacle_to_skipping(loop.header, exit)
 
     def split_block(
         self, function: Function, block: Block, before: Instruction | None, name: str

@@ -110,11 +110,17 @@ def jump_instead(block: Block, target: Block, *, erases_anywhere: bool = False) 
     erase_dead(operands, None if erases_anywhere else (block,))
 
 
-def fold_terminator(block: Block) -> bool:
-    """Turn a branch or switch whose outcome is certain into a jump. This changes edges."""
+def foldable_successor(block: Block) -> Block | None:
+    """Where the branch or switch that ends `block` always goes, if it may become a jump there."""
     terminator = block.terminator
     target = known_successor(terminator) if terminator.operands else None
-    if target is not None:
+    structure = block.function.dialect.structure
+    return target if target is not None and structure.can_jump_instead(block, target) else None
+
+
+def fold_terminator(block: Block) -> bool:
+    """Turn a branch or switch whose outcome is certain into a jump. This changes edges."""
+    if (target := foldable_successor(block)) is not None:
         jump_instead(block, target)
     return target is not None
 
@@ -125,7 +131,9 @@ def sole_predecessor(block: Block) -> Block | None:
         return None
     (predecessor,) = block.predecessors
     is_jump = predecessor.terminator.opcode == "br" and len(predecessor.successors) == 1
-    return predecessor if is_jump and predecessor is not block else None
+    if not is_jump or predecessor is block:
+        return None
+    return predecessor if block.function.dialect.structure.can_append(block, predecessor) else None
 
 
 def merge_into_predecessor(block: Block) -> Block | None:

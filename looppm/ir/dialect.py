@@ -20,6 +20,7 @@ from looppm.ir.function import Function, Module
 from looppm.ir.instruction import Instruction
 from looppm.ir.layout import DataLayout
 from looppm.ir.pointers import PointerFacts
+from looppm.ir.structure import Structure
 from looppm.ir.types import TOKEN, PointerType, Type
 from looppm.ir.values import LocalValue, Value
 
@@ -55,12 +56,23 @@ class Dialect(ABC):
 
     layout: DataLayout = DataLayout()
 
+    has_poison = True
+    """Whether an instruction can yield poison, which only `freeze` makes harmless."""
+
+    is_tuned_later = False
+    """Whether another optimizer, which knows the machine, takes the IR next, as a driver does."""
+
     # Meaning
 
     @cached_property
     def pointers(self) -> PointerFacts:
         """What it knows about pointers and the memory behind them."""
         return PointerFacts(self)
+
+    @cached_property
+    def structure(self) -> Structure:
+        """What it demands of the shape of the CFG."""
+        return Structure(self)
 
     def effects(self, instruction: Instruction) -> Effects:
         """What `instruction` may do besides computing its result."""
@@ -94,7 +106,7 @@ class Dialect(ABC):
 
     def is_well_defined(self, value: Value) -> bool:
         """Whether the IR itself promises that `value` is neither poison nor undef."""
-        return False
+        return not self.has_poison
 
     def keeps_subnormals(self, function: Function) -> bool:
         """Whether `function` computes with the tiniest floats, rather than take them for zero."""

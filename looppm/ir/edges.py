@@ -12,6 +12,8 @@ from looppm.ir.builder import Builder
 from looppm.ir.instruction import Instruction
 from looppm.ir.values import Value
 
+__all__ = ["insert_block", "redirect_edge", "replace_terminator", "split_block", "values_along"]
+
 
 def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
     """Send the edges from `sources` to `target` through a new block, and return it.
@@ -35,6 +37,7 @@ def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
         )
     for source in rerouted:
         source.terminator.replace_block(target, block)
+    target.function.dialect.structure.note_inserted(block)
     return block
 
 
@@ -52,6 +55,7 @@ def split_block(before: Instruction, name: str) -> Block:
         for phi in successor.phis:
             phi.replace_block(block, rest)
     Builder(block).jump(rest)
+    block.function.dialect.structure.note_split(block, rest)
     return rest
 
 

@@ -78,6 +78,9 @@ _KEEP_NO_ADDRESS = opcodes.MEMORY_TRANSFERS | opcodes.LIFETIME_MARKERS | {"load"
 class PointerFacts:
     """What one dialect knows about pointers."""
 
+    selections: frozenset[str] = frozenset()
+    """Its own opcodes that take a pointer and indices, and yield the address of that member."""
+
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
 
@@ -93,6 +96,18 @@ class PointerFacts:
         for count in pointer.operands:
             size = size and (size * count.value if isinstance(count, IntegerConstant) else None)
         return self._stack_slot(size, pointer.alignment or layout.alignment(pointer.element_type))
+
+    def are_apart(self, one: Value, other: Value) -> bool:
+        """Whether two different pointers lead into separate memory, distinct objects or not."""
+        return False
+
+    def exists(self, pointer: Value) -> bool:
+        """Whether every member that `selections` can name in what it points to can be read."""
+        return False
+
+    def initial_value(self, slot: Instruction) -> Value | None:
+        """What `slot` holds at first, if it is a stack slot that comes with a value."""
+        return None
 
     def footprint(self, instruction: Instruction) -> Footprint:
         """The memory that `instruction` may touch.

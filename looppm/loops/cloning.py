@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from looppm.analyses import Loop
+from looppm.analyses.loop_facts import obstacle_to_reshaping
 from looppm.core.errors import ContractError
 from looppm.core.host import BlockCopying
 from looppm.ir import Block
@@ -32,6 +33,8 @@ class LoopCopy:
 def obstacle_to_copying(loop: Loop) -> str | None:
     """Say what stops `peel_loop`, `version_loop` and `clone_loop`, or return None."""
     forest = loop.forest
+    if reason := obstacle_to_reshaping(loop):
+        return reason
     if loop.preheader is None:
         return "it has no preheader"
     if not all(forest.can_redirect_edge(latch, loop.header) for latch in loop.latches):

@@ -82,6 +82,10 @@ def insert_loop(
     check_tool("insert_loop", standard, EdgeEditing)
     check_condition(condition, source, standard, "insert_loop")
     host, function = standard.host, standard.function
+    if isinstance(source, Block) and (
+        reason := function.dialect.structure.obstacle_to_reshaping(function)
+    ):
+        raise ContractError(f"insert_loop cannot add a loop to {function!r}: {reason}")
     if source not in standard.domtree:
         raise ContractError(
             f"insert_loop: {name_of(standard, source)} is unreachable, so no loop can follow it; "

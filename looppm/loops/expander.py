@@ -41,8 +41,8 @@ class _Plan(NamedTuple):
 class Expander:
     """Computes expressions just before `position`, sharing what they have in common.
 
-    `trusted` values are used without freezing: those that cannot be poison there, such as
-    `BackedgeCount.tested`, or whose poison would have reached the value being replaced anyway.
+    `trusted` values are used without freezing: those that cannot be poison there, since the
+    program has branched on them, or whose poison would have reached the value being replaced.
     """
 
     def __init__(
@@ -87,19 +87,22 @@ class Expander:
         if isinstance(type, PointerType):
             return self._pointer(expression, type)
         assert isinstance(type, IntegerType)
-        return self._integer(self._algebra.as_integer(expression), type.width)
+        bits = self._integer(self._algebra.as_integer(expression), type.width)
+        return resize(self._builder, bits, type, is_signed=False)
 
     def counter(
         self, expression: Expression, type: Type, loop: Loop, name: str = ""
     ) -> Instruction:
-        """A new phi in the header of `loop` that follows the recurrence `expression`."""
+        """Internal: a new phi in the header of `loop` that follows the recurrence `expression`."""
         recurrence = expression.recurrence(loop)
         assert recurrence is not None
         before, at_latch = self._at(loop.preheader.terminator), self._at(loop.latch.terminator)
         start = before.expand(recurrence.start, type)
         width = loop.function.dialect.layout.width_of(type)
         stepper = before if recurrence.step.is_invariant_in(loop) else at_latch
-        step = stepper.expand(recurrence.step, IntegerType(width))
+        step = stepper.expand(
+            recurrence.step, type if isinstance(type, IntegerType) else IntegerType(width)
+        )
         phi = Builder(loop.header).phi(type, [(start, loop.preheader)], name)
         following = advance(at_latch._builder, phi, step, name and f"{name}.next")
         phi.set_value_from(loop.latch, following)
@@ -239,10 +242,12 @@ def resize(builder: Builder, value: Value, type: Type, is_signed: bool) -> Value
     """Extend or truncate an integer to `type`."""
     assert isinstance(value.type, IntegerType)
     assert isinstance(type, IntegerType)
-    if value.type.width == type.width:
+    if value.type == type:
         return value
     if isinstance(value, IntegerConstant):
         return IntegerConstant(type, value.signed if is_signed else value.value)
+    if value.type.width == type.width:  # Some IRs tell signed types from unsigned ones.
+        return builder.cast("bitcast", value, type)
     extension = "sext" if is_signed else "zext"
     return builder.cast("trunc" if value.type.width > type.width else extension, value, type)
 

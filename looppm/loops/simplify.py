@@ -83,7 +83,12 @@ def _dedicate_exits(loop: Loop, standard: StandardAnalyses) -> bool:
     for exit in targets:
         if exit not in blocks and not loop.is_dedicated_exit(exit):
             exiting = [source for source in forest.predecessors(exit) if source in blocks]
-            is_changed |= _split(standard, exiting, exit, "loopexit")
+            if _split(standard, exiting, exit, "loopexit"):
+                is_changed = True
+            elif all(forest.can_redirect_edge(source, exit) for source in exiting):
+                # Breaks from different constructs may not meet before the end of the loop.
+                for source in exiting:
+                    is_changed |= _split(standard, [source], exit, "loopexit")
     return is_changed
 
 
@@ -119,4 +124,6 @@ def _split(standard: StandardAnalyses, sources: list[Any], target: Any, suffix: 
 
 
 def _can_redirect(standard: StandardAnalyses, sources: list[Any], target: Any) -> bool:
+    if hasattr(standard.host, "can_reroute"):
+        return bool(standard.host.can_reroute(standard.function, sources, target))
     return all(standard.loops.can_redirect_edge(source, target) for source in sources)

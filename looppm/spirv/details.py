@@ -3,7 +3,8 @@
 object                      field     holds
 --------------------------  --------  -------------------------------------------------------
 function                    details   `Heading`
-"br" and "switch"           details   `Merge`, or None
+block                       details   the terminators that may name it: see `constructs`
+"br" and "switch"           details   `Merge`, or None; set it with `constructs.set_merge`
 "load" and "store"          details   the bits of the memory access that no flag covers, or None
 SPIR-V's own instructions   details   `Literals`, or None
 any instruction             metadata  `Metadata`, or None

@@ -2,21 +2,35 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from looppm import ir
 from looppm.ir.effects import PINNED, PURE
 from looppm.spirv import assembly, binary, effects, fragments
-from looppm.spirv.declarations import FUNCTION_STORAGE
+from looppm.spirv.constructs import (
+    back_edge_block,
+    headers_naming,
+    is_back_edge,
+    loop_merge_of,
+    set_merge,
+)
+from looppm.spirv.declarations import FUNCTION_STORAGE, capability_for
 from looppm.spirv.details import DebugNote, Merge, Metadata, merge_of, metadata_of
 from looppm.spirv.environments import TargetEnvironment
 from looppm.spirv.grammar import number_of
 from looppm.spirv.ids import Ids, out_of_ids
+from looppm.spirv.pointers import LogicalLayout, SPIRVPointerFacts
 from looppm.spirv.records import Header, Operand, Record
 from looppm.spirv.sections import Sections
+from looppm.spirv.structure import StructuredControlFlow
 from looppm.spirv.write_module import module_records
 
 _PHYSICAL_STORAGE = number_of("StorageClass", "PhysicalStorageBuffer")
+_LOOP_HINTS = {
+    "unroll.full": number_of("LoopControl", "Unroll"),
+    "unroll.disable": number_of("LoopControl", "DontUnroll"),
+}
 _PROMISES = ("NoSignedWrap", "NoUnsignedWrap")
 # These take a freedom away from the driver. Any other decoration of an instruction grants one.
 _RESTRICTIONS = ("NoContraction", "NonUniform")
@@ -26,6 +40,9 @@ class SPIRVDialect(ir.Dialect):
     """The dialect of one module, which it makes, and all of that module outside its functions."""
 
     terminators = effects.TERMINATORS
+    layout = LogicalLayout()
+    has_poison = False
+    is_tuned_later = True
 
     def __init__(self, header: Header, target_env: TargetEnvironment) -> None:
         self.module = ir.Module(self)
@@ -36,6 +53,14 @@ class SPIRVDialect(ir.Dialect):
         self.ids = Ids(self.sections, header.bound)
 
     # Meaning
+
+    @cached_property
+    def pointers(self) -> SPIRVPointerFacts:
+        return SPIRVPointerFacts(self)
+
+    @cached_property
+    def structure(self) -> StructuredControlFlow:
+        return StructuredControlFlow(self)
 
     def effects(self, instruction: ir.Instruction) -> ir.Effects:
         known = effects.EFFECTS.get(instruction.opcode)
@@ -65,12 +90,40 @@ class SPIRVDialect(ir.Dialect):
         return ir.PointerType(FUNCTION_STORAGE, pointee)
 
     def can_be_in_phi(self, type: ir.Type) -> bool:
+        pending, seen = [type], {type}
+        for part in pending:
+            if isinstance(part, ir.ArrayType | ir.VectorType):
+                members = {part.element}
+            elif isinstance(part, ir.NamedStructType) and part.body:
+                members = set(part.body.fields)
+            elif self._is_plain_value(part):
+                continue
+            else:
+                return False
+            pending += members - seen
+            seen |= members
+        return True
+
+    def _is_plain_value(self, type: ir.Type) -> bool:
         # Images, samplers and logical pointers must be traceable to one variable.
-        while isinstance(type, ir.ArrayType):
-            type = type.element
         if isinstance(type, ir.PointerType):
             return type.address_space == _PHYSICAL_STORAGE
+        # Without its capability, a narrow number can only be loaded, stored and converted.
+        if isinstance(type, ir.IntegerType | ir.FloatType) and type.width in (8, 16):
+            wanted = (capability_for(type),)
+            return any(each.values == wanted for each in self.sections["capabilities"])
         return not isinstance(type, ir.OpaqueType)
+
+    def can_redirect_edge(self, source: ir.Block, target: ir.Block) -> bool:
+        # The last block of another construct is no preheader, even if it is the only way in.
+        if loop_merge_of(target) and headers_naming(target) and not is_back_edge(source, target):
+            return False
+        return self.structure.can_reroute([source], target)
+
+    def loop_hints(self, latch: ir.Block) -> Mapping[str, int]:
+        merges = [merge_of(each) for each in latch.successors if is_back_edge(latch, each)]
+        masks = [int(merge.control[0].value) for merge in merges if merge]
+        return {hint: 1 for hint, bit in _LOOP_HINTS.items() for mask in masks if mask & bit}
 
     # Keeping what the dialect knows true while passes edit
 
@@ -89,15 +142,15 @@ class SPIRVDialect(ir.Dialect):
         if isinstance(merge := old.details, Merge) and new.details is None:
             is_loop = merge.continue_target is not None
             if new.opcode == "br" if is_loop else new.blocks and new.operands:
-                new.details = merge
+                set_merge(new, merge)
 
     def note_copied(self, copies: Mapping[Any, Any]) -> None:
         for original, copy in copies.items():
             if original is copy or not isinstance(copy, ir.Instruction):
                 continue
             if isinstance(merge := copy.details, Merge):
-                block, target = (copies.get(each, each) for each in merge[:2])
-                copy.details = Merge(block, target, merge.control)
+                block, target = (_counterpart(each, copies) for each in merge[:2])
+                set_merge(copy, Merge(block, target, merge.control))
             # A pass may also list what it has simplified a copy to, which keeps its own.
             if copy.number is None and isinstance(original, ir.Instruction):
                 for decoration in self._decorations(original):
@@ -148,10 +201,15 @@ class SPIRVDialect(ir.Dialect):
     # Checking and printing
 
     def problems(self, function: ir.Function) -> Iterator[tuple[ir.Instruction, str]]:
+        headers: dict[ir.Block, ir.Block] = {}
         for block in function.blocks:
-            merge = merge_of(block)
-            if merge and merge.continue_target and merge.continue_target.is_erased:
-                yield block.terminator, f"its continue target {merge.continue_target!r} was erased"
+            if (merge := merge_of(block)) is None:
+                continue
+            if merge.continue_target and back_edge_block(block) is None:
+                yield block.terminator, "its continue construct must end in a branch back to it"
+            if headers.setdefault(merge.block, block) is not block:
+                other = headers[merge.block]
+                yield block.terminator, f"{merge.block!r} is the merge block of {other!r} already"
 
     def source_line(self, instruction: ir.Instruction) -> int | None:
         location = metadata_of(instruction).location
@@ -197,6 +255,13 @@ class SPIRVDialect(ir.Dialect):
 
     def _fragments(self, names: Mapping[ir.LocalValue, str]) -> fragments.Fragments:
         return fragments.Fragments(self.ids, self.version, names)
+
+
+def _counterpart(named: ir.Block | None, copies: Mapping[Any, Any]) -> Any:
+    """What a copied header names. An unreachable block is not copied, so it needs its own stub."""
+    if named is not None and named not in copies and not named.predecessors:
+        return ir.Block(named.function)
+    return copies.get(named, named)
 
 
 def dialect_of(module: ir.Module) -> SPIRVDialect:

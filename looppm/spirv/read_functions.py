@@ -10,6 +10,7 @@ A value that is used before its definition, as in a phi, has a stand-in until th
 from collections.abc import Mapping
 
 from looppm import ir
+from looppm.spirv.constructs import set_merge
 from looppm.spirv.details import NOWHERE, DebugNote, Location, Merge, metadata_of
 from looppm.spirv.effects import TERMINATORS
 from looppm.spirv.ids import Ids
@@ -97,7 +98,8 @@ class BodyReader:
         if self._merge:
             if instruction.opcode not in ("br", "switch"):
                 raise self._error(f"follows an {self._merge.opcode}, which only a branch may")
-            instruction.details, self._merge = self._read_merge(self._merge), None
+            set_merge(instruction, self._read_merge(self._merge))
+            self._merge = None
         if instruction.opcode in TERMINATORS:
             self._block, self._location = None, NOWHERE
 

@@ -90,6 +90,11 @@ class InstructionReader:
             case "OpVariable", [], ir.PointerType(storage, ir.Type() as pointee):
                 if storage == FUNCTION_STORAGE and record.values == ("Function",):
                     return ir.Instruction("alloca", type, element_type=pointee)
+            case "OpVariable", [_], ir.PointerType(_, ir.Type() as pointee):
+                literals = _literals(record.operands)
+                return ir.Instruction(
+                    "OpVariable", type, values, element_type=pointee, details=literals
+                )
             case "OpLoad", [_], _:
                 return self._access("load", type, values, type, record.values[1:])
             case "OpStore", [pointer, value], _:

@@ -3,6 +3,7 @@
 SPIR-V has rules of order that the SSA core lacks, and they are met here, without editing the
 function: a block comes after its dominators, variables start the entry block, and no extended
 instruction comes before a phi or a variable. Markers are written wherever the location changes.
+A merge block or continue target must exist even if nothing reaches it, so an erased one gets a stub.
 """
 
 from collections.abc import Iterable, Iterator
@@ -12,6 +13,7 @@ from looppm import ir
 from looppm.analyses.orders import depth_first_search
 from looppm.analyses.semi_nca import immediate_dominators
 from looppm.analyses.tree import Tree
+from looppm.spirv.constructs import back_edge_block
 from looppm.spirv.details import NOWHERE, DebugNote, Heading, Location, merge_of, metadata_of
 from looppm.spirv.ids import Ids
 from looppm.spirv.read_functions import MARKERS
@@ -31,6 +33,9 @@ class FunctionWriter:
         self._dominators = _dominator_tree(function)
         self._location = NOWHERE
         self._used_ids: set[int] = set()
+        latches = ((block, back_edge_block(block)) for block in function.blocks)
+        self._lost_latches = {block: latch for block, latch in latches if latch and latch.is_erased}
+        """For each loop whose back edge has been erased, the block whose stub will have it."""
 
     def records(self) -> Iterator[Record]:
         """All from its heading to `OpFunctionEnd`."""
@@ -42,11 +47,18 @@ class FunctionWriter:
             yield self._label(block)
             yield from self._block(block)
             self._location = NOWHERE
-        merges = (merge.block for merge in map(merge_of, blocks) if merge)
-        for block in dict.fromkeys(block for block in merges if block.is_erased):
-            yield self._label(block)
-            yield Record("OpUnreachable")
+        yield from self._stubs(blocks)
         yield Record("OpFunctionEnd")
+
+    def _stubs(self, blocks: list[ir.Block]) -> Iterator[Record]:
+        named = (each for merge in map(merge_of, blocks) if merge for each in merge[:2] if each)
+        headers = {latch: header for header, latch in self._lost_latches.items()}
+        for block in dict.fromkeys(each for each in named if each.is_erased):
+            yield self._label(block)
+            if block in headers:
+                yield Record("OpBranch", operands=id_operands([self._ids.id_of(headers[block])]))
+            else:
+                yield Record("OpUnreachable")
 
     def _new_heading(self) -> Heading:
         function, id_of = self._function, self._ids.id_of
@@ -83,6 +95,9 @@ class FunctionWriter:
             location = self._location._replace(line=location.line)
         markers = list(self._markers(location))
         records = self._instructions.records(instruction)
+        if instruction.is_phi and (latch := self._lost_latches.get(instruction.block)):
+            entry = (ir.Undef(instruction.type), latch)
+            records[-1].operands += id_operands(map(self._ids.id_of, entry))
         if instruction.next is None and (merge := merge_of(instruction.block)):
             records.insert(-1, self._instructions.merge(merge))
         return markers + records

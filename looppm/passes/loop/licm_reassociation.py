@@ -139,7 +139,8 @@ class _Rules:
         if not first or not second or first[:2] != second[:2]:
             return None
         predicate, value, limit = second
-        if outer.opcode == "select":  # The second limit may be poison where it was not looked at.
+        # The second limit may be poison where it was not looked at.
+        if outer.opcode == "select" and outer.block.function.dialect.has_poison:
             limit = self._preheader.freeze(limit)
         extreme = "min" if (predicate[1] == "l") == (connective == "and") else "max"
         merged = self._hoisted(predicate[0] + extreme, first[2], limit)

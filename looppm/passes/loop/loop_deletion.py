@@ -45,7 +45,7 @@ def loop_deletion(
         remarks.applied(loop, f"deleted, since {why}")
         _end_debug_values(loop)
         delete_loop(loop, standard, updater)
-    elif _never_repeats(loop, evolution):
+    elif _never_repeats(loop, evolution) and _can_be_flattened(loop):
         remarks.applied(loop, "lost its back edge, which is never taken")
         _break_back_edge(loop, updater)
     else:
@@ -107,8 +107,14 @@ def _never_repeats(loop: Loop, evolution: ScalarEvolution) -> bool:
     return is_plain and evolution.backedge_count(loop).maximum == 0
 
 
+def _can_be_flattened(loop: Loop) -> bool:
+    structure = loop.function.dialect.structure
+    return structure.obstacle_to_flattening(loop.header, loop.exit_edges, [loop.latch]) is None
+
+
 def _break_back_edge(loop: Loop, updater: LoopUpdater) -> None:
     header, latch = loop.header, loop.latch
+    loop.function.dialect.structure.unmark(header)
     condition = latch.terminator.operands
     onward = [target for target in latch.successors if target is not header]
     opcode = "br" if onward else "unreachable"

@@ -43,6 +43,9 @@ def loop_reduce(
     Run it last, since the other passes learn more from the original counter.
     """
     remarks = analyses.remarks
+    if loop.function.dialect.is_tuned_later:
+        remarks.declined(loop, because="the compiler that comes next knows what counters cost")
+        return PreservedAnalyses.all()
     if loop.preheader is None or loop.latch is None:
         remarks.declined(loop, because="a new counter needs a preheader and a single latch")
         return PreservedAnalyses.all()

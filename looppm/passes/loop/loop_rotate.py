@@ -52,6 +52,9 @@ def loop_rotate(
     copies a header only for a loop that asks to be vectorized, and with `prepare-for-lto` none
     that holds a call.
     """
+    if reason := loop_facts.obstacle_to_reshaping(loop):
+        analyses.remarks.declined(loop, because=reason)
+        return PreservedAnalyses.all()
     exiting = _block_to_absorb_latch(loop)
     if exiting is not None:
         analyses.remarks.applied(loop, "folded its latch into the exit test before it")

@@ -46,7 +46,7 @@ def _fold_terminators(loop: Loop, remarks: Remarks) -> list[Block]:
     """Return the blocks that now end in a jump."""
     folded = []
     for block in loop.own_blocks:
-        if block.terminator.operands and (target := cleanup.known_successor(block.terminator)):
+        if target := cleanup.foldable_successor(block):
             remarks.applied(block, f"jumps to {target!r}, where it always went")
             cleanup.jump_instead(block, target)
             folded.append(block)

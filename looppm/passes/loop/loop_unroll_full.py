@@ -79,7 +79,7 @@ def obstacle_to_unrolling_fully(
         return f"it is to be unrolled {request.count} times, and runs {bound.iterations} times"
     return (
         unroll_cost.obstacle_to_growing(loop, bound.trips)
-        or unrolling.obstacle_to_unrolling(loop, standard)
+        or unrolling.obstacle_to_unrolling_completely(loop, tests, standard)
         or _objection_to_size(loop, bound, request, threshold)
     )
 
@@ -87,6 +87,9 @@ def obstacle_to_unrolling_fully(
 def _objection_to_size(
     loop: Loop, bound: unrolling.Bound, request: Request, threshold: int
 ) -> str | None:
+    is_tuned_later = loop.function.dialect.is_tuned_later
+    if is_tuned_later and not all(Request.of(each).is_forced for each in loop.children):
+        return "the copies of its inner loops would stay loops, so it is left to the next compiler"
     if request.is_forced:
         return None
     size = unroll_cost.machine_size(loop)
@@ -95,6 +98,8 @@ def _objection_to_size(
         unrolled += unroll_cost.size_up_to(bound.test, loop)
     if request.is_frugal:
         return None if unrolled <= size else "the function is to be kept small"
+    if is_tuned_later and (loop.parent or loop.children) and unrolled > size:
+        return "its nest would grow, which the next compiler can judge better"
     if unrolled < threshold or unroll_cost.pays_by_folding(loop, bound.trips, threshold):
         return None
     return f"its copies come to {unrolled} instructions, and the threshold is {threshold}"

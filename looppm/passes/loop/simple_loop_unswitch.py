@@ -14,7 +14,7 @@ to do. That ends, because each time the loop has lost a test or a link of one.
 """
 
 from looppm.analyses import Loop
-from looppm.analyses.loop_facts import is_invariant
+from looppm.analyses.loop_facts import is_invariant, obstacle_to_reshaping
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_pass
 from looppm.core.preserved import PreservedAnalyses
@@ -55,6 +55,9 @@ def simple_loop_unswitch(
     gets more than 16 versions.
     """
     remarks = analyses.remarks
+    if reason := obstacle_to_reshaping(loop):
+        remarks.declined(loop, because=reason)
+        return PreservedAnalyses.all()
     if not loop.is_simplified or loop.preheader.terminator.opcode != "br":
         remarks.declined(loop, because="it lacks a preheader, a single latch or dedicated exits")
         return PreservedAnalyses.all()

@@ -66,6 +66,14 @@ class Chain:
             phi.set_value_from(latches[-1], value)
         header.function.dialect.note_rerouted(latches[:-1], latches[-1])
 
+    def leave_from_last_link(self) -> None:
+        """Give the code after the loop the last copy of each value that no phi can carry out."""
+        last, can_be_in_phi = self._links[-1], self._header.function.dialect.can_be_in_phi
+        for value in (each for block in self._originals for each in block if each.users):
+            for user in () if can_be_in_phi(value.type) else list(value.users):
+                if user.block not in self._blocks:
+                    user.replace_operand(value, last.get(value, value))
+
     def add_latch(self) -> Block:
         """Put a block on the back edge, and give it the hints of the loop."""
         last, function = self._links[-1][self._latch], self._header.function

@@ -36,13 +36,36 @@ class Bound(NamedTuple):
 
 def obstacle_to_unrolling(loop: Loop, standard: StandardAnalyses) -> str | None:
     """Say what stops the functions of this module, or return None."""
+    return _obstacle_to_chaining(loop, standard) or obstacle_to_copying(loop)
+
+
+def obstacle_to_unrolling_completely(
+    loop: Loop, tests: Tests, standard: StandardAnalyses
+) -> str | None:
+    """Like `obstacle_to_unrolling`, but straight code can be had where new loops cannot."""
+    if not loop_facts.obstacle_to_reshaping(loop):
+        return obstacle_to_unrolling(loop, standard)
+    decided = [
+        test for test, count in tests.items() if count.exact and count.exact.constant is not None
+    ]
+    reason: str | None = (
+        _obstacle_to_chaining(loop, standard)
+        or loop.function.dialect.structure.obstacle_to_flattening(
+            loop.header, loop.exit_edges, decided
+        )
+        or standard.host.obstacle_to_copying(loop.function, list(loop.blocks))
+    )
+    return reason
+
+
+def _obstacle_to_chaining(loop: Loop, standard: StandardAnalyses) -> str | None:
     if loop.preheader is None or loop.latch is None or loop.preheader.terminator.opcode != "br":
         return "it lacks a preheader or a single latch"
     if any(each not in standard.domtree for block in loop.blocks for each in block.predecessors):
         return "unreachable code branches into it"
     if any(source not in loop.own_blocks for source in _fixed_exiting_blocks(loop)):
         return "the copies of an inner loop would have to share an exit, such as a landing pad"
-    return obstacle_to_copying(loop)
+    return None
 
 
 def obstacle_to_splitting(loop: Loop) -> str | None:
@@ -88,8 +111,10 @@ def unroll_completely(
     loop: Loop, trips: int, tests: Tests, standard: StandardAnalyses, updater: LoopUpdater | None
 ) -> None:
     """Replace `loop` by `trips` copies, in the last of which one of `tests` must leave."""
+    loop.function.dialect.structure.unmark(loop.header)
     chain = Chain(loop, standard)
     chain.extend(trips)
+    chain.leave_from_last_link()
     # Nothing will reach this block, so the hints of the loop vanish with it.
     chain.add_latch()
     for test, count in tests.items():

@@ -8,6 +8,7 @@ every iteration, or *carries* some other value from one iteration to the next.
 from dataclasses import dataclass
 
 from looppm.analyses import Loop
+from looppm.analyses.loop_facts import obstacle_to_reshaping
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
 from looppm.ir import Block, Instruction, Value
 
@@ -45,6 +46,8 @@ class CountedLoop:
 
 def as_counted(loop: Loop, evolution: ScalarEvolution) -> CountedLoop | str:
     """Describe `loop`, or say why it is not a counted loop."""
+    if reason := obstacle_to_reshaping(loop):
+        return reason
     if not loop.is_simplified or not loop.forest.can_redirect_edge(loop.latch, loop.header):
         return f"loop {loop.name} lacks a preheader, a single plain latch or an exit of its own"
     if len(loop.exit_edges) != 1:

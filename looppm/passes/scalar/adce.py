@@ -87,6 +87,7 @@ def _find_live(
 ) -> set[Instruction]:
     live = _Liveness()
     live.mark([*_essential(function, order), *(root.terminator for root in postdomtree.roots)])
+    live.mark([block.terminator for block in order if not _may_be_skipped(block, postdomtree)])
     for block in order:
         branch = block.terminator
         # Stopping at the first live block avoids listing all dependences, which can be quadratic.
@@ -96,6 +97,14 @@ def _find_live(
                 break
             live.deciders[controlled].append(branch)
     return live.instructions
+
+
+def _may_be_skipped(block: Block, postdomtree: PostDominatorTree) -> bool:
+    """Whether the IR lets `block` jump to where its branch leads in the end, if that is dead."""
+    target = postdomtree.immediate_post_dominator(block)
+    if target is None or not block.terminator.operands:
+        return True
+    return block.function.dialect.structure.can_jump_instead(block, target)
 
 
 def _essential(function: Function, order: list[Block]) -> Iterator[Instruction]:

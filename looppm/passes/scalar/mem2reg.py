@@ -30,8 +30,10 @@ from looppm.analyses import DominatorTree, DominatorTreeAnalysis
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses
+from looppm.core.remarks import Remarks
 from looppm.ir import (
     Block,
+    Builder,
     DebugRecord,
     FloatConstant,
     Function,
@@ -76,9 +78,10 @@ class _Variable:
 def mem2reg(function: Function, analyses: AnalysisManager) -> PreservedAnalyses:
     """Keep local variables in SSA values instead of on the stack, where their use allows it."""
     domtree = analyses.get_result(DominatorTreeAnalysis, function)
+    initialized = _store_initial_values(function, analyses.remarks)
     # Loads and stores never move, so one numbering serves every round.
     positions = {instruction: index for index, instruction in enumerate(function.instructions())}
-    slots = [instruction for instruction in positions if instruction.opcode == "alloca"]
+    slots = [each for each in positions if each.opcode == "alloca" or each in initialized]
     obstacles: dict[Instruction, str] = {}
     promoted: list[_Variable] = []
     while slots:
@@ -177,6 +180,22 @@ def _is_above(instruction: Instruction, block: Block, domtree: DominatorTree) ->
 # Rewriting
 
 
+def _store_initial_values(function: Function, remarks: Remarks) -> set[Instruction]:
+    """Return the promotable slots that come with a value, which each now gets from a store."""
+    dialect, slots = function.dialect, set()
+    for slot in list(function.entry or ()):
+        if (value := dialect.pointers.initial_value(slot)) is None:
+            continue
+        if obstacle := _obstacle_to_promoting(slot):
+            remarks.declined(slot, because=obstacle)
+        elif not dialect.can_be_in_phi(value.type):
+            remarks.declined(slot, because=f"no phi can yield {value.type}")
+        else:
+            Builder(slot.next or slot.block).store(value, slot)
+            slots.add(slot)
+    return slots
+
+
 def _promote(variables: list[_Variable], positions: _Positions, domtree: DominatorTree) -> None:
     phis: list[Instruction] = []
     values: dict[Instruction, Value] = {}
@@ -263,7 +282,8 @@ def _only_value(phi: Instruction, domtree: DominatorTree) -> Value | None:
         value.is_terminator or not _is_above(value, phi.block, domtree)
     ):
         return None
-    return value if not has_undef or _is_never_poison(value) else None
+    is_harmless = _is_never_poison(value) or not phi.block.function.dialect.has_poison
+    return value if not has_undef or is_harmless else None
 
 
 def _is_never_poison(value: Value) -> bool:

@@ -48,6 +48,15 @@ REWRITES = (
     speculation.fold_into_common_destination,
     forwarding.bypass_empty_blocks,
 )
+# These ask the dialect about each edit, so they suit an IR that restricts the shape of the CFG.
+CAREFUL_REWRITES = (
+    tidying.fold_constant_terminators,
+    tidying.erase_orphans,
+    tidying.drop_needless_marks,
+    tidying.fold_phis,
+    tidying.merge_straight_lines,
+    forwarding.bypass_empty_blocks,
+)
 
 
 @function_pass("simplifycfg", needs=[SsaCore], class_name="SimplifyCFGPass")
@@ -69,11 +78,14 @@ def simplifycfg(
     version = function.version
     options = Options(bonus_inst_threshold, keep_loops, speculate_blocks)
     work = BlockWorklist(function, analyses.remarks, options)
-    endings.cut_after_calls_that_never_return(work)
-    endings.merge_returns(work)
+    if obstacle := function.dialect.structure.obstacle_to_reshaping(function):
+        analyses.remarks.declined(function, because=f"it only tidies; as for more, {obstacle}")
+    else:
+        endings.cut_after_calls_that_never_return(work)
+        endings.merge_returns(work)
     while work.start_sweep():
         while work.start_round():
-            for rewrite in REWRITES:
+            for rewrite in CAREFUL_REWRITES if obstacle else REWRITES:
                 rewrite(work)
     work.report_obstacles()
     return PreservedAnalyses.all() if function.version == version else PreservedAnalyses.none()

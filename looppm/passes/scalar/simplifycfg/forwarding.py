@@ -104,7 +104,7 @@ def _sources_that_may_skip(
         values = [choices.get(value, value) for value in cargo[block]]
         if cargo.get(source, values) != values:
             work.declining(block, because=f"a phi in {target!r} must tell it from {source!r}")
-        elif not block.function.dialect.can_redirect_edge(source, block):
+        elif not block.function.dialect.structure.can_bypass(source, block):
             work.declining(block, because=f"the edge from {source!r} cannot be redirected")
         elif work.is_back_edge(block, target) and _would_mix_hints(source, block, work):
             work.declining(block, because=f"{source!r} could not hold the hints of two loops")

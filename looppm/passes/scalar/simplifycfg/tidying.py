@@ -7,10 +7,17 @@ from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist
 def fold_constant_terminators(work: BlockWorklist) -> None:
     """`br true, %a, %b` becomes `br %a`, and so does `br %c, %a, %a`."""
     for block in work:
-        terminator = block.terminator
-        if terminator.operands and (target := cleanup.known_successor(terminator)):
+        if target := cleanup.foldable_successor(block):
             work.applying(block, f"jumps to {target!r}, where it always went")
             cleanup.jump_instead(block, target, erases_anywhere=True)
+
+
+def drop_needless_marks(work: BlockWorklist) -> None:
+    """In structured control flow, a construct goes when no branch relies on it any more."""
+    structure = work.function.dialect.structure
+    for block in filter(structure.has_needless_mark, work):
+        work.applying(block, "starts no construct any more")
+        structure.unmark(block)
 
 
 def erase_orphans(work: BlockWorklist) -> None:

@@ -1,0 +1,76 @@
+"""The questions about the shape of the CFG that a dialect answers, reached as `dialect.structure`.
+
+LLVM IR allows any graph. An IR with *structured* control flow marks where each `if` and each loop
+ends, and allows only the edges that respect those marks. A few edits can keep the marks right, and
+each of those has a question here. Any other edit must ask `obstacle_to_reshaping` first.
+
+The base class has no marks, and allows everything.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
+
+from looppm.ir.block import Block
+
+if TYPE_CHECKING:
+    from looppm.ir.dialect import Dialect
+    from looppm.ir.function import Function
+
+
+class Structure:
+    """What one dialect demands of the CFG."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+
+    def obstacle_to_reshaping(self, function: Function) -> str | None:
+        """Say why edges may not be edited at will, or return None."""
+        return None
+
+    # Edits to one block
+
+    def can_reroute(self, sources: Collection[Block], target: Block) -> bool:
+        """Whether the edges from `sources` to `target` may all go through one new block."""
+        return all(self._dialect.can_redirect_edge(source, target) for source in sources)
+
+    def can_jump_instead(self, block: Block, target: Block) -> bool:
+        """Whether the branch or switch that ends `block` may become a jump to `target`."""
+        return True
+
+    def can_append(self, block: Block, predecessor: Block) -> bool:
+        """Whether `block` may become part of its only `predecessor`, which just jumps to it."""
+        return True
+
+    def can_bypass(self, source: Block, block: Block) -> bool:
+        """Whether the edges from `source` may skip `block`, which only jumps on."""
+        return self._dialect.can_redirect_edge(source, block)
+
+    def note_inserted(self, block: Block) -> None:
+        """The new `block` has taken over some of the edges to its one successor."""
+
+    def note_split(self, block: Block, rest: Block) -> None:
+        """The end of `block` has moved to the new block `rest`, to which it now jumps."""
+
+    def has_needless_mark(self, block: Block) -> bool:
+        """Whether `block` is marked as the start of a construct that nothing needs any more."""
+        return False
+
+    def unmark(self, block: Block) -> None:
+        """Let `block` start no construct: its mark is needless, or its loop is being flattened."""
+
+    # Edits that remove a loop
+
+    def obstacle_to_skipping(self, header: Block, exit: Block) -> str | None:
+        """Say why control may not go to `exit` in place of the loop of `header`, or return None."""
+        return None
+
+    def obstacle_to_flattening(
+        self, header: Block, exits: Sequence[tuple[Block, Block]], decided: Collection[Block]
+    ) -> str | None:
+        """Say why the body of a loop may not become straight code, or return None.
+
+        `exits` are the edges that leave the loop. The `decided` blocks are going to end in jumps.
+        """
+        return None

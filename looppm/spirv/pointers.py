@@ -1,0 +1,146 @@
+"""What SPIR-V says about memory.
+
+Every pointer has a storage class, and different classes are different memory. Within a class each
+variable is an object of its own. Buffers are the exception: the application may bind one buffer to
+several of them, so two are taken to overlap unless one is `Restrict`.
+
+Inputs, uniforms, push constants and `NonWritable` buffers do not change while a shader runs, unless
+a decoration such as `Aliased` or `Volatile` says that they may.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from looppm import ir
+from looppm.ir.layout import DataLayout
+from looppm.ir.pointers import Pointee, PointerFacts
+from looppm.spirv.declarations import storage_class
+
+if TYPE_CHECKING:
+    from looppm.spirv.dialect import SPIRVDialect
+
+_BUFFERS = {"Uniform", "StorageBuffer"}
+_DESCRIPTORS = _BUFFERS | {"UniformConstant"}
+_VARIABLES = {"Function", "Private", "Workgroup", "Input", "Output", "PushConstant"}
+"""The storage classes that no pointer of another class, but for Generic, leads into."""
+_MAY_CHANGE = ("Aliased", "Volatile", "Coherent")
+
+
+class LogicalLayout(DataLayout):
+    """Values have sizes, as if they were packed. Pointers are no numbers, so they have no width."""
+
+    def stored_size(self, type: ir.Type) -> int | None:
+        size, pending = 0, [(type, 1)]
+        while pending:
+            part, count = pending.pop()
+            match part:
+                case ir.IntegerType() | ir.FloatType():
+                    size += count * -(-part.width // 8)
+                case ir.VectorType() | ir.ArrayType() if part.count:
+                    pending.append((part.element, count * part.count))
+                case _:
+                    return None
+        return size
+
+
+class SPIRVPointerFacts(PointerFacts):
+    """The answers for one module. They are read from its decorations each time."""
+
+    selections = frozenset({"OpAccessChain", "OpInBoundsAccessChain"})
+
+    def __init__(self, dialect: SPIRVDialect) -> None:
+        super().__init__(dialect)
+        self._module, self._sections, self._ids = dialect.module, dialect.sections, dialect.ids
+
+    def pointee(self, pointer: ir.Value) -> Pointee:
+        if isinstance(pointer, ir.Instruction) and pointer.opcode in ("alloca", "OpVariable"):
+            return self._stack_slot(None, None)
+        if not isinstance(pointer, ir.GlobalVariable):
+            return Pointee()
+        is_constant = self._is_constant(pointer)
+        is_own = _storage_of(pointer) in _VARIABLES and not self._has(pointer, "Aliased")
+        return Pointee(
+            is_distinct=is_constant or is_own or self._has(pointer, "Restrict"),
+            is_constant=is_constant,
+        )
+
+    def are_apart(self, one: ir.Value, other: ir.Value) -> bool:
+        classes = {_storage_of(one), _storage_of(other)}
+        if len(classes) == 2 and classes & _VARIABLES and not classes & {"Generic", ""}:
+            return True
+        variables = [each for each in (one, other) if isinstance(each, ir.GlobalVariable)]
+        return len(variables) == 2 and any(self._has(each, "Restrict") for each in variables)
+
+    def exists(self, pointer: ir.Value) -> bool:
+        storage = _storage_of(pointer)
+        if isinstance(pointer, ir.GlobalVariable):
+            # An array of descriptors may be bound only in part.
+            is_array = isinstance(_pointee_type(pointer), ir.ArrayType)
+            return storage in _VARIABLES or (storage in _DESCRIPTORS and not is_array)
+        return isinstance(pointer, ir.Instruction) and pointer.opcode in ("alloca", "OpVariable")
+
+    def initial_value(self, slot: ir.Instruction) -> ir.Value | None:
+        is_initialized = slot.opcode == "OpVariable" and len(slot.operands) == 1
+        return slot.operands[0] if is_initialized else None
+
+    def _is_constant(self, variable: ir.GlobalVariable) -> bool:
+        if self._has(variable, *_MAY_CHANGE):
+            return False
+        storage = _storage_of(variable)
+        if storage == "Uniform" and not self._is_buffer_block(variable):
+            return True
+        if storage in _BUFFERS:
+            return self._has(variable, "NonWritable") and not self._shares_binding(variable)
+        notes = self._sections.decorations(self._ids.find(variable))
+        is_helper = any(each.values[1:] == ("BuiltIn", "HelperInvocation") for each in notes)
+        return variable.is_constant and not is_helper  # Demoting an invocation changes that.
+
+    def _is_buffer_block(self, variable: ir.GlobalVariable) -> bool:
+        """Before version 1.3, a storage buffer is a uniform with this decoration."""
+        return self._sections.is_decorated(self._ids.find(_block_of(variable)), "BufferBlock")
+
+    def _has(self, variable: ir.GlobalVariable, *decorations: str) -> bool:
+        """Whether it has one of `decorations`, itself or on each member of its block."""
+        if self._sections.is_decorated(self._ids.find(variable), *decorations):
+            return True
+        block = _block_of(variable)
+        members = {
+            note.values[1]
+            for note in self._sections.notes(self._ids.find(block))
+            if note.opcode == "OpMemberDecorate" and note.values[2] in decorations
+        }
+        body = block.body if isinstance(block, ir.NamedStructType) else None
+        return bool(members) and body is not None and len(members) == len(body.fields)
+
+    def _shares_binding(self, variable: ir.GlobalVariable) -> bool:
+        """Whether a writable variable is another view of the same buffer."""
+        binding = self._binding(variable)
+        return any(
+            isinstance(other, ir.GlobalVariable)
+            and _storage_of(other) in _BUFFERS
+            and self._binding(other) == binding
+            and not self._has(other, "NonWritable")
+            for other in self._module.globals.values()
+        )
+
+    def _binding(self, variable: ir.GlobalVariable) -> set[tuple[int | str, ...]]:
+        notes = (each.values[1:] for each in self._sections.decorations(self._ids.find(variable)))
+        return {each for each in notes if each[0] in ("DescriptorSet", "Binding")}
+
+
+def _storage_of(pointer: ir.Value) -> str:
+    type = pointer.type
+    return str(storage_class(type).value) if isinstance(type, ir.PointerType) else ""
+
+
+def _pointee_type(pointer: ir.Value) -> ir.Type:
+    return (isinstance(pointer.type, ir.PointerType) and pointer.type.pointee) or ir.VOID
+
+
+def _block_of(variable: ir.GlobalVariable) -> ir.Type:
+    """Its type, or that of one element if it is an array."""
+    type = _pointee_type(variable)
+    while isinstance(type, ir.ArrayType):
+        type = type.element
+    return type
