@@ -17,8 +17,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from looppm.analyses.graph import ControlFlowGraph
-from looppm.analyses.orders import depth_first_search, postorder
-from looppm.analyses.semi_nca import immediate_dominators
+from looppm.analyses.orders import postorder
+from looppm.analyses.semi_nca import immediate_dominators, immediate_dominators_from
 from looppm.analyses.tree import Tree
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
@@ -150,13 +150,7 @@ class DominatorTree:
         """Find new parents for the blocks that can move, and return those left unreachable."""
         top = self.nearest_common_dominator(*anchors)
         predecessors = self._small_graph(top, anchors, new)
-        successors: dict[Any, list[Any]] = {block: [] for block in predecessors}
-        for block, sources in predecessors.items():
-            for source in sources:
-                successors[source].append(block)
-        parents = immediate_dominators(
-            depth_first_search(top, successors.__getitem__), predecessors
-        )
+        parents = immediate_dominators_from(top, predecessors)
         del parents[top]
         moved = [block for block in parents if parents[block] != self.tree.parents.get(block)]
         self.tree.set_parents(parents)

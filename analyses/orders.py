@@ -53,3 +53,10 @@ def postorder(host: Any, function: Any) -> list[Any]:
 def reverse_postorder(host: Any, function: Any) -> list[Any]:
     """The reachable blocks of `function`, each before its successors, back edges aside."""
     return postorder(host, function)[::-1]
+
+
+def known_blocks(host: Any, function: Any) -> list[Any]:
+    """All the blocks if the host lists them, and otherwise those in `reverse_postorder`."""
+    if hasattr(host, "blocks"):
+        return list(host.blocks(function))
+    return reverse_postorder(host, function)

@@ -16,7 +16,7 @@ from enum import Enum
 from typing import Any
 
 from looppm.analyses.dominators import DominatorTree
-from looppm.analyses.orders import depth_first_search, reverse_postorder
+from looppm.analyses.orders import depth_first_search, known_blocks
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
 
@@ -41,8 +41,7 @@ class PostDominatorTree:
     """The post-dominator tree of one function, on any host. None stands for the virtual exit."""
 
     def __init__(self, host: Any, function: Any) -> None:
-        is_listed = hasattr(host, "blocks")
-        blocks = host.blocks(function) if is_listed else reverse_postorder(host, function)
+        blocks = known_blocks(host, function)
         self._successors = {block: list(host.successors(function, block)) for block in blocks}
         predecessors: _Edges = {block: [] for block in self._successors}
         for block, successors in self._successors.items():

@@ -15,7 +15,7 @@ Georgiadis, "Linear-Time Algorithms for Dominators and Related Problems" (2005),
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from looppm.analyses.orders import Search
+from looppm.analyses.orders import Search, depth_first_search
 
 
 def immediate_dominators(
@@ -33,6 +33,15 @@ def immediate_dominators(
     result = {node: nodes[dominators[numbers[node]]] for node in reversed(search.postorder)}
     result[nodes[0]] = None
     return result
+
+
+def immediate_dominators_from(root: Any, predecessors: Mapping[Any, list[Any]]) -> dict[Any, Any]:
+    """The same for a graph that is given only by the predecessors of each of its nodes."""
+    successors: dict[Any, list[Any]] = {node: [] for node in predecessors}
+    for node, sources in predecessors.items():
+        for source in sources:
+            successors[source].append(node)
+    return immediate_dominators(depth_first_search(root, successors.__getitem__), predecessors)
 
 
 def _semidominators(search: Search, predecessors: Mapping[Any, Iterable[Any]]) -> list[int]:

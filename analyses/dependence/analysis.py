@@ -1,4 +1,4 @@
-"""The face of dependence analysis: every pair of accesses, at every level.
+"""Finding the dependences of a nest: every pair of accesses, at every level.
 
 A dependence is carried by exactly one loop, or by none. So each loop around a pair is asked on its
 own: in one run of it, can an earlier iteration's source meet a later iteration's destination? The

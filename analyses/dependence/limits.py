@@ -80,12 +80,12 @@ class Limits:
             exact = self._largest_in(exact, block, loop, assume)
         return exact
 
-    def without_curves(self, exact: Expression, loop: Loop) -> Expression:
+    def _affine_limit(self, exact: Expression, loop: Loop) -> Expression:
         """An upper limit on `exact` in which all that varies in `loop` is its inner counters."""
         total = Expression(None)
         for product, coefficient in exact.terms.items():
             term = Expression(None, [(product, coefficient)])
-            total += term if is_affine_term(product, loop) else self._limit_of_term(term, loop)
+            total += term if _is_affine_term(product, loop) else self._limit_of_term(term, loop)
         return total
 
     def _is_surplus(self, product: tuple[Atom, ...], coefficient: int, block: Block) -> bool:
@@ -105,7 +105,7 @@ class Limits:
     def _largest_in(
         self, exact: Expression, block: Block, loop: Loop, assume: SignTest | None
     ) -> Expression:
-        exact = self.without_curves(exact, loop)
+        exact = self._affine_limit(exact, loop)
         recurrence = exact.affine(loop)
         if recurrence is not None:
             start, step = recurrence
@@ -134,7 +134,7 @@ def counter_in(product: tuple[Atom, ...], loop: Loop) -> Iteration | None:
     return None
 
 
-def is_affine_term(product: tuple[Atom, ...], loop: Loop) -> bool:
+def _is_affine_term(product: tuple[Atom, ...], loop: Loop) -> bool:
     """Whether `product` is invariant in `loop`, but for one counter at most."""
     is_invariant = all(is_invariant_atom(atom, loop) for atom in product)
     return is_invariant or counter_in(product, loop) is not None

@@ -107,8 +107,8 @@ def _shared_symbols(source: Side, destination: Side) -> Expression:
 
 def _strides(pair: Subscript) -> list[Expression]:
     steps = dict.fromkeys(step for side in pair for step in _steps(side))
-    is_fixed = (step for step in steps if all(step.is_invariant_in(side.loop) for side in pair))
-    return sorted((step for step in is_fixed if step.constant != 1), key=_rank)
+    invariant = (step for step in steps if all(step.is_invariant_in(side.loop) for side in pair))
+    return sorted((step for step in invariant if step.constant != 1), key=_rank)
 
 
 def _steps(side: Side) -> Iterator[Expression]:

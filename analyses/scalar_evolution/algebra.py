@@ -60,9 +60,9 @@ class Algebra:
 
     def extend(self, bits: Expression, is_signed: bool) -> Expression:
         """The exact integer that `bits` stand for."""
-        assert bits.width is not None
         bits = self.as_integer(bits)
-        allowed, modulus = Bounds.of_type(bits.width or 0, is_signed), 1 << (bits.width or 0)
+        assert bits.width is not None
+        allowed, modulus = Bounds.of_type(bits.width, is_signed), 1 << bits.width
         for reading in (is_signed, not is_signed):
             candidate = self.lift(bits, reading)
             low, high = self.bounds(candidate)

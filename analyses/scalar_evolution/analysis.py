@@ -1,4 +1,4 @@
-"""The face of scalar evolution: lazy answers that cannot go stale.
+"""What passes ask of scalar evolution: lazy answers that cannot go stale.
 
 LLVM trusts each loop pass to say what it changed. Here everything remembered is dropped as soon as
 the function's version moves, so a pass that tells nobody causes some recomputation, and no wrong

@@ -77,7 +77,7 @@ class ExitCounter:
             return self._while_equal(staying)
         return self._while_ordered(staying)
 
-    def exactly(self, count: Expression) -> Count:
+    def _exactly(self, count: Expression) -> Count:
         """A count that is known."""
         return Count(count, max(0, self._algebra.bounds(count).high))
 
@@ -99,7 +99,7 @@ class ExitCounter:
         if start is None or step is None or limit is None:
             return None
         count = first_iteration_where(inverse(predicate), start, step, limit, counter.width or 0)
-        return Count(is_endless=True) if count is None else self.exactly(Expression.number(count))
+        return Count(is_endless=True) if count is None else self._exactly(Expression.number(count))
 
     def _while_equal(self, staying: Comparison) -> Count:
         """A difference that moves cannot be zero twice in a row."""
@@ -112,7 +112,7 @@ class ExitCounter:
             if gap and (step := gap.step.constant) in (1, -1):
                 distance = gap.start * -(step or 0)
                 if self._conditions.is_not_negative(distance, self._loop.header):
-                    return self.exactly(distance)
+                    return self._exactly(distance)
         gap = self._conditions.difference(staying, None).affine(self._loop)
         step = gap.step.constant if gap else None
         if gap is None or not step:
@@ -123,7 +123,7 @@ class ExitCounter:
             return self._until_equal_without_wrapping(staying)
         reduced = Expression(width - zeros, ((p, n >> zeros) for p, n in gap.start.terms.items()))
         solution = reduced.truncated(width - zeros) * -pow(step >> zeros, -1, 1 << (width - zeros))
-        return self.exactly(self._algebra.extend(solution, False))
+        return self._exactly(self._algebra.extend(solution, False))
 
     def _until_equal_without_wrapping(self, staying: Comparison) -> Count:
         """A counter that cannot wrap must hit its bound, if nothing else can end the loop."""
@@ -137,13 +137,13 @@ class ExitCounter:
             gap = self._conditions.difference(staying, is_signed).affine(loop)
             if gap and (step := gap.step.constant):
                 distance = gap.start * (-1 if step > 0 else 1)
-                return self.exactly(self._algebra.quotient(distance, Expression.number(abs(step))))
+                return self._exactly(self._algebra.quotient(distance, Expression.number(abs(step))))
         return Count()
 
     def _while_ordered(self, staying: Comparison) -> Count:
         slack = self._conditions.slack(staying)
         if (count := self._until_negative(slack)) is not None:
-            return self.exactly(count)
+            return self._exactly(count)
         counter = self._read(staying, staying.left, staying.is_signed)
         bound = self._read(staying, staying.right, staying.is_signed)
         direction = 1 if staying.predicate[1] == "l" else -1
@@ -158,7 +158,7 @@ class ExitCounter:
         count = unwrapped and self._until_negative((last - unwrapped) * direction)
         if count is None:
             return Count()
-        return self.exactly(count)._replace(exact=count if is_exact else None)
+        return self._exactly(count)._replace(exact=count if is_exact else None)
 
     def _unwrapped(self, staying: Comparison, last: Expression) -> Expression | None:
         """The counter as an exact recurrence, if one step from the `last` value allowed is safe."""

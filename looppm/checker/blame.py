@@ -118,11 +118,11 @@ def _why_it_survived(read: events.CacheHit, suspects: list[Edit], reader_level: 
     claims = [edit.event for edit in suspects if edit.event is not None]
     if not claims:
         return "A pass that edits and then runs others must call analyses.invalidate in between."
-    for claim in claims if read.level is Level.LOOP else ():
-        if claim.level is Level.LOOP and (quirk := _loop_quirk(read.unit, claim)):
+    for claim in claims:
+        if claim.level is read.level is Level.LOOP and (quirk := _loop_quirk(read.unit, claim)):
             return f"This is LLVM's quirk: {quirk}"
-    depth = list(Level).index
-    if min(depth(reader_level), max(depth(claim.level) for claim in claims)) > depth(read.level):
+    is_edited_inside = any(claim.level.depth > read.level.depth for claim in claims)
+    if is_edited_inside and reader_level.depth > read.level.depth:
         return (
             "This is LLVM's quirk: an outer level hears what inner passes claimed only when their "
             "adaptor returns. Put the reader in a later adaptor, after a require<...>."

@@ -153,8 +153,9 @@ class Checker:
         for execution in (each for each in self._running if not each.has_returned):
             execution.is_module_admitted |= event.level is Level.MODULE
             if event.level is Level.FUNCTION:
-                present = self._fingerprints(event)
-                execution.admitted.update({k: present[k] for k in present if k == id(event.unit)})
+                state = self._fingerprints(event).get(id(event.unit))
+                if state is not None:
+                    execution.admitted[id(event.unit)] = state
 
     def _note_updater_call(self, event: events.LoopScheduled | events.LoopDeleted) -> None:
         for execution in self._running:
@@ -252,9 +253,11 @@ class Checker:
             return
         kept = event.analyses.entries(event.unit)
         dropped = [e for e in execution.held if e not in kept and e.instance.is_checked]
-        if dropped and execution.is_idle:
-            self._adviser.note_idle(event.pass_.name)
-        for entry in () if execution.is_idle else dropped:
+        if execution.is_idle:
+            if dropped:
+                self._adviser.note_idle(event.pass_.name)
+            return
+        for entry in dropped:
             with event.analyses.recomputed(entry) as fresh:
                 was_right = first_difference(entry.result, fresh) is None
             self._adviser.note_dropped(event.pass_.name, entry.analysis.name, was_right)
@@ -277,7 +280,7 @@ def _outer_units(event: events.Event) -> list[_Unit]:
     """Innermost first."""
     context = event.analyses.context
     units = [(Level.MODULE, context.module), (Level.FUNCTION, event.function)]
-    outer = reversed(units[: list(Level).index(event.level)])
+    outer = reversed(units[: event.level.depth])
     return [(context.managers[level], unit) for level, unit in outer]
 
 

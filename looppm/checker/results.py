@@ -16,9 +16,10 @@ from looppm.analyses.comparison import first_difference
 from looppm.checker.advice import Adviser
 from looppm.checker.blame import Edit, Verdict, likeliest
 from looppm.core import events
+from looppm.core.analysis import sets_covering
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.cache import Entry
-from looppm.core.preserved import ALL_AT_LEVEL, AnalysisSet, PreservedAnalyses, StandardKey, key_of
+from looppm.core.preserved import PreservedAnalyses, StandardKey, key_of
 from looppm.core.proxies import FunctionProxy
 
 _Slot = tuple[Hashable, int]
@@ -132,8 +133,7 @@ def claimed(entries: list[Entry], preserved: PreservedAnalyses) -> Iterator[Entr
     kept: set[Any] = {FunctionProxy, *StandardKey}  # The adaptors add these to any claim.
     for entry in entries:
         analysis = entry.instance
-        covering = [ALL_AT_LEVEL[analysis.level], *[AnalysisSet.CFG] * analysis.depends_only_on_cfg]
-        is_claimed = preserved.is_preserved(entry.analysis, *covering)
+        is_claimed = preserved.is_preserved(entry.analysis, *sets_covering(analysis))
         if is_claimed and analysis.records_dependencies and kept.issuperset(entry.dependencies):
             kept.add(key_of(entry.analysis))
             yield entry

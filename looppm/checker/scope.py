@@ -18,7 +18,9 @@ Change = tuple[Fingerprint, Fingerprint]
 
 def check_own_function(event: events.PassReturned, changes: list[Change]) -> None:
     """A function or loop pass may edit only its own function."""
-    for before, _ in changes if event.level is not Level.MODULE else ():
+    if event.level is Level.MODULE:
+        return
+    for before, _ in changes:
         if before.function is not event.function:
             other = event.analyses.context.function_name(before.function)
             raise VerificationError(
@@ -35,10 +37,11 @@ def check_function_list(
     context = event.analyses.context
     if event.level is not Level.MODULE:
         defined = [each for each in added if each.entry is not None]
-        for each in (*defined, *removed):
+        if defined or removed:
+            function = (defined or removed)[0].function
             raise VerificationError(
                 f"{event.pass_.name} on {event.where} {'added' if defined else 'removed'} function "
-                f"{context.function_name(each.function)}, while an adaptor is walking the "
+                f"{context.function_name(function)}, while an adaptor is walking the "
                 "module's functions.\nMake it a module pass."
             )
     elif event.preserved.is_preserved(FunctionProxy, AnalysisSet.ALL_MODULE):

@@ -49,8 +49,7 @@ class Analysis(Generic[Result]):
         self, result: Result, unit: Any, preserved: PreservedAnalyses, invalidator: Invalidator
     ) -> bool:
         """Whether `result` must be dropped after a pass that claimed `preserved`."""
-        covering = [ALL_AT_LEVEL[self.level], *[AnalysisSet.CFG] * self.depends_only_on_cfg]
-        return not invalidator.is_claimed(*covering)
+        return not invalidator.is_claimed(*sets_covering(self))
 
     def is_weaker(self, cached: Result, fresh: Result) -> bool:
         """For the checker: whether `cached`, though it differs from `fresh`, is still true."""
@@ -69,6 +68,12 @@ class Analysis(Generic[Result]):
 
 
 AnalysisLike: TypeAlias = Analysis[Result] | type[Analysis[Result]]
+
+
+def sets_covering(analysis: Analysis[Any]) -> tuple[AnalysisSet, ...]:
+    """The sets that a pass can preserve to keep `analysis` without naming it."""
+    whole_level = ALL_AT_LEVEL[analysis.level]
+    return (whole_level, AnalysisSet.CFG) if analysis.depends_only_on_cfg else (whole_level,)
 
 
 def is_analysis(candidate: Any) -> bool:

@@ -263,10 +263,10 @@ class OuterProxy:
 
 
 def _wrong_level_message(analysis: Any, level: Level) -> str:
-    wanted = getattr(analysis, "level", None)
+    wanted = getattr(analysis, "level", "")
     if wanted not in list(Level):
         return f'{analysis!r} is not an analysis; decorate it with @{level}_analysis("name")'
-    distance = list(Level).index(wanted) - list(Level).index(level)
+    distance = Level(wanted).depth - level.depth
     remedy = {
         -2: "have a function analysis read it and pass on what is needed",
         -1: _READ_OUTER,

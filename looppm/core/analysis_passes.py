@@ -45,10 +45,8 @@ class PrintAnalysisPass(Pass):
         self.level = Level(analysis.level)
 
     def run(self, unit: Any, analyses: AnalysisManager, *_: Any) -> PreservedAnalyses:
-        result, where = (
-            analyses.get_result(self.analysis, unit),
-            analyses.context.describe(self.level, unit),
-        )
+        result = analyses.get_result(self.analysis, unit)
+        where = analyses.context.describe(self.level, unit)
         print(f"{self.analysis.name} on {where}: {result}", file=sys.stderr)
         return PreservedAnalyses.all()
 

@@ -9,3 +9,8 @@ class Level(StrEnum):
     MODULE = "module"
     FUNCTION = "function"
     LOOP = "loop"
+
+    @property
+    def depth(self) -> int:
+        """Internal: how many levels enclose this one."""
+        return list(Level).index(self)

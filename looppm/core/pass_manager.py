@@ -50,7 +50,7 @@ class Container(Pass):
         inner = as_pass(source, level)
         if inner.level is not level:
             adaptor = "FunctionToLoop" if inner.level is Level.LOOP else "ModuleToFunction"
-            is_inner = list(Level).index(inner.level) > list(Level).index(level)
+            is_inner = inner.level.depth > level.depth
             remedy = f"wrap it in a {adaptor}PassAdaptor" if is_inner else "add it further out"
             raise PipelineError(
                 f"{inner.name} is a {inner.level} pass, but {type(self).__name__} takes "

@@ -104,12 +104,13 @@ class DefinedPass(Pass):
             if name not in known:
                 hint = did_you_mean(name, known)
                 raise PipelineError(f"{self.name} has no option '{name}'{hint}")
-        if self.is_instance and settings:
-            return dataclasses.replace(
-                self, definition=dataclasses.replace(self.definition, **settings)
-            )
+        if self.is_instance:
+            instance = self.definition
+            if settings:
+                instance = dataclasses.replace(instance, **settings)
+            return dataclasses.replace(self, definition=instance)
         configured = dataclasses.replace(self, settings={**self.settings, **settings})
-        for option in () if self.is_instance else self.options:
+        for option in self.options:
             if option.default is REQUIRED and option.identifier not in configured.settings:
                 raise PipelineError(f"a value is needed, as in {self.name}<{option.name}=VALUE>")
         return configured

@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from looppm.analyses import DominatorTree, Loop, LoopForest, reverse_postorder
+from looppm.analyses import DominatorTree, Loop, LoopForest
+from looppm.analyses.orders import known_blocks
 from looppm.core.host import block_name
 from looppm.graphs.names import made_unique, quote, quote_label
 from looppm.hosts import GraphHost, default_host_of_function
@@ -84,10 +85,7 @@ def _block_names(host: Any, function: Any) -> dict[Any, str]:
     """A name of its own for each block: the entry first, and unreachable ones if they are known."""
     if (entry := host.entry(function)) is None:
         return {}
-    if hasattr(host, "blocks"):
-        blocks = host.blocks(function)
-    else:
-        blocks = function if isinstance(host, GraphHost) else reverse_postorder(host, function)
+    blocks = function if isinstance(host, GraphHost) else known_blocks(host, function)
     return made_unique({block: block_name(host, function, block) for block in (entry, *blocks)})
 
 

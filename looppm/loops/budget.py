@@ -75,12 +75,7 @@ def _message(problem: str, last: _Link, remedy: str, limit: str) -> str:
     while link is not None:
         steps.append(link.step)
         link = link.previous
-    counted = [(step, len(list(run))) for step, run in groupby(reversed(steps))]
-    counted = [
-        (step if len(step) <= _LONGEST_STEP else f"{step[:_LONGEST_STEP]}...", n)
-        for step, n in counted
-    ]
-    lines = [step if count == 1 else f"{step} ({count} times)" for step, count in counted]
+    lines = [_line(step, len(list(run))) for step, run in groupby(reversed(steps))]
     if (hidden := len(lines) - 2 * _SHOWN_AT_EACH_END) > 1:
         lines[_SHOWN_AT_EACH_END:-_SHOWN_AT_EACH_END] = [f"... {hidden} more steps ..."]
     chain = "".join(f"  {line}\n" for line in lines)
@@ -88,3 +83,9 @@ def _message(problem: str, last: _Link, remedy: str, limit: str) -> str:
         f"{problem}:\n{chain}{remedy}. If the work is real, raise the limit with "
         f"budget=looppm.Budget({limit}=N) or -max-loop-{limit}=N."
     )
+
+
+def _line(step: str, count: int) -> str:
+    if len(step) > _LONGEST_STEP:
+        step = f"{step[:_LONGEST_STEP]}..."
+    return step if count == 1 else f"{step} ({count} times)"

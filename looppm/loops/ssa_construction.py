@@ -15,8 +15,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable
 from typing import Any, Generic, TypeVar
 
-from looppm.analyses.orders import depth_first_search
-from looppm.analyses.semi_nca import immediate_dominators
+from looppm.analyses.semi_nca import immediate_dominators_from
 
 BlockT = TypeVar("BlockT")
 ValueT = TypeVar("ValueT")
@@ -108,8 +107,4 @@ def _dominators(live: dict[Any, list[Any]]) -> dict[Any, Any]:
     for block, sources in live.items():
         predecessors[block] = sources
         predecessors.update({s: [_ROOT] for s in sources if s not in live and s is not _ROOT})
-    successors: dict[Any, list[Any]] = {node: [] for node in predecessors}
-    for node, sources in predecessors.items():
-        for source in sources:
-            successors[source].append(node)
-    return immediate_dominators(depth_first_search(_ROOT, successors.__getitem__), predecessors)
+    return immediate_dominators_from(_ROOT, predecessors)

@@ -8,9 +8,9 @@ A run of licm gives lines like these:
     Invalidating analysis: LoopAnalysis on f
 """
 
-from typing import Any, TextIO
+from typing import TextIO
 
-from looppm.analyses.orders import depth_first_search
+from looppm.analyses.orders import known_blocks
 from looppm.core import events
 from looppm.core.level import Level
 from looppm.observe.reporter import Reporter, class_name, loop_name, unit_name
@@ -67,14 +67,6 @@ def _size(event: events.Event) -> str:
     host, function = event.analyses.host, event.unit
     if event.level is not Level.FUNCTION or not hasattr(host, "instructions"):
         return ""
-    count = sum(1 for block in _blocks(host, function) for _ in host.instructions(function, block))
+    blocks = known_blocks(host, function)
+    count = sum(1 for block in blocks for _ in host.instructions(function, block))
     return f" ({count} instruction{'s' * (count != 1)})"
-
-
-def _blocks(host: Any, function: Any) -> list[Any]:
-    if hasattr(host, "blocks"):
-        return list(host.blocks(function))
-    search = depth_first_search(
-        host.entry(function), lambda block: host.successors(function, block)
-    )
-    return search.postorder

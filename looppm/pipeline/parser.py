@@ -229,7 +229,7 @@ def _default_pipeline(item: Item) -> Pass:
 
 
 def _inward_from(level: Level) -> list[Level]:
-    return list(Level)[list(Level).index(level) :]
+    return list(Level)[level.depth :]
 
 
 def _level_advice(item: Item, own: Level | None, level: Level) -> str:

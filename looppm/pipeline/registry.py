@@ -35,7 +35,9 @@ class Registry:
         """Add the plugins of installed packages. Finding them is slow, so do it only on a miss."""
         from looppm.pipeline.plugins import installed_plugins
 
-        for plugin in () if self._has_installed else installed_plugins():
+        if self._has_installed:
+            return
+        for plugin in installed_plugins():
             self.passes = _index_passes(plugin.passes) | self.passes
             self.analyses = _index_analyses(plugin.analyses) | self.analyses
         self._has_installed = True

@@ -120,4 +120,4 @@ def quirk(name: str, culprit: str, results: list[str]) -> str:
 
 
 def _is_as_deep(level: Level, other: Level) -> bool:
-    return list(Level).index(level) >= list(Level).index(other)
+    return Level(level).depth >= Level(other).depth

@@ -100,12 +100,13 @@ class _Examination:
         for fault in _misnamed(self._host):
             self._note(fault)
         if not missing_methods(self._host, protocols.Host):
-            self._passes(self._check_module)
+            self._attempt(self._check_module)
 
     def _note(self, fault: FaultError) -> None:
         self.faults.setdefault((fault.method, fault.fix), fault)
 
-    def _passes(self, check: Callable[..., None], *arguments: Any) -> bool:
+    def _attempt(self, check: Callable[..., None], *arguments: Any) -> bool:
+        """Run `check`, note the fault if it finds one, and say whether it found none."""
         try:
             check(*arguments)
         except FaultError as fault:
@@ -117,7 +118,7 @@ class _Examination:
         functions = read_functions(self._host, self._module)
         probes = [Probe(self._host, name, function) for name, function in functions.items()]
         for probe in probes:
-            self._passes(self._check_function, probe)
+            self._attempt(self._check_function, probe)
         if not self.faults and all(probe.entry() is None for probe in probes):
             fix = "Give check_host a module that has a function with a loop"
             raise FaultError("entry", "", "no function has one, so nothing was checked", fix)
@@ -126,13 +127,13 @@ class _Examination:
         edges = probe.edges()
         if not edges:
             return
-        self._passes(_check_printing, probe)
-        self._passes(_check_is_optnone, probe)
+        self._attempt(_check_printing, probe)
+        self._attempt(_check_is_optnone, probe)
         relied_on = (Probe.check_blocks, Probe.check_predecessors, _check_names, _check_code)
-        verdicts = [self._passes(check, probe, edges) for check in relied_on]
+        verdicts = [self._attempt(check, probe, edges) for check in relied_on]
         if all(verdicts):
-            self._passes(_check_terminators, probe, edges)
-            self._passes(_check_ssa, probe, edges)
+            self._attempt(_check_terminators, probe, edges)
+            self._attempt(_check_ssa, probe, edges)
             for site in _sites(probe, edges):
                 shapes = self._shapes.setdefault(site.trial, set())
                 if site.shape not in shapes and len(shapes) < _MOST_SHAPES_PER_TRIAL:
@@ -147,7 +148,7 @@ class _Examination:
         trial = Trial(self._host, probe.name, function, self.tried)
         probe.require("copy", None, "the number of blocks", len(trial.model), len(edges), fix)
         copies = dict(zip(edges, trial.model, strict=True))
-        self._passes(site.trial, trial, *(copies[block] for block in site.blocks))
+        self._attempt(site.trial, trial, *(copies[block] for block in site.blocks))
         if probe.edges() != edges:
             raise FaultError("copy", probe.place(), "editing the copy changed the original", fix)
 
@@ -203,15 +204,19 @@ def _check_is_optnone(probe: Probe) -> None:
 
 
 def _check_names(probe: Probe, edges: Edges) -> None:
-    for block in edges if hasattr(probe.host, "block_name") else ():
+    if not hasattr(probe.host, "block_name"):
+        return
+    for block in edges:
         kind = type(probe.call("block_name", block, block))
         probe.require("block_name", block, "the answer's type", kind, str, "Return a string")
 
 
 def _check_code(probe: Probe, edges: Edges) -> None:
-    if probe.has_instructions and hasattr(probe.host, "inputs"):
+    if not probe.has_instructions:
+        return
+    if hasattr(probe.host, "inputs"):
         probe.items("inputs", None, probe.function)
-    for block in edges if probe.has_instructions else ():
+    for block in edges:
         first, second = probe.code(block), probe.code(block)
         fix = "Give the same instructions on every call, with equal operands and results"
         probe.require("instructions", block, "a second answer", second, first, fix)
@@ -279,9 +284,9 @@ def _sites(probe: Probe, edges: Edges) -> Iterator[_Site]:
             yield _Site(Trial.try_split_block, shape, [block])
         if probe.first_pure(block, needed) is not None:
             yield _Site(Trial.try_remove_instruction, shape, [block])
-        if has_pure:
-            for target in [each for each in jumping[:2] if each != block][:1]:
-                yield _Site(Trial.try_move_instruction, shape, [block, target])
+        target = next((each for each in jumping if each != block), None)
+        if has_pure and target is not None:
+            yield _Site(Trial.try_move_instruction, shape, [block, target])
 
 
 def _edge_sites(probe: Probe, edges: Edges) -> Iterator[_Site]:

@@ -14,7 +14,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from looppm.analyses import reverse_postorder
+from looppm.analyses.orders import known_blocks
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.host import InstructionAccess
 from looppm.core.passes import function_pass
@@ -62,7 +62,7 @@ def dce(function: Any, analyses: AnalysisManager) -> PreservedAnalyses:
 
 
 def _sites(host: Any, function: Any) -> list[_Site]:
-    blocks = host.blocks(function) if hasattr(host, "blocks") else reverse_postorder(host, function)
+    blocks = known_blocks(host, function)
     return [
         _Site(each, block, tuple(host.operands(each)), tuple(host.results(each)))
         for block in blocks
