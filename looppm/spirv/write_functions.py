@@ -3,7 +3,7 @@
 SPIR-V has rules of order that the SSA core lacks, and they are met here, without editing the
 function: a block comes after its dominators, variables start the entry block, and no extended
 instruction comes before a phi or a variable. Markers are written wherever the location changes.
-A merge block or continue target must exist even if nothing reaches it, so an erased one gets a stub.
+A merge block or continue target must exist even if unreachable, so an erased one gets a stub.
 """
 
 from collections.abc import Iterable, Iterator

@@ -1,6 +1,8 @@
 """The test shaders, and SPIRV-Tools and glslang to make and judge binaries."""
 
+import json
 import subprocess
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -38,6 +40,20 @@ def through(tool, data, *flags):
 def validate(data, target_env="vulkan1.1"):
     """Fail unless spirv-val accepts the binary."""
     through("spirv-val", data, "--target-env", target_env)
+
+
+def buffers_after(binaries):
+    """The buffer that each valid compute shader leaves on lavapipe."""
+    tools.find_library("vulkan")
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{index}.spv") for index in range(len(binaries))]
+        for path, data in zip(paths, binaries, strict=True):
+            path.write_bytes(data)
+        # Without -P, the other helpers in that folder would hide modules of the same names.
+        process = tools.run(
+            sys.executable, "-P", Path(__file__).with_name("run_compute.py"), *paths
+        )
+    return [json.loads(line) for line in process.stdout.splitlines()]
 
 
 def parse(text, target_env="spv1.3"):

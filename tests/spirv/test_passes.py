@@ -1,0 +1,62 @@
+"""Every built-in pass leaves every shader valid, and computing what it did before."""
+
+import pytest
+
+import looppm
+from looppm import passes, spirv
+from looppm.observe import Checker
+from support.shaders import SHADERS, buffers_after, compiled, validate
+
+SHARED = (
+    "instsimplify",
+    "early-cse",
+    "dce",
+    "adce",
+    "loop-simplify",
+    "lcssa",
+    "licm",
+    "loop-deletion",
+    "loop-unroll-full",
+)
+NAMES = (getattr(passes, name).name for name in passes.__all__)
+OTHERS = [name for name in NAMES if not name.startswith(("print", "verify", "mem2reg", *SHARED))]
+
+
+def after(pipeline, data):
+    module = spirv.read(data)
+    looppm.run(pipeline, module, listeners=[Checker(quiet=True)])
+    return spirv.write(module)
+
+
+def check(name, original, results):
+    """`results` maps each pipeline to its output. Many are the same, and are judged once."""
+    pipelines = {data: pipeline for pipeline, data in results.items() if data != original}
+    for data, pipeline in pipelines.items():
+        try:
+            validate(data)
+        except AssertionError as error:
+            pytest.fail(f"after {pipeline}: {error}")
+    if name.endswith(".comp"):
+        expected, *buffers = buffers_after([original, *pipelines])
+        assert any(expected[128:])
+        pairs = zip(pipelines.values(), buffers, strict=True)
+        assert [pipeline for pipeline, buffer in pairs if buffer != expected] == []
+
+
+@pytest.mark.parametrize("name", SHADERS)
+def test_each_pass_alone_and_after_mem2reg(name):
+    original = compiled(name)
+    results = {each: after(each, original) for each in ("mem2reg", "default", *SHARED)}
+    results |= {f"mem2reg,{each}": after(each, results["mem2reg"]) for each in (*SHARED, *OTHERS)}
+    check(name, original, results)
+
+
+# glslang 12 itself describes an array whose length is specialized in a way that is not valid.
+DEBUG_BUILDS = [(name, flag) for name in SHADERS for flag in ("-g", "-gVS")]
+DEBUG_BUILDS.remove(("skinning.vert", "-gVS"))
+
+
+@pytest.mark.parametrize(("name", "flag"), DEBUG_BUILDS)
+def test_with_debug_information(name, flag):
+    original = compiled(name, "vulkan1.1", flag)
+    check(name, original, {"default": after("default", original)})
