@@ -1,7 +1,7 @@
 """Capabilities and extensions. They are few, so each answer is read off the sections."""
 
 from looppm.core.errors import InputError, did_you_mean
-from looppm.spirv.grammar import ENUMERATIONS, IMPLIED_CAPABILITIES
+from looppm.spirv.grammar import ENUMERATIONS, with_implied
 from looppm.spirv.records import Operand, Record
 from looppm.spirv.sections import Sections
 
@@ -17,13 +17,8 @@ def capability_named(name: object) -> str:
 
 def capabilities(sections: Sections) -> frozenset[str]:
     """Those that are declared, and all that they imply."""
-    found: set[str] = set()
-    pending = [record.values[0] for record in sections["capabilities"]]
-    while pending:
-        if (name := capability_named(pending.pop())) not in found:
-            found.add(name)
-            pending += IMPLIED_CAPABILITIES.get(name, ())
-    return frozenset(found)
+    declared = (capability_named(record.values[0]) for record in sections["capabilities"])
+    return frozenset(with_implied(declared))
 
 
 def declaring(sections: Sections, section: str, name: str) -> list[Record]:
