@@ -40,9 +40,8 @@ def obstacle_to_copying(loop: Loop) -> str | None:
     if not all(forest.can_redirect_edge(latch, loop.header) for latch in loop.latches):
         return "one of its back edges cannot be moved"
     if hasattr(forest.host, "obstacle_to_copying"):
-        reason: str | None = forest.host.obstacle_to_copying(loop.function, list(loop.blocks))
-        return reason
-    return None
+        reason = forest.host.obstacle_to_copying(loop.function, list(loop.blocks))
+    return reason
 
 
 def peel_loop(
