@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-MANUAL = Path(__file__).parents[2] / "docs" / "llvm-ir.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "editing-ir.md"
 
 
 def test_the_example_prints_what_the_manual_shows(capsys):
