@@ -41,7 +41,8 @@ class Liveness:
         if self._version == self._function.version:
             return
         self._version, blocks = self._function.version, self._function.blocks
-        self._live_in, self._live_out = ({block: {} for block in blocks} for _ in range(2))
+        self._live_in = {block: {} for block in blocks}
+        self._live_out = {block: {} for block in blocks}
         for user in self._function.instructions():
             for index, value in enumerate(user.operands):
                 if isinstance(value, Instruction | Argument):

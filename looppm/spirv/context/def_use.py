@@ -36,8 +36,11 @@ class _Index:
         self.keys: dict[Code, list[Hashable]] = {}
         self.notes: dict[int, ir.DebugRecord] = {}
         self._dialect = dialect
-        code = (each for it in function.instructions() for each in (*it.debug_records, it))
-        self.enter([function, *code])
+        code: list[Code] = [function]
+        for instruction in function.instructions():
+            code += instruction.debug_records
+            code.append(instruction)
+        self.enter(code)
 
     def enter(self, code: Iterable[Code]) -> None:
         draft = self._dialect.ids.draft()

@@ -6,13 +6,12 @@ from looppm.spirv.records import Operand, Record
 from looppm.spirv.sections import Sections
 
 
-def capability_named(name: object) -> str:
-    """The name that the reader gives to a capability, which may have several."""
-    known = ENUMERATIONS["Capability"]
-    if (entry := known.by_name.get(str(name))) is None:
-        hint = did_you_mean(str(name), known.by_name) or "; write it as OpCapability does"
+def checked_capability(name: str) -> str:
+    """`name`, which must be that of a capability, so that a slip does not read as "not had"."""
+    if name not in (known := ENUMERATIONS["Capability"].by_name):
+        hint = did_you_mean(str(name), known) or "; write it as str(module) prints it"
         raise InputError(f"unknown capability {name!r}{hint}")
-    return known.by_number[entry.number].name
+    return name
 
 
 def capabilities(sections: Sections) -> frozenset[str]:

@@ -43,7 +43,7 @@ class Analyses(Flag):
     SCALAR_EVOLUTION = auto()
     VALUE_NUMBERS = auto()
     LIVENESS = auto()
-    ALL = 2 * LIVENESS - 1
+    ALL = (1 << 16) - 1
 
     def preserved(self) -> PreservedAnalyses:
         """The claim of a pass that changed the module and kept these right.

@@ -77,7 +77,7 @@ class Killer:
         dangling = self._dangling(instruction) if users else instruction
         self.kill_names_and_decorations(instruction.number or 0)
         # The debug records of a terminator leave the function until another takes its place.
-        touched = [instruction, *users, *instruction.mentions]
+        touched: list[Code] = [instruction, *users, *instruction.mentions]
         with self._def_use.editing(touched) if instruction.next else nullcontext():
             for user in users:
                 user.replace_operand(instruction, dangling)

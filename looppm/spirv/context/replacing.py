@@ -13,6 +13,7 @@ from dataclasses import replace
 
 from looppm import ir
 from looppm.core.errors import ContractError
+from looppm.spirv.constructs import set_merge
 from looppm.spirv.context.def_use import DefUse
 from looppm.spirv.context.instructions import (
     Code,
@@ -172,12 +173,12 @@ class Replacement:
             self._ids.bind(record.id, helper)
         model = self._reader.read(last)
         model.metadata = metadata_of(model)._replace(location=location)
-        if isinstance(merge, Merge):
-            block, *rest = (self._reader.block(id, records[0]) for id in records[0].ids)
-            model.details = Merge(block, rest[0] if rest else None, merge.control)
         instruction.set_blocks(model.blocks)  # This keeps the lists of predecessors right.
         instruction.become(model)
         model.erase()
+        if isinstance(merge, Merge):
+            block, *rest = (self._reader.block(id, records[0]) for id in records[0].ids)
+            set_merge(instruction, Merge(block, rest[0] if rest else None, merge.control))
 
     def _reread_note(self, note: ir.DebugRecord, record: Record) -> None:
         if note.operands:

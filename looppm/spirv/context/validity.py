@@ -93,9 +93,11 @@ class Validity:
         slots: list[_Slot] = []
         for flag in flags:
             functions = self._module.functions.values() if flag in WITHOUT_BODIES else ()
-            bodies = [(self._managers.function, ANALYSES[flag], f) for f in functions if f.entry]
-            of_module = WITHOUT_BODIES.get(flag, ANALYSES[flag])
-            slots += bodies or [(self._managers.module, of_module, self._module)]
+            if bodies := [function for function in functions if function.entry]:
+                slots += ((self._managers.function, ANALYSES[flag], each) for each in bodies)
+            else:
+                of_module = WITHOUT_BODIES.get(flag, ANALYSES[flag])
+                slots.append((self._managers.module, of_module, self._module))
         return slots
 
     # Following the context's own edits
