@@ -53,6 +53,9 @@ class Structure:
     def note_split(self, block: Block, rest: Block) -> None:
         """The end of `block` has moved to the new block `rest`, to which it now jumps."""
 
+    def note_appending(self, block: Block, predecessor: Block) -> None:
+        """`block` is about to become the end of `predecessor`."""
+
     def has_needless_mark(self, block: Block) -> bool:
         """Whether `block` is marked as the start of a construct that nothing needs any more."""
         return False

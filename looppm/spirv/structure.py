@@ -80,7 +80,14 @@ class StructuredControlFlow(Structure):
         return target in block.successors and not any(is_back_edge(block, each) for each in lost)
 
     def can_append(self, block: Block, predecessor: Block) -> bool:
-        return not (headers_naming(block) or loop_merge_of(block) or merge_of(predecessor))
+        if headers_naming(block) or loop_merge_of(block):
+            return False
+        has_room = block.terminator.opcode == "br" and merge_of(block) is None
+        return has_room or merge_of(predecessor) is None
+
+    def note_appending(self, block: Block, predecessor: Block) -> None:
+        if merge := merge_of(predecessor):
+            set_merge(block.terminator, merge)
 
     def can_bypass(self, source: Block, block: Block) -> bool:
         """Only the empty arm of an `if` is skipped, as in `if (c) break;`."""
@@ -127,7 +134,7 @@ class StructuredControlFlow(Structure):
         assert merge.continue_target is not None
         top_level = {header, latch}
         if len(arms := [each for each in inner_successors(header) if each is not exit]) > 1:
-            return "its header branches two ways, which only the header of a loop may"
+            return "its header branches two ways without starting a selection"
         top_level.update(block for arm in arms for block in spine(arm, header))
         sources = merge.continue_target.predecessors
         is_plain = len(sources) == 1 and not top_level.isdisjoint(sources)
@@ -148,15 +155,15 @@ def _can_split_edge(source: Block, target: Block) -> bool:
     merge = merge_of(source)
     if source.terminator.opcode == "switch":
         return merge is not None and target is merge.block  # Otherwise a case falls through to it.
-    if merge or is_jump(source):
+    if is_jump(source) or (merge and not merge.continue_target):
         return True
     if any(is_back_edge(source, each) for each in source.successors):
-        return False
+        return source is target  # The new block becomes the continue target.
     others = [each for each in source.successors if each is not target]
     if not others or not headers_naming(target) or headers_naming(others[0]):
         return bool(others)
     # The branch will be no break any more, so its other target must become its merge block.
-    return len(others[0].predecessors) == 1
+    return merge is None and len(others[0].predecessors) == 1
 
 
 def _needs_a_merge(block: Block) -> bool:
