@@ -35,6 +35,8 @@ class _Index:
         self.users: dict[Hashable, dict[Code, None]] = {}
         self.keys: dict[Code, list[Hashable]] = {}
         self.notes: dict[int, ir.DebugRecord] = {}
+        self.undeclared: dict[Code, None] = {}
+        """The code that uses a type or constant that a pass made, and nobody has declared yet."""
         self._dialect = dialect
         code: list[Code] = [function]
         for instruction in function.instructions():
@@ -54,10 +56,13 @@ class _Index:
                 self.notes.setdefault(user.details.record.id, user)
             used = ids_used_by(user, draft, self._dialect.version)
             self.keys[user] = [_key(id, draft) for id in used]
+            if any(map(draft.sections.definition, used)):
+                self.undeclared[user] = None
             for key in self.keys[user]:
                 self.users.setdefault(key, {})[user] = None
 
     def forget(self, user: Code) -> None:
+        self.undeclared.pop(user, None)
         for key in self.keys.pop(user, ()):
             self.users[key].pop(user, None)
         if isinstance(user, ir.DebugRecord) and self.notes.get(user.details.record.id) is user:
@@ -118,9 +123,17 @@ class DefUse:
         functions = zip(self._dialect.module.functions.values(), self._all_indexes(), strict=True)
         return next((function for function, index in functions if note in index.keys), None)
 
+    def declare_all(self) -> None:
+        """Declare the types and constants that passes made, so that their uses of ids show."""
+        for index in self._all_indexes():
+            code = list(index.undeclared)
+            for user in code:
+                ids_used_by(user, self._dialect.ids, self._dialect.version)
+            index.enter(code)
+
     @contextmanager
     def editing(self, code: Iterable[Code], removed: Collection[Code] = ()) -> Iterator[None]:
-        """Follow an edit that changes nothing but `code`, and takes `removed` away."""
+        """Follow an edit that changes only `code`, takes `removed` away and adds nothing."""
         current = [pair for pair in self._indexes.items() if pair[0].version == pair[1].version]
         yield
         waiting = dict.fromkeys(code).keys()

@@ -16,7 +16,7 @@ def checked_capability(name: str) -> str:
 
 def capabilities(sections: Sections) -> frozenset[str]:
     """Those that are declared, and all that they imply."""
-    declared = (capability_named(record.values[0]) for record in sections["capabilities"])
+    declared = (str(record.values[0]) for record in sections["capabilities"])
     return frozenset(with_implied(declared))
 
 
@@ -27,7 +27,7 @@ def declaring(sections: Sections, section: str, name: str) -> list[Record]:
 
 def add_capability(sections: Sections, name: str) -> None:
     """Declare it, unless it is declared or implied."""
-    if (name := capability_named(name)) not in capabilities(sections):
+    if checked_capability(name) not in capabilities(sections):
         sections.add(Record("OpCapability", operands=(Operand("Capability", name),)))
 
 

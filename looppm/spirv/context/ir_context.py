@@ -213,6 +213,8 @@ class IRContext:
         if old == new:
             return False
         replacement = self._existing(new)
+        if isinstance(self.definition(old), Record):
+            self.def_use.declare_all()
         users = list(filter(predicate or (lambda user: True), self.def_use.users(old)))
         check_replacement(self._dialect, old, new, users)
         Replacement(self._dialect, self.def_use, old, new, users).apply()
@@ -302,7 +304,7 @@ class IRContext:
 
     def has_capability(self, name: str) -> bool:
         """Whether it is declared, or implied by one that is."""
-        return features.capability_named(name) in features.capabilities(self._dialect.sections)
+        return features.checked_capability(name) in features.capabilities(self._dialect.sections)
 
     def add_capability(self, name: str) -> None:
         """Declare it, unless the module has it."""
@@ -311,7 +313,7 @@ class IRContext:
 
     def remove_capability(self, name: str) -> bool:
         """Remove its declarations, and say whether there were any. It may still be implied."""
-        return self._remove("capabilities", features.capability_named(name))
+        return self._remove("capabilities", features.checked_capability(name))
 
     def has_extension(self, name: str) -> bool:
         """Whether it is declared."""

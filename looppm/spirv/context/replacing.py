@@ -58,6 +58,7 @@ class Replacement:
         self._old, self._new = old, new
         self._users = dict.fromkeys(users)
         self._reader = InstructionReader(self._ids)
+        self._grown: set[ir.Function] = set()
         self._copies: dict[Record, Record] = {}
         """What each record becomes, so that a marker stays shared by all that it covers."""
 
@@ -94,6 +95,8 @@ class Replacement:
                     self._reread_instruction(user, records)
                 elif isinstance(user, ir.DebugRecord):
                     self._reread_note(user, records[0])
+        for function in self._grown:
+            function.version += 1  # Its index of uses lacks the new instructions.
 
     # What must be read again
 
@@ -171,6 +174,7 @@ class Replacement:
             helper = instruction.block.insert(self._reader.read(record), before=instruction)
             helper.metadata = metadata_of(helper)._replace(location=location)
             self._ids.bind(record.id, helper)
+            self._grown.add(helper.block.function)
         model = self._reader.read(last)
         model.metadata = metadata_of(model)._replace(location=location)
         instruction.set_blocks(model.blocks)  # This keeps the lists of predecessors right.

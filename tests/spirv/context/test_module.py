@@ -191,10 +191,8 @@ def test_adding_what_is_had_does_nothing():
     assert declared(context) == ["Shader", "Int64", X]
 
 
-def test_a_capability_is_known_by_any_of_its_names():
-    context = with_capabilities("UniformAndStorageBuffer16BitAccess")
-    assert context.has_capability("StorageUniformBufferBlock16")
-    assert context.remove_capability("StorageUniform16")
+def test_a_misspelled_capability_is_refused():
+    context = with_capabilities("Shader")
     with pytest.raises(InputError, match="unknown capability 'Shadr'; did you mean 'Shader'"):
         context.has_capability("Shadr")
 

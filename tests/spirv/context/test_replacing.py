@@ -234,6 +234,16 @@ def test_an_instruction_that_a_pass_made_is_rewritten_as_it_is_written():
     assert_sound(context)
 
 
+def test_a_constant_that_a_pass_made_gets_the_new_type_too():
+    context = function("", "")
+    builder = ir.Builder(context.blocks[22].terminator)
+    total = builder.binary("add", context.definition(21), ir.IntegerConstant(context.types[1], 6))
+    context.replace_all_uses_with(1, 2)
+    assert context.def_use.users(1) == []
+    assert total.operands[1] == ir.IntegerConstant(context.types[2], 6)
+    assert_sound(context)
+
+
 def test_a_label_is_replaced_in_merge_instructions(shader):
     shader.build_invalid_analyses(Analyses.ALL)
     merge = shader.functions[20].add_block(before=shader.blocks[38])
