@@ -30,7 +30,8 @@ def path_of(pointer: Value) -> Path:
     for _ in range(_MOST_STEPS):
         if not isinstance(pointer, Instruction) or not is_selection(pointer):
             break
-        pointer, indices = pointer.operands[0], pointer.operands[1:] + indices
+        indices = pointer.operands[1:] + indices
+        pointer = pointer.operands[0]
     return Path(pointer, indices)
 
 

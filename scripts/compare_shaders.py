@@ -74,7 +74,7 @@ def compare(shader: Path, spirv_opt: str) -> tuple[Count, Count, Count]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "shader.spv")
         compiler = ["glslangValidator", "--quiet", "-V", "--target-env", "vulkan1.1"]
-        subprocess.run([*compiler, shader, "-o", path], check=True)
+        subprocess.run([*compiler, shader, "-o", path], check=True, stdout=sys.stderr)
         before = path.read_bytes()
     module = spirv.read(before)
     command = [spirv_opt, *FLAGS, "-", "-o", "-"]

@@ -43,12 +43,15 @@ def check(name, original, results):
         assert [pipeline for pipeline, buffer in pairs if buffer != expected] == []
 
 
+def after_each_pass(original):
+    results = {each: after(each, original) for each in ("mem2reg", "default", *SHARED)}
+    promoted = results["mem2reg"]
+    return results | {f"mem2reg,{each}": after(each, promoted) for each in (*SHARED, *OTHERS)}
+
+
 @pytest.mark.parametrize("name", SHADERS)
 def test_each_pass_alone_and_after_mem2reg(name):
-    original = compiled(name)
-    results = {each: after(each, original) for each in ("mem2reg", "default", *SHARED)}
-    results |= {f"mem2reg,{each}": after(each, results["mem2reg"]) for each in (*SHARED, *OTHERS)}
-    check(name, original, results)
+    check(name, compiled(name), after_each_pass(compiled(name)))
 
 
 # glslang 12 itself describes an array whose length is specialized in a way that is not valid.
@@ -59,4 +62,7 @@ DEBUG_BUILDS.remove(("skinning.vert", "-gVS"))
 @pytest.mark.parametrize(("name", "flag"), DEBUG_BUILDS)
 def test_with_debug_information(name, flag):
     original = compiled(name, "vulkan1.1", flag)
-    check(name, original, {"default": after("default", original)})
+    if name in ("debug_info.comp", "do_while.comp", "lights.frag"):  # All would take too long.
+        check(name, original, after_each_pass(original))
+    else:
+        check(name, original, {"default": after("default", original)})
