@@ -13,9 +13,11 @@ from looppm.analyses.verifier import verify_function
 from looppm.spirv.assembly import float_text
 from support.shaders import PREAMBLE, SHADERS, compiled, parse, through, validate
 
+BUILDS = [(name, f"vulkan1.{minor}") for name in SHADERS for minor in (0, 1, 3)]
+BUILDS.remove(("teamwork.comp", "vulkan1.0"))  # Subgroup operations came with Vulkan 1.1.
 
-@pytest.mark.parametrize("target_env", ["vulkan1.0", "vulkan1.1", "vulkan1.3"])
-@pytest.mark.parametrize("name", SHADERS)
+
+@pytest.mark.parametrize(("name", "target_env"), BUILDS)
 def test_a_shader_comes_back_word_for_word(name, target_env):
     data = compiled(name, target_env)
     module = spirv.read(data)
