@@ -195,7 +195,7 @@ def test_a_result_outlives_a_revisit():
         (PreservedAnalyses.loop_standard().preserve(size), set()),
         (PreservedAnalyses.none(), {"parent", "trust"}),
     ],
-    ids=str,
+    ids=["standard", "kept", "none"],
 )
 def test_a_parents_result_outlives_an_edit(claim, expected):
     @looppm.loop_pass("edit")
