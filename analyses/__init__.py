@@ -1,15 +1,25 @@
 """Analyses that read IR and never edit it."""
 
 from looppm.analyses import loop_facts
+from looppm.analyses.addresses import range_of
 from looppm.analyses.aliasing import AliasAnalysis, Aliasing, AliasResult
+from looppm.analyses.dereferencing import is_dereferenceable
 from looppm.analyses.dominators import DominatorTree, DominatorTreeAnalysis
 from looppm.analyses.forest import LoopAnalysis, LoopForest
 from looppm.analyses.loop import Loop
 from looppm.analyses.must_execute import MustExecute
 from looppm.analyses.nest import LoopNest, LoopNestAnalysis
-from looppm.analyses.orders import postorder, reverse_postorder
+from looppm.analyses.orders import (
+    Search,
+    depth_first_search,
+    known_blocks,
+    postorder,
+    reverse_postorder,
+)
 from looppm.analyses.post_dominators import PostDominatorTree, PostDominatorTreeAnalysis
-from looppm.ir.pointers import Location
+from looppm.analyses.value_numbers import computation_key, is_repeatable
+from looppm.analyses.verifier import verify_function
+from looppm.ir.pointers import Footprint, Location, Reach, Region
 
 __all__ = [
     "AliasAnalysis",
@@ -17,6 +27,7 @@ __all__ = [
     "Aliasing",
     "DominatorTree",
     "DominatorTreeAnalysis",
+    "Footprint",
     "Location",
     "Loop",
     "LoopAnalysis",
@@ -26,7 +37,17 @@ __all__ = [
     "MustExecute",
     "PostDominatorTree",
     "PostDominatorTreeAnalysis",
+    "Reach",
+    "Region",
+    "Search",
+    "computation_key",
+    "depth_first_search",
+    "is_dereferenceable",
+    "is_repeatable",
+    "known_blocks",
     "loop_facts",
     "postorder",
+    "range_of",
     "reverse_postorder",
+    "verify_function",
 ]

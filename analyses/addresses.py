@@ -175,7 +175,7 @@ def distance(
     least = most = constant = first.constant - second.constant
     modulus = 0
     for term, stride in (*strides.items(), *unmatched):
-        low, high = sorted(stride * bound for bound in bounds_of(term))
+        low, high = sorted(stride * bound for bound in range_of(*term))
         least, most, modulus = least + low, most + high, gcd(modulus, stride)
     half = 1 << (width - 1)
     if (first.may_wrap or second.may_wrap) and not -half <= least <= most < half:
@@ -183,13 +183,12 @@ def distance(
     return Distance(least, most, constant % modulus if modulus else 0, modulus)
 
 
-def bounds_of(term: Term) -> tuple[int, int]:
-    """The least and the greatest number that `term` can be, as far as its definition shows."""
-    value = term.value
+def range_of(value: Value, is_signed: bool = True) -> tuple[int, int]:
+    """The least and the greatest number that an integer can be, by its definition alone."""
     assert isinstance(value.type, IntegerType)
     half = 1 << (value.type.width - 1)
     least, most = _signed_bounds(value, half)
-    return (least, most) if term.is_signed or least >= 0 else (0, 2 * half - 1)
+    return (least, most) if is_signed or least >= 0 else (0, 2 * half - 1)
 
 
 def _signed_bounds(value: Value, half: int) -> tuple[int, int]:
@@ -197,7 +196,7 @@ def _signed_bounds(value: Value, half: int) -> tuple[int, int]:
         case IntegerConstant():
             return value.signed, value.signed
         case Instruction(opcode="sext" | "zext", operands=[narrow]):
-            return bounds_of(Term(narrow, is_signed=value.opcode == "sext"))
+            return range_of(narrow, is_signed=value.opcode == "sext")
         case Instruction(opcode="and" | "urem", operands=[_, IntegerConstant(signed=limit)]) if (
             limit > 0
         ):

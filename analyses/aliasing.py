@@ -94,7 +94,7 @@ class Aliasing:
     # Instructions
 
     def footprint(self, instruction: Instruction) -> Footprint:
-        """Internal: the memory that `instruction` may read, and that it may write."""
+        """The memory that `instruction` may read, and that it may write."""
         return self._remembered(self._facts.footprint, instruction)
 
     def may_read(

@@ -2,11 +2,21 @@
 
 from collections.abc import Iterator, Mapping
 
-from looppm.analyses.forest import LoopForest
 from looppm.analyses.loop import Loop
 from looppm.ir import Block, Function, Instruction, Value, opcodes
 
-__all__ = ["hints_of", "instructions_in", "is_disabled", "is_invariant", "must_progress", "size_of"]
+__all__ = [
+    "disable",
+    "hints_of",
+    "instructions_in",
+    "is_disabled",
+    "is_free",
+    "is_invariant",
+    "must_progress",
+    "obstacle_to_reshaping",
+    "size_of",
+    "size_of_block",
+]
 
 _FREE = opcodes.LIFETIME_MARKERS | {"phi", "assume", "freeze"}
 
@@ -70,9 +80,3 @@ def obstacle_to_reshaping(loop: Loop) -> str | None:
     if not isinstance(function, Function):
         return None
     return function.dialect.structure.obstacle_to_reshaping(function)
-
-
-def keeps_lcssa(old: Instruction, new: Value, forest: LoopForest) -> bool:
-    """Whether `new` can replace `old` without being used outside the loop that defines it."""
-    home = forest.loop_of(new.block) if isinstance(new, Instruction) else None
-    return home is None or old.block in home.blocks

@@ -23,7 +23,7 @@ class Search(NamedTuple):
 
 
 def depth_first_search(root: Any, successors: Successors) -> Search:
-    """Visit everything that `root` reaches."""
+    """Visit everything that `root` reaches in any graph, by way of `successors(node)`."""
     numbers = {root: 0}
     parents = [0]
     postorder = []

@@ -10,7 +10,7 @@ as soon as they differ at any one step, whatever the other steps are.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from looppm.analyses.addresses import Term, bounds_of, is_selection
+from looppm.analyses.addresses import is_selection, range_of
 from looppm.ir import ArrayType, Instruction, IntegerConstant, IntegerType, PointerType, Value
 from looppm.ir.types import VectorType, member_type
 
@@ -49,7 +49,7 @@ def is_in_bounds(path: Path) -> bool:
     for index in path.indices:
         if type is None or not isinstance(index.type, IntegerType):
             return False
-        least, most = bounds_of(Term(index))
+        least, most = range_of(index)
         if least < 0 or (isinstance(type, ArrayType | VectorType) and most >= type.count):
             return False
         type = member_type(type, least)
@@ -59,7 +59,7 @@ def is_in_bounds(path: Path) -> bool:
 def _differ(one: Value, other: Value, is_same: Callable[[Value], bool]) -> bool:
     if not isinstance(one.type, IntegerType) or not isinstance(other.type, IntegerType):
         return False
-    (least, most), (other_least, other_most) = bounds_of(Term(one)), bounds_of(Term(other))
+    (least, most), (other_least, other_most) = range_of(one), range_of(other)
     if most < other_least or other_most < least:
         return True
     (term, addend), (other_term, other_addend) = _as_sum(one), _as_sum(other)

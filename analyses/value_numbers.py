@@ -17,13 +17,13 @@ from looppm.ir import VOID, Effects, Function, Instruction, Value, opcodes, pred
 
 
 def is_repeatable(instruction: Instruction, effects: Effects) -> bool:
-    """Whether, on the same operands and memory, it yields the same and does nothing more."""
+    """Whether it only yields a value, the same on the same operands and memory, by `effects`."""
     if effects.writes or effects.is_ordered or effects.is_pinned or effects.is_convergent:
         return False
     return instruction.type != VOID
 
 
-def expression_of(instruction: Instruction, operands: tuple[Hashable, ...]) -> Hashable:
+def computation_key(instruction: Instruction, operands: tuple[Hashable, ...]) -> Hashable:
     """A key that is equal for instructions that compute the same from `operands`."""
     opcode, predicate = instruction.opcode, instruction.predicate
     details = instruction.details
@@ -44,6 +44,8 @@ class ValueNumbers:
 
     def number_of(self, value: Value) -> int:
         """The number of an instruction, an argument or a constant."""
+        if not isinstance(value, Value):
+            raise TypeError(f"{value!r} is not a value; give an instruction, argument or constant")
         if self._version != self._function.version:
             self._version, self._numbers = self._function.version, {}
             self._number_instructions()
@@ -62,7 +64,9 @@ class ValueNumbers:
                     effects.reads or instruction.is_phi
                 ):
                     operands = tuple(map(self._number, instruction.operands))
-                    self._numbers[instruction] = self._number(expression_of(instruction, operands))
+                    self._numbers[instruction] = self._number(
+                        computation_key(instruction, operands)
+                    )
 
 
 class ValueNumberAnalysis(Analysis[ValueNumbers]):

@@ -1,4 +1,7 @@
-"""The protocols that a host may implement, and that a pass may list under `needs`."""
+"""The protocols that a host may implement, and that a pass may list under `needs`.
+
+The functions ask a host a question that may involve one of its optional methods.
+"""
 
 from looppm.core.host import (
     BlockCopying,
@@ -8,6 +11,8 @@ from looppm.core.host import (
     Host,
     InstructionAccess,
     Printing,
+    assigned_in,
+    block_name,
 )
 from looppm.ir.dialect import SsaCore
 
@@ -20,4 +25,6 @@ __all__ = [
     "InstructionAccess",
     "Printing",
     "SsaCore",
+    "assigned_in",
+    "block_name",
 ]

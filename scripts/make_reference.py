@@ -37,7 +37,11 @@ PACKAGES = [
     "looppm.hosts",
     "looppm.hosts.xdsl",
     "looppm.ir",
+    "looppm.ir.cleanup",
+    "looppm.ir.cloning",
     "looppm.ir.edges",
+    "looppm.ir.opcodes",
+    "looppm.ir.predicates",
     "looppm.llvm",
     "looppm.llvm.openmp",
     "looppm.loops",
@@ -52,6 +56,7 @@ MADE_BY_LOOPPM = (
     *(looppm.AnalysisManager, looppm.OuterProxy, looppm.Invalidator, looppm.Remarks),
     *(looppm.DefinedPass, looppm.Loop, looppm.LoopUpdater, looppm.StandardAnalyses),
     *(analyses.Aliasing, dependence.Access, dependence.Dependence, dependence.Extent),
+    *(analyses.Footprint, analyses.Search, ir.DataLayout, scalar_evolution.ExitCount),
     *(scalar_evolution.ScalarEvolution, scalar_evolution.BackedgeCount),
     *(scalar_evolution.Expression, scalar_evolution.Recurrence),
     *(events.Event, loops.ForestChange, loops.LoopCopy),
@@ -64,7 +69,7 @@ MADE_BY_LOOPPM = (
 # Only looppm defines dialects, so most of what they answer is free to change. These are the rest.
 DIALECT_MEMBERS = (
     *("can_be_in_phi", "can_duplicate", "note_hoisted", "note_merged"),
-    *("problems", "source_line", "instruction_text"),
+    *("layout", "problems", "source_line", "instruction_text"),
 )
 
 _PROPERTIES = property | functools.cached_property
@@ -179,7 +184,7 @@ def class_section(name: str, owner: type, public: list[object]) -> Iterator[str]
     yield "\n".join(members(owner, public))
 
 
-def section(name: str, subject: object, public: list[object]) -> Iterator[str]:
+def section(package: str, name: str, subject: object, public: list[object]) -> Iterator[str]:
     """The section for one public name."""
     if isinstance(subject, enum.EnumMeta):
         values = ", ".join(f"`{each}`" for each in subject.__members__)
@@ -191,8 +196,9 @@ def section(name: str, subject: object, public: list[object]) -> Iterator[str]:
     elif isinstance(subject, looppm.Pass):
         yield from (f"### `{name}`", f"The pass [`{subject.name}`](passes.md#{subject.name}).")
     else:
-        # A decorator or a constant, which is described where its class's module assigns it.
-        text = dict(assignments(statements_of(type(subject).__module__))).get(name)
+        # A decorator or a constant, which is described where it is assigned.
+        home = package if isinstance(subject, frozenset) else type(subject).__module__
+        text = dict(assignments(statements_of(home))).get(name)
         yield f"### `{name}{signature(subject) if callable(subject) else ''}`"
         yield from paragraphs(text or subject.__doc__)
 
@@ -219,7 +225,7 @@ def api() -> Iterator[str]:
         for name, subject in exports(package).items():
             if id(subject) not in seen:
                 seen.add(id(subject))
-                yield from section(name, subject, public)
+                yield from section(package, name, subject, public)
 
 
 def passes() -> Iterator[str]:

@@ -5,7 +5,7 @@ dimensions of an array from those, and `equations` tests whether the subscripts 
 `analysis` puts them together. See Goff, Kennedy and Tseng, "Practical Dependence Testing" (1991).
 """
 
-from looppm.analyses.dependence.accesses import Access
+from looppm.analyses.dependence.accesses import Access, accesses_of
 from looppm.analyses.dependence.analysis import DependenceAnalysis, Dependences
 from looppm.analyses.dependence.assumptions import Assumptions, Extent
 from looppm.analyses.dependence.vectors import Dependence, Direction
@@ -18,4 +18,5 @@ __all__ = [
     "Dependences",
     "Direction",
     "Extent",
+    "accesses_of",
 ]

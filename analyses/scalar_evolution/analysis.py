@@ -13,7 +13,7 @@ from looppm.analyses.loop import Loop
 from looppm.analyses.scalar_evolution.algebra import ENDLESS, Algebra
 from looppm.analyses.scalar_evolution.atoms import Iteration, Quotient
 from looppm.analyses.scalar_evolution.conditions import Conditions, conjuncts
-from looppm.analyses.scalar_evolution.exit_counts import Count, ExitCounter
+from looppm.analyses.scalar_evolution.exit_counts import ExitCount, ExitCounter
 from looppm.analyses.scalar_evolution.expression import Expression
 from looppm.analyses.scalar_evolution.reader import Reader
 from looppm.core.analysis import Analysis
@@ -38,8 +38,8 @@ class BackedgeCount:
     """The count as an expression, or None if it is unknown."""
     maximum: int | None = None
     """A number that the count does not exceed, or None if none is known."""
-    exits: dict[Block, Count] = field(default_factory=dict)
-    """Internal: each exiting block's count if it were the only way out; void unless reached."""
+    exits: dict[Block, ExitCount] = field(default_factory=dict)
+    """Each exiting block's count if it were the only way out; void unless reached."""
     tested: frozenset[Value] = frozenset()
     """Internal: values that cannot be poison, since the loop is certain to branch on them."""
 
@@ -86,7 +86,7 @@ class ScalarEvolution:
     def exit_value(self, value: Value, loop: Loop, exiting: Block) -> Expression | None:
         """What `value` is when `loop` is left from `exiting`, in terms of what is outside."""
         bits = self.of(value)
-        count = self.backedge_count(loop).exits.get(exiting, Count()).exact
+        count = self.backedge_count(loop).exits.get(exiting, ExitCount()).exact
         if bits is not None and count is not None:
             bits = self.algebra.at_iteration(bits, loop, count)
         return bits if bits is not None and bits.is_invariant_in(loop) else None
@@ -145,10 +145,10 @@ class ScalarEvolution:
 
     def _count(self, loop: Loop) -> BackedgeCount:
         latches, exits = loop.latches, {}
-        tests: list[Count] = []
+        tests: list[ExitCount] = []
         for block in loop.exiting_blocks:
             runs_always = all(self.domtree.dominates(block, latch) for latch in latches)
-            counts = self._counts_of_tests(block, loop) if runs_always else [Count()]
+            counts = self._counts_of_tests(block, loop) if runs_always else [ExitCount()]
             exits[block] = self._earliest(counts, loop)
             tests += counts
         whole = self._earliest(tests, loop)
@@ -158,20 +158,20 @@ class ScalarEvolution:
         tested = unknowns if is_tested else frozenset()
         return BackedgeCount(whole.exact, whole.maximum, exits, tested)
 
-    def _counts_of_tests(self, exiting: Block, loop: Loop) -> list[Count]:
+    def _counts_of_tests(self, exiting: Block, loop: Loop) -> list[ExitCount]:
         """A count for each condition that must hold if control is to stay in the loop."""
         branch = exiting.terminator
         stays = [target in loop.blocks for target in branch.blocks]
         if branch.opcode != "br" or stays.count(True) != 1:
-            return [Count()]
+            return [ExitCount()]
         counter = ExitCounter(loop, self._reader, self.algebra, self._conditions)
         return [counter.count(*test) for test in conjuncts(branch.operands[0], stays[0])]
 
-    def _earliest(self, counts: list[Count], loop: Loop) -> Count:
+    def _earliest(self, counts: list[ExitCount], loop: Loop) -> ExitCount:
         """The loop ends at whichever test fails first."""
         finite = [count for count in counts if not count.is_endless]
         if not finite:
-            return Count(is_endless=True)
+            return ExitCount(is_endless=True)
         maximum = min(
             (count.maximum for count in finite if count.maximum is not None), default=None
         )
@@ -181,7 +181,7 @@ class ScalarEvolution:
                 exact = self.algebra.extremum(False, exact, count.exact)
             else:
                 exact = None
-        return Count(Expression.number(0) if maximum == 0 else exact, maximum)
+        return ExitCount(Expression.number(0) if maximum == 0 else exact, maximum)
 
     def _is_total(self, count: Expression, loop: Loop) -> bool:
         """Whether `count` makes sense even if its test is never run, and so may be poison."""

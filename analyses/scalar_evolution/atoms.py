@@ -23,7 +23,7 @@ class Atom:
 
     @cached_property
     def sort_key(self) -> str:
-        """What orders the factors of a product, the same on every run."""
+        """Internal: what orders the factors of a product, the same on every run."""
         return str(self)
 
 

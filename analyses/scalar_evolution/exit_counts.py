@@ -24,8 +24,8 @@ from looppm.ir import IntegerConstant, Value
 from looppm.ir.predicates import inverse
 
 
-class Count(NamedTuple):
-    """How often a back edge is taken: one less than the number of times the header runs."""
+class ExitCount(NamedTuple):
+    """How often a loop takes its back edge if one test is the only way out."""
 
     exact: Expression | None = None
     maximum: int | None = None
@@ -54,19 +54,19 @@ class ExitCounter:
         self._algebra = algebra
         self._conditions = conditions
 
-    def count(self, condition: Value, outcome: bool) -> Count:
+    def count(self, condition: Value, outcome: bool) -> ExitCount:
         """How many iterations in a row, from the first, give `condition` this `outcome`."""
         if isinstance(condition, IntegerConstant):
             is_endless = bool(condition.value) == outcome
-            return Count(is_endless=True) if is_endless else Count(Expression.number(0), 0)
+            return ExitCount(is_endless=True) if is_endless else ExitCount(Expression.number(0), 0)
         staying = self._conditions.comparison(condition, outcome)
-        count = Count() if staying is None else self._while(staying)
+        count = ExitCount() if staying is None else self._while(staying)
         if count.exact is not None or count.is_endless:
             return count
         number = simulated_count(condition, outcome, self._loop)
-        return count if number is None else Count(Expression.number(number), number)
+        return count if number is None else ExitCount(Expression.number(number), number)
 
-    def _while(self, staying: Comparison) -> Count:
+    def _while(self, staying: Comparison) -> ExitCount:
         if self._read(staying, staying.left, None).is_invariant_in(self._loop):
             staying = staying.swapped()
         if (count := self._with_constants(staying)) is not None:
@@ -77,11 +77,11 @@ class ExitCounter:
             return self._while_equal(staying)
         return self._while_ordered(staying)
 
-    def _exactly(self, count: Expression) -> Count:
+    def _exactly(self, count: Expression) -> ExitCount:
         """A count that is known."""
-        return Count(count, max(0, self._algebra.bounds(count).high))
+        return ExitCount(count, max(0, self._algebra.bounds(count).high))
 
-    def _with_constants(self, staying: Comparison) -> Count | None:
+    def _with_constants(self, staying: Comparison) -> ExitCount | None:
         predicate, left, right, _ = staying
         counter, bound = self._read(staying, left, None), self._read(staying, right, None)
         if isinstance(narrow := counter.atom, Extension) and _is_within(bound, narrow):
@@ -99,14 +99,16 @@ class ExitCounter:
         if start is None or step is None or limit is None:
             return None
         count = first_iteration_where(inverse(predicate), start, step, limit, counter.width or 0)
-        return Count(is_endless=True) if count is None else self._exactly(Expression.number(count))
+        return (
+            ExitCount(is_endless=True) if count is None else self._exactly(Expression.number(count))
+        )
 
-    def _while_equal(self, staying: Comparison) -> Count:
+    def _while_equal(self, staying: Comparison) -> ExitCount:
         """A difference that moves cannot be zero twice in a row."""
         gap = self._conditions.difference(staying, None).affine(self._loop)
-        return Count(maximum=1) if gap and gap.step.constant else Count()
+        return ExitCount(maximum=1) if gap and gap.step.constant else ExitCount()
 
-    def _until_equal(self, staying: Comparison) -> Count:
+    def _until_equal(self, staying: Comparison) -> ExitCount:
         for is_signed in (True, False):
             gap = self._conditions.difference(staying, is_signed).affine(self._loop)
             if gap and (step := gap.step.constant) in (1, -1):
@@ -116,7 +118,7 @@ class ExitCounter:
         gap = self._conditions.difference(staying, None).affine(self._loop)
         step = gap.step.constant if gap else None
         if gap is None or not step:
-            return Count()
+            return ExitCount()
         # Solve start + step * i = 0. Only the odd part of the step can be inverted.
         width, zeros = gap.start.width or 0, (step & -step).bit_length() - 1
         if any(n % (1 << zeros) for n in gap.start.terms.values()):
@@ -125,22 +127,22 @@ class ExitCounter:
         solution = reduced.truncated(width - zeros) * -pow(step >> zeros, -1, 1 << (width - zeros))
         return self._exactly(self._algebra.extend(solution, False))
 
-    def _until_equal_without_wrapping(self, staying: Comparison) -> Count:
+    def _until_equal_without_wrapping(self, staying: Comparison) -> ExitCount:
         """A counter that cannot wrap must hit its bound, if nothing else can end the loop."""
         loop = self._loop
         is_only_way_out = len(loop.exit_edges) == 1 and not loop.children
         if not is_only_way_out or not _is_whole_test(staying, loop):
-            return Count()
+            return ExitCount()
         if any(each.effects.may_stop for block in loop.blocks for each in block):
-            return Count()
+            return ExitCount()
         for is_signed in (True, False):
             gap = self._conditions.difference(staying, is_signed).affine(loop)
             if gap and (step := gap.step.constant):
                 distance = gap.start * (-1 if step > 0 else 1)
                 return self._exactly(self._algebra.quotient(distance, Expression.number(abs(step))))
-        return Count()
+        return ExitCount()
 
-    def _while_ordered(self, staying: Comparison) -> Count:
+    def _while_ordered(self, staying: Comparison) -> ExitCount:
         slack = self._conditions.slack(staying)
         if (count := self._until_negative(slack)) is not None:
             return self._exactly(count)
@@ -157,7 +159,7 @@ class ExitCounter:
         unwrapped = counter if counter.affine(self._loop) else self._unwrapped(staying, last)
         count = unwrapped and self._until_negative((last - unwrapped) * direction)
         if count is None:
-            return Count()
+            return ExitCount()
         return self._exactly(count)._replace(exact=count if is_exact else None)
 
     def _unwrapped(self, staying: Comparison, last: Expression) -> Expression | None:

@@ -62,7 +62,7 @@ class Expression:
 
     @staticmethod
     def of_atom(atom: Atom, width: int | None = None) -> Expression:
-        """Internal: `atom`, or its low `width` bits, in which an extension does not show."""
+        """`atom`, or its low `width` bits, in which an extension does not show."""
         if width is not None and isinstance(atom, Extension) and width <= (atom.operand.width or 0):
             return atom.operand.truncated(width)
         if width is not None and isinstance(atom, Unknown) and not atom.is_signed:
@@ -116,7 +116,7 @@ class Expression:
 
     @property
     def atom(self) -> Atom | None:
-        """Internal: the atom that is all there is to it, or None."""
+        """The atom that is all there is to it, or None."""
         match list(self.terms.items()):
             case [((atom,), 1)]:
                 return atom
@@ -124,7 +124,7 @@ class Expression:
 
     @cached_property
     def atoms(self) -> tuple[Atom, ...]:
-        """Internal: every atom in it, at any depth, once."""
+        """Every atom in it, at any depth, once."""
         outer = [atom for product in self.terms for atom in product]
         inner = [atom for each in outer for operand in each.operands for atom in operand.atoms]
         return tuple(dict.fromkeys(outer + inner))

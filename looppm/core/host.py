@@ -165,3 +165,13 @@ def block_name(host: Any, function: Any, block: Any) -> str:
         return str(host.block_name(function, block))
     name = getattr(block, "name", None)
     return name if isinstance(name, str) and name else str(block)
+
+
+def assigned_in(host: Any, function: Any, block: Any) -> list[Hashable]:
+    """What `block` assigns, its arguments included, once per assignment."""
+    assigned = [
+        result for each in host.instructions(function, block) for result in host.results(each)
+    ]
+    if hasattr(host, "block_arguments"):
+        assigned += host.block_arguments(function, block)
+    return assigned

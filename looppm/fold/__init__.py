@@ -7,7 +7,8 @@ Invariant: an answer *refines* the instruction. Where the instruction has one de
 answer is that value; where it is poison or undefined behavior, the answer may be anything.
 """
 
+from looppm.fold.comparisons import condition_on_entry
 from looppm.fold.evaluation import evaluate
 from looppm.fold.simplifier import simplify
 
-__all__ = ["evaluate", "simplify"]
+__all__ = ["condition_on_entry", "evaluate", "simplify"]

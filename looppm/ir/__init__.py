@@ -1,6 +1,6 @@
 """One SSA core for every dialect: types, values, instructions, blocks, functions and modules."""
 
-from looppm.ir import edges
+from looppm.ir import cleanup, cloning, edges, opcodes, predicates
 from looppm.ir.block import Block
 from looppm.ir.builder import Builder
 from looppm.ir.constants import (
@@ -15,12 +15,16 @@ from looppm.ir.constants import (
     OpaqueConstant,
     Poison,
     Undef,
+    zero_of,
 )
 from looppm.ir.debug import DebugRecord
 from looppm.ir.dialect import Dialect
-from looppm.ir.effects import Effects
+from looppm.ir.effects import PURE, Effects
 from looppm.ir.function import Function, Module
 from looppm.ir.instruction import Instruction
+from looppm.ir.layout import DataLayout
+from looppm.ir.pointers import accessed_type
+from looppm.ir.poison import is_well_defined
 from looppm.ir.types import (
     BOOLEAN,
     VOID,
@@ -39,6 +43,7 @@ from looppm.ir.values import Argument, LocalValue, Value
 
 __all__ = [
     "BOOLEAN",
+    "PURE",
     "VOID",
     "AggregateConstant",
     "Argument",
@@ -47,6 +52,7 @@ __all__ = [
     "Builder",
     "Constant",
     "ConstantExpression",
+    "DataLayout",
     "DebugRecord",
     "Dialect",
     "Effects",
@@ -72,5 +78,12 @@ __all__ = [
     "Undef",
     "Value",
     "VectorType",
+    "accessed_type",
+    "cleanup",
+    "cloning",
     "edges",
+    "is_well_defined",
+    "opcodes",
+    "predicates",
+    "zero_of",
 ]

@@ -11,6 +11,8 @@ from typing import Any
 from looppm.ir.block import Block
 from looppm.ir.instruction import Instruction
 
+__all__ = ["copy_blocks", "copy_instruction", "drop_stale_entries", "remap"]
+
 _LONGEST_NAME = 48
 
 

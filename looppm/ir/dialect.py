@@ -55,6 +55,7 @@ class Dialect(ABC):
     """The opcodes that ordinary code may not precede in a block."""
 
     layout: DataLayout = DataLayout()
+    """The module's `DataLayout`."""
 
     has_poison = True
     """Whether an instruction can yield poison, which only `freeze` makes harmless."""

@@ -42,6 +42,7 @@ class Effects(NamedTuple):
 
 
 PURE = Effects()
+"""The effects of an instruction that only computes its result, and can do so anywhere."""
 PINNED = Effects(is_pinned=True)
 UNKNOWN = Effects(
     reads=True,

@@ -20,7 +20,7 @@ class Offset(NamedTuple):
 
 
 class DataLayout:
-    """The base class knows nothing."""
+    """Sizes and offsets in bytes, reached as `dialect.layout`. None means unknown."""
 
     is_big_endian = False
     """Whether the most significant byte of a number has the lowest address."""
@@ -60,7 +60,7 @@ class DataLayout:
         return type.width if isinstance(type, IntegerType) else None
 
     def offset_of(self, element_type: Type, indices: Sequence[Value]) -> Offset | None:
-        """What a getelementptr over `element_type` adds to its pointer."""
+        """Internal: what a getelementptr over `element_type` adds to its pointer."""
         constant, scaled = 0, []
         type: Type | None = ArrayType(element_type, 0)
         for index in indices:

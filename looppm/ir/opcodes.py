@@ -32,12 +32,27 @@ rules for poison are those of LLVM's Language Reference.
     unreachable
 """
 
+__all__ = [
+    "COMPUTATIONS",
+    "DIVISIONS",
+    "INTEGER_ARITHMETIC",
+    "LIFETIME_MARKERS",
+    "MEMORY_TRANSFERS",
+    "MINIMA_AND_MAXIMA",
+    "POISON_FLAGS",
+    "SHIFTS",
+]
+
 DIVISIONS = frozenset({"sdiv", "udiv", "srem", "urem"})
+"""Integer divisions and remainders, which trap on a divisor of zero."""
 SHIFTS = frozenset({"shl", "lshr", "ashr"})
+"""These yield poison if the amount is the width or more."""
 MINIMA_AND_MAXIMA = frozenset({"smin", "smax", "umin", "umax"})
+"""The smaller or the larger of two integers, read as signed or as unsigned."""
 INTEGER_ARITHMETIC = (
     frozenset({"add", "sub", "mul", "and", "or", "xor"}) | DIVISIONS | SHIFTS | MINIMA_AND_MAXIMA
 )
+"""The operations that take two integers and yield one of the same type."""
 FLOAT_ARITHMETIC = frozenset({"fadd", "fsub", "fmul", "fdiv", "frem"})
 COMPARISONS = frozenset({"icmp", "fcmp"})
 CASTS = frozenset(
@@ -60,7 +75,9 @@ COMPUTATIONS = (
 
 COMMUTATIVE = frozenset({"add", "mul", "and", "or", "xor", "fadd", "fmul"}) | MINIMA_AND_MAXIMA
 MEMORY_TRANSFERS = frozenset({"memset", "memcpy", "memmove"})
+"""The operations that fill or copy a range of bytes."""
 LIFETIME_MARKERS = frozenset({"lifetime.start", "lifetime.end"})
+"""The marks between which a stack slot's contents matter."""
 TERMINATORS = frozenset({"br", "switch", "ret", "unreachable"})
 
 POISON_FLAGS = frozenset(

@@ -28,13 +28,15 @@ class Location(NamedTuple):
 
 
 class Reach(IntEnum):
-    """How much memory an instruction can find without being given its address."""
+    """How much memory an instruction can find without being given its address.
+
+    Hidden memory is what only other modules can name, such as the state of an allocator. Shared
+    memory adds every object but the local ones whose address never escapes.
+    """
 
     NOTHING = 0
     HIDDEN = 1
-    """What only other modules can name, such as the state of an allocator."""
     SHARED = 2
-    """That, and every object except the local ones whose address never escapes."""
     EVERYTHING = 3
 
 
@@ -185,8 +187,3 @@ class PointerFacts:
 def accessed_type(access: Instruction) -> Type:
     """The type of what a load reads or a store writes."""
     return access.type if access.opcode == "load" else access.operands[0].type
-
-
-def is_plain_access(instruction: Instruction) -> bool:
-    """Whether it is a load or store that is neither volatile nor atomic."""
-    return instruction.opcode in ("load", "store") and not instruction.effects.is_ordered

@@ -4,6 +4,8 @@ An integer predicate is "eq", "ne", or a sign ("s" or "u") and an order. A float
 with "o" if it is false on NaN, and with "u" if it is true there.
 """
 
+__all__ = ["float_inverse", "inverse", "swapped"]
+
 _SWAPPED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 _OPPOSITE = {"lt": "ge", "ge": "lt", "gt": "le", "le": "gt", "eq": "ne", "ne": "eq"}
 _FLOAT_OPPOSITE = {"ord": "uno", "uno": "ord", "true": "false", "false": "true"}

@@ -9,23 +9,34 @@ from looppm.loops.editing import (
     split_block,
     split_edge,
 )
-from looppm.loops.expander import Expander
+from looppm.loops.expander import Expander, advance, resize
+from looppm.loops.lcssa import close_values
+from looppm.loops.splitting import name_stem
 from looppm.loops.ssa_updater import SsaUpdater, uses_of
-from looppm.loops.synchronize import synchronize
+from looppm.loops.standard import standard_preserved
+from looppm.loops.synchronize import restore_canonical_form, synchronize
+from looppm.loops.worklist import in_visit_order
 
 __all__ = [
     "Expander",
     "ForestChange",
     "LoopCopy",
     "SsaUpdater",
+    "advance",
     "clone_loop",
+    "close_values",
     "delete_loop",
+    "in_visit_order",
     "insert_loop",
+    "name_stem",
     "obstacle_to_copying",
     "obstacle_to_deleting",
     "peel_loop",
+    "resize",
+    "restore_canonical_form",
     "split_block",
     "split_edge",
+    "standard_preserved",
     "synchronize",
     "uses_of",
     "version_loop",

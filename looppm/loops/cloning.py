@@ -15,7 +15,7 @@ from looppm.core.errors import ContractError
 from looppm.core.host import BlockCopying
 from looppm.ir import Block
 from looppm.loops.editing import check_condition, redirect_edge_like
-from looppm.loops.splitting import name_of, split_predecessors
+from looppm.loops.splitting import name_stem, split_predecessors
 from looppm.loops.standard import StandardAnalyses, check_tool
 from looppm.loops.synchronize import synchronize
 from looppm.loops.updater import LoopUpdater
@@ -110,7 +110,9 @@ def clone_loop(
     if not exit_edges or not all(standard.loops.can_redirect_edge(*edge) for edge in exit_edges):
         raise ContractError(f"cannot clone loop {loop.name}: it has no exit, or one that is fixed")
     first, header = loop.preheader, loop.header
-    second = split_predecessors(standard, [first], header, f"{name_of(standard, header)}.preheader")
+    second = split_predecessors(
+        standard, [first], header, f"{name_stem(standard, header)}.preheader"
+    )
     copying = _Copying(loop, standard, suffix, leading=[second])
     for exiting, exit in exit_edges:
         redirect_edge_like(standard, copying.copies[exiting], exit, second, model=first)

@@ -7,17 +7,17 @@ loops, reports deleted ones and drops stale results, so the pass has nothing lef
 from typing import Any
 
 from looppm.analyses import Loop
-from looppm.analyses.assignments import assigned_in
 from looppm.core.errors import ContractError
 from looppm.core.host import (
     BlockSplitting,
     EdgeEditing,
     InstructionAccess,
+    assigned_in,
     missing_methods,
 )
 from looppm.ir import BOOLEAN, Block, Instruction
 from looppm.ir.values import checked_value
-from looppm.loops.splitting import checked_split, name_of
+from looppm.loops.splitting import checked_split, name_stem
 from looppm.loops.standard import StandardAnalyses, check_tool
 from looppm.loops.synchronize import restore_canonical_form, synchronize
 from looppm.loops.updater import LoopUpdater
@@ -33,7 +33,7 @@ def split_edge(
 ) -> Any:
     """Put a new block on the edge from `source` to `target`, and return it."""
     check_tool("split_edge", standard)
-    name = name or f"{name_of(standard, source)}.{name_of(standard, target)}"
+    name = name or f"{name_stem(standard, source)}.{name_stem(standard, target)}"
     block = checked_split(standard, source, target, name, "split_edge")
     if (loop := standard.loops.loop_of(source)) is not None:
         if block not in loop.blocks:
@@ -57,7 +57,7 @@ def split_block(
     If `before` is None, only the branch moves. `block` then jumps to the new block.
     """
     check_tool("split_block", standard, BlockSplitting)
-    name = name or f"{name_of(standard, block)}.split"
+    name = name or f"{name_stem(standard, block)}.split"
     rest = standard.host.split_block(standard.function, block, before, name)
     synchronize(standard, [block], updater)
     return rest
@@ -88,7 +88,7 @@ def insert_loop(
         raise ContractError(f"insert_loop cannot add a loop to {function!r}: {reason}")
     if source not in standard.domtree:
         raise ContractError(
-            f"insert_loop: {name_of(standard, source)} is unreachable, so no loop can follow it; "
+            f"insert_loop: {name_stem(standard, source)} is unreachable, so no loop can follow it; "
             "pick an edge whose source is in standard.domtree"
         )
     exit = checked_split(standard, source, target, f"{name}.exit", "insert_loop")

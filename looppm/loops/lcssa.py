@@ -23,7 +23,7 @@ from looppm.ir import Block, Function, Instruction
 from looppm.ir.dialect import SsaCore
 from looppm.ir.opcodes import LIFETIME_MARKERS
 from looppm.loops.ssa_updater import SsaUpdater, add_phi, uses_of
-from looppm.loops.standard import StandardAnalyses, bundle_preserved
+from looppm.loops.standard import StandardAnalyses, standard_preserved
 
 
 @function_pass("lcssa", needs=[SsaCore], class_name="LCSSAPass")
@@ -33,7 +33,7 @@ def lcssa(function: Function, analyses: AnalysisManager) -> PreservedAnalyses:
     standard = StandardAnalyses(forest, analyses.get_result(DominatorTreeAnalysis, function))
     if not close_loops(forest, standard):
         return PreservedAnalyses.all()
-    return bundle_preserved().preserve_set(AnalysisSet.CFG)
+    return standard_preserved().preserve_set(AnalysisSet.CFG)
 
 
 def close_loops(loops: Iterable[Loop], standard: StandardAnalyses) -> bool:
@@ -45,7 +45,10 @@ def close_loops(loops: Iterable[Loop], standard: StandardAnalyses) -> bool:
 
 
 def close_values(values: Iterable[Instruction], standard: StandardAnalyses) -> bool:
-    """Close `values`, and in turn the phis that this makes, which may be in other loops."""
+    """Restore LCSSA for `values`, which may have gained users outside their loops.
+
+    The phis that this makes are closed in turn. Return whether anything changed.
+    """
     exits_of = cache(lambda loop: loop.exit_blocks)
     is_changed = False
     pending = list(values)

@@ -25,8 +25,8 @@ from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.host import EdgeSplitting
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
-from looppm.loops.splitting import name_of, split_predecessors
-from looppm.loops.standard import StandardAnalyses, bundle_preserved
+from looppm.loops.splitting import name_stem, split_predecessors
+from looppm.loops.standard import StandardAnalyses, standard_preserved
 
 # Beyond this many back edges LLVM merges them without looking for a nest among them.
 _MOST_LATCHES_TO_SEPARATE = 7
@@ -52,7 +52,7 @@ def loop_simplify(function: Any, analyses: AnalysisManager) -> PreservedAnalyses
                 is_changed |= _merge_back_edges(loop, standard)
     if not is_changed:
         return PreservedAnalyses.all()
-    return bundle_preserved()
+    return standard_preserved()
 
 
 def simplify_loop(loop: Loop, standard: StandardAnalyses) -> None:
@@ -66,7 +66,9 @@ def _insert_preheader(loop: Loop, standard: StandardAnalyses) -> bool:
     if loop.header == standard.domtree.root:
         if not hasattr(standard.host, "set_entry"):
             return False
-        split_predecessors(standard, [], loop.header, f"{name_of(standard, loop.header)}.preheader")
+        split_predecessors(
+            standard, [], loop.header, f"{name_stem(standard, loop.header)}.preheader"
+        )
         _insert_preheader(loop, standard)  # Unreachable blocks may branch to the header too.
         return True
     return loop.preheader is None and _split(
@@ -110,7 +112,7 @@ def _separate_outer_loop(loop: Loop, standard: StandardAnalyses) -> list[Loop]:
     sources = host.edges_of_outer_loop(loop)
     if not sources or not _can_redirect(standard, sources, header):
         return []
-    host.insert_block(function, f"{name_of(standard, header)}.outer", sources, header)
+    host.insert_block(function, f"{name_stem(standard, header)}.outer", sources, header)
     standard.loops.update(standard.domtree, standard.domtree.update(sources))
     host.note_separated(loop)
     return [each for each in (loop.parent, loop) if each is not None]
@@ -119,7 +121,7 @@ def _separate_outer_loop(loop: Loop, standard: StandardAnalyses) -> list[Loop]:
 def _split(standard: StandardAnalyses, sources: list[Any], target: Any, suffix: str) -> bool:
     if not _can_redirect(standard, sources, target):
         return False
-    split_predecessors(standard, sources, target, f"{name_of(standard, target)}.{suffix}")
+    split_predecessors(standard, sources, target, f"{name_stem(standard, target)}.{suffix}")
     return True
 
 

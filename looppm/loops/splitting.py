@@ -46,7 +46,7 @@ def checked_split(
 ) -> Any:
     """`split_predecessors` for one edge that a user named, which may not exist."""
     check_tool(user, standard, EdgeSplitting)
-    edge = " -> ".join(name_of(standard, block) for block in (source, target))
+    edge = " -> ".join(name_stem(standard, block) for block in (source, target))
     if target not in standard.loops.successors(source):
         raise ContractError(f"{user}: there is no edge {edge}; name a block and its successor")
     if not standard.loops.can_redirect_edge(source, target):
@@ -57,7 +57,7 @@ def checked_split(
     return split_predecessors(standard, [source], target, name)
 
 
-def name_of(standard: StandardAnalyses, block: Any) -> str:
+def name_stem(standard: StandardAnalyses, block: Any) -> str:
     """The name of `block`, as a stem for the names of new ones."""
     name = block_name(standard.host, standard.function, block)
     return f"bb{name[1:]}" if name.startswith("%") else name

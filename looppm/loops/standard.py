@@ -65,8 +65,8 @@ def check_tool(tool: str, standard: StandardAnalyses, *protocols: type) -> None:
     require_methods(standard.host, tool, *protocols)
 
 
-def bundle_preserved() -> PreservedAnalyses:
-    """A function pass's claim after using the editing tools: the bundle, but no loop results."""
+def standard_preserved() -> PreservedAnalyses:
+    """A function pass's claim after using the editing tools: `standard`, but no loop results."""
     return PreservedAnalyses.none().preserve(
         StandardKey.DOMTREE, StandardKey.LOOPS, StandardKey.SCALAR_EVOLUTION
     )

@@ -57,7 +57,7 @@ def synchronize(
 
 
 def restore_canonical_form(loops: Iterable[Loop], standard: StandardAnalyses) -> None:
-    """Simplify and close `loops`, as far as the host allows."""
+    """Simplify and close `loops`, as far as the host allows. `standard` must be up to date."""
     inner_first = sorted(dict.fromkeys(loops), key=standard.loops.tree.ranks.__getitem__)[::-1]
     if not missing_methods(standard.host, EdgeSplitting):
         for loop in inner_first:

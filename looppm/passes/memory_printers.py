@@ -13,15 +13,13 @@ import sys
 from collections.abc import Iterator
 from itertools import combinations
 
-from looppm.analyses import AliasAnalysis, Aliasing, Location, LoopAnalysis
+from looppm.analyses import AliasAnalysis, Aliasing, Location, LoopAnalysis, MustExecute
 from looppm.analyses.loop_facts import instructions_in
-from looppm.analyses.must_execute import MustExecute
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.ir import Function
 from looppm.ir.dialect import SsaCore
-from looppm.ir.pointers import is_plain_access
 
 _BY_WRITE_AND_READ = {
     (False, False): "NoModRef",
@@ -62,7 +60,8 @@ def _alias_lines(function: Function, aliasing: Aliasing) -> Iterator[str]:
     for first, second in combinations(locations, 2):
         yield f"  {aliasing.alias(first, second).value}: {_text(first)}, {_text(second)}"
     for access in accesses:
-        for location in () if is_plain_access(access) else locations:
+        is_plain = access.opcode in ("load", "store") and not access.effects.is_ordered
+        for location in () if is_plain else locations:
             answers = aliasing.may_write(access, location), aliasing.may_read(access, location)
             text = function.dialect.instruction_text(access)
             yield f"  {_BY_WRITE_AND_READ[answers]}: {_text(location)}, {text}"

@@ -18,7 +18,7 @@ from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.ir import Block, Function, Instruction
 from looppm.ir.dialect import SsaCore
-from looppm.loops.worklist import in_visit_order
+from looppm.loops import in_visit_order
 
 
 @function_pass(

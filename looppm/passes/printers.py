@@ -21,8 +21,8 @@ from looppm.analyses import (
     Loop,
     LoopAnalysis,
     PostDominatorTreeAnalysis,
+    depth_first_search,
 )
-from looppm.analyses.orders import depth_first_search
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.host import block_name
 from looppm.core.passes import function_pass

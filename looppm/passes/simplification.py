@@ -15,7 +15,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from looppm.analyses import DominatorTree, LoopForest
-from looppm.analyses.loop_facts import keeps_lcssa
 from looppm.core.remarks import Remarks
 from looppm.fold import simplify
 from looppm.ir import Block, Instruction, Value
@@ -52,6 +51,12 @@ def simplify_blocks(
         instruction.erase()
         count += 1
     return count
+
+
+def keeps_lcssa(old: Instruction, new: Value, forest: LoopForest) -> bool:
+    """Whether `new` can replace `old` without being used outside the loop that defines it."""
+    home = forest.loop_of(new.block) if isinstance(new, Instruction) else None
+    return home is None or old.block in home.blocks
 
 
 class _Worklist:

@@ -5,7 +5,7 @@ without splitting a function pipeline in two. `verify<lcssa>` also checks that l
 The option defaults to None, not False, so that a plain `verify` prints back as it was written.
 """
 
-from looppm.analyses import verifier
+from looppm.analyses import verify_function as _verify
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass, module_pass
 from looppm.core.preserved import PreservedAnalyses
@@ -19,7 +19,7 @@ def verify_module(
 ) -> PreservedAnalyses:
     """Check that every function is well formed and, with `lcssa`, that its loops are closed."""
     for function in module.functions.values():
-        verifier.verify_function(function, lcssa=bool(lcssa))
+        _verify(function, lcssa=bool(lcssa))
     return PreservedAnalyses.all()
 
 
@@ -28,5 +28,5 @@ def verify_function(
     function: Function, analyses: AnalysisManager, *, lcssa: bool | None = None
 ) -> PreservedAnalyses:
     """Check that the function is well formed and, with `lcssa`, that its loops are closed."""
-    verifier.verify_function(function, lcssa=bool(lcssa))
+    _verify(function, lcssa=bool(lcssa))
     return PreservedAnalyses.all()

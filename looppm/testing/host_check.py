@@ -15,10 +15,9 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
 
 from looppm.analyses import DominatorTree
-from looppm.analyses.assignments import assigned_in
 from looppm.core import host as protocols
 from looppm.core.errors import HostError
-from looppm.core.host import missing_methods
+from looppm.core.host import assigned_in, missing_methods
 from looppm.ir.dialect import SsaCore
 from looppm.testing.host_edits import Trial
 from looppm.testing.host_probe import Edges, FaultError, Probe, call, read_functions

@@ -27,7 +27,7 @@ from looppm.core.passes import function_pass
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses
 from looppm.hosts.xdsl import edges
 from looppm.loops.ssa_construction import SsaConstruction
-from looppm.loops.standard import bundle_preserved
+from looppm.loops.standard import standard_preserved
 
 _Additions = defaultdict[Block, defaultdict[Block, list[SSAValue]]]
 """By source and target, the values that edges must carry on top of those they do."""
@@ -39,7 +39,7 @@ def close_all_loops(function: func.FuncOp, analyses: AnalysisManager) -> Preserv
     forest = analyses.get_result(LoopAnalysis, function)
     if not close_loops(forest, forest):
         return PreservedAnalyses.all()
-    return bundle_preserved().preserve_set(AnalysisSet.CFG)
+    return standard_preserved().preserve_set(AnalysisSet.CFG)
 
 
 def close_loops(loops: Iterable[Loop], forest: LoopForest) -> bool:

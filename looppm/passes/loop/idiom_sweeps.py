@@ -16,6 +16,7 @@ from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
 from looppm.ir import (
     AggregateConstant,
     ArrayType,
+    DataLayout,
     FloatConstant,
     FloatType,
     Instruction,
@@ -29,7 +30,6 @@ from looppm.ir import (
     Value,
     VectorType,
 )
-from looppm.ir.layout import DataLayout
 
 BYTE = IntegerType(8)
 

@@ -12,7 +12,8 @@ from collections.abc import Hashable
 
 from looppm.analyses import DominatorTree, Loop
 from looppm.core.remarks import Remarks
-from looppm.ir import Instruction, cleanup
+from looppm.ir import Instruction
+from looppm.passes.dead_phis import erase_dead_phis
 
 _STEPS = frozenset({"add", "sub", "getelementptr"})
 
@@ -20,7 +21,7 @@ _STEPS = frozenset({"add", "sub", "getelementptr"})
 def remove_dead_counters(loop: Loop, remarks: Remarks) -> bool:
     """Erase the header phis that feed only themselves. Return whether there were any."""
     phis = loop.header.phis
-    cleanup.erase_dead_phis(loop.header, loop.blocks)
+    erase_dead_phis(loop.header, loop.blocks)
     dead = [phi for phi in phis if phi.parent is None]
     for phi in dead:
         remarks.applied(phi, "removed, since nothing reads it")

@@ -12,9 +12,7 @@ to be start + step * iteration, which holds by induction if its next value is in
 
 from looppm.analyses import Loop
 from looppm.analyses.loop_facts import is_invariant
-from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
-from looppm.analyses.scalar_evolution.algebra import Bounds
-from looppm.analyses.scalar_evolution.atoms import Iteration
+from looppm.analyses.scalar_evolution import Bounds, Expression, Iteration, ScalarEvolution
 from looppm.ir import Instruction, IntegerConstant, IntegerType, Value
 
 EXTENSIONS = {"sext": True, "zext": False}

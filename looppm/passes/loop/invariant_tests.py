@@ -21,9 +21,10 @@ from looppm.ir import (
     Value,
     cleanup,
     cloning,
-    poison,
+    is_well_defined,
 )
 from looppm.loops.standard import StandardAnalyses
+from looppm.passes import control_flow
 from looppm.passes.simplification import simplify_blocks
 
 TRUE, FALSE = IntegerConstant(BOOLEAN, 1), IntegerConstant(BOOLEAN, 0)
@@ -95,7 +96,7 @@ def _joined_by(opcode: str, value: Value) -> tuple[Value, ...]:
 
 def frozen(value: Value, builder: Builder) -> Value:
     """`value`, made safe to branch on where the program did not."""
-    if poison.is_well_defined(value):
+    if is_well_defined(value):
         return value
     name = getattr(value, "name", "")
     return builder.freeze(value, name and f"{name}.fr")
@@ -131,4 +132,4 @@ def specialize(
                 cloning.remap(instruction, known)
     simplify_blocks(blocks, standard.loops)
     for block in blocks:
-        cleanup.fold_terminator(block)
+        control_flow.fold_terminator(block)

@@ -8,10 +8,11 @@ from collections import Counter
 from typing import Any, Protocol
 
 from looppm.analyses import Loop
-from looppm.analyses.assignments import Assignments, assigned_in
+from looppm.core.host import assigned_in
 from looppm.ir import VOID, Block, Instruction
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.licm_memory import LoopMemory
+from looppm.passes.loop.licm_variables import Assignments
 
 _NO_SPECULATION = "it may not run, and speculation is turned off"
 
@@ -36,7 +37,7 @@ class PortableHoister:
         self._loop = loop
         self._host = standard.host
         self._may_speculate = may_speculate
-        self._variables = Assignments(standard.domtree.graph)
+        self._variables = Assignments(standard)
         self._assigned = Counter(
             value
             for block in loop.blocks

@@ -9,11 +9,8 @@ from collections.abc import Callable, Container, Iterable
 from functools import cached_property
 from itertools import chain
 
-from looppm.analyses import Aliasing, Location, Loop
-from looppm.analyses.dereferencing import is_dereferenceable
-from looppm.analyses.must_execute import MustExecute
+from looppm.analyses import Aliasing, Location, Loop, MustExecute, Reach, Region, is_dereferenceable
 from looppm.ir import Block, Instruction, Value
-from looppm.ir.pointers import Reach, Region
 
 _MOST_COMPARISONS = 250
 _WORD_SIZE = 8

@@ -18,10 +18,8 @@ from typing import Any, NamedTuple
 
 from looppm.analyses import Location
 from looppm.core.remarks import Remarks
-from looppm.ir import Block, Builder, Instruction, Value
-from looppm.ir.pointers import accessed_type, is_plain_access
-from looppm.loops.lcssa import close_values
-from looppm.loops.ssa_updater import SsaUpdater
+from looppm.ir import Block, Builder, Instruction, Value, accessed_type
+from looppm.loops import SsaUpdater, close_values
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.licm_memory import LoopMemory
 
@@ -61,7 +59,8 @@ def promote_memory(memory: LoopMemory, standard: StandardAnalyses, remarks: Rema
 def _variables(memory: LoopMemory) -> list[_Variable]:
     variables: dict[Any, _Variable] = {}
     for access in memory.accesses:
-        if access.parent not in memory.blocks or not is_plain_access(access):
+        is_access = access.parent in memory.blocks and access.opcode in ("load", "store")
+        if not is_access or access.effects.is_ordered:
             continue
         if memory.is_invariant(pointer := access.operands[-1]):
             base, constant, strides, _ = memory.aliasing.address_of(pointer)

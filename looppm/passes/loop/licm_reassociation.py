@@ -12,7 +12,7 @@ Each rule asks that nothing else uses the inner operations, so the loop gets sho
 
 from collections.abc import Iterable
 
-from looppm.analyses.addresses import Term, bounds_of
+from looppm.analyses import range_of
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.remarks import Remarks
 from looppm.fold import simplify
@@ -125,7 +125,7 @@ class _Rules:
         if parts is None or (inner.opcode == "sub" and parts[0] is not inner.operands[0]):
             return None
         opposite = "sub" if inner.opcode == "add" else "add"
-        if _may_overflow(opposite, Term(limit, is_signed), Term(parts[1], is_signed)):
+        if _may_overflow(opposite, limit, parts[1], is_signed):
             return None
         moved = self._hoisted(opposite, limit, parts[1], ["nsw" if is_signed else "nuw"])
         return Builder(outer).icmp(predicate, parts[0], moved)
@@ -198,10 +198,11 @@ def _as_logic(instruction: Instruction) -> tuple[str, Value, Value] | None:
     return None
 
 
-def _may_overflow(opcode: str, left: Term, right: Term) -> bool:
-    assert isinstance(left.value.type, IntegerType)
-    span = 1 << left.value.type.width
-    lowest = -span // 2 if left.is_signed else 0
+def _may_overflow(opcode: str, left: Value, right: Value, is_signed: bool) -> bool:
+    assert isinstance(left.type, IntegerType)
+    span = 1 << left.type.width
+    lowest = -span // 2 if is_signed else 0
     sign = 1 if opcode == "add" else -1
-    results = [one + sign * other for one in bounds_of(left) for other in bounds_of(right)]
+    lefts, rights = range_of(left, is_signed), range_of(right, is_signed)
+    results = [one + sign * other for one in lefts for other in rights]
     return min(results) < lowest or max(results) >= lowest + span

@@ -14,7 +14,6 @@ from looppm.core.remarks import Remarks
 from looppm.ir import Block, Instruction, Value
 from looppm.ir.cleanup import is_removable
 from looppm.ir.cloning import copy_instruction
-from looppm.loops.ssa_updater import add_phi
 from looppm.passes.loop.licm_memory import LoopMemory
 
 
@@ -114,6 +113,7 @@ class _Exits:
             return value
         phis = self._phis[exit]
         if value not in phis:
-            phis[value] = add_phi(exit, value.type, value.name and f"{value.name}.lcssa")
+            phi = Instruction("phi", value.type, name=value.name and f"{value.name}.lcssa")
+            phis[value] = exit.insert(phi, before=exit.first)
             phis[value].set_incoming((value, source) for source in exit.predecessors)
         return phis[value]

@@ -21,7 +21,7 @@ from looppm.core.passes import loop_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.ir import VOID, Block, DebugRecord, Instruction, Poison, cleanup, edges
 from looppm.ir.dialect import SsaCore
-from looppm.loops.editing import delete_loop, obstacle_to_deleting
+from looppm.loops import delete_loop, obstacle_to_deleting
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.loop.finishing import obstacle_to_finishing

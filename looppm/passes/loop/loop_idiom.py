@@ -17,7 +17,7 @@ its own body, which may sweep in turn, so that a whole nest becomes one call.
 
 from functools import cached_property
 
-from looppm.analyses import Location, Loop
+from looppm.analyses import Location, Loop, Reach
 from looppm.analyses.loop_facts import instructions_in
 from looppm.analyses.scalar_evolution import Expression
 from looppm.core.analysis_manager import AnalysisManager
@@ -27,10 +27,10 @@ from looppm.core.remarks import Remarks
 from looppm.ir import VOID, Block, Instruction, IntegerType, PointerType, Value, cleanup
 from looppm.ir.dialect import SsaCore
 from looppm.ir.opcodes import MEMORY_TRANSFERS
-from looppm.ir.pointers import Reach
-from looppm.loops.expander import Expander
+from looppm.loops import Expander
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
+from looppm.passes.dead_phis import erase_dead_phis
 from looppm.passes.loop.finishing import obstacle_to_finishing
 from looppm.passes.loop.idiom_sweeps import BYTE, Stream, Write, describe, join_neighbors
 
@@ -202,7 +202,7 @@ class _Idioms:
             operands = writer.operands
             writer.erase()
             cleanup.erase_dead(operands, within=self._loop.blocks)
-        cleanup.erase_dead_phis(self._loop.header, within=self._loop.blocks)
+        erase_dead_phis(self._loop.header, within=self._loop.blocks)
 
     def _insert(self, sweep: Write, opcode: str) -> None:
         expand, streams = self._expander.expand, _streams(sweep)

@@ -19,17 +19,24 @@ linear function test replacement.
 """
 
 from looppm.analyses import Loop
-from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
-from looppm.analyses.scalar_evolution.atoms import Unknown
+from looppm.analyses.scalar_evolution import Expression, ScalarEvolution, Unknown
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_pass
 from looppm.core.preserved import PreservedAnalyses
-from looppm.ir import Builder, Instruction, IntegerConstant, PointerType, Value, cleanup
+from looppm.ir import (
+    Builder,
+    Instruction,
+    IntegerConstant,
+    PointerType,
+    Value,
+    cleanup,
+    is_well_defined,
+)
 from looppm.ir.dialect import SsaCore
-from looppm.ir.poison import is_well_defined
-from looppm.loops.expander import Expander
+from looppm.loops import Expander
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
+from looppm.passes.dead_phis import erase_dead_phis
 from looppm.passes.loop.reduce_plan import ExitTest, Family, Plan, Planner
 
 
@@ -82,7 +89,7 @@ def _carry_out(plan: Plan, planner: Planner, loop: Loop, evolution: ScalarEvolut
         old.replace_all_uses_with(new)
     blocks = {loop.preheader, *loop.blocks}
     cleanup.erase_dead(replacements, within=blocks)
-    cleanup.erase_dead_phis(loop.header, within=blocks)
+    erase_dead_phis(loop.header, within=blocks)
 
 
 def _new_test(

@@ -25,10 +25,11 @@ from looppm.core.passes import loop_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.ir import Block, Constant, Instruction, Poison, Value, cleanup, cloning, edges, opcodes
 from looppm.ir.dialect import SsaCore
-from looppm.loops.splitting import name_of, split_predecessors
-from looppm.loops.ssa_updater import SsaUpdater, uses_of
+from looppm.loops import SsaUpdater, name_stem, split_edge, uses_of
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
+from looppm.passes import control_flow
+from looppm.passes.simplification import keeps_lcssa
 
 _LARGEST_HEADER = 16
 _RESIZES = frozenset({"trunc", "zext", "sext"})
@@ -174,7 +175,7 @@ def _rotate(loop: Loop, standard: StandardAnalyses) -> list[Block]:
     guard, header, latch = loop.preheader, loop.header, loop.latch
     body, exit = _body_and_exit(loop)
     if len(body.predecessors) > 1:  # Unreachable code branches here, and must not enter a header.
-        body = split_predecessors(standard, [header], body, f"{name_of(standard, body)}.header")
+        body = split_edge(header, body, standard, name=f"{name_stem(standard, body)}.header")
     cleanup.fold_trivial_phis(body)
     first_run = _copy_header(loop)
     _merge_with_first_run(loop, guard, first_run)
@@ -183,10 +184,10 @@ def _rotate(loop: Loop, standard: StandardAnalyses) -> list[Block]:
     if cleanup.known_successor(guard.terminator) is body:
         cleanup.jump_instead(guard, body)
     else:
-        edges.insert_block(f"{name_of(standard, body)}.lr.ph", [guard], body)
+        edges.insert_block(f"{name_stem(standard, body)}.lr.ph", [guard], body)
         edited += _split_exit_edges(exit, standard)
     loop.function.dialect.note_rerouted([latch], header)
-    if cleanup.merge_into_predecessor(header) is None:
+    if not control_flow.merge_into_predecessors([header]):
         cleanup.fold_trivial_phis(header)
     return [block for block in edited if not block.is_erased]
 
@@ -264,7 +265,7 @@ def _simplify_copies(copies: list[Value], standard: StandardAnalyses) -> None:
     for copy in copies:
         assert isinstance(copy, Instruction)
         simpler = fold.simplify(copy)
-        if simpler is not None and loop_facts.keeps_lcssa(copy, simpler, standard.loops):
+        if simpler is not None and keeps_lcssa(copy, simpler, standard.loops):
             copy.replace_all_uses_with(simpler)
             if cleanup.is_removable(copy):
                 copy.erase()
@@ -280,6 +281,6 @@ def _split_exit_edges(exit: Block, standard: StandardAnalyses) -> list[Block]:
         and standard.loops.can_redirect_edge(source, exit)
     ]
     for source in sources:
-        name = f"{name_of(standard, source)}.{name_of(standard, exit)}_crit_edge"
+        name = f"{name_stem(standard, source)}.{name_stem(standard, exit)}_crit_edge"
         edges.insert_block(name, [source], exit)
     return sources

@@ -23,6 +23,7 @@ from looppm.ir import Block, cleanup
 from looppm.ir.dialect import SsaCore
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
+from looppm.passes import control_flow
 
 
 @loop_pass("loop-simplifycfg", needs=[SsaCore], class_name="LoopSimplifyCFGPass")
@@ -46,7 +47,7 @@ def _fold_terminators(loop: Loop, remarks: Remarks) -> list[Block]:
     """Return the blocks that now end in a jump."""
     folded = []
     for block in loop.own_blocks:
-        if target := cleanup.foldable_successor(block):
+        if target := control_flow.foldable_successor(block):
             remarks.applied(block, f"jumps to {target!r}, where it always went")
             cleanup.jump_instead(block, target)
             folded.append(block)
@@ -58,9 +59,9 @@ def _merge_straight_lines(loop: Loop, remarks: Remarks) -> list[Block]:
     blocks = []
     for start in loop.own_blocks:
         # Each line is listed from its top, so that no instruction moves twice.
-        block = None if cleanup.sole_predecessor(start) else start
-        while block and block.successors and cleanup.sole_predecessor(block.successors[0]):
+        block = None if control_flow.sole_predecessor(start) else start
+        while block and block.successors and control_flow.sole_predecessor(block.successors[0]):
             block = block.successors[0]
             remarks.applied(block, "merged into its predecessor")
             blocks.append(block)
-    return cleanup.merge_into_predecessors(blocks)
+    return control_flow.merge_into_predecessors(blocks)

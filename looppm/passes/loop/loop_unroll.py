@@ -25,11 +25,10 @@ from looppm.core.preserved import PreservedAnalyses
 from looppm.core.remarks import Remarks
 from looppm.ir import Block, Function, IntegerType
 from looppm.ir.dialect import SsaCore
-from looppm.loops.expander import Expander
+from looppm.loops import Expander, in_visit_order, standard_preserved
 from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
-from looppm.loops.standard import StandardAnalyses, bundle_preserved
-from looppm.loops.worklist import in_visit_order
+from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop import unroll_cost, unrolling
 from looppm.passes.loop.loop_unroll_full import obstacle_to_unrolling_fully, unroll_fully
 from looppm.passes.loop.unroll_peeling import peel_if_simpler
@@ -102,7 +101,7 @@ def loop_unroll(
     for loop in in_visit_order(standard.loops, standard.loops.top_level):
         if not loop.is_deleted:
             _visit(loop, options, analyses.remarks, standard)
-    return PreservedAnalyses.all() if function.version == version else bundle_preserved()
+    return PreservedAnalyses.all() if function.version == version else standard_preserved()
 
 
 def _visit(loop: Loop, options: _Options, remarks: Remarks, standard: StandardAnalyses) -> None:

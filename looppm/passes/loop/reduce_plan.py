@@ -14,10 +14,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from looppm.analyses import Loop
-from looppm.analyses.scalar_evolution import Expression
-from looppm.analyses.scalar_evolution.atoms import Iteration
+from looppm.analyses.scalar_evolution import Expression, Iteration
 from looppm.ir import Instruction, Value, opcodes
-from looppm.loops.expander import Expander
+from looppm.loops import Expander
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.finishing import obstacle_to_finishing
 

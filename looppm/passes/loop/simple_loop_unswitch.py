@@ -21,7 +21,7 @@ from looppm.core.preserved import PreservedAnalyses
 from looppm.core.remarks import Remarks
 from looppm.ir import VOID, Block, Instruction, Value, cleanup, edges
 from looppm.ir.dialect import SsaCore
-from looppm.loops.splitting import name_of
+from looppm.loops import name_stem
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.loop.invariant_tests import (
@@ -116,7 +116,7 @@ class _Entrance:
         """What the conditions must be, given that the loop has started."""
         self._loop = loop
         self._preheader: Block = loop.preheader
-        self._name = f"{name_of(standard, loop.preheader)}.split"
+        self._name = f"{name_stem(standard, loop.preheader)}.split"
 
     def exits_of(self, block: Block) -> dict[Block, None]:
         """The exits of `block` that need no value which the loop has yet to compute."""

@@ -13,13 +13,12 @@ hear of the result once, when it is finished.
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from looppm.analyses import Loop
-from looppm.analyses.orders import depth_first_search
+from looppm.analyses import Loop, depth_first_search
 from looppm.ir import Block, Poison, cleanup, cloning, edges
-from looppm.loops.splitting import name_of
+from looppm.loops import name_stem, restore_canonical_form, synchronize
 from looppm.loops.standard import StandardAnalyses
-from looppm.loops.synchronize import restore_canonical_form, synchronize
 from looppm.loops.updater import LoopUpdater
+from looppm.passes import control_flow
 from looppm.passes.simplification import simplify_blocks
 
 
@@ -77,7 +76,7 @@ class Chain:
     def add_latch(self) -> Block:
         """Put a block on the back edge, and give it the hints of the loop."""
         last, function = self._links[-1][self._latch], self._header.function
-        name = f"{name_of(self._standard, self._header)}.backedge"
+        name = f"{name_stem(self._standard, self._header)}.backedge"
         latch = edges.insert_block(name, [last], self._header)
         function.place_block(latch, before=last.next)
         function.dialect.note_rerouted([last], latch)
@@ -130,12 +129,12 @@ def tidy(entry: Block, blocks: Iterable[Block]) -> None:
     for block in _erase_unreached(entry, region):
         if block.predecessors:
             simplify_blocks([block])
-            cleanup.fold_terminator(block)
+            control_flow.fold_terminator(block)
         else:
             entry.function.erase_blocks([block])
     survivors = _erase_unreached(entry, region)
     simplify_blocks(survivors)
-    cleanup.merge_into_predecessors(survivors)
+    control_flow.merge_into_predecessors(survivors)
 
 
 def _erase_unreached(entry: Block, region: Mapping[Block, None]) -> list[Block]:

@@ -27,9 +27,8 @@ from looppm.ir import (
     cleanup,
     edges,
 )
-from looppm.loops.cloning import peel_loop
+from looppm.loops import peel_loop, synchronize
 from looppm.loops.standard import StandardAnalyses
-from looppm.loops.synchronize import synchronize
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.loop import unroll_cost, unrolling
 from looppm.passes.loop.unroll_chain import Chain, forget_final_values, tidy

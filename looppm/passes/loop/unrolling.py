@@ -13,14 +13,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from looppm.analyses import Loop, loop_facts
-from looppm.analyses.scalar_evolution.exit_counts import Count
+from looppm.analyses.scalar_evolution import ExitCount
 from looppm.ir import VOID, Block, Builder, Instruction, Value, edges
-from looppm.loops.cloning import obstacle_to_copying
+from looppm.loops import obstacle_to_copying
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.loop.unroll_chain import Chain
 
-Tests = Mapping[Block, Count]
+Tests = Mapping[Block, ExitCount]
 """Exiting blocks that run once in every iteration, each with how often it lets the loop go on."""
 
 
@@ -100,7 +100,7 @@ def bound_of(loop: Loop, tests: Tests) -> Bound | None:
     return min(bounds, key=lambda bound: (bound.trips, bound.iterations), default=None)
 
 
-def leaving_copy(count: Count, factor: int) -> int | None:
+def leaving_copy(count: ExitCount, factor: int) -> int | None:
     """The only one of `factor` copies in which a test can leave, if that is known."""
     if count.exact is None or any(n % factor for atoms, n in count.exact.terms.items() if atoms):
         return None

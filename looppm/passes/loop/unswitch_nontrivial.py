@@ -22,7 +22,7 @@ from typing import NamedTuple
 from looppm.analyses import Loop, loop_facts
 from looppm.core.remarks import Remarks
 from looppm.ir import Block, Builder, Instruction, Value, cleanup, edges
-from looppm.loops.cloning import obstacle_to_copying, version_loop
+from looppm.loops import obstacle_to_copying, version_loop
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.loop.invariant_tests import (

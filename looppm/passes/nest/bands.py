@@ -17,8 +17,7 @@ from dataclasses import dataclass, field
 from looppm.analyses import Loop
 from looppm.analyses.dependence import Dependence, Dependences, Direction
 from looppm.analyses.loop_facts import instructions_in
-from looppm.ir import Block, Instruction, Value
-from looppm.ir.effects import PURE
+from looppm.ir import PURE, Block, Instruction, Value
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.finishing import obstacle_to_finishing
 from looppm.passes.nest.counted_loops import CountedLoop, as_counted

@@ -12,8 +12,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from looppm.analyses import Loop
-from looppm.analyses.dependence import Access, Dependences
-from looppm.analyses.dependence.accesses import accesses_of
+from looppm.analyses.dependence import Access, Dependences, accesses_of
 from looppm.analyses.loop_facts import instructions_in
 from looppm.ir import Builder, Instruction, IntegerConstant, IntegerType, Poison, Value, opcodes
 from looppm.loops.standard import StandardAnalyses

@@ -20,11 +20,11 @@ from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.core.remarks import Remarks
-from looppm.ir import Function, Instruction, cleanup
+from looppm.ir import Function, Instruction
 from looppm.ir.dialect import SsaCore
-from looppm.loops import clone_loop, obstacle_to_copying, synchronize
-from looppm.loops.lcssa import close_values
+from looppm.loops import clone_loop, close_values, obstacle_to_copying, synchronize
 from looppm.loops.standard import StandardAnalyses
+from looppm.passes import control_flow
 from looppm.passes.nest.partitions import partition
 from looppm.passes.nest.slices import Slicer
 from looppm.passes.nest.splicing import LARGEST, obstacle_to_splicing, visit_outer_first
@@ -78,6 +78,6 @@ def _distribute(
         loops.append(copy.loop)
     synchronize(standard, slicer.cut(last, {}), remove_unreachable=True)
     for each in (*loops, loop):
-        synchronize(standard, cleanup.merge_into_predecessors(list(each.blocks)))
+        synchronize(standard, control_flow.merge_into_predecessors(list(each.blocks)))
         disable(each, "distribute")
     return [*loops, loop]

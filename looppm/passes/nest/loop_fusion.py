@@ -28,6 +28,8 @@ from looppm.ir import Function, Instruction, Value, cleanup
 from looppm.ir.dialect import SsaCore
 from looppm.loops import synchronize
 from looppm.loops.standard import StandardAnalyses
+from looppm.passes import control_flow
+from looppm.passes.dead_phis import erase_dead_phis
 from looppm.passes.nest.between import Clearing, clear, plan_clearing
 from looppm.passes.nest.counted_loops import CountedLoop, as_counted
 from looppm.passes.nest.neighbors import Neighbors, merge_guards, neighbors_of
@@ -124,9 +126,9 @@ def _fuse(plan: _Plan, standard: StandardAnalyses) -> None:
     old_test = _splice(first, second)
     synchronize(standard, edited)
     cleanup.erase_dead([old_test], within=first.loop.blocks)
-    cleanup.erase_dead_phis(first.loop.header, within=first.loop.blocks)
+    erase_dead_phis(first.loop.header, within=first.loop.blocks)
     blocks = [*first.loop.blocks, *neighbors.line[1:], second.exit]
-    synchronize(standard, cleanup.merge_into_predecessors(blocks))
+    synchronize(standard, control_flow.merge_into_predecessors(blocks))
 
 
 def _splice(first: CountedLoop, second: CountedLoop) -> Value:
@@ -159,7 +161,7 @@ def _splice(first: CountedLoop, second: CountedLoop) -> Value:
         latch.terminator.replace_block(header, middle)
         body = next(each for each in middle.successors if each is not second.exit)
         middle.terminator.replace_block(second.exit, body)
-    cleanup.fold_terminator(dropped.exiting)
+    control_flow.fold_terminator(dropped.exiting)
     header.function.dialect.note_rerouted([latch], end)
     return old_test
 

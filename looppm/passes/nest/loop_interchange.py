@@ -15,8 +15,7 @@ from functools import partial
 from looppm.analyses import Loop, LoopNest
 from looppm.analyses.dependence import Access, Dependence, Dependences
 from looppm.analyses.loop_facts import hints_of
-from looppm.analyses.scalar_evolution import Expression
-from looppm.analyses.scalar_evolution.atoms import Extension, Iteration
+from looppm.analyses.scalar_evolution import Expression, Extension, Iteration
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_nest_pass
 from looppm.core.preserved import PreservedAnalyses

@@ -16,11 +16,9 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, permutations
 
 from looppm.analyses import DominatorTree, Loop
-from looppm.ir import VOID, Block, Instruction, cleanup, cloning, edges
-from looppm.ir.effects import PURE
+from looppm.ir import PURE, VOID, Block, Instruction, cleanup, cloning, edges
 from looppm.ir.predicates import inverse
-from looppm.loops import SsaUpdater, synchronize
-from looppm.loops.ssa_updater import uses_of
+from looppm.loops import SsaUpdater, synchronize, uses_of
 from looppm.loops.standard import StandardAnalyses
 
 _LONGEST_LINE = 64

@@ -8,12 +8,9 @@ from dataclasses import dataclass
 from functools import partial, reduce
 
 from looppm.analyses.loop_facts import is_invariant
-from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
-from looppm.analyses.scalar_evolution.algebra import Bounds
-from looppm.analyses.scalar_evolution.exit_counts import given_positive
-from looppm.ir import Builder, Instruction, IntegerConstant, IntegerType, Value
-from looppm.ir.poison import is_well_defined
-from looppm.loops.expander import Expander, advance, resize
+from looppm.analyses.scalar_evolution import Bounds, Expression, ScalarEvolution, given_positive
+from looppm.ir import Builder, Instruction, IntegerConstant, IntegerType, Value, is_well_defined
+from looppm.loops import Expander, advance, resize
 from looppm.passes.nest.bands import Band, Guard
 from looppm.passes.nest.counted_loops import CountedLoop
 

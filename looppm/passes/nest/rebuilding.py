@@ -22,6 +22,7 @@ from looppm.ir.opcodes import POISON_FLAGS
 from looppm.loops import synchronize
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
+from looppm.passes import control_flow
 from looppm.passes.nest.bands import Band
 from looppm.passes.nest.counted_loops import CountedLoop
 from looppm.passes.nest.ranges import COUNTER, Range, Ranges
@@ -52,7 +53,7 @@ def rebuild(
     synchronize(standard, edited, updater, remove_unreachable=True)
     loops = [loop for header in headers if (loop := standard.loops.loop_of(header))]
     cleanup.erase_dead(rebuilder.leftovers, within=loops[0].blocks)
-    synchronize(standard, cleanup.merge_into_predecessors(list(loops[0].blocks)), updater)
+    synchronize(standard, control_flow.merge_into_predecessors(list(loops[0].blocks)), updater)
     return loops
 
 

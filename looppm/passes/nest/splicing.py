@@ -13,9 +13,10 @@ from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.preserved import PreservedAnalyses
 from looppm.core.remarks import Remarks
 from looppm.ir import Function, Instruction
+from looppm.loops import standard_preserved
 from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
-from looppm.loops.standard import StandardAnalyses, bundle_preserved
+from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.finishing import obstacle_to_finishing
 from looppm.passes.nest.bands import MOST_ACCESSES, MOST_LOOPS
 
@@ -39,7 +40,7 @@ def visit_outer_first(
         if not (loop := pending.pop()).is_deleted:
             results = visit(loop, analyses.remarks, standard)
             pending += reversed([child for each in results for child in each.children])
-    return PreservedAnalyses.all() if function.version == version else bundle_preserved()
+    return PreservedAnalyses.all() if function.version == version else standard_preserved()
 
 
 def obstacle_to_splicing(loop: Loop, transformation: str, standard: StandardAnalyses) -> str | None:

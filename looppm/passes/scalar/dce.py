@@ -14,7 +14,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from looppm.analyses.orders import known_blocks
+from looppm.analyses import known_blocks
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.host import InstructionAccess
 from looppm.core.passes import function_pass

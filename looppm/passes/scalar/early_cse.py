@@ -18,14 +18,12 @@ from collections.abc import Hashable
 from itertools import count
 from typing import Any
 
-from looppm.analyses import DominatorTree, DominatorTreeAnalysis
-from looppm.analyses.value_numbers import expression_of, is_repeatable
+from looppm.analyses import DominatorTree, DominatorTreeAnalysis, computation_key, is_repeatable
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses
 from looppm.core.remarks import Remarks
-from looppm.fold import simplify
-from looppm.fold.comparisons import condition_on_entry
+from looppm.fold import condition_on_entry, simplify
 from looppm.ir import (
     BOOLEAN,
     Block,
@@ -177,7 +175,7 @@ class _Walk:
         if opcode == "getelementptr" and (distance := self._fixed_distance(instruction)):
             details = instruction.details and self._dialect.essential_details(instruction)
             return opcode, instruction.type, operands[0], distance, details
-        return expression_of(instruction, operands)
+        return computation_key(instruction, operands)
 
     def _fixed_distance(self, address: Instruction) -> int | None:
         """How many bytes `address` adds, whatever types it counts them in.

@@ -45,8 +45,8 @@ from looppm.ir import (
     Type,
     Undef,
     Value,
+    zero_of,
 )
-from looppm.ir.constants import zero_of
 from looppm.ir.dialect import SsaCore
 from looppm.ir.opcodes import LIFETIME_MARKERS
 from looppm.loops import SsaUpdater

@@ -17,7 +17,7 @@ from typing import Any
 
 from looppm.ir import Block, Instruction, IntegerConstant, Value, cleanup, edges, predicates
 from looppm.ir.cloning import copy_instruction, remap
-from looppm.loops.ssa_updater import uses_of
+from looppm.loops import uses_of
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_two_way
 
 _LARGEST_COPY = 10

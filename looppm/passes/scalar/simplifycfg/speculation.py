@@ -25,10 +25,10 @@ from looppm.ir import (
     Value,
     cleanup,
     edges,
+    is_well_defined,
     opcodes,
     predicates,
 )
-from looppm.ir.poison import is_well_defined
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_jump, is_two_way
 
 _BUDGET = 4

@@ -1,13 +1,14 @@
 """The rewrites of simplifycfg that remove what plainly does nothing."""
 
 from looppm.ir import Block, Instruction, Value, cleanup
+from looppm.passes import control_flow
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist
 
 
 def fold_constant_terminators(work: BlockWorklist) -> None:
     """`br true, %a, %b` becomes `br %a`, and so does `br %c, %a, %a`."""
     for block in work:
-        if target := cleanup.foldable_successor(block):
+        if target := control_flow.foldable_successor(block):
             work.applying(block, f"jumps to {target!r}, where it always went")
             cleanup.jump_instead(block, target, erases_anywhere=True)
 
@@ -52,7 +53,7 @@ def _merge_equal_phis(block: Block) -> bool:
 
 def merge_straight_lines(work: BlockWorklist) -> None:
     """Two blocks become one if the edge between them is the only way out and the only way in."""
-    blocks = [block for block in work if cleanup.sole_predecessor(block)]
+    blocks = [block for block in work if control_flow.sole_predecessor(block)]
     for block in blocks:
         work.applying(block, "merged into its predecessor")
-    cleanup.merge_into_predecessors(blocks)
+    control_flow.merge_into_predecessors(blocks)

@@ -6,7 +6,7 @@ Blocks come in reverse postorder, so one round can follow a chain of edits from 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from looppm.analyses.orders import depth_first_search
+from looppm.analyses import depth_first_search
 from looppm.core.remarks import Remarks
 from looppm.ir import Block, Function
 

@@ -8,27 +8,18 @@ read a variable that has none yet. Each question here is one search of the CFG.
 from collections.abc import Hashable
 from typing import Any
 
-from looppm.analyses.graph import ControlFlowGraph
-from looppm.analyses.orders import depth_first_search
-
-
-def assigned_in(host: Any, function: Any, block: Any) -> list[Hashable]:
-    """What `block` assigns, its arguments included, once per assignment."""
-    assigned = [
-        result for each in host.instructions(function, block) for result in host.results(each)
-    ]
-    if hasattr(host, "block_arguments"):
-        assigned += host.block_arguments(function, block)
-    return assigned
+from looppm.analyses import depth_first_search
+from looppm.core.host import assigned_in
+from looppm.loops.standard import StandardAnalyses
 
 
 class Assignments:
     """Answers from the instructions as they are when each question is asked."""
 
-    def __init__(self, graph: ControlFlowGraph) -> None:
-        self._graph = graph
-        self._host = graph.host
-        self._function = graph.function
+    def __init__(self, standard: StandardAnalyses) -> None:
+        self._graph = standard.domtree.graph
+        self._host = standard.host
+        self._function = standard.function
 
     def is_live_into(self, variable: Hashable, start: Any) -> bool:
         """Whether some path from the top of `start` reads `variable` before assigning it."""
