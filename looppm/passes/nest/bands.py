@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 from looppm.analyses import Loop
 from looppm.analyses.dependence import Dependence, Dependences, Direction
 from looppm.analyses.loop_facts import instructions_in
+from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.ir import PURE, Block, Instruction, Value
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.finishing import obstacle_to_finishing
@@ -56,9 +57,22 @@ class Band:
         return Band(self.levels[:count], [g for g in self.guards if g.branch.block not in body])
 
 
+def as_level(loop: Loop, evolution: ScalarEvolution) -> CountedLoop | str:
+    """Describe `loop` as a level of a band, or say why it cannot be one.
+
+    A loop that tests at the top runs its header once more to leave, and that run is no point.
+    """
+    level = as_counted(loop, evolution)
+    if isinstance(level, str) or level.is_rotated:
+        return level
+    if any(each.effects.is_observable for each in loop.header):
+        return f"the header of loop {loop.name} has an effect, and runs once more than its body"
+    return level
+
+
 def longest_band(loop: Loop, standard: StandardAnalyses) -> Band | str:
     """The band that starts at `loop`, or why there is none of two loops or more."""
-    first = as_counted(loop, standard.scalar_evolution)
+    first = as_level(loop, standard.scalar_evolution)
     if isinstance(first, str):
         return first
     band = Band([first])
@@ -99,9 +113,9 @@ def is_reversed(dependence: Dependence, order: list[int]) -> bool:
 
 def _extended(band: Band, standard: StandardAnalyses) -> Band | str:
     outer = band.levels[-1]
-    if len(outer.loop.children) != 1:
-        return f"loop {outer.loop.name} does not have exactly one inner loop"
-    inner = as_counted(outer.loop.children[0], standard.scalar_evolution)
+    if (count := len(outer.loop.children)) != 1:
+        return f"loop {outer.loop.name} has {count or 'no'} inner loops, and needs exactly one"
+    inner = as_level(outer.loop.children[0], standard.scalar_evolution)
     if isinstance(inner, str):
         return inner
     for level in (outer, inner):

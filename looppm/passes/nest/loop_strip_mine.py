@@ -17,8 +17,7 @@ from looppm.core.preserved import PreservedAnalyses
 from looppm.ir.dialect import SsaCore
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes.nest.bands import Band
-from looppm.passes.nest.counted_loops import as_counted
+from looppm.passes.nest.bands import Band, as_level
 from looppm.passes.nest.ranges import obstacle_to_counting
 from looppm.passes.nest.rebuilding import Sweep, TileSize, rebuild
 
@@ -47,11 +46,9 @@ def loop_strip_mine(
 def _as_band(loop: Loop, size: int, evolution: ScalarEvolution) -> Band | str:
     if is_disabled(loop, "strip_mine"):
         return "it has been cut into strips already, or a hint forbids it"
-    level = as_counted(loop, evolution)
+    level = as_level(loop, evolution)
     if isinstance(level, str):
         return level
-    if not level.is_rotated and any(each.effects.is_observable for each in loop.header):
-        return "its header has an effect, and runs once more than its body"
     if any(each.effects.is_convergent for each in instructions_in(loop)):
         return "it has a convergent operation, which may be tied to the iterations of this loop"
     if evolution.algebra.bounds(level.trips).high <= size:

@@ -1,6 +1,6 @@
 ; RUN: looppm opt -passes='loop(loop-strip-mine<size=8>)' -pass-remarks=. -pass-remarks-missed=. -disable-output %s 2>&1 | FileCheck %s
 ; The header runs n + 1 times.
-; CHECK: declined because its header has an effect
+; CHECK: declined because the header of loop {{.*}} has an effect
 define i32 @f(i32 %n) {
 entry:
   br label %loop
