@@ -37,7 +37,7 @@ _PIPELINE_FOR_GRAPHS = "loop(no-op-loop)"
 
 def add_flags(parser: flags.Parser) -> None:
     """Declare what `run` finds in its options."""
-    add_input_flags(parser, "LLVM IR, a .c or .cpp file, a CFG, a scenario, or a saved record")
+    add_input_flags(parser, "LLVM IR, C, C++, a shader, a CFG, a scenario, or a saved record")
     help = f"the passes to run; if absent, default or, for a CFG, {_PIPELINE_FOR_GRAPHS}"
     parser.flag("-passes", "-p", metavar="PIPELINE", help=help)
     parser.flag("-scenario", metavar="N", type=flags.count, help="which scenario of the file (1)")

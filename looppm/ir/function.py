@@ -44,6 +44,7 @@ class Function(GlobalValue):
         self.arguments = tuple(Argument(self, type) for type in signature.parameters)
         """An `Argument` for each parameter."""
         self.version = 0
+        """Internal: grows with every edit, so that analyses and passes can notice one."""
         self.entry: Block | None = None
         """Its first block, or None if it is only declared."""
         self._last: Block | None = None

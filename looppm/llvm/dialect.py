@@ -90,18 +90,18 @@ class LLVMDialect(Dialect):
         return PointerType(space, pointee if self._details.has_typed_pointers else None)
 
     def is_optnone(self, function: Function) -> bool:
-        return "optnone" in expand_groups(heading_of(function).attributes, self._details)
+        return "optnone" in self._attributes_of(function)
 
     @property
     def layout(self) -> DataLayout:  # type: ignore[override]
         return self._details.layout
 
     def size_level(self, function: Function) -> int:
-        attributes = expand_groups(heading_of(function).attributes, self._details)
+        attributes = self._attributes_of(function)
         return 2 if "minsize" in attributes else int("optsize" in attributes)
 
     def must_progress(self, function: Function) -> bool:
-        attributes = expand_groups(heading_of(function).attributes, self._details)
+        attributes = self._attributes_of(function)
         return "mustprogress" in attributes or "willreturn" in attributes
 
     def never_returns(self, call: Instruction) -> bool:
@@ -119,7 +119,7 @@ class LLVMDialect(Dialect):
         return attached(value.metadata, "!noundef") is not None
 
     def keeps_subnormals(self, function: Function) -> bool:
-        attributes = expand_groups(heading_of(function).attributes, self._details)
+        attributes = self._attributes_of(function)
         return not any(map(_FLUSHING_MODE.search, attributes))
 
     def function_computed_by(self, call: Instruction) -> str:
@@ -144,7 +144,7 @@ class LLVMDialect(Dialect):
 
     def has_builtin(self, function: Function, opcode: str) -> bool:
         # It may become a call of the C library, whose own versions must not call themselves.
-        attributes = expand_groups(heading_of(function).attributes, self._details)
+        attributes = self._attributes_of(function)
         words = {attribute.partition("=")[0] for attribute in attributes}
         is_allowed = words.isdisjoint(('"no-builtins"', f'"no-builtin-{opcode}"'))
         return is_allowed and function.name not in MEMORY_TRANSFERS
@@ -170,6 +170,9 @@ class LLVMDialect(Dialect):
             and all(tag != '"convergencectrl"' for tag, _ in site.bundles)
             and intrinsics.base_name(callee) not in intrinsics.UNIQUE
         )
+
+    def _attributes_of(self, function: Function) -> Attributes:
+        return expand_groups(heading_of(function).attributes, self._details)
 
     # Keeping what the dialect knows true while passes edit
 

@@ -39,10 +39,6 @@ def random_loop(random, width=3):
     return shape, text + "\ndeclare void @use(...)"
 
 
-def observed(run):
-    return [run.result, *(value for call in run.calls for value in call)]
-
-
 def check_loops(pipeline, seeds, width=3):
     """Compare each loop before and after, and count the kinds of remark."""
     kinds = Counter()
@@ -61,7 +57,7 @@ def check_loops(pipeline, seeds, width=3):
             if expected.ending == "returned":
                 actual = new.run(arguments, 2 * most_blocks(shape))
                 assert actual.ending == "returned", case
-                pairs = zip(observed(expected), observed(actual), strict=True)
+                pairs = zip(expected.observed, actual.observed, strict=True)
                 assert all(first in (None, second) for first, second in pairs), case
             elif expected.ending == "endless" and not shape.flag and shape.form != "pointer":
                 assert new.run(arguments, most_blocks(shape)).ending == "endless", case

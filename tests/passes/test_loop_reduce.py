@@ -24,10 +24,6 @@ def with_products(shape, random):
     return text.replace(f"ret {narrow} %result", f"ret {narrow} 1") + "declare void @use(...)"
 
 
-def observed(run):
-    return [run.result, *(value for call in run.calls for value in call)]
-
-
 def test_the_same_values_are_seen_equally_often():
     random, reduced, retested = Random(0), 0, 0
     for _ in range(150):
@@ -44,7 +40,7 @@ def test_the_same_values_are_seen_equally_often():
             expected, actual = (each.run(arguments, most_blocks(shape)) for each in (old, new))
             if expected.ending == "returned":
                 assert actual.ending == "returned", (text, arguments)
-                pairs = zip(observed(expected), observed(actual), strict=True)
+                pairs = zip(expected.observed, actual.observed, strict=True)
                 assert all(first in (None, second) for first, second in pairs), (text, arguments)
             elif expected.ending == "endless" and not shape.flag:
                 assert actual.ending == "endless", (text, arguments)

@@ -22,6 +22,11 @@ def run(request, mocks):
     return run_on_host
 
 
+@pytest.fixture
+def analysis(mocks):
+    return mocks.loop_analysis("LA")
+
+
 @pytest.fixture(params=["recorded", "manual"])
 def depend(request):
     """Give a handle's `run` the job of fetching other analyses, so that it goes when they do.

@@ -26,11 +26,6 @@ def f_and_g(f):
     return f | {"g": nest("lone")}
 
 
-@pytest.fixture
-def analysis(mocks):
-    return mocks.loop_analysis("LA")
-
-
 def test_inner_loops_come_first_and_results_are_kept_for_each(mocks, run, f_and_g, analysis):
     """Basic"""
     handle = mocks.loop_pass("L", default=analysis.fetch)

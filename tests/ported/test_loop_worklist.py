@@ -12,11 +12,6 @@ from looppm.testing import nest
 
 
 @pytest.fixture
-def analysis(mocks):
-    return mocks.loop_analysis("LA")
-
-
-@pytest.fixture
 def handle(mocks, analysis):
     return mocks.loop_pass("L", default=analysis.fetch)
 

@@ -48,6 +48,11 @@ class Run:
     trace: list = field(default_factory=list)
     """Each block that was run, with all the values as they were at its end."""
 
+    @property
+    def observed(self):
+        """The result, and then the arguments of each call."""
+        return [self.result, *(value for call in self.calls for value in call)]
+
 
 class Interpreter:
     """Runs `function`. Freezing poison yields `frozen`."""

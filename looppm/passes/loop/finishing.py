@@ -5,7 +5,7 @@ place must also know that nothing throws, halts or spins on the way.
 """
 
 from looppm.analyses import Loop
-from looppm.analyses.loop_facts import must_progress
+from looppm.analyses.loop_facts import instructions_in, must_progress
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.ir import Block
 
@@ -23,6 +23,17 @@ def obstacle_to_finishing(loop: Loop, evolution: ScalarEvolution) -> str | None:
             if is_cycle and not _is_finite_back_edge(block, target, loop, evolution):
                 return "a cycle inside the loop may never end"
     return None
+
+
+def obstacle_to_idling(loop: Loop, evolution: ScalarEvolution) -> str | None:
+    """Say what `loop` may do besides computing values and then ending, or return None."""
+    for instruction in instructions_in(loop):
+        # An assumption only informs the optimizer, so it may be lost.
+        if instruction.effects.is_observable and instruction.opcode != "assume":
+            return f"its {instruction.opcode} may have an effect"
+    if not must_progress(loop) and evolution.backedge_count(loop).maximum is None:
+        return "it may never end"
+    return obstacle_to_finishing(loop, evolution)
 
 
 def _is_finite_back_edge(

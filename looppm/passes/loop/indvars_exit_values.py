@@ -20,7 +20,7 @@ from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
 from looppm.core.remarks import Remarks
 from looppm.ir import Block, Instruction, Value, cleanup
 from looppm.loops import Expander
-from looppm.passes.loop.loop_deletion import obstacle_to_idling
+from looppm.passes.loop.finishing import obstacle_to_idling
 from looppm.passes.simplification import keeps_lcssa
 
 _CHEAP = 8

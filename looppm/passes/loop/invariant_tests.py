@@ -12,7 +12,6 @@ from typing import NamedTuple
 from looppm.analyses import Loop
 from looppm.analyses.loop_facts import is_invariant
 from looppm.ir import (
-    BOOLEAN,
     Block,
     Builder,
     Constant,
@@ -25,9 +24,8 @@ from looppm.ir import (
 )
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes import control_flow
+from looppm.passes.conditions import FALSE, TRUE, joined_by
 from looppm.passes.simplification import simplify_blocks
-
-TRUE, FALSE = IntegerConstant(BOOLEAN, 1), IntegerConstant(BOOLEAN, 0)
 
 
 class Links(NamedTuple):
@@ -70,28 +68,16 @@ def invariant_links(terminator: Instruction, loop: Loop) -> Links | None:
     if terminator.opcode != "br" or not terminator.operands:
         return None
     root = terminator.operands[0]
-    opcode = "or" if _joined_by("or", root) else "and"
+    opcode = "or" if joined_by("or", root) else "and"
     values, pending, seen = [], [root], {root}
     for value in pending:
         if not is_invariant(value, loop):
-            links = [link for link in dict.fromkeys(_joined_by(opcode, value)) if link not in seen]
+            links = [link for link in dict.fromkeys(joined_by(opcode, value)) if link not in seen]
             pending += links
             seen.update(links)
         elif value is not root and not isinstance(value, Constant):
             values.append(value)
     return Links(opcode, values) if values else None
-
-
-def _joined_by(opcode: str, value: Value) -> tuple[Value, ...]:
-    """The two sides of `value` if it is that logical operation, even in the form of a select."""
-    match value:
-        case Instruction(opcode="select", operands=(left, one, right)) if one == TRUE:
-            return (left, right) if opcode == "or" else ()
-        case Instruction(opcode="select", operands=(left, right, zero)) if zero == FALSE:
-            return (left, right) if opcode == "and" else ()
-        case Instruction() if value.opcode == opcode:
-            return value.operands
-    return ()
 
 
 def frozen(value: Value, builder: Builder) -> Value:

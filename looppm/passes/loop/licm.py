@@ -43,6 +43,7 @@ def licm(
 ) -> PreservedAnalyses:
     """Move computations that do not change between iterations out of the loop.
 
+    It also sinks what is used only after the loop, and keeps memory locations in registers.
     Volatile and atomic accesses stay, and so does what may trap unless it is certain to run.
     Without `allowspeculation`, nothing at all is hoisted unless it is certain to run.
     """

@@ -13,11 +13,10 @@ Each rule asks that nothing else uses the inner operations, so the loop gets sho
 from collections.abc import Iterable
 
 from looppm.analyses import range_of
-from looppm.analyses.scalar_evolution import ScalarEvolution
+from looppm.analyses.scalar_evolution import Bounds, ScalarEvolution
 from looppm.core.remarks import Remarks
 from looppm.fold import simplify
 from looppm.ir import (
-    BOOLEAN,
     Builder,
     Constant,
     Instruction,
@@ -29,6 +28,7 @@ from looppm.ir import (
 from looppm.ir.cleanup import erase_dead
 from looppm.ir.opcodes import POISON_FLAGS
 from looppm.ir.predicates import swapped
+from looppm.passes.conditions import joined_by
 from looppm.passes.loop.licm_memory import LoopMemory
 
 _ASSOCIATIVE = frozenset({"add", "mul", "and", "or", "xor"})
@@ -131,9 +131,9 @@ class _Rules:
         return Builder(outer).icmp(predicate, parts[0], moved)
 
     def _two_bounds(self, outer: Instruction) -> Instruction | None:
-        if (logic := _as_logic(outer)) is None:
+        connective = "or" if joined_by("or", outer) else "and"
+        if not (conditions := joined_by(connective, outer)):
             return None
-        connective, *conditions = logic
         tests = [self._private(condition, "icmp") for condition in conditions]
         first, second = (test and self._as_bound(test) for test in tests)
         if not first or not second or first[:2] != second[:2]:
@@ -184,25 +184,10 @@ class _Rules:
         return folded
 
 
-def _as_logic(instruction: Instruction) -> tuple[str, Value, Value] | None:
-    """A conjunction or disjunction as "and" or "or" and its two conditions."""
-    if instruction.type != BOOLEAN:
-        return None
-    match instruction.opcode, instruction.operands:
-        case ("and" | "or", [first, second]):
-            return instruction.opcode, first, second
-        case ("select", [first, second, IntegerConstant(value=0)]):
-            return "and", first, second
-        case ("select", [first, IntegerConstant(value=1), second]):
-            return "or", first, second
-    return None
-
-
 def _may_overflow(opcode: str, left: Value, right: Value, is_signed: bool) -> bool:
     assert isinstance(left.type, IntegerType)
-    span = 1 << left.type.width
-    lowest = -span // 2 if is_signed else 0
     sign = 1 if opcode == "add" else -1
     lefts, rights = range_of(left, is_signed), range_of(right, is_signed)
     results = [one + sign * other for one in lefts for other in rights]
-    return min(results) < lowest or max(results) >= lowest + span
+    allowed = Bounds.of_type(left.type.width, is_signed)
+    return not Bounds(min(results), max(results)).is_within(allowed)

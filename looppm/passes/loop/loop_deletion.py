@@ -14,7 +14,7 @@ may make it so, by computing them without it.
 """
 
 from looppm.analyses import Loop
-from looppm.analyses.loop_facts import instructions_in, must_progress
+from looppm.analyses.loop_facts import instructions_in
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_pass
@@ -24,7 +24,7 @@ from looppm.ir.dialect import SsaCore
 from looppm.loops import delete_loop, obstacle_to_deleting
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes.loop.finishing import obstacle_to_finishing
+from looppm.passes.loop.finishing import obstacle_to_idling
 
 
 @loop_pass("loop-deletion", needs=[SsaCore], class_name="LoopDeletionPass")
@@ -33,7 +33,7 @@ def loop_deletion(
 ) -> PreservedAnalyses:
     """Delete a loop that is never entered, or that is certain to end without having any effect.
 
-    It must have one exit block. Of a loop that cannot run twice, only the back edge is deleted.
+    It may have at most one exit block. A loop that stays but cannot repeat loses its back edge.
     """
     remarks, evolution = analyses.remarks, standard.scalar_evolution
     if not loop.is_simplified:
@@ -62,17 +62,6 @@ def _obstacle_to_skipping(loop: Loop, evolution: ScalarEvolution) -> str | None:
     if _is_never_entered(loop):
         return obstacle_to_deleting(loop)
     return obstacle_to_idling(loop, evolution) or obstacle_to_deleting(loop)
-
-
-def obstacle_to_idling(loop: Loop, evolution: ScalarEvolution) -> str | None:
-    """Say what `loop` may do besides computing values and then ending, or return None."""
-    for instruction in instructions_in(loop):
-        # An assumption only informs the optimizer, so it may be lost.
-        if instruction.effects.is_observable and instruction.opcode != "assume":
-            return f"its {instruction.opcode} may have an effect"
-    if not must_progress(loop) and evolution.backedge_count(loop).maximum is None:
-        return "it may never end"
-    return obstacle_to_finishing(loop, evolution)
 
 
 def _is_never_entered(loop: Loop) -> bool:

@@ -36,7 +36,9 @@ from looppm.passes.loop.unroll_request import Request
 
 _FACTORS = (8, 4, 2)
 _DEAREST_COUNT = 16
+"""The most that computing the number of rounds may cost, unless unrolling was asked for."""
 _WIDTHS = (32, 64, 128)
+"""The counter of the rounds has the first of these that is enough."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def loop_unroll(
     allows that where no remainder loop is needed, and `runtime` where one is. A loop with a
     convergent operation never gets a remainder. With `upperbound`, a loop that runs at most 8 times
     is unrolled completely without an exact count. `peeling` and the limit of 50,000 instructions
-    are those of loop-unroll-full.
+    are those of loop-unroll-full. `O1` and `O2` change nothing.
     """
     if threshold is None:
         threshold = unroll_cost.THRESHOLD * (2 if O3 else 1)

@@ -24,9 +24,8 @@ from looppm.ir.dialect import SsaCore
 from looppm.loops import name_stem
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
+from looppm.passes.conditions import FALSE, TRUE
 from looppm.passes.loop.invariant_tests import (
-    FALSE,
-    TRUE,
     Links,
     drop_edges,
     has_invariant_condition,

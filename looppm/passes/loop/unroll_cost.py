@@ -80,6 +80,7 @@ def pays_by_folding(loop: Loop, trips: int, threshold: int) -> bool:
         if unrolled >= threshold * _LARGEST_BOOST:
             return False
         carried = {phi: known.get(phi.value_from(latch), phi.value_from(latch)) for phi in carried}
+    # This is unrolled < threshold * speedup, where the speedup is rolled / unrolled.
     return unrolled * unrolled < threshold * rolled
 
 

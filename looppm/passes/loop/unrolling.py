@@ -35,7 +35,7 @@ class Bound(NamedTuple):
 
 
 def obstacle_to_unrolling(loop: Loop, standard: StandardAnalyses) -> str | None:
-    """Say what stops the functions of this module, or return None."""
+    """Say why copies of `loop` cannot be chained, or return None."""
     return _obstacle_to_chaining(loop, standard) or obstacle_to_copying(loop)
 
 

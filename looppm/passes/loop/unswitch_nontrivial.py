@@ -25,9 +25,8 @@ from looppm.ir import Block, Builder, Instruction, Value, cleanup, edges
 from looppm.loops import obstacle_to_copying, version_loop
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
+from looppm.passes.conditions import FALSE, TRUE
 from looppm.passes.loop.invariant_tests import (
-    FALSE,
-    TRUE,
     Links,
     drop_edges,
     frozen,

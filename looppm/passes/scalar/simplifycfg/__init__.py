@@ -73,7 +73,8 @@ def simplifycfg(
     It never runs a load, a store or anything that may trap where the program did not. With
     keep-loops, an empty block stays if it is the only thing that joins several edges on their way
     into a loop header. bonus-inst-threshold is how many instructions besides its condition a
-    branch may bring along when it joins the one before it. no-speculate-blocks keeps every `if`.
+    branch may bring along when it joins the one before it. With no-speculate-blocks, no `if`
+    becomes a select.
     """
     version = function.version
     options = Options(bonus_inst_threshold, keep_loops, speculate_blocks)

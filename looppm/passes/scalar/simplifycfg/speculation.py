@@ -20,7 +20,6 @@ from looppm.ir import (
     Block,
     Builder,
     Instruction,
-    IntegerConstant,
     Poison,
     Value,
     cleanup,
@@ -29,13 +28,13 @@ from looppm.ir import (
     opcodes,
     predicates,
 )
+from looppm.passes.conditions import FALSE, TRUE
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_jump, is_two_way
 
 _BUDGET = 4
 _MOST_SELECTS = 3
 _COSTS = {**dict.fromkeys(opcodes.DIVISIONS | {"fdiv", "frem"}, _BUDGET), "call": 2}
 _CONNECTIVES = frozenset({"and", "or", "xor", "select"})
-_TRUE, _FALSE = IntegerConstant(BOOLEAN, 1), IntegerConstant(BOOLEAN, 0)
 
 
 def turn_branches_into_selects(work: BlockWorklist) -> None:
@@ -85,7 +84,7 @@ def _select(head: Block, arms: list[Block], join: Block) -> None:
         _speculate(arm, before=branch)
     for phi in join.phis:
         condition, if_true, if_false = branch.operands[0], *map(phi.value_from, sources)
-        is_condition = (if_true, if_false) == (_TRUE, _FALSE)
+        is_condition = (if_true, if_false) == (TRUE, FALSE)
         phi.replace_with(
             condition
             if is_condition
@@ -145,9 +144,9 @@ def _combine(first: Block, second: Block, common: Block) -> None:
     if is_well_defined(right):
         both = builder.binary("or" if is_or else "and", left, right, "or.cond")
     elif is_or:
-        both = builder.select(left, _TRUE, right, "or.cond")
+        both = builder.select(left, TRUE, right, "or.cond")
     else:
-        both = builder.select(left, right, _FALSE, "or.cond")
+        both = builder.select(left, right, FALSE, "or.cond")
     other = late.blocks[is_or]
     for phi in other.phis:
         phi.set_value_from(first, phi.value_from(second))
@@ -166,7 +165,7 @@ def _negate(condition: Value, builder: Builder) -> Value:
         for record in condition.mentions:
             record.replace_operand(condition, Poison(BOOLEAN))
         return condition
-    return builder.binary("xor", condition, _TRUE, "not")
+    return builder.binary("xor", condition, TRUE, "not")
 
 
 def _body(block: Block) -> list[Instruction]:

@@ -12,6 +12,7 @@ written as a branch, and a longer one as a switch.
 from dataclasses import dataclass
 
 from looppm.ir import VOID, Block, Builder, Instruction, IntegerConstant, Value, cleanup, edges
+from looppm.passes.conditions import joined_by
 from looppm.passes.scalar.simplifycfg.endings import is_dead_end
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_two_way
 
@@ -138,21 +139,11 @@ def _read_tests(condition: Value, predicate: str, match: Block, other: Block) ->
             if not isinstance(constant, IntegerConstant) or selector not in (None, value):
                 return None
             selector, cases[constant] = value, match
-        elif parts := _parts(test, "or" if predicate == "eq" else "and"):
+        elif parts := joined_by("or" if predicate == "eq" else "and", test):
             pending += reversed(parts)
         else:
             return None
     return None if selector is None else _Dispatch(selector, cases, other, tests)
-
-
-def _parts(test: Instruction, connective: str) -> tuple[Value, ...]:
-    """The operands of an "and" or an "or", which may be written as a select."""
-    match test.opcode, connective, test.operands:
-        case "select", "or", (first, IntegerConstant(value=1), second):
-            return first, second
-        case "select", "and", (first, second, IntegerConstant(value=0)):
-            return first, second
-    return test.operands if test.opcode == connective else ()
 
 
 def _write(dispatch: _Dispatch, block: Block) -> None:
