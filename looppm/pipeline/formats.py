@@ -21,11 +21,13 @@ _LLVM_START = re.compile(
 )
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]', re.MULTILINE)
 _SPIRV_MAGIC = re.compile("\x03\x02#\x07|\x07#\x02\x03")
-_SPIRV_ASSEMBLY = re.compile(r"^[ \t]*(; SPIR-V\s*$|Op(Capability|MemoryModel) +\w)", re.MULTILINE)
+_SPIRV_ASSEMBLY = re.compile(
+    r"^[ \t]*(; SPIR-V\s*$|Op(Capability|MemoryModel) +\w|%\w+ *= *Op[A-Z])", re.MULTILINE
+)
 _GLSL_VERSION = re.compile(r"^[ \t]*#[ \t]*version[ \t]+\d{3}\b", re.MULTILINE)
-_GLSL_SUFFIXES = (
+_GLSL_STAGES = (
     *(".comp", ".vert", ".frag", ".geom", ".tesc", ".tese", ".mesh", ".task"),
-    *(".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall", ".glsl"),
+    *(".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall"),
 )
 _STRANGERS = (
     (r"\0", "a binary file, or text that is not UTF-8", "give its source, saved as UTF-8"),
@@ -62,11 +64,24 @@ class Document(NamedTuple):
 
     def output(self, path: str, *, prefers_text: bool) -> str | bytes:
         """What to write to `path`. Its suffix decides the form, and failing that the input's."""
+        self._check_name(path)
         suffix = PurePath(path).suffix.lower()
         is_binary = suffix in _SPIRV.suffixes or (self.is_binary and suffix not in _SPVASM.suffixes)
         if self.write_binary and is_binary and not prefers_text:
             return self.write_binary(self.module)
         return self.write(self.module)
+
+    def _check_name(self, path: str) -> None:
+        """Refuse a suffix that promises a translation to or from SPIR-V."""
+        promised, is_shader = _by_suffix(path), self.write_binary is not None
+        if promised is None or promised is _EDGE_LIST:  # Any text may go to a .txt file.
+            return
+        if is_shader == (promised in (_SPIRV, _SPVASM)):
+            return
+        advice = "end its name in .spv or .spvasm" if is_shader else "give it another suffix"
+        raise InputError(
+            f"{path}: this input cannot be written as {promised.description}; {advice}"
+        )
 
 
 class Format(NamedTuple):
@@ -158,15 +173,20 @@ def _read_spirv_assembly(source: Source) -> Document:
 
 
 def _read_glsl(source: Source) -> Document:
-    from looppm import spirv
+    from looppm.spirv.environments import environment
     from looppm.spirv.tools import compile_glsl
 
-    if PurePath(source.name).suffix.lower() not in _GLSL_SUFFIXES:
+    name = PurePath(source.name.lower())
+    if name.suffix == ".glsl":  # Then the stage is in the suffix before, or in a flag.
+        has_stage = "-S" in source.glslang_flags or name.with_suffix("").suffix in _GLSL_STAGES
+    else:
+        has_stage = name.suffix in _GLSL_STAGES
+    if not has_stage:
         raise InputError(
             f"{source.name}: this looks like GLSL; put it in a file whose name ends in its stage, "
             "such as .comp, .vert or .frag, so that glslang can compile it"
         )
-    target = None if source.target_env is None else spirv.environment(source.target_env)
+    target = None if source.target_env is None else environment(source.target_env)
     data = compile_glsl(source.name, target, source.glslang_flags)
     compiled = source._replace(name=f"<binary of {source.name}>", data=data)
     return _read_spirv(compiled)._replace(is_binary=False)
@@ -185,7 +205,7 @@ def _read_edge_list(source: Source) -> Document:
 _LLVM = Format("LLVM IR", (".ll", ".bc"), _LLVM_START.match, _read_llvm)
 _SPIRV = Format("a SPIR-V binary", (".spv",), _SPIRV_MAGIC.match, _read_spirv)
 _SPVASM = Format("SPIR-V assembly", (".spvasm",), _SPIRV_ASSEMBLY.search, _read_spirv_assembly)
-_GLSL = Format("GLSL", _GLSL_SUFFIXES, _GLSL_VERSION.search, _read_glsl)
+_GLSL = Format("GLSL", (*_GLSL_STAGES, ".glsl"), _GLSL_VERSION.search, _read_glsl)
 _DOT = Format("DOT", dot.SUFFIXES, dot.recognizes, _read_dot)
 _C = Format("C or C++", tuple(DRIVERS), _INCLUDE.search, _read_c)
 _EDGE_LIST = Format("an edge list", edge_list.SUFFIXES, edge_list.recognizes, _read_edge_list)

@@ -68,7 +68,8 @@ def checked_time_limit(seconds: float | None) -> float:
 def require_runnable(module: Any, otherwise: str) -> None:
     """Refuse what cannot be run. `otherwise` says what to do about another kind of IR."""
     if not isinstance(module, ir.Module) or not isinstance(module.dialect, LLVMDialect):
-        raise InputError(f"only LLVM IR can be run, not this {type(module).__name__}; {otherwise}")
+        kind = "kind of IR" if isinstance(module, ir.Module) else type(module).__name__
+        raise InputError(f"only LLVM IR can be run, not this {kind}; {otherwise}")
     if "main" not in module.functions or module.functions["main"].entry is None:
         raise InputError(
             "the module cannot be run, because it does not define main; "
