@@ -17,7 +17,6 @@ from collections import Counter
 from pathlib import Path
 
 from looppm import ir, spirv
-from looppm.fold import floats
 from looppm.fold.lanes import members_of
 from looppm.spirv.declarations import number_operand
 from looppm.spirv.folding import fold, fold_to_constant
@@ -40,7 +39,7 @@ def plain(constant, kind):
     if members := members_of(constant):
         return [plain(member, kind) for member in members]
     if isinstance(constant, ir.FloatConstant) and kind.endswith(("f32", "f64")):
-        number = floats.to_number(constant)
+        number = constant.value
         return number if math.isfinite(number) else str(number)
     is_number = isinstance(constant, ir.IntegerConstant | ir.FloatConstant)
     return number_operand("Number", constant).value if is_number else None

@@ -134,7 +134,7 @@ def _is_dependable(constant: Value, subject: Subject) -> bool:
 def _numbers(subject: Subject, operands: Sequence[Any]) -> list[float] | None:
     if not all(_is_dependable(operand, subject) for operand in operands):
         return None
-    return [floats.to_number(operand) for operand in operands]
+    return [operand.value for operand in operands]
 
 
 def _with_floats(

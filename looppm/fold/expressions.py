@@ -55,11 +55,11 @@ def combine(new: Subject) -> Value | None:
 
 
 def _is_ordinary(lane: FloatConstant) -> bool:
-    return math.isfinite(floats.to_number(lane)) and not floats.is_subnormal(lane)
+    return math.isfinite(lane.value) and not floats.is_subnormal(lane)
 
 
 def _is_without_underflow(product: FloatConstant, *factors: FloatConstant) -> bool:
-    return floats.to_number(product) != 0 or 0 in map(floats.to_number, factors)
+    return product.value != 0 or 0 in (each.value for each in factors)
 
 
 def into_select(

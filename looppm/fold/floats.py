@@ -13,19 +13,18 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeGuard
 
 from looppm.ir import FloatConstant, FloatType, Type
+from looppm.ir.constants import FLOAT_CODES
 
 
 class _Format(NamedTuple):
-    code: str
-    """What the `struct` module calls it."""
     digits: int
     largest_exponent: int
 
 
 _FORMATS = {
-    "half": _Format(">e", 11, 15),
-    "float": _Format(">f", 24, 127),
-    "double": _Format(">d", 53, 1023),
+    "half": _Format(11, 15),
+    "float": _Format(24, 127),
+    "double": _Format(53, 1023),
 }
 
 
@@ -34,25 +33,19 @@ def is_supported(type: Type) -> TypeGuard[FloatType]:
     return isinstance(type, FloatType) and type.name in _FORMATS
 
 
-def to_number(constant: FloatConstant) -> float:
-    """The value of `constant`, which a double holds exactly."""
-    code, size = _FORMATS[constant.type.name].code, constant.type.width // 8
-    return float(struct.unpack(code, constant.bits.to_bytes(size))[0])
-
-
 def from_number(type: FloatType, number: float) -> FloatConstant:
     """The constant nearest to `number`, with ties going to the even one."""
-    code, digits, largest_exponent = _FORMATS[type.name]
+    digits, largest_exponent = _FORMATS[type.name]
     if math.isnan(number):
         number = math.nan
     elif abs(number) >= _overflow_threshold(digits, largest_exponent):
         number = math.copysign(math.inf, number)
-    return FloatConstant(type, int.from_bytes(struct.pack(code, number)))
+    return FloatConstant(type, int.from_bytes(struct.pack(FLOAT_CODES[type.name], number)))
 
 
 def from_integer(type: FloatType, integer: int) -> FloatConstant:
     """The constant nearest to `integer`, rounded once."""
-    _, digits, largest_exponent = _FORMATS[type.name]
+    digits, largest_exponent = _FORMATS[type.name]
     if abs(integer) >= _overflow_threshold(digits, largest_exponent):
         return from_number(type, math.inf if integer > 0 else -math.inf)
     step = 1 << max(0, integer.bit_length() - digits)

@@ -35,7 +35,7 @@ def names_of(value: Value) -> tuple[str, ...]:
             names = tuple([name for name, at in _INTEGERS.items() if at(width) == bits])
             return (*names, _BOOLEANS[bits]) if width == 1 else names
         case FloatConstant(type=type) as constant if floats.is_supported(type):
-            name = repr(floats.to_number(constant))
+            name = repr(constant.value)
             return (name,) if name in _FLOATS else ()
         case NullConstant():
             return ("0",)

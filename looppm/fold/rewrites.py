@@ -46,7 +46,7 @@ def _has_no_zero(c: Value, d: Value) -> bool:
 def _is_power_of_two(c: Value) -> bool:
     if not floats.is_supported(c.type.scalar):
         return False
-    return in_every_lane(lambda lane: abs(math.frexp(floats.to_number(lane))[0]) == 0.5, c)
+    return in_every_lane(lambda lane: abs(math.frexp(lane.value)[0]) == 0.5, c)
 
 
 def _can_be_negated(x: Value, y: Value) -> bool:

@@ -6,12 +6,16 @@ constants too, because their addresses are, but each is equal only to itself.
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
 from looppm.ir.types import FloatType, IntegerType, Type
 from looppm.ir.values import Value
+
+FLOAT_CODES = {"half": ">e", "float": ">f", "double": ">d"}
+"""What the `struct` module calls each format that a Python float holds exactly."""
 
 
 class Constant(Value):
@@ -49,6 +53,15 @@ class FloatConstant(Constant):
 
     type: FloatType
     bits: int
+
+    @property
+    def value(self) -> float:
+        """The number, exactly, if it is a half, a float or a double."""
+        if (code := FLOAT_CODES.get(self.type.name)) is None:
+            raise ValueError(
+                f"only a half, float or double has a value; use the bits of a {self.type.name}"
+            )
+        return float(struct.unpack(code, self.bits.to_bytes(self.type.width // 8))[0])
 
 
 @dataclass(slots=True, unsafe_hash=True)

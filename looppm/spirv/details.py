@@ -11,10 +11,12 @@ any instruction             metadata  `Metadata`, or None
 debug record                details   `DebugNote`
 """
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from looppm.ir import Block, Constant, Instruction, Type
-from looppm.spirv.records import Operand, Record
+from looppm.spirv.records import Operand, Record, id_operands
 
 Literals = tuple[Operand | None, ...]
 """The operands up to the last literal, with None wherever the next of `operands` goes."""
@@ -87,6 +89,18 @@ class DebugNote(NamedTuple):
 
     record: Record
     location: Location
+
+
+def value_ids(note: Record) -> tuple[int, ...]:
+    """The value and the indexes of a `DebugDeclare` or `DebugValue`."""
+    return (note.ids[2], *note.ids[4:])
+
+
+def with_values(note: Record, ids: Iterable[int]) -> Record:
+    """A copy of a `DebugDeclare` or `DebugValue`, with `ids` for its value and its indexes."""
+    value, *indexes = id_operands(ids)
+    source, name, variable, _, expression = note.operands[:5]
+    return replace(note, operands=(source, name, variable, value, expression, *indexes))
 
 
 _NO_METADATA = Metadata()

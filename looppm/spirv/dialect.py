@@ -22,7 +22,7 @@ from looppm.spirv.grammar import number_of
 from looppm.spirv.ids import Ids, out_of_ids
 from looppm.spirv.pointers import LogicalLayout, SPIRVPointerFacts
 from looppm.spirv.records import Header, Operand, Record
-from looppm.spirv.sections import Sections
+from looppm.spirv.sections import Sections, without_targets
 from looppm.spirv.structure import StructuredControlFlow
 from looppm.spirv.write_module import module_records
 
@@ -110,8 +110,7 @@ class SPIRVDialect(ir.Dialect):
             return type.address_space == _PHYSICAL_STORAGE
         # Without its capability, a narrow number can only be loaded, stored and converted.
         if isinstance(type, ir.IntegerType | ir.FloatType) and type.width in (8, 16):
-            wanted = (capability_for(type),)
-            return any(each.values == wanted for each in self.sections["capabilities"])
+            return capability_for(type) in self.sections.capabilities()
         return not isinstance(type, ir.OpaqueType)
 
     def can_redirect_edge(self, source: ir.Block, target: ir.Block) -> bool:
@@ -193,7 +192,7 @@ class SPIRVDialect(ir.Dialect):
             return
         for note in sections.notes(id):
             if note.opcode == "OpGroupDecorate" and note.number(0) == decoration.number(0):
-                sections.edit(note, (each for each in note.operands if each.value != id))
+                sections.edit(note, without_targets(note, lambda target: target.value == id))
                 for other in sections.decorations(note.number(0)):
                     if other.values[1] in _RESTRICTIONS:
                         self._decorate(instruction, other)

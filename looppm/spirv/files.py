@@ -17,7 +17,7 @@ _HEADER = re.compile(
 )
 
 
-def read(data: bytes, *, target_env: str | None = None, filename: str = "<bytes>") -> Module:
+def read(data: bytes, target_env: str | None = None, *, filename: str = "<bytes>") -> Module:
     """Read a SPIR-V binary of either byte order. It need not be a valid module.
 
     `target_env` is a name such as "vulkan1.1"; by default, the binary's version stands for it.

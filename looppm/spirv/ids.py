@@ -184,5 +184,5 @@ def out_of_ids(limit: int) -> ContractError:
     """The error for a module that needs more ids than it may have."""
     return ContractError(
         f"the module has run out of ids at its limit of {limit}; "
-        "renumber it with spirv-opt --compact-ids, or raise module.dialect.ids.limit"
+        "renumber it with spirv-opt --compact-ids, or raise IRContext.max_id_bound"
     )

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 
 from looppm import ir
 from looppm.spirv.constructs import set_merge
-from looppm.spirv.details import NOWHERE, DebugNote, Location, Merge, metadata_of
+from looppm.spirv.details import NOWHERE, DebugNote, Location, metadata_of, value_ids
 from looppm.spirv.effects import TERMINATORS
 from looppm.spirv.ids import Ids
 from looppm.spirv.read_instructions import InstructionReader
@@ -82,7 +82,7 @@ class BodyReader:
         kind = _NOTES[record.debug_name]
         if kind != "definition" and len(record.ids) < 4:
             raise self._error(f"lacks some of the operands of {record.debug_name}")
-        ids = () if kind == "definition" else (record.ids[2], *record.ids[4:])
+        ids = () if kind == "definition" else value_ids(record)
         note = DebugNote(record, self._location)
         self._notes.append(ir.DebugRecord(kind, map(self._value, ids), note))
         self._define(record)
@@ -98,15 +98,10 @@ class BodyReader:
         if self._merge:
             if instruction.opcode not in ("br", "switch"):
                 raise self._error(f"follows an {self._merge.opcode}, which only a branch may")
-            set_merge(instruction, self._read_merge(self._merge))
+            set_merge(instruction, self._instructions.merge(self._merge))
             self._merge = None
         if instruction.opcode in TERMINATORS:
             self._block, self._location = None, NOWHERE
-
-    def _read_merge(self, record: Record) -> Merge:
-        count = 2 if record.opcode == "OpLoopMerge" else 1
-        block, *rest = (self._instructions.block(id, record) for id in record.ids[:count])
-        return Merge(block, rest[0] if rest else None, record.operands[count:])
 
     def _define(self, record: Record) -> None:
         if record.id:

@@ -11,7 +11,7 @@ from looppm import ir
 from looppm.ir.opcodes import COMPUTATIONS
 from looppm.spirv import operations
 from looppm.spirv.declarations import FUNCTION_STORAGE
-from looppm.spirv.details import Literals, Metadata, Spelling
+from looppm.spirv.details import Literals, Merge, Metadata, Spelling
 from looppm.spirv.effects import CHANGING_DECORATIONS
 from looppm.spirv.grammar import ENUMERATIONS, GLSL, number_of
 from looppm.spirv.ids import Ids
@@ -56,6 +56,12 @@ class InstructionReader:
         spelling = Spelling(name, type, record.type_id, constants, weights)
         instruction.metadata = Metadata(spelling=spelling)
         return instruction
+
+    def merge(self, record: Record) -> Merge:
+        """What an `OpLoopMerge` or `OpSelectionMerge` says."""
+        count = 2 if record.opcode == "OpLoopMerge" else 1
+        block, *rest = (self.block(id, record) for id in record.ids[:count])
+        return Merge(block, rest[0] if rest else None, record.operands[count:])
 
     def block(self, id: int, record: Record) -> ir.Block:
         """The block that `record` names as `id`."""

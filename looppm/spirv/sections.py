@@ -4,10 +4,10 @@ Invariant: every edit goes through `add`, `remove` or `edit`, which keep three i
 an id to its definition, to the names and decorations that it has, and to the records that use it.
 """
 
-from collections.abc import Collection, Iterable, Iterator, KeysView
+from collections.abc import Callable, Collection, Iterable, Iterator, KeysView
 from itertools import dropwhile
 
-from looppm.spirv.grammar import category_of
+from looppm.spirv.grammar import category_of, with_implied
 from looppm.spirv.records import Operand, Record
 
 SECTIONS = (
@@ -48,12 +48,12 @@ def section_of(opcode: str) -> str:
     return _HOMES.get(opcode, default)
 
 
-def without_target(record: Record, id: int) -> tuple[Operand, ...]:
-    """The operands of a group decoration that is no longer applied to `id`."""
+def without_targets(record: Record, is_gone: Callable[[Operand], bool]) -> tuple[Operand, ...]:
+    """The operands of a group decoration that is no longer applied to some of its targets."""
     group, *rest = record.operands
     step = 1 if record.opcode == "OpGroupDecorate" else 2
     targets = (rest[index : index + step] for index in range(0, len(rest), step))
-    return (group, *(each for target in targets if target[0].value != id for each in target))
+    return (group, *(each for target in targets if not is_gone(target[0]) for each in target))
 
 
 def targets_of(record: Record) -> tuple[int, ...]:
@@ -75,6 +75,8 @@ class Sections:
         self._users: dict[int, dict[Record, None]] = {}
 
     def __getitem__(self, name: str) -> KeysView[Record]:
+        if name not in self._sections:
+            raise KeyError(f"there is no section {name!r}; use one of {', '.join(SECTIONS)}")
         return self._sections[name].keys()
 
     def __iter__(self) -> Iterator[Record]:
@@ -82,6 +84,10 @@ class Sections:
 
     def __contains__(self, record: object) -> bool:
         return any(record in section for section in self._sections.values())
+
+    def capabilities(self) -> set[str]:
+        """Those that are declared, and all that they imply."""
+        return with_implied(str(record.values[0]) for record in self["capabilities"])
 
     def definition(self, id: int) -> Record | None:
         """The record whose result is `id`."""

@@ -6,7 +6,7 @@ instruction comes before a phi or a variable. Markers are written wherever the l
 A merge block or continue target must exist even if unreachable, so an erased one gets a stub.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from looppm import ir
@@ -14,7 +14,15 @@ from looppm.analyses.orders import depth_first_search
 from looppm.analyses.semi_nca import immediate_dominators
 from looppm.analyses.tree import Tree
 from looppm.spirv.constructs import back_edge_block
-from looppm.spirv.details import NOWHERE, DebugNote, Heading, Location, merge_of, metadata_of
+from looppm.spirv.details import (
+    NOWHERE,
+    DebugNote,
+    Heading,
+    Location,
+    merge_of,
+    metadata_of,
+    with_values,
+)
 from looppm.spirv.ids import Ids
 from looppm.spirv.read_functions import MARKERS
 from looppm.spirv.records import Operand, Record, id_operands
@@ -159,13 +167,6 @@ class FunctionWriter:
             return replace(record, id=self._ids.fresh())
         self._used_ids.add(record.id)
         return record
-
-
-def with_values(note: Record, ids: Iterable[int]) -> Record:
-    """A copy of a `DebugDeclare` or `DebugValue`, with `ids` for its value and its indexes."""
-    value, *indexes = id_operands(ids)
-    source, name, variable, _, expression = note.operands[:5]
-    return replace(note, operands=(source, name, variable, value, expression, *indexes))
 
 
 def _dominator_tree(function: ir.Function) -> Tree[ir.Block]:

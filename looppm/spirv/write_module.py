@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 from looppm import ir
 from looppm.spirv.ids import Ids
 from looppm.spirv.records import Header, Operand, Record
-from looppm.spirv.sections import GROUP_DECORATIONS, SECTIONS, section_of
+from looppm.spirv.sections import GROUP_DECORATIONS, SECTIONS, section_of, without_targets
 from looppm.spirv.write_functions import FunctionWriter
 
 if TYPE_CHECKING:
@@ -86,10 +86,9 @@ class _WeakReferences:
         elif record.opcode == "OpEntryPoint":
             yield replace(record, operands=tuple(filterfalse(self._is_gone, operands)))
         elif record.opcode in GROUP_DECORATIONS:
-            step = 1 if record.opcode == "OpGroupDecorate" else 2
-            targets = (operands[index : index + step] for index in range(1, len(operands), step))
-            if kept := [each for part in targets if not self._is_gone(part[0]) for each in part]:
-                yield replace(record, operands=(operands[0], *kept))
+            remaining = without_targets(record, self._is_gone)
+            if len(remaining) > 1:
+                yield replace(record, operands=remaining)
 
 
 def is_weak(record: Record) -> bool:

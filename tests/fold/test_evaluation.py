@@ -60,7 +60,7 @@ def test_every_narrow_operation_has_its_exact_value(width):
 def test_a_wide_integer_is_rounded_only_once():
     # As a double this is 2**60 + 2**36, a tie that would then round down.
     result = floats.from_integer(FLOATS[1], 2**60 + 2**36 + 1)
-    assert floats.to_number(result) == 2**60 + 2**37
+    assert result.value == 2**60 + 2**37
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_an_intrinsic_folds_unless_it_fails_or_is_misdeclared(arguments, expecte
     )
     call = module.functions["f"].entry.first
     result = evaluate(call, call.operands)
-    assert (result and floats.to_number(result)) == expected
+    assert (result and result.value) == expected
 
 
 def random_integer(generator, width):
@@ -90,7 +90,7 @@ def random_float(generator, type):
     choices = [floats.from_number(type, number) for number in numbers]
     choices += [FloatConstant(type, generator.getrandbits(n)) for n in (type.width, 9)]
     chosen = generator.choice(choices)
-    chosen = floats.from_number(type, floats.to_number(chosen))  # No signaling NaN.
+    chosen = floats.from_number(type, chosen.value)  # No signaling NaN.
     return f"{type} {literal_of(chosen.bits, type)}"
 
 
@@ -129,7 +129,7 @@ def returned(function):
     """The constant that a function returns. Which NaN an operation gives is not specified."""
     (value,) = function.entry.terminator.operands
     assert isinstance(value, Constant), str(function)
-    is_nan = isinstance(value, FloatConstant) and math.isnan(floats.to_number(value))
+    is_nan = isinstance(value, FloatConstant) and math.isnan(value.value)
     return "nan" if is_nan else value
 
 

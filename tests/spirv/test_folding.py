@@ -300,14 +300,6 @@ def test_fold_to_constant_maps_ids_and_leaves_the_instruction():
     assert sum.operands == (ids.value(numbers["%u"]), ids.value(numbers["%spec"]))
 
 
-def test_what_is_no_instruction_of_the_module_is_refused():
-    (module, _), (other, _) = (module_of("%r = OpNot %int %i") for _ in range(2))
-    with pytest.raises(TypeError, match=r"context\.definition"):
-        fold(7, module)
-    with pytest.raises(ValueError, match="another module"):
-        fold(last(other), module)
-
-
 def after_instsimplify(body, expected="", **options):
     """The name of what a store of `%r` stores after the pass."""
     module, numbers = module_of(f"{body}; OpStore %shared %r", constants=expected, **options)

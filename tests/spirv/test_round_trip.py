@@ -11,6 +11,7 @@ import pytest
 from looppm import InputError, ir, spirv
 from looppm.analyses.verifier import verify_function
 from looppm.spirv.assembly import float_text
+from looppm.spirv.environments import environment
 from support.shaders import PREAMBLE, SHADERS, compiled, parse, through, validate
 
 BUILDS = [(name, f"vulkan1.{minor}") for name in SHADERS for minor in (0, 1, 3)]
@@ -197,6 +198,14 @@ def test_types_and_constants_may_nest_without_end():
 def test_environments_are_ordered():
     names = "spv1.0 vulkan1.0 spv1.1 spv1.2 spv1.3 vulkan1.1 spv1.4 spv1.5 vulkan1.2 spv1.6"
     names = [*names.split(), "vulkan1.3", "vulkan1.4"]
-    assert all(a < b for a, b in pairwise(map(spirv.environment, names)))
+    assert all(a < b for a, b in pairwise(map(environment, names)))
     with pytest.raises(InputError, match=r"did you mean 'vulkan1\.1'"):
-        spirv.environment("vulcan1.1")
+        environment("vulcan1.1")
+
+
+@pytest.mark.parametrize("width", [16, 32, 64])
+def test_a_float_constant_has_a_value(width):
+    module = parse(f"{PREAMBLE}%1 = OpTypeFloat {width}\n%2 = OpConstant %1 -1.5")
+    assert module.dialect.ids.value(2).value == -1.5
+    with pytest.raises(ValueError, match="use the bits of a bfloat"):
+        _ = ir.FloatConstant(ir.FloatType("bfloat", 16), 0).value

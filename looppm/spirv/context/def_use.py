@@ -19,6 +19,7 @@ from looppm.spirv.context.instructions import (
     Code,
     Definition,
     User,
+    checked_id,
     ids_used_by,
     is_void_declaration,
     resident,
@@ -84,14 +85,14 @@ class DefUse:
 
     def definition(self, id: int) -> Definition | None:
         """The instruction whose result is `id`, if there is one."""
-        found = resident(self._dialect, id)
+        found = resident(self._dialect, checked_id(id))
         if found is None and id and isinstance(self._dialect.ids.meaning(id), ir.OpaqueConstant):
             return next((each.notes[id] for each in self._all_indexes() if id in each.notes), None)
         return found
 
     def users(self, id: int) -> list[User]:
         """Each instruction that mentions `id`, once. That includes names and decorations."""
-        ids, outside = self._dialect.ids, self._dialect.sections.users(id)
+        ids, outside = self._dialect.ids, self._dialect.sections.users(checked_id(id))
         found = resident(self._dialect, id)
         if isinstance(found, ir.Instruction | ir.Argument):
             return [*outside, *found.users, *found.mentions]

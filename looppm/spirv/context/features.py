@@ -1,7 +1,7 @@
 """Capabilities and extensions. They are few, so each answer is read off the sections."""
 
 from looppm.core.errors import InputError, did_you_mean
-from looppm.spirv.grammar import ENUMERATIONS, with_implied
+from looppm.spirv.grammar import ENUMERATIONS
 from looppm.spirv.records import Operand, Record
 from looppm.spirv.sections import Sections
 
@@ -14,12 +14,6 @@ def checked_capability(name: str) -> str:
     return name
 
 
-def capabilities(sections: Sections) -> frozenset[str]:
-    """Those that are declared, and all that they imply."""
-    declared = (str(record.values[0]) for record in sections["capabilities"])
-    return frozenset(with_implied(declared))
-
-
 def declaring(sections: Sections, section: str, name: str) -> list[Record]:
     """The records of "capabilities" or "extensions" that declare `name`."""
     return [record for record in sections[section] if record.values[0] == name]
@@ -27,12 +21,16 @@ def declaring(sections: Sections, section: str, name: str) -> list[Record]:
 
 def add_capability(sections: Sections, name: str) -> None:
     """Declare it, unless it is declared or implied."""
-    if checked_capability(name) not in capabilities(sections):
+    if checked_capability(name) not in sections.capabilities():
         sections.add(Record("OpCapability", operands=(Operand("Capability", name),)))
 
 
 def add_extension(sections: Sections, name: str) -> None:
     """Declare it, unless it is declared."""
+    if not isinstance(name, str) or not name or "\0" in name:
+        raise InputError(
+            f"{name!r} cannot name an extension; give a name such as 'SPV_KHR_multiview'"
+        )
     if not declaring(sections, "extensions", name):
         sections.add(Record("OpExtension", operands=(Operand("String", name),)))
 

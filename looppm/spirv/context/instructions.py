@@ -16,17 +16,24 @@ zero in a negation. So the ids that an instruction uses are those of the records
 from itertools import takewhile
 
 from looppm import ir
-from looppm.spirv.details import NOWHERE, Location, Merge, metadata_of
+from looppm.spirv.details import NOWHERE, Location, Merge, metadata_of, with_values
 from looppm.spirv.dialect import SPIRVDialect
 from looppm.spirv.ids import Ids
 from looppm.spirv.records import Record
-from looppm.spirv.write_functions import FunctionWriter, with_values
+from looppm.spirv.write_functions import FunctionWriter
 from looppm.spirv.write_instructions import InstructionWriter
 
 Code = ir.Instruction | ir.DebugRecord | ir.Function
 """What can use an id inside a function. The function itself stands for its parameters too."""
 User = Record | Code
 Definition = User | ir.Argument | ir.Block
+
+
+def checked_id(id: object) -> int:
+    """`id`, which must be one, so that an instruction in its place does not read as undefined."""
+    if not isinstance(id, int):
+        raise TypeError(f"{id!r} is not an id; get the id of an instruction from context.id_of")
+    return id
 
 
 def resident(dialect: SPIRVDialect, id: int) -> Definition | None:

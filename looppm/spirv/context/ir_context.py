@@ -22,6 +22,7 @@ from looppm.spirv.context.flags import Analyses
 from looppm.spirv.context.instructions import (
     Definition,
     User,
+    checked_id,
     function_of,
     is_in_module,
     records_of,
@@ -39,7 +40,7 @@ _LOG = logging.getLogger("looppm.spirv")
 
 
 class IRContext:
-    """A SPIR-V module with its analyses. Where a method takes an instruction, its id will do."""
+    """A SPIR-V module with its analyses. An id will do for an instruction or a function."""
 
     def __init__(
         self,
@@ -124,37 +125,48 @@ class IRContext:
 
     # Analyses of functions
 
-    def cfg(self, function: ir.Function) -> ControlFlowGraph:
+    def cfg(self, function: ir.Function | int) -> ControlFlowGraph:
         """The successors and predecessors of its reachable blocks."""
-        return self._validity.of_function(ControlFlowGraphAnalysis, function)
+        return self._validity.of_function(ControlFlowGraphAnalysis, self._function(function))
 
-    def dominators(self, function: ir.Function) -> analyses.DominatorTree:
+    def dominators(self, function: ir.Function | int) -> analyses.DominatorTree:
         """Its dominator tree."""
-        return self._validity.of_function(analyses.DominatorTreeAnalysis, function)
+        return self._validity.of_function(analyses.DominatorTreeAnalysis, self._function(function))
 
-    def post_dominators(self, function: ir.Function) -> analyses.PostDominatorTree:
+    def post_dominators(self, function: ir.Function | int) -> analyses.PostDominatorTree:
         """Its post-dominator tree."""
-        return self._validity.of_function(analyses.PostDominatorTreeAnalysis, function)
+        return self._validity.of_function(
+            analyses.PostDominatorTreeAnalysis, self._function(function)
+        )
 
-    def structured_cfg(self, function: ir.Function) -> StructuredCFG:
+    def structured_cfg(self, function: ir.Function | int) -> StructuredCFG:
         """How its selections and loops nest."""
-        return self._validity.of_function(StructuredCFGAnalysis, function)
+        return self._validity.of_function(StructuredCFGAnalysis, self._function(function))
 
-    def loops(self, function: ir.Function) -> analyses.LoopForest:
+    def loops(self, function: ir.Function | int) -> analyses.LoopForest:
         """Its natural loops."""
-        return self._validity.of_function(analyses.LoopAnalysis, function)
+        return self._validity.of_function(analyses.LoopAnalysis, self._function(function))
 
-    def scalar_evolution(self, function: ir.Function) -> ScalarEvolution:
+    def scalar_evolution(self, function: ir.Function | int) -> ScalarEvolution:
         """How its integers change as its loops run."""
-        return self._validity.of_function(ScalarEvolutionAnalysis, function)
+        return self._validity.of_function(ScalarEvolutionAnalysis, self._function(function))
 
-    def value_numbers(self, function: ir.Function) -> ValueNumbers:
+    def value_numbers(self, function: ir.Function | int) -> ValueNumbers:
         """Which of its values are computed alike."""
-        return self._validity.of_function(ValueNumberAnalysis, function)
+        return self._validity.of_function(ValueNumberAnalysis, self._function(function))
 
-    def liveness(self, function: ir.Function) -> Liveness:
+    def liveness(self, function: ir.Function | int) -> Liveness:
         """Which values are still needed at the start and the end of each of its blocks."""
-        return self._validity.of_function(LivenessAnalysis, function)
+        return self._validity.of_function(LivenessAnalysis, self._function(function))
+
+    def _function(self, function: ir.Function | int) -> ir.Function:
+        found = self.functions.get(function) if isinstance(function, int) else function
+        if not isinstance(found, ir.Function) or not is_in_module(found, self.module):
+            raise ContractError(
+                f"{function!r} is not a function of this module; "
+                "take one from module.functions[name] or context.functions[id]"
+            )
+        return found
 
     # Instructions
 
@@ -162,9 +174,9 @@ class IRContext:
         """The instruction whose result is `id`, if there is one."""
         return self.def_use.definition(id)
 
-    def id_of(self, subject: Definition | ir.Type | ir.Value) -> int:
+    def id_of(self, subject: Definition | ir.Type | ir.Value | int) -> int:
         """Its result id. What a pass made gets one now, and a new type or constant is declared."""
-        if isinstance(subject, Record | ir.DebugRecord):
+        if not isinstance(subject, ir.Type | ir.Value):
             return self.record(subject).id
         if isinstance(subject, ir.Instruction) and subject.type == ir.VOID:
             return self.record(subject).id
@@ -203,14 +215,14 @@ class IRContext:
 
     def kill_names_and_decorations(self, id: int) -> None:
         """Remove what names or decorates `id`, lest `replace_all_uses_with` move it."""
-        self._killer().kill_names_and_decorations(id)
+        self._killer().kill_names_and_decorations(checked_id(id))
         self._validity.note_edit()
 
     def replace_all_uses_with(
         self, old: int, new: int, predicate: Callable[[User], object] | None = None
     ) -> bool:
         """Put `new` for `old` in each user that `predicate` accepts. False means they are equal."""
-        if old == new:
+        if checked_id(old) == checked_id(new):
             return False
         replacement = self._existing(new)
         if isinstance(self.definition(old), Record):
@@ -234,11 +246,11 @@ class IRContext:
     def fold_to_constant(
         self,
         instruction: Definition | int,
-        id_map: Mapping[int, int] | Callable[[int], int] | None = None,
+        id_map: folding.IdMap | None = None,
     ) -> Record | None:
         """The declaration of the constant that it yields if its operands' ids are mapped so."""
         found = self._existing(instruction)
-        if not isinstance(found, ir.Instruction | Record):
+        if not isinstance(found, ir.Instruction):
             return None
         return folding.fold_to_constant(found, self.module, id_map)
 
@@ -288,14 +300,14 @@ class IRContext:
         return id
 
     def take_next_unique_id(self) -> int:
-        """The next serial number, from 1 on. These have nothing to do with result ids."""
+        """Internal: the next serial number, from 1 on. These have nothing to do with result ids."""
         return next(self._serial_numbers)
 
     # Features
 
     @property
     def target_env(self) -> TargetEnvironment:
-        """The environment that the module was read for."""
+        """The environment that the module was read for, with its `name` and SPIR-V `version`."""
         return self._dialect.target_env
 
     def is_target_env_at_least(self, other: str | TargetEnvironment) -> bool:
@@ -304,7 +316,7 @@ class IRContext:
 
     def has_capability(self, name: str) -> bool:
         """Whether it is declared, or implied by one that is."""
-        return features.checked_capability(name) in features.capabilities(self._dialect.sections)
+        return features.checked_capability(name) in self._dialect.sections.capabilities()
 
     def add_capability(self, name: str) -> None:
         """Declare it, unless the module has it."""
@@ -345,7 +357,7 @@ class IRContext:
         return call_trees.walk(process, roots)
 
     def process_call_tree_from_roots(
-        self, process: call_trees.Process, roots: Iterable[ir.Function]
+        self, process: call_trees.Process, roots: Iterable[ir.Function | int]
     ) -> bool:
         """Call `process` once on each function reached, and say whether any call returned true."""
-        return call_trees.walk(process, roots)
+        return call_trees.walk(process, map(self._function, roots))

@@ -14,7 +14,7 @@ from looppm.spirv.context.def_use import DefUse
 from looppm.spirv.context.instructions import Code, Definition
 from looppm.spirv.dialect import SPIRVDialect
 from looppm.spirv.records import Operand, Record
-from looppm.spirv.sections import GROUP_DECORATIONS, without_target
+from looppm.spirv.sections import GROUP_DECORATIONS, without_targets
 
 _DESCRIBED = {"DebugFunction": 11, "DebugGlobalVariable": 9}
 """The position of the operand that names what the record describes."""
@@ -49,7 +49,8 @@ class Killer:
     def kill_names_and_decorations(self, id: int) -> None:
         """Remove what names or decorates `id`. If that is a group, it is applied no more."""
         for note in self._sections.notes(id):
-            kept = without_target(note, id) if note.opcode in GROUP_DECORATIONS else ()
+            is_group = note.opcode in GROUP_DECORATIONS
+            kept = without_targets(note, lambda target: target.value == id) if is_group else ()
             if len(kept) > 1:
                 self._sections.edit(note, kept)
             else:

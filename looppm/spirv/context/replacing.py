@@ -23,7 +23,7 @@ from looppm.spirv.context.instructions import (
     records_of,
     resident,
 )
-from looppm.spirv.details import DebugNote, Heading, Location, Merge, metadata_of
+from looppm.spirv.details import DebugNote, Heading, Location, Merge, metadata_of, value_ids
 from looppm.spirv.dialect import SPIRVDialect
 from looppm.spirv.read_instructions import InstructionReader
 from looppm.spirv.records import Operand, Record
@@ -181,12 +181,11 @@ class Replacement:
         instruction.become(model)
         model.erase()
         if isinstance(merge, Merge):
-            block, *rest = (self._reader.block(id, records[0]) for id in records[0].ids)
-            set_merge(instruction, Merge(block, rest[0] if rest else None, merge.control))
+            set_merge(instruction, self._reader.merge(records[0]))
 
     def _reread_note(self, note: ir.DebugRecord, record: Record) -> None:
         if note.operands:
-            note.set_operands(map(self._ids.value, (record.ids[2], *record.ids[4:])))
+            note.set_operands(map(self._ids.value, value_ids(record)))
         note.details = DebugNote(record, self._location(note))
 
     def _location(self, user: Code) -> Location:

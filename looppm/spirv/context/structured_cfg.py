@@ -64,6 +64,8 @@ class StructuredCFG:
         return self._place(block).is_in_continue or bool(merge and merge.continue_target is block)
 
     def _place(self, block: Block) -> _Place:
+        if not isinstance(block, Block):
+            raise TypeError(f"{block!r} is not a block; get one from context.blocks[id]")
         return self._places.get(block, _OUTSIDE)
 
     def _places_after(self, block: Block) -> list[tuple[Block, _Place]]:

@@ -11,7 +11,6 @@ from looppm.analyses import AliasAnalysis
 from looppm.analyses.comparison import first_difference
 from looppm.core.analysis import AnalysisLike, Result
 from looppm.core.analysis_manager import AnalysisManager
-from looppm.core.errors import ContractError
 from looppm.core.level import Level
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey, key_of
 from looppm.spirv.context.flags import (
@@ -22,7 +21,6 @@ from looppm.spirv.context.flags import (
     with_dependencies,
     with_dependents,
 )
-from looppm.spirv.context.instructions import is_in_module
 
 if TYPE_CHECKING:
     from looppm.pipeline.managers import AnalysisManagers
@@ -61,11 +59,6 @@ class Validity:
 
     def of_function(self, analysis: AnalysisLike[Result], function: ir.Function) -> Result:
         """The result of one of its function analyses, which thereby becomes valid."""
-        if not isinstance(function, ir.Function) or not is_in_module(function, self._module):
-            raise ContractError(
-                f"{function!r} is not a function of this module; "
-                "take one from module.functions[name] or context.functions[id]"
-            )
         # A pass must not pay for other functions, which it may be about to change anyway.
         is_missing = not _is_cached((self._managers.function, analysis, function))
         if is_missing and self._context.running is None:

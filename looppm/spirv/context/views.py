@@ -7,7 +7,7 @@ from looppm import ir
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.level import Level
-from looppm.spirv.context.instructions import location_of, resident
+from looppm.spirv.context.instructions import checked_id, location_of, resident
 from looppm.spirv.dialect import SPIRVDialect, dialect_of
 from looppm.spirv.records import Record
 
@@ -23,7 +23,7 @@ class ById(Mapping[int, Fact], Generic[Fact]):
         self._look_up = look_up
 
     def __getitem__(self, id: int) -> Fact:
-        if (fact := self._look_up(self._dialect, id)) is None:
+        if (fact := self._look_up(self._dialect, checked_id(id))) is None:
             raise KeyError(id)
         return fact
 
@@ -102,12 +102,14 @@ class DebugInfo:
 
     def declarations(self, id: int) -> list[ir.DebugRecord]:
         """Each `DebugDeclare` of a local variable or a parameter."""
-        variable = self._dialect.ids.meaning(id)
+        variable = self._dialect.ids.meaning(checked_id(id))
         mentions = variable.mentions if isinstance(variable, ir.LocalValue) else ()
         return [note for note in mentions if note.kind == "declare"]
 
 
 def _scope_operand(instruction: ir.Instruction | ir.DebugRecord, index: int) -> int:
+    if isinstance(instruction, int):
+        raise TypeError(f"{instruction} is an id; give context.definition({instruction})")
     marker = location_of(instruction).scope
     return marker.ids[index] if marker and index < len(marker.ids) else 0
 

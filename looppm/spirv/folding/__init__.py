@@ -15,7 +15,8 @@ from looppm.spirv.folding.forms import Form, Job, copy_of, form_of, is_known, wr
 from looppm.spirv.folding.steps import take_steps
 from looppm.spirv.records import Record
 
-IdMap = Mapping[int, int] | Callable[[int], int]
+IdMap = Mapping[int, int] | Callable[[int], int | None]
+"""Gives the id that stands in for an operand's. Without an answer, the operand stays."""
 
 
 def fold(instruction: ir.Instruction | Record, module: ir.Module) -> bool:
@@ -26,9 +27,9 @@ def fold(instruction: ir.Instruction | Record, module: ir.Module) -> bool:
     dialect = dialect_of(module)
     if isinstance(instruction, Record):
         return _fold_entry_point(instruction, dialect)
-    job = _job(instruction, dialect)
-    outcome = job and take_steps(form_of(instruction, instruction.operands), job)
-    if job is None or outcome is None:
+    job = Job(instruction, dialect)
+    outcome = take_steps(form_of(instruction, instruction.operands), job)
+    if outcome is None:
         return False
     value, source = outcome
     if isinstance(value, ir.Constant):
@@ -37,17 +38,15 @@ def fold(instruction: ir.Instruction | Record, module: ir.Module) -> bool:
 
 
 def fold_to_constant(
-    instruction: ir.Instruction | Record, module: ir.Module, id_map: IdMap | None = None
+    instruction: ir.Instruction, module: ir.Module, id_map: IdMap | None = None
 ) -> Record | None:
     """The declaration of the constant that `instruction` yields if its operands are mapped so.
 
     The constant is declared if need be, but the instruction is left alone.
     """
     dialect = dialect_of(module)
-    job = _job(instruction, dialect)
-    if job is None:
-        return None
-    form = form_of(job.instruction, _mapped_operands(job, id_map or {}))
+    job = Job(instruction, dialect)
+    form = form_of(instruction, _mapped_operands(job, id_map or {}))
     outcome = (form.operands[0], form) if form.opcode == "OpCopyObject" else take_steps(form, job)
     if outcome is None or not isinstance(outcome[0], ir.Constant) or not is_known(outcome[0]):
         return None
@@ -57,28 +56,17 @@ def fold_to_constant(
     return ids.declaration(ids.id_of(constant))
 
 
-def _job(instruction: ir.Value | Record, dialect: SPIRVDialect) -> Job | None:
-    """None for what a module defines besides instructions, such as a type or a parameter."""
-    if not isinstance(instruction, ir.Value | Record):
-        raise TypeError(
-            f"{instruction!r} is not an instruction; get the one with an id from "
-            "context.definition(id)"
-        )
-    if not isinstance(instruction, ir.Instruction):
-        return None
-    if instruction.block.function.dialect is not dialect:
-        raise ValueError(f"{instruction!r} belongs to another module; fold it with that one")
-    return Job(instruction, dialect)
-
-
 def _mapped_operands(job: Job, id_map: IdMap) -> list[ir.Value]:
     ids, written = job.dialect.ids, dict(reversed(written_ids(job.instruction)))
+    if not isinstance(id_map, Mapping) and not callable(id_map):
+        raise TypeError(f"{id_map!r} does not map ids; give a dictionary or a function")
+    look_up = id_map.get if isinstance(id_map, Mapping) else id_map
     operands = []
     for operand in job.instruction.operands:
         id = written.get(operand, 0) if isinstance(operand, ir.Constant) else 0
         id = id or ids.find(operand)
-        mapped = id and (id_map(id) if callable(id_map) else id_map.get(id, id))
-        operands.append(operand if mapped == id else ids.value(mapped))
+        mapped = look_up(id) if id else None
+        operands.append(operand if mapped is None or mapped == id else ids.value(mapped))
     return operands
 
 

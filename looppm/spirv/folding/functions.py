@@ -147,7 +147,7 @@ def evaluate(subject: Subject) -> ir.Constant | None:
 
 
 def _float_order(lane: ir.FloatConstant) -> tuple[float, float]:
-    number = floats.to_number(lane)
+    number = lane.value
     return number, math.copysign(1, number)
 
 
@@ -163,7 +163,7 @@ def _is_at_most(kind: str, a: ir.Value, b: ir.Value) -> bool:
 def _holds(predicate: str, a: ir.Value, b: ir.Value) -> bool:
     def test(*lanes: ir.FloatConstant) -> bool:
         is_flushable = any(map(floats.is_subnormal, lanes))
-        return not is_flushable and floats.compare(predicate, *map(floats.to_number, lanes))
+        return not is_flushable and floats.compare(predicate, *(each.value for each in lanes))
 
     return floats.is_supported(a.type.scalar) and in_every_lane(test, a, b)
 

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from looppm import ir
 from looppm.ir import opcodes
 from looppm.spirv.folding.forms import Form
-from looppm.spirv.grammar import with_implied
 from looppm.spirv.operations import FLOAT, family_of
 
 if TYPE_CHECKING:
@@ -29,8 +28,8 @@ _LOOSELY_SPECIFIED = ("frem", "fptrunc")
 
 def allows_fast_math(instruction: ir.Instruction, dialect: SPIRVDialect) -> bool:
     """Whether the floats of `instruction` may be treated as real numbers."""
-    declared = [str(record.values[0]) for record in dialect.sections["capabilities"]]
-    if not _FLOAT_CONTROLS.isdisjoint(declared) or "Shader" not in with_implied(declared):
+    capabilities = dialect.sections.capabilities()
+    if capabilities & _FLOAT_CONTROLS or "Shader" not in capabilities:
         return False
     return not dialect.sections.is_decorated(instruction.number or 0, "NoContraction")
 

@@ -201,7 +201,7 @@ def test_is_consistent_catches_a_stale_index_of_uses(shader):
 def test_slips_are_explained(shader):
     with pytest.raises(TypeError, match=r"'cfg' is not a set of analyses"):
         shader.build_invalid_analyses("cfg")
-    with pytest.raises(ContractError, match=r"20 is not a function of this module"):
-        shader.dominators(20)
+    with pytest.raises(ContractError, match=r"21 is not a function of this module"):
+        shader.dominators(21)
     with pytest.raises(TypeError, match="not a SPIR-V module"):
         spirv.IRContext(looppm.llvm.parse(""))
