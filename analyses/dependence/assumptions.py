@@ -74,6 +74,8 @@ class Assumptions:
         one, other = self.extent(first, limits), self.extent(second, limits)
         if one is None or other is None:
             return False
+        if one.base.type != other.base.type:  # One byte may have an address in each address space.
+            return False
         if (other, one) not in self.disjoint:
             self.disjoint[one, other] = None
         return True

@@ -2,8 +2,8 @@
 
 Each nest is searched from the outside in, for loops that are independent (`independence`) and long
 enough to repay starting the teams. What cannot be known until the loop starts is tested then
-(`guard`), and `sharing` does the rewrite. It is a module pass because it adds functions, and must
-follow calls to keep one region out of another (`calls`).
+(`run_time_tests`), and `sharing` does the rewrite. It is a module pass because it adds functions,
+and must follow calls to keep one region out of another (`calls`).
 
 A function is done in three rounds: choose all its loops, compute what they need in their
 preheaders, and only then change edges. So the analyses are right for as long as they are asked.
@@ -24,7 +24,6 @@ from looppm.ir import Block, Builder, Function, Instruction, IntegerType, Module
 from looppm.ir.dialect import SsaCore
 from looppm.llvm.details import ModuleDetails
 from looppm.llvm.openmp.calls import CallGraph
-from looppm.llvm.openmp.guard import Guard
 from looppm.llvm.openmp.independence import Independence, independence_of
 from looppm.llvm.openmp.regions import withdraw_promises
 from looppm.llvm.openmp.runtime import INT64
@@ -33,6 +32,7 @@ from looppm.loops import Expander
 from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
 from looppm.loops.standard import StandardAnalyses
+from looppm.passes.nest.run_time_tests import RunTimeTests, describe
 
 _INT32 = range(1 << 31)
 _HINT = "parallelize"
@@ -44,7 +44,6 @@ _MOST_TRIPS = 1 << 62
 """The runtime's own arithmetic on the count must not overflow either."""
 _MOST_INSTRUCTIONS = 2000
 _MOST_LEVELS = 10
-_MOST_TESTS = 200
 _DEVICE = re.compile(r'target\s+triple\s*=\s*"(amdgcn|r600|nvptx|spir|dxil|bpf)')
 _FUNCLETS = frozenset({"catchpad", "cleanuppad"})
 
@@ -105,7 +104,7 @@ class _Plan:
     count: Expression
     exit: Block | None
     """Where the loop leads, if `count` includes its last iteration."""
-    guards: dict[str, Guard]
+    guards: dict[str, RunTimeTests]
     expander: Expander
 
 
@@ -177,13 +176,13 @@ class _Planner:
         trips, count = proof.backedge_count + is_rotated, proof.backedge_count + (exit is not None)
         least = _default_min_trips(loop, evolution) if self._min_trips is None else self._min_trips
 
-        is_long, is_safe = Guard(evolution.algebra), Guard(evolution.algebra)
+        is_long, is_safe = RunTimeTests(evolution.algebra), RunTimeTests(evolution.algebra)
         is_long.require(trips - least if least > 1 else count - 1)
         is_long.require(-count + _MOST_TRIPS)
         is_safe.require_all(proof.assumptions)
-        if is_long.is_hopeless:
+        if is_long.is_futile:
             return f"it has fewer than {max(least, 2)} iterations, or more than can be counted"
-        if is_safe.is_hopeless or len(is_safe) > _MOST_TESTS:
+        if is_safe.is_futile:
             return "the tests that would prove it independent are too many, or could hardly pass"
 
         tested = evolution.backedge_count(loop).tested
@@ -210,13 +209,8 @@ def _default_min_trips(loop: Loop, evolution: ScalarEvolution) -> int:
 
 
 def _description(plan: _Plan) -> str:
-    assumptions = plan.proof.assumptions
-    conditions = {
-        "it is long enough": plan.guards["is.long"],
-        "its arrays do not overlap": assumptions.disjoint,
-        "its subscripts stay in range": assumptions.not_negative,
-    }
-    tested = " and ".join(text for text, tests in conditions.items() if tests)
+    conditions = ["it is long enough"] if plan.guards["is.long"] else []
+    tested = " and ".join(conditions + describe(plan.proof.assumptions))
     return "shared out over teams" + (tested and f", if at run time {tested}")
 
 

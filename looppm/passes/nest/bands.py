@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from looppm.analyses import Loop
-from looppm.analyses.dependence import Dependence, Dependences, Direction
+from looppm.analyses.dependence import Assumptions, Dependence, Dependences, Direction
 from looppm.analyses.loop_facts import instructions_in
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.ir import PURE, Block, Instruction, Value
@@ -84,7 +84,9 @@ def longest_band(loop: Loop, standard: StandardAnalyses) -> Band | str:
     return band
 
 
-def dependences_of(band: Band, standard: StandardAnalyses) -> list[Dependence] | str:
+def dependences_of(
+    band: Band, standard: StandardAnalyses, assumptions: Assumptions | None
+) -> list[Dependence] | str:
     """What limits the order of the points, or why they must keep the order they have."""
     evolution, outermost = standard.scalar_evolution, band.outermost
     if reason := obstacle_to_finishing(outermost, evolution):
@@ -95,7 +97,7 @@ def dependences_of(band: Band, standard: StandardAnalyses) -> list[Dependence] |
     analysis = Dependences(evolution, standard.aliasing)
     if len(analysis.accesses(outermost)) > MOST_ACCESSES:
         return f"it accesses memory in more than {MOST_ACCESSES} places"
-    found = list(analysis.in_loop(outermost))
+    found = list(analysis.in_loop(outermost, assumptions))
     innermost = band.levels[-1].loop
     stray = next((each for each in found if innermost not in each.loops), None)
     return f"{stray} reaches outside loop {innermost.name}" if stray else found

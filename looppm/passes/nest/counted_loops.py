@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from looppm.analyses import Loop
 from looppm.analyses.loop_facts import obstacle_to_reshaping
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
+from looppm.analyses.scalar_evolution.atoms import Extension
 from looppm.ir import Block, Instruction, Value
 
 
@@ -63,4 +64,14 @@ def as_counted(loop: Loop, evolution: ScalarEvolution) -> CountedLoop | str:
             steps[phi] = recurrence.step
         else:
             carried.append(phi)
-    return CountedLoop(loop, exiting, exit, count + (exiting is loop.latch), steps, carried)
+    trips = _one_more(count, loop, evolution) if exiting is loop.latch else count
+    return CountedLoop(loop, exiting, exit, trips, steps, carried)
+
+
+def _one_more(count: Expression, loop: Loop, evolution: ScalarEvolution) -> Expression:
+    """A loop that ends at `++i == n` has the count `n - 1`, which wraps unless a guard tests n."""
+    if isinstance(count.atom, Extension) and not count.atom.is_signed:
+        trips = evolution.algebra.extend(count.atom.operand + 1, is_signed=False)
+        if evolution.is_not_negative(trips - 1, loop.preheader):
+            return trips
+    return count + 1

@@ -36,6 +36,7 @@ from looppm.passes.nest.neighbors import Neighbors, merge_guards, neighbors_of
 from looppm.passes.nest.splicing import obstacle_to_splicing, visit_outer_first
 
 _HINTS_THAT_MAY_DIFFER = ("mustprogress", "distribute.disable")
+_ALONE = "no other loop is beside it"
 
 
 class _Plan(NamedTuple):
@@ -56,10 +57,13 @@ def loop_fusion(function: Function, analyses: AnalysisManager) -> PreservedAnaly
 
 
 def _visit(loop: Loop, remarks: Remarks, standard: StandardAnalyses) -> list[Loop]:
+    is_fused = False
     while not isinstance(plan := _plan(loop, standard), str):
         remarks.applied(loop, f"fused with loop {plan.second.loop.name}")
         _fuse(plan, standard)
-    remarks.declined(loop, because=plan)
+        is_fused = True
+    if not (is_fused and plan == _ALONE):
+        remarks.declined(loop, because=plan)
     return [loop]
 
 
@@ -68,7 +72,7 @@ def _visit(loop: Loop, remarks: Remarks, standard: StandardAnalyses) -> list[Loo
 
 def _plan(loop: Loop, standard: StandardAnalyses) -> _Plan | str:
     if len(standard.loops.tree.children(loop.parent)) == 1:
-        return "no other loop is beside it"
+        return _ALONE
     if isinstance(first := _as_candidate(loop, standard), str):
         return first
     if isinstance(neighbors := neighbors_of(loop, standard), str):

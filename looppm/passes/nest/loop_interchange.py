@@ -35,7 +35,8 @@ def loop_interchange(
 ) -> PreservedAnalyses:
     """Reorder perfectly nested loops so that the innermost one walks along memory.
 
-    Their ranges must not depend on one another. Integer sums may run through the nest.
+    Their ranges must not depend on one another. Integer sums may run through the nest. Where
+    arrays may overlap, or subscripts leave their rows, a test at run time falls back on a copy.
     """
     planner = partial(_plan, Dependences(standard.scalar_evolution, standard.aliasing))
     return restructure(nest, "interchange", planner, analyses.remarks, standard, updater)
@@ -60,10 +61,16 @@ def _plan(analysis: Dependences, band: Band, dependences: list[Dependence]) -> P
                 obstacle = obstacle_to_order(swapped, dependences)
                 order = order if obstacle else swapped
     if order == sorted(order):
-        return f"{obstacle} would be reversed" if obstacle else "no order suits the cache better"
+        return f"{obstacle} would be reversed" if obstacle else _already_best(band)
     levels = [band.levels[each] for each in order]
     names = ", ".join(level.loop.name for level in levels)
     return Plan(band, [Sweep(level) for level in levels], f"interchanged; the order is now {names}")
+
+
+def _already_best(band: Band) -> str:
+    innermost = band.levels[-1].loop
+    rest = f", given that what is inside loop {innermost.name} cannot take part"
+    return "no order suits the cache better" + (rest if innermost.children else "")
 
 
 def _cost(loop: Loop, accesses: list[Access]) -> int:

@@ -37,7 +37,8 @@ def loop_tile(
 ) -> PreservedAnalyses:
     """Cut perfectly nested loops into tiles of `size` iterations on each side.
 
-    Their ranges must not depend on one another. A loop that fits in one tile is not cut.
+    Their ranges must not depend on one another. A loop that fits in one tile is not cut. Where
+    arrays may overlap, or subscripts leave their rows, a test at run time falls back on a copy.
     """
     planner = partial(_plan, size, standard.scalar_evolution)
     return restructure(nest, "tile", planner, analyses.remarks, standard, updater)

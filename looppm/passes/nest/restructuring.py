@@ -1,18 +1,24 @@
-"""The walk that interchange and tiling share: find each band, ask for a plan, and carry it out."""
+"""The walk that interchange and tiling share: find each band, ask for a plan, and carry it out.
+
+A plan is first made on whatever can be tested at run time. It takes a fallback only if the plan
+that needs no tests is a different one.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from looppm.analyses import LoopNest
-from looppm.analyses.dependence import Dependence
+from looppm.analyses.dependence import Assumptions, Dependence
 from looppm.analyses.loop_facts import disable, is_disabled
 from looppm.core.preserved import PreservedAnalyses
 from looppm.core.remarks import Remarks
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.nest.bands import Band, dependences_of, longest_band
+from looppm.passes.nest.fallbacks import add_fallback, may_have_fallback, tests_for
 from looppm.passes.nest.ranges import obstacle_to_counting
 from looppm.passes.nest.rebuilding import Sweep, rebuild
+from looppm.passes.nest.run_time_tests import RunTimeTests, describe
 
 
 class Plan(NamedTuple):
@@ -23,6 +29,8 @@ class Plan(NamedTuple):
     remark: str
     is_final: bool = False
     """The new loops are marked, because the pass would otherwise act on them again."""
+    tests: RunTimeTests | None = None
+    """What must pass at run time for the plan to be legal."""
 
 
 Planner = Callable[[Band, list[Dependence]], Plan | str]
@@ -48,6 +56,7 @@ def restructure(
             remarks.declined(loop, because=plan)
         else:
             remarks.applied(loop, plan.remark)
+            plan = _with_fallback(plan, standard, updater)
             made = rebuild(plan.band, plan.sweeps, standard, updater)
             for each in made if plan.is_final else ():
                 disable(each, transformation)
@@ -63,9 +72,37 @@ def _plan(
         return band
     for level in band.levels:
         if is_disabled(level.loop, transformation):
-            return f"a hint on loop {level.loop.name} forbids it"
-    dependences = dependences_of(band, standard)
+            return f"a hint on loop {level.loop.name} forbids it, as on tiles and fallbacks"
+    assumptions = Assumptions(band.outermost) if may_have_fallback(band.outermost) else None
+    hopeful = _plan_under(assumptions, band, planner, standard)
+    if not assumptions:
+        return hopeful
+    certain = _plan_under(None, band, planner, standard)
+    if isinstance(hopeful, str):  # Its reason names a dependence that no test would remove.
+        return hopeful if isinstance(certain, str) else certain
+    if hopeful == certain or (tests := tests_for(assumptions, standard.scalar_evolution)) is None:
+        return certain
+    condition = (
+        f"; a copy runs instead unless {' and '.join(describe(assumptions))}" if tests else ""
+    )
+    return hopeful._replace(remark=hopeful.remark + condition, tests=tests)
+
+
+def _plan_under(
+    assumptions: Assumptions | None, band: Band, planner: Planner, standard: StandardAnalyses
+) -> Plan | str:
+    dependences = dependences_of(band, standard, assumptions)
     plan = dependences if isinstance(dependences, str) else planner(band, dependences)
     if isinstance(plan, str):
         return plan
     return obstacle_to_counting(plan.band, standard.scalar_evolution) or plan
+
+
+def _with_fallback(plan: Plan, standard: StandardAnalyses, updater: LoopUpdater) -> Plan:
+    """Make the tests that `plan` needs. Its outermost loop then has a new exit."""
+    if not plan.tests:
+        return plan
+    old, *inner = plan.band.levels
+    new = add_fallback(old, plan.tests, standard, updater)
+    sweeps = [each._replace(level=new) if each.level is old else each for each in plan.sweeps]
+    return plan._replace(band=Band([new, *inner], plan.band.guards), sweeps=sweeps)

@@ -2,6 +2,7 @@
 ; Three loops that test at the top, as clang leaves them, become one.
 ; CHECK:      fused with loop second
 ; CHECK:      fused with loop third
+; CHECK-NOT:  declined
 ; CHECK:      {{^}}first.body:
 ; CHECK-NOT:  br
 ; CHECK:      store i32 1

@@ -1,4 +1,4 @@
-"""For loop-parallelize: the tests that choose between the parallel loop and the serial one.
+"""Run-time tests, which choose between a transformed loop and the original one.
 
 Every test has the form "one of these exact expressions is at least zero". Two extents are disjoint,
 for example, if either has a margin after the other's end.
@@ -17,13 +17,15 @@ from looppm.analyses.scalar_evolution.atoms import Unknown
 from looppm.ir import Builder, Instruction, IntegerType
 from looppm.loops import Expander
 
-_WIDTHS = (64, 128, 256, 512)
+WIDEST = 512
+_WIDTHS = (64, 128, 256, WIDEST)
+_MOST_TESTS = 200
 
 _Test = tuple[Expression, ...]
 _Shape = tuple[object, Expression, Expression]
 
 
-class Guard:
+class RunTimeTests:
     """Tests that must all pass. Those that are certain to are left out."""
 
     def __init__(self, algebra: Algebra) -> None:
@@ -35,9 +37,9 @@ class Guard:
         return len(self._tests)
 
     @property
-    def is_hopeless(self) -> bool:
-        """Whether one of its tests is all but certain to fail."""
-        return () in self._tests
+    def is_futile(self) -> bool:
+        """Whether one of the tests is all but certain to fail, or there are too many."""
+        return () in self._tests or len(self) > _MOST_TESTS
 
     def require(self, *alternatives: Expression) -> None:
         """Test that one of the `alternatives` is not negative."""
@@ -71,13 +73,13 @@ class Guard:
         """Say why `expander` cannot compute the tests, or return None."""
         for exact in (each for test in self._tests for each in test):
             if self._types[exact] is None:
-                return f"computing {exact} needs more than {_WIDTHS[-1]} bits"
+                return f"computing {exact} needs more than {WIDEST} bits"
             if reason := expander.obstacle(exact):
                 return reason
         return None
 
     def emit(self, expander: Expander, builder: Builder, name: str) -> Instruction:
-        """Compute whether all the tests pass. There is at least one, and none is hopeless."""
+        """Compute whether all the tests pass. There is at least one, and they are not futile."""
 
         def is_not_negative(exact: Expression) -> Instruction:
             type = self._types[exact]
@@ -90,6 +92,15 @@ class Guard:
         outcome = reduce(lambda a, b: builder.binary("and", a, b), map(passes, self._tests))
         outcome.name = name
         return outcome
+
+
+def describe(assumptions: Assumptions) -> list[str]:
+    """What is tested for `assumptions`, in the words of a remark."""
+    conditions = {
+        "its arrays do not overlap": assumptions.disjoint,
+        "its subscripts stay in range": assumptions.not_negative,
+    }
+    return [text for text, needed in conditions.items() if needed]
 
 
 def _type_for(bounds: Bounds) -> IntegerType | None:
