@@ -22,6 +22,7 @@ from looppm.analyses.semi_nca import immediate_dominators, immediate_dominators_
 from looppm.analyses.tree import Tree
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.collector import collector_paused
 from looppm.core.preserved import StandardKey
 
 
@@ -44,6 +45,7 @@ class DominatorTree:
     an edit, `updater.sync()` or `looppm.loops.synchronize` updates it in place.
     """
 
+    @collector_paused()
     def __init__(self, host: Any, function: Any) -> None:
         self.graph = ControlFlowGraph(host, function)
         self.root = host.entry(function)

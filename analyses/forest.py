@@ -23,6 +23,7 @@ from looppm.analyses.loop_finding import find_loops
 from looppm.analyses.tree import Tree
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.collector import collector_paused
 from looppm.core.context import Context
 from looppm.core.invalidation import Invalidator
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey
@@ -31,6 +32,7 @@ from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey
 class LoopForest:
     """The loops of one function. Iterating gives all of them, each before its children."""
 
+    @collector_paused()
     def __init__(self, domtree: DominatorTree) -> None:
         self.graph = domtree.graph
         self.host = self.graph.host

@@ -38,7 +38,7 @@ def test_the_wheel_holds_every_file_and_one_top_level_package(wheel):
 
 
 def test_importing_looppm_loads_no_large_library():
-    code = "import sys, looppm; print(*sys.modules)"
+    code = "import sys, looppm; looppm.run; print(*sys.modules)"
     process = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     loaded = process.stdout.split()
     assert "looppm" in loaded

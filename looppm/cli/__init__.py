@@ -4,6 +4,7 @@ Each subcommand is a module with `add_flags(parser)` and `run(options)`, whose d
 help. Only the one that is asked for is imported. This module turns failures into exit statuses.
 """
 
+import gc
 import importlib
 import sys
 from collections.abc import Sequence
@@ -24,6 +25,8 @@ COMMANDS = {
     "scenario": "replay scripted pass manager scenarios and print their traces",
 }
 
+_OBJECTS_PER_COLLECTION = 100_000
+
 _DONE, _FAILED, _BAD_USAGE = 0, 1, 2
 # What a shell reports for a program that SIGINT or SIGPIPE has ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -31,6 +34,8 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command with `argv`, by default that of the process, and return its exit status."""
+    if argv is None:  # The process is ours, and IR lives long, so look for garbage less often.
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
     try:
         _dispatch(list(sys.argv[1:] if argv is None else argv))
     except UsageError as error:

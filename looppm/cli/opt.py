@@ -103,7 +103,8 @@ def run(options: Namespace) -> None:
         return
     document = read_document(read_source(options), verify=not options.disable_verify)
     module = document.module
-    if isinstance(module, Module) and not options.disable_verify:
+    is_worth_verifying = pipeline.passes or options.debug_pass_manager is not None
+    if isinstance(module, Module) and not options.disable_verify and is_worth_verifying:
         pipeline.add_pass(looppm.passes.verify_module)
     listeners = [*_optnone_warning(module), *_listeners(options)]
     budget = looppm.Budget(options.max_loop_revisits, options.max_loop_descendants)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from looppm.core.collector import collector_paused
 from looppm.core.errors import InputError
 from looppm.core.files import check_size, decode, read_file
 from looppm.ir import Module
@@ -18,7 +19,8 @@ def parse(text: str, filename: str = "<string>") -> Module:
             f"parse takes LLVM IR as a str, not {type(text).__name__}; read takes a path"
         )
     check_size(len(text), filename)
-    return read_module(text.removeprefix("\ufeff"), filename)
+    with collector_paused():
+        return read_module(text.removeprefix("\ufeff"), filename)
 
 
 def read(path: str | os.PathLike[str], *, clang_flags: Iterable[str] = ()) -> Module:
