@@ -17,10 +17,9 @@ The rules are checked in this order, each in linear time, and each may rely on t
 No cached analysis is consulted, since a faulty pass may have spoiled it.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import NamedTuple
 
 from looppm.analyses.dominators import DominatorTree
 from looppm.analyses.forest import LoopForest
@@ -106,7 +105,7 @@ def _check_predecessors(blocks: list[Block]) -> _Problems:
         yield source.terminator, "no edge may lead to the entry block"
     for block, sources in edges.items():
         listed = {source: block.edge_count_from(source) for source in block.predecessors}
-        if listed != dict(Counter(sources)):
+        if listed != (dict(Counter(sources)) if len(sources) > 1 else dict.fromkeys(sources, 1)):
             rule = f"its predecessor list is {list(listed)}, but edges come from {sources}"
             yield block, f"{rule}; change targets with set_blocks, and never assign to blocks"
 
@@ -153,19 +152,21 @@ def _absence(value: LocalValue, user: Instruction) -> str:
 
 def _check_use_lists(instructions: list[Instruction], values: dict[LocalValue, None]) -> _Problems:
     advice = "change operands with set_operands, and never assign to operands"
-    readers: defaultdict[LocalValue, set[Instruction]] = defaultdict(set)
+    uses: set[tuple[LocalValue, Instruction]] = set()
     for instruction in instructions:
         for operand in instruction.operands:
             if isinstance(operand, LocalValue):
-                readers[operand].add(instruction)
+                uses.add((operand, instruction))
                 if instruction not in operand.users:
                     yield instruction, f"the use list of {operand!r} lacks this user; {advice}"
+    if len(uses) == sum(len(value.users) for value in values):
+        return  # Each use is listed, so there is no room for anything else.
     for value in values:
         for user in value.users:
             if user not in values:
                 rule = f"{value!r} is used by the {user.opcode} {user!r} outside this function"
                 yield _place_of(value), f"{rule}; insert that here, or erase it"
-            elif user not in readers[value]:
+            elif (value, user) not in uses:
                 yield user, f"it is on the use list of {value!r}, but does not use it; {advice}"
 
 
@@ -188,11 +189,8 @@ class _Edges:
         return block.successors
 
 
-class _Use(NamedTuple):
-    definition: Instruction
-    user: Instruction
-    block: Block
-    """Where the value is read: for a phi, the predecessor."""
+_Use = tuple[Instruction, Instruction, Block]
+"""A definition, its user, and where the value is read: for a phi, that is the predecessor."""
 
 
 def _reachable_uses(domtree: DominatorTree) -> Iterator[_Use]:
@@ -201,27 +199,27 @@ def _reachable_uses(domtree: DominatorTree) -> Iterator[_Use]:
             if user.opcode == "phi":
                 for value, source in user.incoming:
                     if isinstance(value, Instruction) and source in domtree:
-                        yield _Use(value, user, source)
+                        yield value, user, source
             else:
                 for value in user.operands:
                     if isinstance(value, Instruction):
-                        yield _Use(value, user, block)
+                        yield value, user, block
 
 
 def _check_dominance(domtree: DominatorTree) -> _Problems:
-    is_only_way_in = cache(partial(_is_only_way_in, domtree))
+    is_only_way_in, dominates = cache(partial(_is_only_way_in, domtree)), cache(domtree.dominates)
     for definition, user, block in _reachable_uses(domtree):
         home = definition.block
         if (normal := normal_successor(definition)) is not None:
             is_on_edge = user.is_phi and block is home and user.block is normal
-            is_past_edge = is_only_way_in(home, normal) and domtree.dominates(normal, block)
+            is_past_edge = is_only_way_in(home, normal) and dominates(normal, block)
             if not is_on_edge and not is_past_edge:
                 rule = f"{definition!r} exists only along the edge {home!r} -> {normal!r}"
                 yield user, f"{rule}, which does not dominate this use"
         elif home is block:
             if not user.is_phi and not definition.comes_before(user):
                 yield user, f"{definition!r} is used before it is defined"
-        elif not domtree.dominates(home, block):
+        elif not dominates(home, block):
             rule = f"{definition!r} does not dominate this use"
             yield user, f"{rule}: control can reach {block!r} without passing {home!r}"
 

@@ -4,6 +4,7 @@ Each subcommand is a module with `add_flags(parser)` and `run(options)`, whose d
 help. Only the one that is asked for is imported. This module turns failures into exit statuses.
 """
 
+import atexit
 import gc
 import importlib
 import sys
@@ -34,8 +35,10 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command with `argv`, by default that of the process, and return its exit status."""
-    if argv is None:  # The process is ours, and IR lives long, so look for garbage less often.
+    if argv is None:
+        # The process is ours, and IR lives long. So look for garbage seldom, and not at the end.
         gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        atexit.register(gc.freeze)
     try:
         _dispatch(list(sys.argv[1:] if argv is None else argv))
     except UsageError as error:

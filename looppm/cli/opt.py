@@ -95,7 +95,8 @@ def _add_checking_flags(parser: flags.Parser) -> None:
 def run(options: Namespace) -> None:
     """Read, run and write. The pipeline comes first, so that a typo costs no compilation."""
     pipeline = _pipeline(options)
-    _check_pass_names([*options.print_before, *options.print_after], pipeline)
+    if names := [*options.print_before, *options.print_after]:
+        _check_pass_names(names, pipeline)
     if options.print_pipeline_passes:
         if not options.disable_verify and not formats.is_named_as_graph(options.file):
             pipeline.add_pass(looppm.passes.verify_module)

@@ -78,7 +78,8 @@ class InstructionReader:
     def read(self) -> Instruction | DebugRecord:
         """Read an instruction from its opcode up to its attachments, or a debug record."""
         cursor = self._cursor
-        token = cursor.take()
+        token = cursor.tokens[cursor.position]
+        cursor.position += 1
         if token in self._forms:
             opcode, form = self._forms[token]
             return form(opcode)
@@ -295,10 +296,10 @@ class InstructionReader:
         return [self._scope.read_label() for _ in self._cursor.items("]")]
 
     def _read_alignment(self) -> int | None:
-        cursor = self._cursor
-        if cursor.peek(1) != "align" or not cursor.accept(","):
+        cursor, position = self._cursor, self._cursor.position
+        if cursor.tokens[position + 1] != "align" or cursor.tokens[position] != ",":
             return None
-        cursor.position += 1
+        cursor.position = position + 2
         return cursor.number()
 
     def _read_ordering(self, count: int = 1) -> str:

@@ -8,6 +8,7 @@ rest in order, and never meets an unknown name unless it is a mistake.
 
 from collections.abc import Callable
 from functools import partial
+from itertools import compress, count
 
 from looppm.ir import VOID, Block, Function, GlobalValue, GlobalVariable, Module, PointerType, Type
 from looppm.ir.types import LABEL
@@ -91,7 +92,7 @@ class _ModuleReader:
     def _read_headings(self) -> None:
         tokens = self._cursor.tokens
         types, globals = [], []
-        for position in [index for index, token in enumerate(tokens) if token in _DEFINING_TOKENS]:
+        for position in compress(count(), map(_DEFINING_TOKENS.__contains__, tokens)):
             before, after = tokens[position - 1], tokens[position + 1]
             if tokens[position] != "=":
                 globals.append(position)

@@ -77,9 +77,11 @@ def _differ(what: str, actual: Type, expected: Type | None) -> str | None:
 
 
 def _is_not(what: str, type: Type, kind: type[Type]) -> str | None:
+    if isinstance(type, kind):
+        return None
     names = {IntegerType: "an integer", FloatType: "a floating-point number"}
     names |= {PointerType: "a pointer", VectorType: "a vector"}
-    return None if isinstance(type, kind) else f"{what} must be {names[kind]}, not {type}"
+    return f"{what} must be {names[kind]}, not {type}"
 
 
 def _check_result(instruction: Instruction) -> str | None:
