@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import looppm
 from benchmarks import workloads
 from benchmarks.measure import Row, process_seconds, run
-from benchmarks.rows import saved
 
 _PRODUCT = """
 #include <stdio.h>
-enum { N = 1200 };
+enum { N = 1000 };
 double a[N][N], b[N][N], c[N][N];
 void multiply(int n, double c[n][n], double a[n][n], double b[n][n]) {
   for (int i = 0; i < n; i++)
@@ -40,22 +40,22 @@ int main(void) {
 """
 
 
-def _time_and_output(source: str, pipeline: str) -> tuple[float, str]:
-    module = looppm.llvm.parse(workloads.compiled(source))
+def _built(source: str, pipeline: str, program: Path) -> Path:
+    module, code = looppm.llvm.parse(workloads.compiled(source)), program.with_suffix(".o")
     looppm.run(pipeline, module)
-    with saved(str(module)) as path:
-        code, program = path.with_suffix(".o"), Path(path.parent, "program")
-        run("llc-22", "-O2", "-filetype=obj", "-relocation-model=pic", path, "-o", code)
-        run("clang-22", "-fopenmp", code, "-o", program)
-        return process_seconds(program), run(program).stdout
+    run("llc-22", "-O2", "-filetype=obj", "-relocation-model=pic", "-o", code, input=str(module))
+    run("clang-22", "-fopenmp", code, "-o", program)
+    return program
 
 
 def _row(work: str, source: str, pipeline: str, speedup: float) -> Row:
-    ours, output = _time_and_output(source, pipeline)
-    theirs, expected = _time_and_output(source, "default")
-    if output != expected:
-        raise SystemExit(f"{work} printed {output!r} instead of {expected!r}")
-    return Row(work, ours, "after `default` alone", theirs, 1 / speedup)
+    with TemporaryDirectory() as folder:
+        ours = _built(source, pipeline, Path(folder, "restructured"))
+        theirs = _built(source, "default", Path(folder, "plain"))
+        if run(ours).stdout != run(theirs).stdout:
+            raise SystemExit(f"{work} prints something else than before")
+        after, before = process_seconds([ours], [theirs])
+    return Row(work, after, "after `default` alone", before, 1 / speedup)
 
 
 def restructured_programs() -> Iterator[Row]:

@@ -5,20 +5,27 @@ import os
 import subprocess
 import time
 import tracemalloc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 
-def seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The shortest of several runs. Noise from other programs only ever adds time."""
-    times = []
-    for _ in range(repeats):
-        gc.collect()
-        start = time.perf_counter()
-        result = work()
-        times.append(time.perf_counter() - start)
-        del result  # Freeing it is not part of the work.
-    return min(times)
+def seconds(*works: Callable[[], object], repeats: int = 5) -> list[float]:
+    """The shortest of several runs of each. Noise from other programs only ever adds time.
+
+    They take turns, so that a slow spell of the machine does not fall on one of them alone.
+    """
+    rounds = [[_time(work) for work in works] for _ in range(repeats)]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def _time(work: Callable[[], object]) -> float:
+    gc.collect()
+    start = time.perf_counter()
+    result = work()
+    elapsed = time.perf_counter() - start
+    del result  # Freeing it is not part of the work.
+    return elapsed
 
 
 def run(*command: object, input: str | None = None) -> subprocess.CompletedProcess[str]:
@@ -30,9 +37,9 @@ def run(*command: object, input: str | None = None) -> subprocess.CompletedProce
     )
 
 
-def process_seconds(*command: object, repeats: int = 5) -> float:
-    """The time from starting a program to its end."""
-    return seconds(lambda: run(*command), repeats)
+def process_seconds(*commands: Sequence[object], repeats: int = 5) -> list[float]:
+    """The time from starting each program to its end."""
+    return seconds(*(partial(run, *command) for command in commands), repeats=repeats)
 
 
 def memory(work: Callable[[], object]) -> tuple[int, int]:
@@ -73,14 +80,16 @@ class Row:
     ours: float
     peer: str
     theirs: float
-    target: float
+    target: float | None
     show: Callable[[float], str] = duration
 
     def __str__(self) -> str:
         ratio = self.ours / self.theirs
         peer = f"{self.peer}: {self.show(self.theirs)}"
-        figures = f"{ratio:.3g}", f"{self.target:.3g}", verdict(ratio <= self.target)
-        return table_line(self.work, self.show(self.ours), peer, *figures)
+        target = ("", "")
+        if self.target is not None:
+            target = f"{self.target:.3g}", verdict(ratio <= self.target)
+        return table_line(self.work, self.show(self.ours), peer, f"{ratio:.3g}", *target)
 
 
 HEADING = "| Work | looppm | Peer | Ratio | Target | Met |\n|---|---|---|---|---|---|"

@@ -1,7 +1,7 @@
 """Each function measures one or more rows of the table."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -41,8 +41,9 @@ def instruction_count(module: looppm.ir.Module) -> int:
 
 def reading() -> Iterator[Row]:
     text, count = workloads.stb_image(), 5000
-    ours = seconds(partial(looppm.llvm.parse, text)) / instruction_count(looppm.llvm.parse(text))
-    theirs = seconds(partial(parse_with_xdsl, workloads.xdsl_arithmetic(count)), 3) / count
+    peer = partial(parse_with_xdsl, workloads.xdsl_arithmetic(count))
+    ours, theirs = seconds(partial(looppm.llvm.parse, text), peer, repeats=9)
+    ours, theirs = ours / instruction_count(looppm.llvm.parse(text)), theirs / count
     yield Row("read stb_image, per instruction", ours, "xDSL, its own syntax", theirs, 1 / 12)
 
 
@@ -51,7 +52,7 @@ def whole_process() -> Iterator[Row]:
         copy = "-S", path, "-o", path.with_name("output.ll")
         optimize = *copy, f"-passes={workloads.LOOP_PIPELINE}"
         for work, flags, target in (("read and write", copy, 10), ("optimize", optimize, 20)):
-            ours, theirs = process_seconds(*_LOOPPM_OPT, *flags), process_seconds("opt-22", *flags)
+            ours, theirs = process_seconds([*_LOOPPM_OPT, *flags], ["opt-22", *flags], repeats=7)
             yield Row(f"{work} stb_image, whole process", ours, "opt-22", theirs, target)
         ours, theirs = (
             run(*opt, *optimize, "-debug-pass-manager").stderr.count(
@@ -69,8 +70,8 @@ def find_loops(graph: networkx.DiGraph) -> LoopForest:
 def dominators_and_loops() -> Iterator[Row]:
     for size in (1000, 10_000, 100_000):
         graph = workloads.loops_in_sequence(size)
-        ours = seconds(partial(find_loops, graph))
-        theirs = seconds(partial(networkx.immediate_dominators, graph, 0))
+        peer = partial(networkx.immediate_dominators, graph, 0)
+        ours, theirs = seconds(partial(find_loops, graph), peer)
         yield Row(f"dominators and loops, {size:,} blocks", ours, "networkx, dominators", theirs, 1)
 
 
@@ -78,12 +79,11 @@ def deep_nest() -> Iterator[Row]:
     """Reading the file is left out on both sides."""
     text = workloads.deep_nest(10_000)
     function = looppm.llvm.parse(text).functions["f"]
-    ours = seconds(lambda: LoopForest(DominatorTree(SsaHost(), function)))
+    (ours,) = seconds(lambda: LoopForest(DominatorTree(SsaHost(), function)))
     with saved(text) as path:
-        opt = partial(
-            process_seconds, "opt-22", path, "-disable-output", "-disable-verify", repeats=3
-        )
-        theirs = opt("-passes=require<loops>") - opt("-passes=no-op-module")
+        opt = "opt-22", path, "-disable-output", "-disable-verify", "-passes"
+        both, reading = process_seconds([*opt, "require<loops>"], [*opt, "no-op-module"], repeats=2)
+    theirs = both - reading
     yield Row("dominators and loops, a nest 10,000 deep", ours, "opt-22", theirs, 1 / 5)
 
 
@@ -92,9 +92,9 @@ def no_op_loop_pass() -> Iterator[Row]:
     graph = workloads.loops_in_sequence(4000)
     managers = looppm.AnalysisManagers()
 
-    def run(count: int) -> float:
+    def running(count: int) -> Callable[[], object]:
         pipeline = looppm.parse_pipeline(",".join(["no-op-loop"] * count))
-        return seconds(lambda: looppm.run(pipeline, graph, managers=managers))
+        return partial(looppm.run, pipeline, graph, managers=managers)
 
     def bare(loop: object, analyses: object, standard: object, updater: object) -> None:
         pass
@@ -103,8 +103,8 @@ def no_op_loop_pass() -> Iterator[Row]:
         for _ in range(count):
             bare(graph, graph, graph, graph)
 
-    ours = (run(101) - run(1)) / (100 * len(find_loops(graph)))
-    theirs = seconds(lambda: call_bare(1_000_000)) / 1_000_000
+    many, one, calls = seconds(running(101), running(1), partial(call_bare, 1_000_000), repeats=15)
+    ours, theirs = (many - one) / (100 * len(find_loops(graph))), calls / 1_000_000
     yield Row("a no-op loop pass, no listener", ours, "a bare Python call", theirs, 10)
 
 
@@ -119,11 +119,11 @@ def memory_per_instruction() -> Iterator[Row]:
 
 def importing() -> Iterator[Row]:
     """Starting Python is left out on both sides."""
-    start, ours, theirs = (
-        process_seconds(sys.executable, "-c", code, repeats=15)
-        for code in ("pass", "import looppm", "import networkx")
-    )
-    yield Row("`import looppm`", ours - start, "networkx", theirs - start, 1 / 4)
+    codes = "pass", "import looppm", "from looppm import run", "import networkx"
+    commands = ([sys.executable, "-c", code] for code in codes)
+    start, bare, ready, theirs = process_seconds(*commands, repeats=15)
+    yield Row("`import looppm`", bare - start, "networkx", theirs - start, 1 / 4)
+    yield Row("`from looppm import run`", ready - start, "networkx", theirs - start, None)
 
 
 ALL = [

@@ -17,7 +17,7 @@ HEADING = (
 
 _MANAGERS_ONLY = "function(require<domtree>,require<loops>,loop(no-op-loop,require<no-op-loop>))"
 SHAPES = {
-    "functions": (workloads.many_functions, 100, workloads.LOOP_PIPELINE),
+    "functions": (workloads.many_functions, 50, workloads.LOOP_PIPELINE),
     "loops in one function": (workloads.many_loops, 300, workloads.LOOP_PIPELINE),
     "statements in one block": (workloads.long_block, 300, workloads.LOOP_PIPELINE),
     "cases of one switch": (workloads.wide_switch, 300, workloads.LOOP_PIPELINE),
@@ -56,7 +56,7 @@ def _optimize(text: str, pipeline: str) -> str:
 
 def _peer_seconds(text: str, pipeline: str) -> float:
     with saved(text) as path:
-        return process_seconds("opt-22", "-S", path, f"-passes={pipeline}", repeats=1)
+        return process_seconds(["opt-22", "-S", path, f"-passes={pipeline}"], repeats=1)[0]
 
 
 def measure(name: str, make: Callable[[int], str], smallest: int, pipeline: str) -> Curve:
@@ -64,7 +64,7 @@ def measure(name: str, make: Callable[[int], str], smallest: int, pipeline: str)
     sizes = [smallest, 3 * smallest, 10 * smallest]
     texts = list(map(make, sizes))
     runs = [partial(_optimize, text, pipeline) for text in texts]
-    times = [seconds(each, repeats=2) for each in runs]
+    times = seconds(*runs, repeats=2)
     peer_times = [_peer_seconds(text, pipeline) for text in texts]
     return Curve(name, sizes, times, peer_times, memory(runs[-1])[1] / memory(runs[0])[1])
 
