@@ -176,7 +176,7 @@ class _Planner:
         trips, count = proof.backedge_count + is_rotated, proof.backedge_count + (exit is not None)
         least = _default_min_trips(loop, evolution) if self._min_trips is None else self._min_trips
 
-        is_long, is_safe = RunTimeTests(evolution.algebra), RunTimeTests(evolution.algebra)
+        is_long, is_safe = RunTimeTests(evolution), RunTimeTests(evolution)
         is_long.require(trips - least if least > 1 else count - 1)
         is_long.require(-count + _MOST_TRIPS)
         is_safe.require_all(proof.assumptions)

@@ -27,7 +27,6 @@ from looppm.ir import (
     Builder,
     Instruction,
     IntegerConstant,
-    Poison,
     Value,
     cleanup,
     cloning,
@@ -37,6 +36,7 @@ from looppm.llvm.metadata import only
 from looppm.llvm.openmp.regions import create_parallel, create_teams
 from looppm.llvm.openmp.runtime import INT32, INT64, Construct, Runtime
 from looppm.loops.expander import advance, resize
+from looppm.passes.loop.unroll_chain import forget_final_values
 
 _STATIC_SCHEDULES = {Construct.DISTRIBUTE: 92, Construct.FOR: 34}
 """The runtime's numbers for "one contiguous share each", among teams and among threads."""
@@ -97,7 +97,7 @@ def share_out(loop: SharedLoop, teams: int, threads: int) -> None:
         _resume(loop, starts, builder, serial)
     else:
         edges.redirect_edge(builder.block, serial, loop.exit)
-        _end_debug_values(loop)
+        forget_final_values(loop.blocks)
 
 
 # In the caller
@@ -147,15 +147,6 @@ def _counter_after(iterations: Value, start: Value, step: Value, builder: Builde
         distance = builder.binary("mul", distance, step)
     is_from_zero = isinstance(start, IntegerConstant) and start.value == 0
     return distance if is_from_zero else advance(builder, start, distance)
-
-
-def _end_debug_values(loop: SharedLoop) -> None:
-    """What follows the loop can no longer count on its having run."""
-    instructions = [each for block in loop.blocks for each in block]
-    inside = {record for each in instructions for record in each.debug_records}
-    for value in instructions:
-        for record in [each for each in value.mentions if each not in inside]:
-            record.replace_operand(value, Poison(value.type))
 
 
 # In the region

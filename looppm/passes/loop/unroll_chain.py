@@ -111,7 +111,7 @@ class Chain:
 
 
 def forget_final_values(blocks: Iterable[Block]) -> None:
-    """Keep a debugger from taking one copy's values for those that the loop ended with."""
+    """Keep a debugger from taking the last values of `blocks` for those the loop ended with."""
     instructions = [instruction for block in blocks for instruction in block]
     inside = {record for each in instructions for record in each.debug_records}
     for instruction in instructions:

@@ -132,6 +132,8 @@ def _extended(band: Band, standard: StandardAnalyses) -> Band | str:
             if (guard := _as_guard(block.terminator, inner.loop, band.outermost, standard)) is None:
                 return f"the nest is not perfect: {block!r} branches outside loop {inner.loop.name}"
             guards.append(guard)
+    if freeze := _repeated_freeze(outer.loop, guards):
+        return f"the freeze {freeze!r} is outside loop {inner.loop.name}, and cannot be repeated"
     levels = [*band.levels, inner]
     return obstacle_to_reassociating(levels, standard.domtree) or Band(levels, guards)
 
@@ -149,6 +151,13 @@ def _work_in(block: Block, inner: Loop, standard: StandardAnalyses) -> str | Non
         if not (effects == PURE or is_repeatable or each.opcode in ("phi", "br")):
             return f"the {each.opcode} in {block!r} is outside loop {inner.name}"
     return None
+
+
+def _repeated_freeze(outer: Loop, guards: list[Guard]) -> Instruction | None:
+    """It might choose another value at each point. One that leaves with a guard runs just once."""
+    hoisted = {each for guard in guards for each in guard.computation}
+    staying = (each for block in _blocks_between(outer) for each in block if each not in hoisted)
+    return next((each for each in staying if each.opcode == "freeze"), None)
 
 
 def _as_guard(

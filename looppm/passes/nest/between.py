@@ -18,7 +18,7 @@ from looppm.ir import Builder, Instruction, IntegerConstant, IntegerType, Poison
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.nest.bands import MOST_ACCESSES
 from looppm.passes.nest.neighbors import Neighbors
-from looppm.passes.nest.reductions import accumulating_operation, partial_results
+from looppm.passes.nest.reductions import accumulating_operation, drop_promises, partial_results
 
 _MOVABLE_THOUGH_PINNED = opcodes.LIFETIME_MARKERS | {"phi", "assume"}
 
@@ -154,7 +154,7 @@ def _restart(phi: Instruction, operation: str, loop: Loop) -> None:
     phi.set_value_from(loop.preheader, IntegerConstant(phi.type, identities.get(operation, 0)))
     for each in partial:
         # It is no longer the value that the source had here, and might overflow where that did not.
-        each.flags -= opcodes.POISON_FLAGS
+        drop_promises(each)
         for record in each.mentions:
             record.replace_operand(each, Poison(each.type))
     (exit,) = loop.exit_blocks

@@ -34,7 +34,7 @@ def may_have_fallback(loop: Loop) -> bool:
 
 def tests_for(assumptions: Assumptions, evolution: ScalarEvolution) -> RunTimeTests | None:
     """The tests that justify `assumptions`, unless they cannot be made or could hardly pass."""
-    tests = RunTimeTests(evolution.algebra)
+    tests = RunTimeTests(evolution)
     tests.require_all(assumptions)
     if tests.is_futile or tests.obstacle(_expander(assumptions.loop, evolution)):
         return None

@@ -114,7 +114,10 @@ class Ranges:
         return self._builder.icmp("ne", self._expander.expand(level.trips, COUNTER), 0)
 
     def _hoisted(self, guard: Guard) -> Value:
-        for instruction in guard.computation:
+        # What an earlier guard has hoisted must stay above that guard's test.
+        for instruction in [
+            each for each in guard.computation if each.block is not self._preheader
+        ]:
             instruction.move_before(self._preheader.terminator)
             self._preheader.function.dialect.note_hoisted(instruction, is_speculated=True)
         condition = guard.branch.operands[0]

@@ -18,15 +18,15 @@ from typing import Annotated, NamedTuple
 from looppm.analyses import Loop
 from looppm.analyses.loop_facts import is_invariant
 from looppm.ir import VOID, Block, Builder, Instruction, IntegerConstant, Value, cleanup, edges
-from looppm.ir.opcodes import POISON_FLAGS
 from looppm.loops import synchronize
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes import control_flow
+from looppm.passes.loop.unroll_chain import forget_final_values
 from looppm.passes.nest.bands import Band
 from looppm.passes.nest.counted_loops import CountedLoop
 from looppm.passes.nest.ranges import COUNTER, Range, Ranges
-from looppm.passes.nest.reductions import partial_results
+from looppm.passes.nest.reductions import drop_promises, partial_results
 
 TileSize = Annotated[int, range(1, 1 << 31)]
 
@@ -46,6 +46,7 @@ def rebuild(
     Ask `obstacle_to_counting` first. Whether the new order is legal is for you to know.
     """
     edited = [band.outermost.preheader, *band.outermost.blocks]
+    forget_final_values(band.outermost.blocks)
     if len(band.levels) > 1:
         _drop_promises_about_partial_results(band)
     rebuilder = _Rebuilder(band, Ranges(band, standard.scalar_evolution))
@@ -61,7 +62,7 @@ def _drop_promises_about_partial_results(band: Band) -> None:
     """A sum that never overflowed on the way may do so in another order."""
     for phi in band.levels[0].carried:
         for each in partial_results(phi, band.outermost):
-            each.flags -= POISON_FLAGS
+            drop_promises(each)
 
 
 class _Rebuilder:
@@ -71,6 +72,7 @@ class _Rebuilder:
         self._band, self._ranges, first = band, ranges, band.levels[0]
         self._preheader, self._exit = first.loop.preheader, first.exit
         self._latches = {level: level.loop.latch for level in band.levels}
+        self._heirs: dict[CountedLoop, list[Block]] = {level: [] for level in band.levels}
         self._starts = {phi: first.start_of(phi) for phi in first.carried}
         self._results = _phis_for_results(first)
         self.leftovers = [level.next_of(phi) for level in band.levels for phi in level.steps]
@@ -123,9 +125,18 @@ class _Rebuilder:
         count = self._count_tiles if sweep.tile_size else self._count_iterations
         has_more = count(sweep, above, header, latch)
         edges.replace_terminator(latch, Instruction("br", VOID, [has_more], [header, below]))
-        if sweep.tile_size is None:
-            header.function.dialect.note_rerouted([self._latches[level]], latch)
+        self._inherit(sweep, header, latch)
         return header, latch
+
+    def _inherit(self, sweep: Sweep, header: Block, latch: Block) -> None:
+        """New branches get the old loop's location. Its hints go to the loop over iterations."""
+        dialect, old = header.function.dialect, self._latches[sweep.level].terminator
+        heirs = self._heirs[sweep.level]
+        for block in (header, latch):
+            dialect.note_replaced_terminator(old, block.terminator)
+            heirs.append(block)
+        if sweep.tile_size is None:
+            dialect.note_rerouted([old.block, *heirs[:-1]], latch)
 
     def _count_tiles(self, sweep: Sweep, above: Block, header: Block, latch: Block) -> Value:
         whole, builder = self._ranges.of[sweep.level], Builder(header)

@@ -11,9 +11,7 @@ from collections.abc import Iterable, Iterator
 from functools import reduce
 
 from looppm.analyses.dependence import Assumptions, Extent
-from looppm.analyses.scalar_evolution import Expression
-from looppm.analyses.scalar_evolution.algebra import Algebra, Bounds
-from looppm.analyses.scalar_evolution.atoms import Unknown
+from looppm.analyses.scalar_evolution import Bounds, Expression, ScalarEvolution, Unknown
 from looppm.ir import Builder, Instruction, IntegerType
 from looppm.loops import Expander
 
@@ -28,8 +26,8 @@ _Shape = tuple[object, Expression, Expression]
 class RunTimeTests:
     """Tests that must all pass. Those that are certain to are left out."""
 
-    def __init__(self, algebra: Algebra) -> None:
-        self._algebra = algebra
+    def __init__(self, evolution: ScalarEvolution) -> None:
+        self._algebra = evolution.algebra
         self._tests: dict[_Test, None] = {}
         self._types: dict[Expression, IntegerType | None] = {}
 
