@@ -5,7 +5,7 @@ import pytest
 import looppm
 from looppm import passes, spirv
 from looppm.observe import Checker
-from support.shaders import SHADERS, buffers_after, compiled, validate
+from support.shaders import PREAMBLE, SHADERS, buffers_after, compiled, parse, validate
 
 SHARED = (
     "instsimplify",
@@ -66,3 +66,36 @@ def test_with_debug_information(name, flag):
         check(name, original, after_each_pass(original))
     else:
         check(name, original, {"default": after("default", original)})
+
+
+PRECISE_PRODUCT_USED_AFTER_ITS_LOOP = f"""{PREAMBLE}
+OpDecorate %32 NoContraction
+%1 = OpTypeFloat 32
+%2 = OpTypeBool
+%3 = OpTypeFunction %1 %1
+%10 = OpFunction %1 None %3
+%11 = OpFunctionParameter %1
+%20 = OpLabel
+OpBranch %30
+%30 = OpLabel
+%31 = OpPhi %1 %11 %20 %33 %30
+%32 = OpFMul %1 %31 %31
+%33 = OpFAdd %1 %31 %11
+%34 = OpFOrdLessThan %2 %33 %11
+OpLoopMerge %40 %30 None
+OpBranchConditional %34 %30 %40
+%40 = OpLabel
+OpReturnValue %32
+OpFunctionEnd
+"""
+
+
+def test_an_instruction_that_licm_sinks_keeps_its_decorations():
+    module = parse(PRECISE_PRODUCT_USED_AFTER_ITS_LOOP)
+    looppm.run("licm", module)
+    validate(spirv.write(module), "spv1.3")
+    (function,) = module.functions.values()
+    exit = function.blocks[-1]
+    (product,) = exit.terminator.operands
+    assert (product.opcode, product.block) == ("fmul", exit)
+    assert f"OpDecorate %{product.number} NoContraction" in str(module)
