@@ -233,9 +233,10 @@ class Reader:
         """Whether code that uses `phi` could use `value`, and still be in LCSSA form."""
         if not isinstance(value, Instruction):
             return True
-        is_earlier = value.block is not phi.block and self._domtree.dominates(
-            value.block, phi.block
-        )
+        # An invoke has a result on only one of its edges, however much its block dominates.
+        if value.is_terminator or value.block is phi.block:
+            return False
+        is_earlier = self._domtree.dominates(value.block, phi.block)
         home = self._forest.loop_of(value.block)
         return is_earlier and (home is None or phi.block in home.blocks)
 
