@@ -42,4 +42,9 @@ def _is_finite_back_edge(
     inner = outer.forest.loop_of(target)
     if inner is None or inner.header is not target or source not in inner.blocks:
         return False
-    return must_progress(inner) or evolution.backedge_count(inner).maximum is not None
+    if must_progress(inner):
+        # Printing counts as progress, so a loop that may do that is allowed to go on forever.
+        calls = (each for each in instructions_in(inner) if each.opcode in ("call", "invoke"))
+        if not any(each.effects.writes for each in calls):
+            return True
+    return evolution.backedge_count(inner).maximum is not None
