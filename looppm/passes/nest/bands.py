@@ -148,7 +148,8 @@ def _work_in(block: Block, inner: Loop, standard: StandardAnalyses) -> str | Non
     for each in block:
         effects = each.effects
         is_repeatable = is_before and not effects.is_observable and not effects.is_pinned
-        if not (effects == PURE or is_repeatable or each.opcode in ("phi", "br")):
+        is_total = effects == PURE and each.details is None  # An attribute may forbid poison.
+        if not (is_total or is_repeatable or each.opcode in ("phi", "br")):
             return f"the {each.opcode} in {block!r} is outside loop {inner.name}"
     return None
 
