@@ -67,9 +67,8 @@ class BodyReader:
             start, name = cursor.position, None
             token = tokens[start]
             if token[0] == "%" and len(token) > 1:
-                if tokens[start + 1] != "=":
-                    raise cursor.expected("'='", start + 1)
-                name, cursor.position = token, start + 2
+                name, cursor.position = token, start + 1
+                cursor.expect("=")
             elif token == "}" or token[-1] == ":":
                 raise cursor.error(
                     f"block {block!r} has no terminator; end it with a branch or a return"
@@ -85,17 +84,17 @@ class BodyReader:
             instruction.metadata = self._metadata.read_attachments()
         if records:
             instruction.debug_records = tuple(records)
-        self._define(instruction, name, start)
+        if instruction.type is not VOID and instruction.type is not LABEL:
+            self._scope.define(instruction, name, start)
+        elif name is not None or instruction.type is LABEL:
+            raise cursor.error(_why_no_value(instruction, name), start)
         return block.insert(instruction).opcode
 
-    def _define(self, instruction: Instruction, name: str | None, position: int) -> None:
-        if instruction.type is LABEL:
-            raise self._cursor.error("an instruction cannot yield a label", position)
-        if instruction.type is not VOID:
-            self._scope.define(instruction, name, position)
-        elif name is not None:
-            cause = f"this {instruction.opcode} yields no value; remove '{name} ='"
-            raise self._cursor.error(cause, position)
+
+def _why_no_value(instruction: Instruction, name: str | None) -> str:
+    if instruction.type is LABEL:
+        return "an instruction cannot yield a label"
+    return f"this {instruction.opcode} yields no value; remove '{name} ='"
 
 
 def _is_label(token: str) -> bool:

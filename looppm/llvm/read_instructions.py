@@ -272,7 +272,8 @@ class InstructionReader:
 
     def _accept_comma(self) -> bool:
         """Pass a comma, unless it is the one that starts the attachments."""
-        return self._cursor.peek(1)[0] != "!" and self._cursor.accept(",")
+        cursor = self._cursor
+        return cursor.tokens[cursor.position + 1][0] != "!" and cursor.accept(",")
 
     def _read_operands(self, count: int) -> list[Value]:
         operands = [self._scope.read_typed_value()]
@@ -283,8 +284,9 @@ class InstructionReader:
 
     def _read_pointer_to(self, accessed: Type) -> Value:
         self._cursor.expect(",")
-        pointer = self._scope.read_value(self._types.read())
-        self._types.check_pointee(pointer, accessed)
+        pointer = self._scope.read_value(type := self._types.read())
+        if type is not self._types.opaque_pointer:
+            self._types.check_pointee(pointer, accessed)
         return pointer
 
     def _read_target(self) -> Block:

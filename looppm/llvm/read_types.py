@@ -47,8 +47,8 @@ class TypeReader:
     def __init__(self, cursor: Cursor, module: ModuleDetails) -> None:
         self._cursor = cursor
         self._module = module
-        self._opaque_pointer = PointerType()
-        self._by_token = {**KEYWORD_TYPES, "i1": BOOLEAN, "ptr": self._opaque_pointer}
+        self.opaque_pointer = PointerType()
+        self._by_token = {**KEYWORD_TYPES, "i1": BOOLEAN, "ptr": self.opaque_pointer}
         self._by_parts: dict[Hashable, Type] = {}
         self._heights: dict[int, int] = {}
         self._heights_by_value: dict[int, int] = {}
@@ -118,6 +118,8 @@ class TypeReader:
         cursor.expect("x")
         element = self.read(depth + 1)
         cursor.expect("]" if is_array else ">")
+        if is_array and (known := self._by_parts.get((ArrayType, (count, False), id(element)))):
+            return known  # Arrays are common, and making a type only to look it up is slow.
         type = ArrayType(element, count) if is_array else VectorType(element, count, is_scalable)
         return self._intern(type, (count, is_scalable), element)
 
@@ -147,7 +149,7 @@ class TypeReader:
         """The type of an address of `pointee`, in the manner of this module."""
         if self._module.has_typed_pointers:
             return self._intern(PointerType(space, pointee), space, pointee)
-        return self._intern(PointerType(space), space) if space else self._opaque_pointer
+        return self._intern(PointerType(space), space) if space else self.opaque_pointer
 
     def signature(self, result: Type, parameters: list[Type], is_variadic: bool) -> FunctionType:
         """The type of a function."""

@@ -90,9 +90,9 @@ class Scope:
         token = canonical(token) if token else f"%{self._next_number}"
         if token in self._defined:
             raise self._cursor.error(f"{token} is defined twice; rename one of them", position)
-        if not token[1:].isdigit():
+        if not (digits := token[1:]).isdigit():
             value.name = name_of(token)
-        elif len(token) < 12 and (number := int(token[1:])) >= self._next_number:
+        elif len(digits) < 11 and (number := int(digits)) >= self._next_number:
             value.number, self._next_number = number, number + 1
         else:
             cause = f"unnamed values are numbered in order, and %{self._next_number} is next"

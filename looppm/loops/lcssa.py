@@ -65,13 +65,14 @@ def escaping_uses(
     value: Instruction, standard: StandardAnalyses
 ) -> list[tuple[Instruction, Block]]:
     """The reachable uses of `value` outside its innermost loop, if a phi could carry it there."""
-    home = value.block
-    uses = [use for use in uses_of(value) if use[1] is not home]
-    loop = standard.loops.loop_of(home) if uses else None
+    loop = standard.loops.loop_of(value.block)
     if loop is None:
         return []
+    # A phi in the loop reads in the loop too, so its entries, which may be many, need no search.
     blocks = loop.blocks
-    uses = [use for use in uses if use[1] not in blocks and use[1] in standard.domtree]
+    if all(user.block in blocks for user in value.users):
+        return []
+    uses = [use for use in uses_of(value) if use[1] not in blocks and use[1] in standard.domtree]
     # A use that the value does not reach is a bug, which the verifier must still be able to see.
     uses = [use for use in uses if standard.domtree.dominates(home, use[1])]
     return uses if uses and home.function.dialect.can_be_in_phi(value.type) else []
