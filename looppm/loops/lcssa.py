@@ -65,7 +65,8 @@ def escaping_uses(
     value: Instruction, standard: StandardAnalyses
 ) -> list[tuple[Instruction, Block]]:
     """The reachable uses of `value` outside its innermost loop, if a phi could carry it there."""
-    loop = standard.loops.loop_of(value.block)
+    home = value.block
+    loop = standard.loops.loop_of(home)
     if loop is None:
         return []
     # A phi in the loop reads in the loop too, so its entries, which may be many, need no search.
