@@ -79,8 +79,9 @@ def analyzed(form):
 
     @looppm.function_pass("collect")
     def collect(function, analyses):
-        (nest,) = analyses.get_result(LoopAnalysis, function).top_level
-        found[function.name] = nest, analyses.get_result(DependenceAnalysis, function)
+        nests = analyses.get_result(LoopAnalysis, function).top_level
+        if len(nests) == 1:  # Tiling gives some of them a fallback.
+            found[function.name] = *nests, analyses.get_result(DependenceAnalysis, function)
         return looppm.PreservedAnalyses.all()
 
     pipeline = FORMS.get(form, "mem2reg,loop(loop-tile)")
