@@ -27,6 +27,15 @@ def instructions_in(loop: Loop) -> Iterator[Instruction]:
         yield from block
 
 
+def inner_retreating_edges(loop: Loop) -> Iterator[tuple[Block, Block]]:
+    """The edges that close a cycle inside `loop`. One with several entries is no child loop."""
+    positions = {block: position for position, block in enumerate(loop.blocks)}
+    for source, position in positions.items():
+        for target in source.successors:
+            if 0 < positions.get(target, 0) <= position:
+                yield source, target
+
+
 def is_invariant(value: Value, loop: Loop) -> bool:
     """Whether `value` is defined outside `loop`."""
     return not isinstance(value, Instruction) or value.block not in loop.blocks

@@ -6,6 +6,7 @@ cycle that is no loop, because it has several entries, then either may come firs
 
 from looppm.analyses.dependence.accesses import Access
 from looppm.analyses.loop import Loop
+from looppm.analyses.loop_facts import inner_retreating_edges
 from looppm.ir import Block
 
 
@@ -15,11 +16,8 @@ class ExecutionOrder:
     def __init__(self, loop: Loop) -> None:
         self._loop = loop
         self._positions = {block: position for position, block in enumerate(loop.blocks)}
-        self.is_irreducible = any(
-            self._positions[target] <= position and not self._is_back_edge(source, target)
-            for source, position in self._positions.items()
-            for target in source.successors
-            if target in self._positions
+        self.is_irreducible = not all(
+            self._is_back_edge(*edge) for edge in inner_retreating_edges(loop)
         )
 
     def loops_around(self, one: Block, other: Block) -> tuple[Loop, ...]:

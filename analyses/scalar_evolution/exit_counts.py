@@ -13,6 +13,7 @@ here can overflow; finding machine integers to compute one in is the expander's 
 from typing import NamedTuple
 
 from looppm.analyses.loop import Loop
+from looppm.analyses.loop_facts import inner_retreating_edges
 from looppm.analyses.scalar_evolution.algebra import Algebra, Bounds
 from looppm.analyses.scalar_evolution.atoms import Extension, Extremum, Iteration
 from looppm.analyses.scalar_evolution.conditions import Comparison, Conditions
@@ -130,7 +131,7 @@ class ExitCounter:
     def _until_equal_without_wrapping(self, staying: Comparison) -> ExitCount:
         """A counter that cannot wrap must hit its bound, if nothing else can end the loop."""
         loop = self._loop
-        is_only_way_out = len(loop.exit_edges) == 1 and not _has_inner_cycle(loop)
+        is_only_way_out = len(loop.exit_edges) == 1 and not any(inner_retreating_edges(loop))
         if not is_only_way_out or not _is_whole_test(staying, loop):
             return ExitCount()
         if any(each.effects.may_stop for block in loop.blocks for each in block):
@@ -200,13 +201,3 @@ def _is_within(bound: Expression, narrow: Extension) -> bool:
 
 def _is_whole_test(staying: Comparison, loop: Loop) -> bool:
     return bool(loop.exiting_blocks[0].terminator.operands == (staying.user,))
-
-
-def _has_inner_cycle(loop: Loop) -> bool:
-    """A cycle with several entries is no child loop, but control may stay in it just as well."""
-    positions = {block: position for position, block in enumerate(loop.blocks)}
-    return any(
-        0 < positions.get(target, 0) <= position
-        for block, position in positions.items()
-        for target in block.successors
-    )
