@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import looppm
-from looppm.core import files
+from looppm import files
 from support.commands import NEST, run
 
 

@@ -22,9 +22,9 @@ from looppm.cli.inputs import (
 )
 from looppm.cli.streams import write_output
 from looppm.core.context import Listener
-from looppm.core.files import TooLargeError
+from looppm.files import TooLargeError
+from looppm.formats.table import Source
 from looppm.ir import Module
-from looppm.pipeline.formats import Source
 from looppm.pipeline.plugins import load_plugins
 from looppm.teach.explanation import Explanation, file_writer
 from looppm.teach.narration import wrapped

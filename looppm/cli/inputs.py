@@ -7,9 +7,9 @@ from looppm.analyses.verifier import verify_function
 from looppm.cli import flags
 from looppm.cli.streams import input_name, read_input
 from looppm.core.errors import InputError, VerificationError
+from looppm.formats import table as formats
 from looppm.ir import Module
 from looppm.llvm.clang import driver_for
-from looppm.pipeline import formats
 
 KINDS = "LLVM IR, C, C++, SPIR-V, GLSL, or a CFG as DOT or an edge list"
 

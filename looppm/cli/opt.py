@@ -15,8 +15,8 @@ from looppm.cli.inputs import add_input_flags, read_document, read_source
 from looppm.cli.streams import is_terminal, write_output
 from looppm.core.context import Listener
 from looppm.core.errors import did_you_mean
+from looppm.formats import table as formats
 from looppm.ir import Module
-from looppm.pipeline import formats
 from looppm.pipeline.plugins import load_plugins
 from looppm.pipeline.registry import Registry
 

@@ -6,8 +6,8 @@ from argparse import Namespace
 from looppm.cli import flags
 from looppm.cli.streams import input_name, read_input, write_output
 from looppm.core.errors import InputError
-from looppm.core.files import decode
-from looppm.pipeline.formats import description_of
+from looppm.files import decode
+from looppm.formats.table import description_of
 from looppm.teach.record import Record
 from looppm.testing.scenario_file import replay
 

@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 from typing import BinaryIO, TextIO
 
-from looppm.core import files
+from looppm import files
 
 
 def input_name(path: str) -> str:

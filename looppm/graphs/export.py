@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 from looppm.analyses import DominatorTree, Loop, LoopForest
 from looppm.analyses.orders import known_blocks
 from looppm.core.host import block_name
-from looppm.graphs.names import made_unique, quote, quote_label
+from looppm.formats.cfg import dot
+from looppm.formats.cfg.names import made_unique, quote, quote_label
 from looppm.hosts import GraphHost, default_host_of_function
 
 if TYPE_CHECKING:
@@ -39,12 +40,8 @@ def to_dot(subject: Any, *, host: Any = None, loops: bool = False) -> str:
     if loops and isinstance(subject, DominatorTree | LoopForest):
         raise TypeError("loops=True draws the loops in a CFG; give it the function instead")
     graph = to_networkx(subject, host=host)
-    lines = [f"entry={quote(graph.graph['entry'])};"] if "entry" in graph.graph else []
-    lines += [r'node [shape=box, label="\N"];', *map(_node_statement, graph)]
-    if loops:
-        lines += _clusters(LoopForest(DominatorTree(GraphHost(), graph)))
-    lines += [f"{quote(source)} -> {quote(target)};" for source, target in graph.edges]
-    return f"digraph {quote(graph.name)} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+    clusters = _clusters(LoopForest(DominatorTree(GraphHost(), graph))) if loops else ()
+    return dot.write(graph, clusters)
 
 
 # To networkx
@@ -102,11 +99,6 @@ def _new_graph(host: Any, function: Any, nodes: Iterable[str]) -> Graph:
 
 
 # To DOT
-
-
-def _node_statement(name: str) -> str:
-    is_plain = quote(name) == quote_label(name) == f'"{name}"'
-    return f"{quote(name)};" if is_plain else f"{quote(name)} [label={quote_label(name)}];"
 
 
 def _clusters(forest: LoopForest) -> Iterator[str]:

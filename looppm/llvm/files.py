@@ -6,7 +6,7 @@ from pathlib import Path
 
 from looppm.core.collector import collector_paused
 from looppm.core.errors import InputError
-from looppm.core.files import check_size, decode, read_file
+from looppm.files import check_size, decode, read_file
 from looppm.ir import Module
 from looppm.llvm import bitcode, clang
 from looppm.llvm.read_module import read_module

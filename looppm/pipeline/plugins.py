@@ -15,8 +15,8 @@ from typing import Any
 
 from looppm.core.analysis import is_analysis
 from looppm.core.errors import InputError
-from looppm.core.files import read_file
 from looppm.core.passes import is_declared_pass
+from looppm.files import read_file
 
 ENTRY_POINT_GROUP = "looppm.plugins"
 

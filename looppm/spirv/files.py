@@ -3,7 +3,7 @@
 import re
 
 from looppm.core.errors import InputError
-from looppm.core.files import check_size, with_line_feeds
+from looppm.files import check_size, with_line_feeds
 from looppm.ir import Module
 from looppm.spirv import tools
 from looppm.spirv.dialect import dialect_of

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from looppm.core.errors import InputError
-from looppm.core.files import read_file
+from looppm.files import read_file
 from looppm.spirv.environments import TargetEnvironment, universal
 
 

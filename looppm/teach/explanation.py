@@ -9,7 +9,7 @@ from typing import Any
 from looppm.core.analysis import AnalysisLike
 from looppm.core.context import Listener, checked_listeners
 from looppm.core.errors import InputError, LooppmError
-from looppm.core.files import decode, read_file, write_file
+from looppm.files import decode, read_file, write_file
 from looppm.pipeline.running import run
 from looppm.teach.copying import copy_module, host_of
 from looppm.teach.narration import narrate

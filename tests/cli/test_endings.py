@@ -34,7 +34,7 @@ OUTPUTS = [("opt", "out.ll"), ("explain", "out.json"), ("explain", "out.html")]
     ],
 )
 def test_trouble_with_standard_output_is_at_most_one_line(mocker, command, error, status, message):
-    mocker.patch("looppm.core.files.write_all", side_effect=error)
+    mocker.patch("looppm.files.write_all", side_effect=error)
     assert run(command, *COMMANDS[command], stdin=NEST) == (status, "", message)
 
 
@@ -59,7 +59,7 @@ def break_off_writing(mocker, error):
         stream.write(b"new")
         raise error
 
-    mocker.patch("looppm.core.files.write_all", write_some)
+    mocker.patch("looppm.files.write_all", write_some)
 
 
 def contents(folder):

@@ -76,7 +76,7 @@ def test_a_saved_record_tells_the_same_and_gives_the_same_page(tmp_path):
 
 
 def test_a_record_that_is_too_large_to_read_is_not_called_damaged(monkeypatch):
-    monkeypatch.setattr("looppm.core.files.SIZE_LIMIT", 100)
+    monkeypatch.setattr("looppm.files.SIZE_LIMIT", 100)
     assert "looppm.teach.load" in run("explain", ROOT / "tests/teach/data/version-1.json").stderr
 
 

@@ -7,7 +7,8 @@ import pytest
 
 import looppm
 from looppm.analyses import DominatorTree, LoopForest
-from looppm.graphs import dot, to_dot, to_networkx
+from looppm.formats.cfg import dot
+from looppm.graphs import to_dot, to_networkx
 from looppm.hosts import GraphHost, default_host
 from support.editing import HOSTS, random_nests
 from support.small import graph_of, two_deep, visits

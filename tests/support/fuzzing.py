@@ -18,7 +18,8 @@ from typing import NamedTuple
 import looppm
 from looppm import llvm, spirv
 from looppm.analyses.verifier import verify_function
-from looppm.graphs import dot, edge_list, to_dot
+from looppm.formats.cfg import dot, edge_list
+from looppm.graphs import to_dot
 from looppm.spirv import binary
 from looppm.teach import Explanation
 from looppm.teach.page import render

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 from looppm import llvm
 from looppm.core.errors import InputError
-from looppm.core.files import decode
-from looppm.graphs import dot, edge_list, to_dot
+from looppm.files import decode
+from looppm.formats.cfg import dot, edge_list
 from looppm.llvm.clang import DRIVERS, driver_for
 
 _LLVM_START = re.compile(
@@ -193,7 +193,7 @@ def _read_glsl(source: Source) -> Document:
 
 
 def _read_dot(source: Source) -> Document:
-    return Document(dot.parse(source.text, source.name), to_dot)
+    return Document(dot.parse(source.text, source.name), dot.write)
 
 
 def _read_edge_list(source: Source) -> Document:

@@ -16,7 +16,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from looppm.core.errors import InputError
-from looppm.graphs.export import to_networkx
+from looppm.formats.cfg.names import entry_first
 from looppm.hosts import GraphHost
 
 if TYPE_CHECKING:
@@ -72,12 +72,12 @@ def parse(text: str, filename: str) -> Graph:
 
 def write_arrows(graph: Graph) -> str:
     """A line for each block, starting with the entry."""
-    return GraphHost().print_function(to_networkx(graph))
+    return GraphHost().print_function(entry_first(graph))
 
 
 def write_pairs(graph: Graph) -> str:
     """A line for each edge, starting at the entry, and one for each block that is on no other."""
-    graph, lines = to_networkx(graph), []
+    graph, lines = entry_first(graph), []
     for block, successors in graph.adjacency():
         lines += [f"{block} {successor}\n" for successor in successors]
         if not successors and (block == graph.graph["entry"] or not graph.in_degree(block)):

@@ -4,10 +4,15 @@ Graphviz gives backslashes and `&` a meaning in labels, and renames any node tha
 So a name is escaped in one way as an identifier, which `unquote` undoes, and in another as a label.
 """
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from looppm.hosts.graph import Graph
 
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\0": "\\0"}
 _MEANINGS = {escape: character for character, escape in _ESCAPES.items()} | {"\\%": "%"}
@@ -26,6 +31,14 @@ def made_unique(names: Mapping[Any, str]) -> dict[Any, str]:
         taken.add(name)
         unique[key] = name
     return unique
+
+
+def entry_first(graph: Graph) -> Graph:
+    """A copy of a CFG whose first node is its entry."""
+    copy = type(graph)(**graph.graph)
+    copy.add_nodes_from([graph.graph["entry"], *graph])
+    copy.add_edges_from(graph.edges)
+    return copy
 
 
 def quote(name: str) -> str:

@@ -8,13 +8,13 @@ nested subgraphs. They mean nothing to a CFG, so their braces are matched here, 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from looppm.core.errors import InputError, did_you_mean
-from looppm.core.files import with_line_feeds
-from looppm.graphs import llvm_dot
-from looppm.graphs.names import made_unique, unquote
+from looppm.files import with_line_feeds
+from looppm.formats.cfg import llvm_dot
+from looppm.formats.cfg.names import entry_first, made_unique, quote, quote_label, unquote
 
 if TYPE_CHECKING:
     from looppm.hosts.graph import Graph
@@ -67,6 +67,22 @@ def parse(text: str, filename: str) -> Graph:
         cause = f"the entry '{drawing.entry}' is not a node{hint}"
         raise InputError.at(filename, text, drawing.entry_offset, cause)
     return drawing.as_graph(llvm_dot.function_name(unquote(start["name"] or "")))
+
+
+def write(graph: Graph, clusters: Iterable[str] = ()) -> str:
+    """A graph of names as DOT. The lines of `clusters` go between its nodes and its edges."""
+    lines = []
+    if "entry" in graph.graph:
+        graph = entry_first(graph)
+        lines.append(f"entry={quote(graph.graph['entry'])};")
+    lines += [r'node [shape=box, label="\N"];', *map(_node_statement, graph), *clusters]
+    lines += [f"{quote(source)} -> {quote(target)};" for source, target in graph.edges]
+    return f"digraph {quote(graph.name)} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+
+
+def _node_statement(name: str) -> str:
+    is_plain = quote(name) == quote_label(name) == f'"{name}"'
+    return f"{quote(name)};" if is_plain else f"{quote(name)} [label={quote_label(name)}];"
 
 
 def _check_nesting(text: str, position: int, filename: str) -> None:

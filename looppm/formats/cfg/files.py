@@ -6,8 +6,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from looppm.core.files import decode, read_file
-from looppm.graphs import dot, edge_list
+from looppm.files import decode, read_file
+from looppm.formats.cfg import dot, edge_list
 
 if TYPE_CHECKING:
     from looppm.hosts.graph import Graph

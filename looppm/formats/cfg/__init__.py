@@ -1,0 +1,1 @@
+"""Bare control-flow graphs, as DOT and as edge lists."""
