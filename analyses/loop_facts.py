@@ -1,24 +1,36 @@
-"""Simple questions about a loop on the SSA core, which most loop passes ask."""
+"""Simple questions about a loop on the SSA core, which most loop passes ask, and its hints.
 
-from collections.abc import Iterator, Mapping
+A pass asks `is_disabled` and `is_forced` before it transforms a loop, and afterward calls
+`follow_up` on each loop that results.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 
 from looppm.analyses.loop import Loop
 from looppm.ir import Block, Function, Instruction, Value, opcodes
 
 __all__ = [
     "disable",
+    "follow_up",
     "hints_of",
     "instructions_in",
     "is_disabled",
+    "is_forced",
     "is_free",
     "is_invariant",
     "must_progress",
     "obstacle_to_reshaping",
+    "set_hint",
     "size_of",
     "size_of_block",
+    "source_line",
 ]
 
 _FREE = opcodes.LIFETIME_MARKERS | {"phi", "assume", "freeze"}
+
+_DONE = {"distribute": "isdistributed", "vectorize": "isvectorized"}
+"""The hints by which LLVM recognizes its own output. It knows no `.disable` for these two."""
 
 
 def instructions_in(loop: Loop) -> Iterator[Instruction]:
@@ -56,31 +68,101 @@ def is_free(instruction: Instruction) -> bool:
     return instruction.opcode in _FREE or (instruction.opcode == "br" and not instruction.operands)
 
 
+def source_line(loop: Loop) -> int | None:
+    """The line on which `loop` is written, or else the first that is known in its header."""
+    if not isinstance(loop.function, Function):
+        return None
+    dialect = loop.function.dialect
+    lines = chain(map(dialect.loop_line, loop.latches), map(dialect.source_line, loop.header))
+    return next(filter(None, lines), None)
+
+
 def hints_of(loop: Loop) -> Mapping[str, int]:
     """What the programmer or a pass asked for, such as "unroll.disable" or "unroll.count"."""
+    if not isinstance(loop.function, Function):
+        return {}
     dialect = loop.function.dialect
     return {name: n for latch in loop.latches for name, n in dialect.loop_hints(latch).items()}
 
 
 def is_disabled(loop: Loop, transformation: str) -> bool:
-    """Whether hints forbid a `transformation`, such as "unroll" or "distribute"."""
+    """Whether hints forbid a `transformation`, such as "unroll", "distribute" or "licm"."""
     hints = hints_of(loop)
-    if hints.get(f"{transformation}.disable") or hints.get(f"{transformation}.enable") == 0:
+    if _is_refused(transformation, hints):
         return True
-    requests = (name for name in hints if not name.endswith(".disable") and ".followup" not in name)
-    is_forced = any(name.startswith(f"{transformation}.") for name in requests)
-    return "disable_nonforced" in hints and not is_forced
+    # LLVM does not count licm as optional, since it leaves the loop the same loop.
+    is_optional = transformation != "licm" and not _is_requested(transformation, hints)
+    return is_optional and bool(hints.get("disable_nonforced"))
+
+
+def is_forced(loop: Loop, transformation: str) -> bool:
+    """Whether hints ask for a `transformation`, which is then due even where it does not pay."""
+    hints = hints_of(loop)
+    return _is_requested(transformation, hints) and not _is_refused(transformation, hints)
+
+
+def _is_requested(transformation: str, hints: Mapping[str, int]) -> bool:
+    return any(hints.get(f"{transformation}.{word}", 0) > 0 for word in ("enable", "full", "count"))
+
+
+def _is_refused(transformation: str, hints: Mapping[str, int]) -> bool:
+    if transformation in _DONE and hints.get(_DONE[transformation]):
+        return True
+    disable, enable, count = (
+        hints.get(f"{transformation}.{word}") for word in ("disable", "enable", "count")
+    )
+    return bool(disable) or enable == 0 or count == 1
+
+
+def set_hint(loop: Loop, name: str, number: int = 1) -> None:
+    """Give `loop` a hint. Unlike its `marks`, that outlasts the forest, and copies inherit it.
+
+    A pass keeps its own records under names that start with "looppm.", which no follow-up drops.
+    """
+    _edit_hints(loop, {name: number})
 
 
 def disable(loop: Loop, transformation: str) -> None:
     """Replace the hints for `transformation` with one that forbids it, also in the output."""
-    for latch in loop.latches:
-        loop.function.dialect.disable_transformation(latch, transformation)
+    dropped = [name for name in hints_of(loop) if name.startswith(f"{transformation}.")]
+    _replace_hints(loop, dropped, transformation)
+
+
+def follow_up(loop: Loop, transformation: str, role: str, *, inherits: bool = True) -> None:
+    """Give a result of `transformation`, which still has the original's hints, the ones it is due.
+
+    Those are in the original's `followup_all` and `followup_<role>`, where `role` is "unrolled" or
+    "remainder", for instance. If there are neither, the transformation is disabled, and the loop
+    keeps its other hints; without `inherits`, only those that forbid something.
+    """
+    hints = hints_of(loop)
+    followups = [f"{transformation}.followup_{each}" for each in ("all", role)]
+    replaceable = [name for name in hints if not name.startswith("looppm.")]
+    if any(name in hints for name in followups):
+        _edit_hints(loop, dict.fromkeys(replaceable), followups)
+    elif inherits:
+        disable(loop, transformation)
+    else:
+        own = f"{transformation}."
+        dropped = [n for n in replaceable if n.startswith(own) or not n.endswith(".disable")]
+        _replace_hints(loop, dropped, transformation)
+
+
+def _replace_hints(loop: Loop, dropped: list[str], disabled: str) -> None:
+    _edit_hints(loop, {**dict.fromkeys(dropped), _DONE.get(disabled, f"{disabled}.disable"): 1})
+
+
+def _edit_hints(
+    loop: Loop, changes: Mapping[str, int | None], followups: Sequence[str] = ()
+) -> None:
+    loop.function.dialect.edit_loop_hints(loop.latches, changes, followups)
 
 
 def must_progress(loop: Loop) -> bool:
     """Whether running forever without an observable effect would be undefined behavior."""
-    return loop.function.dialect.must_progress(loop.function) or "mustprogress" in hints_of(loop)
+    dialect = loop.function.dialect
+    promises = (dialect.loop_hints(latch).get("mustprogress") for latch in loop.latches)
+    return dialect.must_progress(loop.function) or all(promises)
 
 
 def obstacle_to_reshaping(loop: Loop) -> str | None:

@@ -174,8 +174,13 @@ class Dialect(ABC):
     def note_widened(self, transfer: Instruction, accesses: list[Instruction]) -> None:  # noqa: B027
         """A new memset or copy starts where `accesses` once did: the writer, then any reader."""
 
-    def disable_transformation(self, latch: Block, transformation: str) -> None:  # noqa: B027
-        """Replace the loop's hints for `transformation`, such as "unroll", by one forbidding it."""
+    def edit_loop_hints(  # noqa: B027
+        self, latches: Sequence[Block], changes: Mapping[str, int | None], followups: Sequence[str]
+    ) -> None:
+        """Set hints of one loop, or drop them with None, and add those that `followups` hold.
+
+        Even if nothing changes, the loop no longer shares its identity with a copy.
+        """
 
     def describe_value(self, declaration: DebugRecord, value: Value) -> DebugRecord | None:
         """A record saying that the variable of `declaration` now equals `value`, if one can."""
@@ -186,6 +191,10 @@ class Dialect(ABC):
     def problems(self, function: Function) -> Iterator[tuple[Instruction, str]]:
         """Each instruction that breaks a rule of this dialect alone, with the rule."""
         return iter(())
+
+    def loop_line(self, latch: Block) -> int | None:
+        """The line of source code on which the loop of `latch` starts, if the IR records that."""
+        return None
 
     def source_line(self, instruction: Instruction) -> int | None:
         """The line of source code that `instruction` came from, if known."""

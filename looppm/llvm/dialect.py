@@ -1,7 +1,7 @@
 """LLVM IR's answers to the questions that passes ask."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -234,9 +234,11 @@ class LLVMDialect(Dialect):
         transfer.metadata = only(accesses[0].metadata, ("!dbg",))
         transfer.details = CallDetails(arguments=tuple(map(_alignment, accesses, (0, 1))))
 
-    def disable_transformation(self, latch: Block, transformation: str) -> None:
-        prefix, table = f"{transformation}.", self._details.metadata
-        loop_hints.replace_hints(latch.terminator, prefix, f"{prefix}disable", table)
+    def edit_loop_hints(
+        self, latches: Sequence[Block], changes: Mapping[str, int | None], followups: Sequence[str]
+    ) -> None:
+        branches = [latch.terminator for latch in latches]
+        loop_hints.edit_hints(branches, changes, followups, self._details.metadata)
 
     def describe_value(self, declaration: DebugRecord, value: Value) -> DebugRecord | None:
         details: RecordDetails = declaration.details
@@ -258,8 +260,13 @@ class LLVMDialect(Dialect):
     def problems(self, function: Function) -> Iterator[tuple[Instruction, str]]:
         return rules.problems(function)
 
+    def loop_line(self, latch: Block) -> int | None:
+        return self._line_of(loop_hints.first_location(latch.terminator, self._details.metadata))
+
     def source_line(self, instruction: Instruction) -> int | None:
-        location = attached(instruction.metadata, "!dbg")
+        return self._line_of(attached(instruction.metadata, "!dbg"))
+
+    def _line_of(self, location: str | None) -> int | None:
         line = location and self._details.metadata.field(location, "line")
         return (int(line) or None) if line and line.isdigit() else None
 

@@ -1,49 +1,73 @@
 """`!llvm.loop`: the requests and promises that hang on the branch of a loop's latch.
 
     br label %header, !llvm.loop !6
-    !6 = distinct !{!6, !7}
-    !7 = !{!"llvm.loop.unroll.count", i32 4}
+    !6 = distinct !{!6, !7, !8, !9}
+    !7 = !DILocation(line: 3, scope: !4)
+    !8 = !{!"llvm.loop.unroll.count", i32 4}
+    !9 = !{!"llvm.loop.unroll.followup_all", !{!"llvm.licm.disable"}}
 
-Copies of a loop share the node, so it is never edited: a changed loop gets a new one.
+`!6` is the loop's *identifier*. It holds where the loop is written, and its hints. A *follow-up*
+holds the hints for a loop that a transformation has yet to make.
+
+A copied branch refers to the same node as its original, so a node is never edited: a loop that is
+new, or whose hints change, gets a new one.
 """
 
 import re
+from collections.abc import Mapping, Sequence
 
 from looppm.ir import Instruction
 from looppm.llvm.metadata import MetadataTable, attached, with_attachment
 
-_MEMBER = re.compile(r"!\{[^{}]*\}|!DILocation\([^()]*\)|!\d+")
-_HINT = re.compile(r'!\{\s*!"llvm\.(?:loop\.)?([^"]*)"\s*(?:,\s*i\d+\s+(-?\d{1,20}|true|false))?')
+_PUNCTUATION = re.compile(r'"[^"]*"|[{}(),]')
+_HINT = re.compile(r'!\{\s*!"([^"]*)"\s*(?:,\s*i\d+\s+(-?\d{1,20}|true|false))?')
+_WITHOUT_A_NUMBER = ("disable", "disable_nonforced", "full", "mustprogress", "unroll.enable")
 
 
 def read_hints(branch: Instruction, table: MetadataTable) -> dict[str, int]:
     """Each hint by its name without `llvm.loop.`. One that has no number counts as 1."""
-    matches = (_HINT.match(table.text(member)) for member in _members(branch, table))
-    return {match[1]: _number(match[2]) for match in matches if match}
+    hints: dict[str, int] = {}
+    for member in _members(branch, table):
+        if hint := _parse(member, table):
+            hints.setdefault(*hint)  # As in LLVM, the first of two with one name counts.
+    return hints
 
 
-def replace_hints(branch: Instruction, prefix: str, name: str, table: MetadataTable) -> None:
-    """Drop the hints that start with `prefix`, and add the hint `name`."""
-    kept = [
-        member
-        for member in _members(branch, table)
-        if not ((match := _HINT.match(table.text(member))) and match[1].startswith(prefix))
-    ]
-    node = add_properties([*kept, table.add(f'!{{!"llvm.loop.{name}"}}')], table)
-    branch.metadata = with_attachment(branch.metadata, "!llvm.loop", node)
+def edit_hints(
+    branches: Sequence[Instruction],
+    changes: Mapping[str, int | None],
+    followups: Sequence[str],
+    table: MetadataTable,
+) -> None:
+    """Give the `branches` of one loop a new identifier. See `Dialect.edit_loop_hints`."""
+    old = [member for branch in branches for member in _members(branch, table)]
+    names = {member: hint[0] for member in old if (hint := _parse(member, table))}
+    members = [member for member in old if names.get(member) not in changes]
+    for followup in followups:
+        if holder := next((member for member in names if names[member] == followup), None):
+            members += _operands(holder, table)[1:]
+    members += [table.add(_spell(name, n)) for name, n in changes.items() if n is not None]
+    node = add_properties(list(dict.fromkeys(members)), table) if members else None
+    for branch in branches:
+        branch.metadata = with_attachment(branch.metadata, "!llvm.loop", node)
+
+
+def first_location(branch: Instruction, table: MetadataTable) -> str | None:
+    """Where the loop starts. A second location would be where it ends."""
+    members = _members(branch, table)
+    return next((each for each in members if "!DILocation(" in table.text(each)), None)
 
 
 def add_properties(members: list[str], table: MetadataTable) -> str:
-    """Define the node of a new loop."""
+    """Define the identifier of a new loop."""
     node = table.add("distinct")
     table.nodes[node] = f"distinct !{{{', '.join([node, *members])}}}"
     return node
 
 
 def members_of(node: str, table: MetadataTable) -> list[str]:
-    """What the node of a loop holds besides itself."""
-    inside = table.text(node).partition("{")[2]
-    return [member for member in _MEMBER.findall(inside) if member != node]
+    """What the identifier of a loop holds besides itself."""
+    return [member for member in _operands(node, table) if member != node]
 
 
 def _members(branch: Instruction, table: MetadataTable) -> list[str]:
@@ -51,6 +75,44 @@ def _members(branch: Instruction, table: MetadataTable) -> list[str]:
     return [] if node is None else members_of(node, table)
 
 
-def _number(text: str | None) -> int:
+def _operands(node: str, table: MetadataTable) -> list[str]:
+    """The text of each operand of a tuple, which may be another node written in place."""
+    text = table.text(node)
+    operands, depth, start = [], 0, 0
+    for mark in _PUNCTUATION.finditer(text):
+        if depth == 1 and mark[0] in (",", "}"):
+            operands.append(text[start : mark.start()].strip())
+        if mark[0] in ("{", "("):
+            depth += 1
+        elif mark[0] in ("}", ")"):
+            depth -= 1
+        if depth == 1 and mark[0] in ("{", ","):
+            start = mark.end()
+    return [each for each in operands if each]
+
+
+def _parse(member: str, table: MetadataTable) -> tuple[str, int] | None:
+    """The name and number of a hint, or None for a location or another compiler's property."""
+    match = _HINT.match(table.text(member).removeprefix("distinct").lstrip())
+    if match is None:
+        return None
+    name = match[1].removeprefix("llvm.").removeprefix("loop.")
     words = {None: 1, "true": 1, "false": 0}
-    return words[text] if text in words else int(str(text))
+    number = words[match[2]] if match[2] in words else int(match[2])
+    return (name, number) if _full_name(name) == match[1] else None
+
+
+def _full_name(name: str) -> str:
+    if name == "licm.disable":
+        return "llvm.licm.disable"
+    return name if name.startswith("looppm.") else f"llvm.loop.{name}"
+
+
+def _spell(name: str, number: int) -> str:
+    if number == 1 and name.endswith(_WITHOUT_A_NUMBER):
+        operand = ""
+    elif name.endswith(".enable"):
+        operand = ", i1 true" if number else ", i1 false"
+    else:
+        operand = f", i32 {number}"
+    return f'!{{!"{_full_name(name)}"{operand}}}'

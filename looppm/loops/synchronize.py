@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from looppm.analyses import Loop
 from looppm.analyses.forest_update import ForestChange
 from looppm.core.host import EdgeSplitting, missing_methods
+from looppm.ir import Function
 from looppm.loops.simplify import simplify_loop
 from looppm.loops.standard import StandardAnalyses
 
@@ -51,6 +52,9 @@ def synchronize(
         standard.host.close_blocks(change.blocks, standard)
     else:
         restore_canonical_form(affected, standard)
+    if isinstance(standard.function, Function):
+        for loop in change.added:  # A copy would otherwise share the identifier of its original.
+            standard.function.dialect.edit_loop_hints(loop.latches, {}, ())
     if updater is not None:
         updater.absorb(change)
     return change

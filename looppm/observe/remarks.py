@@ -9,7 +9,7 @@ Each remark is one line, with the pass, the place, the subject and the message:
 import re
 from typing import Any, TextIO
 
-from looppm.analyses import Loop, LoopNest
+from looppm.analyses import Loop, LoopNest, loop_facts
 from looppm.core import events
 from looppm.core.level import Level
 from looppm.ir import Block, Dialect, Instruction, Value
@@ -71,9 +71,9 @@ def subject_text(remark: events.Remark) -> str:
 
 
 def _source_line(subject: Any, dialect: Dialect) -> int | None:
-    """The line of an instruction, or the first one known in a block or in a loop's header."""
+    """The line of an instruction or a loop, or the first one known in a block."""
     if isinstance(subject, Loop) and not subject.is_deleted:
-        subject = subject.header
+        return loop_facts.source_line(subject)
     if isinstance(subject, Block):
         return next(filter(None, map(dialect.source_line, subject)), None)
     return dialect.source_line(subject) if isinstance(subject, Instruction) else None

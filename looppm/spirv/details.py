@@ -79,6 +79,8 @@ class Metadata(NamedTuple):
 
     location: Location = NOWHERE
     spelling: Spelling | None = None
+    hints: tuple[tuple[str, int], ...] = ()
+    """On the branch of a latch: what passes noted about its loop. It is not written out."""
 
 
 class DebugNote(NamedTuple):

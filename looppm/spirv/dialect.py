@@ -16,7 +16,7 @@ from looppm.spirv.constructs import (
     set_merge,
 )
 from looppm.spirv.declarations import FUNCTION_STORAGE, capability_for
-from looppm.spirv.details import DebugNote, Merge, Metadata, merge_of, metadata_of
+from looppm.spirv.details import DebugNote, Merge, merge_of, metadata_of
 from looppm.spirv.environments import TargetEnvironment
 from looppm.spirv.grammar import number_of
 from looppm.spirv.ids import Ids, out_of_ids
@@ -122,7 +122,20 @@ class SPIRVDialect(ir.Dialect):
     def loop_hints(self, latch: ir.Block) -> Mapping[str, int]:
         merges = [merge_of(each) for each in latch.successors if is_back_edge(latch, each)]
         masks = [int(merge.control[0].value) for merge in merges if merge]
-        return {hint: 1 for hint, bit in _LOOP_HINTS.items() for mask in masks if mask & bit}
+        asked = {hint: 1 for hint, bit in _LOOP_HINTS.items() for mask in masks if mask & bit}
+        return asked | dict(metadata_of(latch.terminator).hints)
+
+    def edit_loop_hints(
+        self,
+        latches: Sequence[ir.Block],
+        changes: Mapping[str, int | None],
+        followups: Sequence[str],
+    ) -> None:
+        for branch in (latch.terminator for latch in latches if changes):
+            metadata = metadata_of(branch)
+            hints = {**dict(metadata.hints), **changes}
+            kept = tuple((name, number) for name, number in hints.items() if number is not None)
+            branch.metadata = metadata._replace(hints=kept)
 
     # Keeping what the dialect knows true while passes edit
 
@@ -137,7 +150,7 @@ class SPIRVDialect(ir.Dialect):
                 self._undecorate(instruction, decoration)
 
     def note_replaced_terminator(self, old: ir.Instruction, new: ir.Instruction) -> None:
-        new.metadata = Metadata(metadata_of(old).location)
+        new.metadata = metadata_of(old)._replace(spelling=None)
         if isinstance(merge := old.details, Merge) and new.details is None:
             is_loop = merge.continue_target is not None
             if new.opcode == "br" if is_loop else new.blocks and new.operands:

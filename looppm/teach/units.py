@@ -3,16 +3,21 @@
 A loop object lives only as long as its forest, and a loop's header changes when it is rotated or
 merged. So a loop that is new to us is matched with the last snapshot of its function: first by its
 header, then by any block that was its own.
+
+A loop is labeled with the line on which it is written, and a copy with the line of its original.
+Where the IR does not record that line, the original is the loop with the same lines at both ends.
 """
 
 import re
 from typing import Any
 
-from looppm.analyses import Loop, LoopForest
+from looppm.analyses import Loop, LoopForest, loop_facts
 from looppm.core.context import Context
 from looppm.core.level import Level
 from looppm.ir import Block
 from looppm.teach.record import Unit
+
+_Ends = tuple[int | None, ...]
 
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 
@@ -37,6 +42,7 @@ class Units:
         self._loops: dict[Loop, int] = {}
         self._headers: dict[int, dict[Any, int]] = {}
         self._owners: dict[int, dict[Any, int]] = {}
+        self._lines: dict[tuple[int, _Ends], int | None] = {}
 
     def of(self, level: Level, unit: Any) -> int:
         """The position of `unit`, which is added if it is new."""
@@ -78,11 +84,22 @@ class Units:
         self._loops |= found
         self._headers[function] = {loop.header: unit for loop, unit in found.items()}
         self._owners[function] = {b: unit for loop, unit in found.items() for b in loop.own_blocks}
+        self._lines |= {
+            (function, _ends(loop)): self.table[unit].line for loop, unit in found.items()
+        }
         return found
 
     def _add_loop(self, loop: Loop, function: int) -> int:
         line = None
-        if not loop.is_deleted and isinstance(header := loop.header, Block):
-            line = next(filter(None, map(header.function.dialect.source_line, header)), None)
+        if not loop.is_deleted:
+            line = self._lines.get((function, _ends(loop))) or loop_facts.source_line(loop)
         self.table.append(Unit(Level.LOOP.value, printable(loop.name), function, line))
         return len(self.table) - 1
+
+
+def _ends(loop: Loop) -> _Ends:
+    """The line where `loop` seems to start, which rotation may change, and those of its latches."""
+    if not isinstance(loop.header, Block):
+        return ()
+    branches = [latch.terminator for latch in loop.latches]
+    return loop_facts.source_line(loop), *map(loop.function.dialect.source_line, branches)

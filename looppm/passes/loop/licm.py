@@ -17,7 +17,7 @@ each in a file beside this one: sinking before it, then promotion and reassociat
 from collections.abc import Sequence
 from typing import Any
 
-from looppm.analyses import Aliasing, Loop
+from looppm.analyses import Aliasing, Loop, loop_facts
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.host import InstructionAccess
 from looppm.core.passes import loop_pass
@@ -46,8 +46,12 @@ def licm(
     It also sinks what is used only after the loop, and keeps memory locations in registers.
     Volatile and atomic accesses stay, and so does what may trap unless it is certain to run.
     Without `allowspeculation`, nothing at all is hoisted unless it is certain to run.
+    A loop with the hint `llvm.licm.disable` is left alone.
     """
     remarks = analyses.remarks
+    if loop_facts.is_disabled(loop, "licm"):
+        remarks.declined(loop, because="a hint forbids it")
+        return PreservedAnalyses.all()
     if loop.preheader is None:
         remarks.declined(loop, because="it has no preheader to hoist into")
         return PreservedAnalyses.all()

@@ -68,6 +68,10 @@ class _Plan:
     tests: unrolling.Tests
     rounds: _Rounds | None = None
 
+    @property
+    def copies(self) -> int:
+        return self.factor if self.rounds is None else self.factor + 1
+
 
 @function_pass("loop-unroll", needs=[SsaCore], class_name="LoopUnrollPass")
 def loop_unroll(
@@ -91,7 +95,8 @@ def loop_unroll(
     allows that where no remainder loop is needed, and `runtime` where one is. A loop with a
     convergent operation never gets a remainder. With `upperbound`, a loop that runs at most 8 times
     is unrolled completely without an exact count. `peeling` and the limit of 50,000 instructions
-    are those of loop-unroll-full. `O1` and `O2` change nothing.
+    are those of loop-unroll-full. `O1` and `O2` change nothing. The loops that result get the
+    hints in `llvm.loop.unroll.followup_*`, or else one that keeps them from being unrolled again.
     """
     if threshold is None:
         threshold = unroll_cost.THRESHOLD * (2 if O3 else 1)
@@ -121,8 +126,14 @@ def _visit(loop: Loop, options: _Options, remarks: Remarks, standard: StandardAn
         return
     remainder = ", with a remainder loop" if plan.rounds else ""
     remarks.applied(loop, f"unrolled {plan.factor} times{remainder}")
+    unroll_cost.share_allowance(loop, plan.copies)
     for result in _unroll(loop, plan, standard):
-        loop_facts.disable(result, "unroll")
+        if result is not loop:
+            loop_facts.follow_up(result, "unroll", "remainder", inherits=False)
+            continue
+        loop_facts.follow_up(loop, "unroll", "unrolled")
+        if estimate := loop_facts.hints_of(loop).get("estimated_trip_count"):
+            loop_facts.set_hint(loop, "estimated_trip_count", estimate // plan.factor)
 
 
 def _unroll(loop: Loop, plan: _Plan, standard: StandardAnalyses) -> list[Loop]:
@@ -169,6 +180,7 @@ def _plan(
         reason = "its trip count is not a constant, and remainder loops are turned off"
     else:
         reason = unrolling.obstacle_to_splitting(loop)
+    reason = reason or unroll_cost.obstacle_to_growing(loop, factor + 1)
     if not reason and (rounds := _rounds(loop, factor, tests, request, standard)):
         return _Plan(factor, tests, rounds)
     if request.count:

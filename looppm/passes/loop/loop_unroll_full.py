@@ -43,7 +43,8 @@ def loop_unroll_full(
     The copies must come to fewer than `threshold` instructions, or up to four times that if much
     of them folds. Hints may forbid or force unrolling, but one loop never grows beyond 50,000
     instructions, where each copy of an inner loop counts for 100 more. Of a loop that stays, it
-    peels up to 7 iterations at the start, or one at the end, if that settles a test or a variable.
+    peels iterations at the start, or one at the end, if that settles a test or a variable: at most
+    7 in all runs together, which `llvm.loop.peeled.count` records.
     """
     remarks, request = analyses.remarks, Request.of(loop)
     if reason := obstacle_to_unrolling_fully(loop, request, threshold, standard):

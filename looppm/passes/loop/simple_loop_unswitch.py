@@ -51,7 +51,7 @@ def simple_loop_unswitch(
     By default it moves only exits that come before any side effect. With `nontrivial` it also makes
     a copy of the loop for each outcome of a test, unless the loop is large, holds a convergent
     operation, has `llvm.loop.unswitch.nontrivial.disable` or is in an `optsize` function. No loop
-    gets more than 16 versions.
+    gets more than 16 versions, however often the pass runs.
     """
     remarks = analyses.remarks
     if reason := obstacle_to_reshaping(loop):

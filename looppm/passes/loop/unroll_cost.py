@@ -4,6 +4,7 @@ There are two limits. The *threshold* is a matter of taste: it is compared with 
 machine code, and a hint overrides it. The *allowance* holds even against hints: it counts every
 instruction that is made, and what a loop does not spend is shared among the copies of its inner
 loops. However these are unrolled in turn, all that descends from one loop stays within the limit.
+A loop's share is kept among its hints, so that it also holds in later runs of the pass.
 """
 
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ HARD_LIMIT = 50_000
 
 # A loop's copy is charged as much as this many instructions, which allows for 500 of them.
 _PRICE_OF_A_LOOP = 100
-_ALLOWANCE = "unroll.allowance="
+_ALLOWANCE = "looppm.unroll.allowance"
 
 # The compare and the branch that only the last copy keeps.
 _OVERHEAD = 2
@@ -128,12 +129,14 @@ def obstacle_to_growing(loop: Loop, copies: int) -> str | None:
 
 
 def share_allowance(loop: Loop, copies: int) -> None:
-    """Divide what `copies` of `loop` leave over among the inner loops. Copies inherit marks."""
-    inner_loops = loop.preorder()[1:]
-    if inner_loops:
-        share = (_allowance(loop) - _price(loop, copies)) // (copies * len(inner_loops))
-        for inner in inner_loops:
-            inner.marks.add(f"{_ALLOWANCE}{share}")
+    """Divide what `copies` of `loop` leave over among the loops that may be unrolled in turn."""
+    # Unless a follow-up takes its place, a hint will keep the loop itself from growing again.
+    has_followup = any(name.startswith("unroll.followup") for name in loop_facts.hints_of(loop))
+    heirs = loop.preorder() if has_followup else loop.preorder()[1:]
+    if heirs:
+        share = max(_allowance(loop) - _price(loop, copies), 0) // (copies * len(heirs))
+        for heir in heirs:
+            loop_facts.set_hint(heir, _ALLOWANCE, min(share, _allowance(heir)))
 
 
 def _price(loop: Loop, copies: int) -> int:
@@ -142,5 +145,4 @@ def _price(loop: Loop, copies: int) -> int:
 
 
 def _allowance(loop: Loop) -> int:
-    marks = (mark for mark in loop.marks if mark.startswith(_ALLOWANCE))
-    return min((int(mark.removeprefix(_ALLOWANCE)) for mark in marks), default=HARD_LIMIT)
+    return min(loop_facts.hints_of(loop).get(_ALLOWANCE, HARD_LIMIT), HARD_LIMIT)

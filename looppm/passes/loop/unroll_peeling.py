@@ -35,7 +35,7 @@ from looppm.passes.loop.unroll_chain import Chain, forget_final_values, tidy
 from looppm.passes.loop.unroll_request import Request
 
 _MOST_PEELED = 7
-_MARK = "peeled"
+_PEELED = "peeled.count"
 
 
 class _Settling(NamedTuple):
@@ -82,17 +82,26 @@ def peel_if_simpler(
     if settling := [each for each in found if each.iterations <= most]:
         count = max(each.iterations for each in settling)
         remarks.applied(loop, f"peeled {count} iteration{'s' * (count > 1)}")
+        _record(loop, count)
         _peel_first(loop, count, settling, standard, updater)
     elif ending := _ending(loop, evolution):
         remarks.applied(loop, "peeled the last iteration")
+        _record(loop, 1)
         _peel_last(loop, ending, standard, updater)
     else:
         return False
-    loop.marks.add(_MARK)
     return True
 
 
 # Rewriting
+
+
+def _record(loop: Loop, count: int) -> None:
+    """Note in the hints of `loop` that `count` more iterations are to run outside it."""
+    hints = loop_facts.hints_of(loop)
+    loop_facts.set_hint(loop, _PEELED, hints.get(_PEELED, 0) + count)
+    if estimate := hints.get("estimated_trip_count"):
+        loop_facts.set_hint(loop, "estimated_trip_count", max(estimate - count, 0))
 
 
 def _peel_first(
@@ -140,11 +149,12 @@ def _peel_last(
 def _most_to_peel(loop: Loop, request: Request, threshold: int, standard: StandardAnalyses) -> int:
     """How many iterations may be peeled. Each is a copy, and one must be left for the loop."""
     is_unwanted = request.is_forbidden or request.is_frugal or request.count
-    if is_unwanted or loop.children or _MARK in loop.marks or not loop.is_simplified:
+    if is_unwanted or loop.children or not loop.is_simplified:
         return 0
     if unrolling.obstacle_to_unrolling(loop, standard) or unrolling.obstacle_to_splitting(loop):
         return 0
-    copies = min(threshold // unroll_cost.machine_size(loop), _MOST_PEELED + 1)
+    left = _MOST_PEELED - max(loop_facts.hints_of(loop).get(_PEELED, 0), 0)
+    copies = min(threshold // unroll_cost.machine_size(loop), left + 1)
     if bound := unrolling.bound_of(loop, unrolling.counted_tests(loop, standard)):
         copies = min(copies, bound.iterations)
     return 0 if unroll_cost.obstacle_to_growing(loop, copies) else copies - 1

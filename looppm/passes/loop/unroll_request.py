@@ -26,11 +26,16 @@ class Request:
         """The request for `loop`. A count in its hints is ignored unless it is positive."""
         hints = loop_facts.hints_of(loop)
         count = max(hints.get("unroll.count", 0), 0) or default_count
+        is_forced = count is not None or loop_facts.is_forced(loop, "unroll")
+        # Unrolling either loop would spoil the nest that another compiler is asked to jam.
+        nest = [loop] if loop.parent is None else [loop, loop.parent]
+        awaits_jam = any(loop_facts.is_forced(each, "unroll_and_jam") for each in nest)
+        is_unwanted = count == 1 or (awaits_jam and not is_forced)
         return cls(
             count=count,
-            is_forbidden=loop_facts.is_disabled(loop, "unroll") or count == 1,
+            is_forbidden=loop_facts.is_disabled(loop, "unroll") or is_unwanted,
             is_full=bool(hints.get("unroll.full")) and count is None,
-            is_forced=bool(count or hints.get("unroll.full") or hints.get("unroll.enable")),
+            is_forced=is_forced,
             is_frugal=bool(loop.function.dialect.size_level(loop.function)),
             allows_remainder=not hints.get("unroll.runtime.disable"),
         )

@@ -9,9 +9,11 @@
 A switch gives up one of its targets at a time. Both versions are visited afterward, so the next
 test gets its turn then.
 
-Invariant: each time a loop is copied, even as part of an outer one, it and its copy get one more
-mark, and a loop with four is never copied again. So no loop has more than 16 versions, however
-many tests its nest holds.
+Invariant: each time a loop is copied, even as part of an outer one, it and its copy count one more
+doubling, and a loop with four is never copied again. The count is among the loop's hints, so no
+loop has more than 16 versions, however many tests its nest holds and however often the pass runs.
+LLVM instead multiplies the cost by the number of sibling loops, which also charges for loops that
+have nothing to do with this one.
 """
 
 from collections import Counter
@@ -38,7 +40,8 @@ from looppm.passes.loop.invariant_tests import (
 
 _MOST_GROWTH = 64
 _MOST_LOOPS_IN_NEST = 32
-_GENERATIONS = tuple(f"unswitched.{number}" for number in range(4))
+_MOST_DOUBLINGS = 4
+_DOUBLINGS = "looppm.unswitch.doublings"
 
 
 class _Candidate(NamedTuple):
@@ -93,7 +96,7 @@ def obstacle_to_unswitching(loop: Loop) -> str | None:
         return "a hint forbids it"
     if len(nest) > _MOST_LOOPS_IN_NEST:
         return f"it would copy more than {_MOST_LOOPS_IN_NEST} loops"
-    if any(_GENERATIONS[-1] in each.marks for each in nest):
+    if max(map(_doublings, nest)) >= _MOST_DOUBLINGS:
         return "it or a loop inside it has been copied often enough"
     if any(each.effects.is_convergent for each in loop_facts.instructions_in(loop)):
         return "it holds a convergent operation, which threads must reach together"
@@ -101,6 +104,10 @@ def obstacle_to_unswitching(loop: Loop) -> str | None:
 
 
 # Cost
+
+
+def _doublings(loop: Loop) -> int:
+    return max(loop_facts.hints_of(loop).get(_DOUBLINGS, 0), 0)
 
 
 def _dominated_sizes(loop: Loop, standard: StandardAnalyses) -> Counter[Block]:
@@ -139,8 +146,8 @@ def _unswitch(
 ) -> None:
     test, target, _ = candidate
     for each in loop.preorder():
-        each.marks.add(next(mark for mark in _GENERATIONS if mark not in each.marks))
-    marks = loop.marks.intersection(_GENERATIONS)
+        loop_facts.set_hint(each, _DOUBLINGS, _doublings(each) + 1)
+    doublings = _doublings(loop)
     split = _add_condition(candidate, loop)
     # Dedicating the exits again will rename targets, so remember this one by its position.
     position = test.blocks.index(target)
@@ -154,7 +161,7 @@ def _unswitch(
     specialize(originals, split.known_in_original, standard)
     # A cycle that had two entries may be a loop now, and it has been copied like the rest.
     for added in updater.sync([*copies, *originals], remove_unreachable=True).added:
-        added.marks.update(marks)
+        loop_facts.set_hint(added, _DOUBLINGS, max(doublings, _doublings(added)))
 
 
 def _add_condition(candidate: _Candidate, loop: Loop) -> _Split:

@@ -11,11 +11,12 @@ Legality: `partitions` keeps together the statements that depend on each other i
 the rest in the order of their dependences. Profit: none is asked for, beyond a limit on growth.
 
 Each part but the last gets a copy of the loop, and every loop is then cut down to its part. Outer
-loops go first, and the new loops are marked with `llvm.loop.distribute.disable`.
+loops go first, and the new loops get their follow-up hints, or else `llvm.loop.isdistributed`.
 """
 
 from looppm.analyses import Loop
-from looppm.analyses.loop_facts import disable, is_free, size_of
+from looppm.analyses.dependence import Dependences
+from looppm.analyses.loop_facts import follow_up, hints_of, is_free, size_of
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
@@ -36,7 +37,8 @@ def loop_distribute(function: Function, analyses: AnalysisManager) -> PreservedA
 
     Computations, loads and branches are repeated in each loop that needs them. A loop is left alone
     if `llvm.loop.distribute.enable` is false, or if it would grow by over 2,000 instructions.
-    Pointers that may overlap are not tested at run time.
+    Pointers that may overlap are not tested at run time. The new loops get the hints in
+    `llvm.loop.distribute.followup_*`.
     """
     return visit_outer_first(function, analyses, _visit)
 
@@ -79,5 +81,14 @@ def _distribute(
     synchronize(standard, slicer.cut(last, {}), remove_unreachable=True)
     for each in (*loops, loop):
         synchronize(standard, control_flow.merge_into_predecessors(list(each.blocks)))
-        disable(each, "distribute")
+        role = "sequential" if _is_sequential(each, standard) else "coincident"
+        follow_up(each, "distribute", role)
     return [*loops, loop]
+
+
+def _is_sequential(loop: Loop, standard: StandardAnalyses) -> bool:
+    """Whether `loop` carries a dependence. That is only worked out if a follow-up depends on it."""
+    if not any(name.startswith("distribute.followup") for name in hints_of(loop)):
+        return False
+    dependences = Dependences(standard.scalar_evolution, standard.aliasing).in_loop(loop)
+    return any(each.is_carried_by(loop) for each in dependences)

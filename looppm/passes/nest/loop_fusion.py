@@ -35,7 +35,7 @@ from looppm.passes.nest.counted_loops import CountedLoop, as_counted
 from looppm.passes.nest.neighbors import Neighbors, merge_guards, neighbors_of
 from looppm.passes.nest.splicing import obstacle_to_splicing, visit_outer_first
 
-_HINTS_THAT_MAY_DIFFER = ("mustprogress", "distribute.disable")
+_HINTS_THAT_MAY_DIFFER = ("mustprogress", "distribute.disable", "isdistributed", "peeled.count")
 _ALONE = "no other loop is beside it"
 
 
@@ -95,7 +95,10 @@ def _obstacle_in_hints(first: Loop, second: Loop) -> str | None:
     for name in (*one, *other):
         if name == "parallel_accesses":
             return "a loop is declared parallel, which may not be true of the two together"
-        if one.get(name) != other.get(name) and name not in _HINTS_THAT_MAY_DIFFER:
+        if ".followup" in name:
+            return f"a loop has the hint {name}, which is about that loop alone"
+        may_differ = name in _HINTS_THAT_MAY_DIFFER or name.startswith("looppm.")
+        if one.get(name) != other.get(name) and not may_differ:
             return f"it and loop {second.name} differ in the hint {name}"
     return None
 

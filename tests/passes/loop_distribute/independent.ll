@@ -8,7 +8,7 @@
 ; CHECK:      {{^}}loop:
 ; CHECK-NOT:  store i32 1
 ; CHECK:      store i32 2
-; CHECK:      llvm.loop.distribute.disable
+; CHECK:      llvm.loop.isdistributed
 define void @f(ptr noalias %a, ptr noalias %b, i64 %n) {
 entry:
   br label %loop

@@ -6,8 +6,8 @@
 ; CHECK-NEXT:  call void @use(i32 %next), !dbg !7
 ; CHECK:       #dbg_value(i32 %i.epil, !5,
 ; CHECK-NEXT:  call void @use(i32 %i.epil), !dbg !7
-; CHECK:       !9 = !{!"llvm.loop.unroll.disable"}
-; CHECK-NEXT:  distinct !{!10, !DILocation(line: 2, scope: !3), !9}
+; CHECK:       [[DISABLE:![0-9]+]] = !{!"llvm.loop.unroll.disable"}
+; CHECK-NEXT:  distinct !{!{{[0-9]+}}, !DILocation(line: 2, scope: !3), [[DISABLE]]}
 declare void @use(i32)
 define void @f(i32 %n) !dbg !3 {
 entry:
