@@ -2,10 +2,10 @@
 
 from looppm import ir
 from looppm.analyses.verifier import verify_function
-from looppm.checker.fingerprint import Fingerprint
 from looppm.core import events
 from looppm.core.errors import VerificationError
 from looppm.core.level import Level
+from looppm.pipeline.fingerprint import Fingerprint
 
 
 class FormInspector:

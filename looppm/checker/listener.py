@@ -20,7 +20,6 @@ from looppm.analyses.comparison import first_difference
 from looppm.checker import blame, scope
 from looppm.checker.advice import Adviser
 from looppm.checker.blame import Edit, Evidence
-from looppm.checker.fingerprint import Fingerprint
 from looppm.checker.form import FormInspector
 from looppm.checker.loops import LoopLedger
 from looppm.checker.results import ResultAuditor, claimed, entries_of, entry_for
@@ -30,6 +29,7 @@ from looppm.core.cache import Entry
 from looppm.core.level import Level
 from looppm.core.passes import DefinedPass
 from looppm.core.preserved import ALL_AT_LEVEL
+from looppm.pipeline.fingerprint import Fingerprint
 
 _Fingerprints = dict[int, Fingerprint]
 _Unit = tuple[AnalysisManager, Any]

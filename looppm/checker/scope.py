@@ -4,13 +4,13 @@ from typing import Any
 
 from looppm.analyses import Loop
 from looppm.analyses.orders import depth_first_search
-from looppm.checker.fingerprint import Fingerprint, Step
 from looppm.core import events
 from looppm.core.errors import VerificationError
 from looppm.core.host import block_name
 from looppm.core.level import Level
 from looppm.core.preserved import AnalysisSet
 from looppm.core.proxies import FunctionProxy
+from looppm.pipeline.fingerprint import Fingerprint, Step
 
 Change = tuple[Fingerprint, Fingerprint]
 """A function before and after."""

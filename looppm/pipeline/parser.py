@@ -30,6 +30,7 @@ from looppm.core.pass_manager import (
 from looppm.core.passes import DefinedPass, Pass
 from looppm.loops.manager import FunctionToLoopPassAdaptor, LoopPassManager
 from looppm.pipeline.default import default_text
+from looppm.pipeline.net_change import NetChangeManager
 from looppm.pipeline.registry import GROUPS, Registry
 from looppm.pipeline.syntax import Item, parse_items
 
@@ -225,7 +226,7 @@ def _default_pipeline(item: Item) -> Pass:
     for pass_ in manager.walk():
         pass_.is_dispensable = True
         pass_.passes = [copy.copy(inner) for inner in pass_.passes]
-    return manager
+    return NetChangeManager(*manager.passes)
 
 
 def _inward_from(level: Level) -> list[Level]:

@@ -15,9 +15,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from looppm import ir
-from looppm.checker.fingerprint import Fingerprint
 from looppm.core import events
 from looppm.core.passes import Pass
+from looppm.pipeline.fingerprint import Fingerprint
 from looppm.teach.orders import Order
 
 

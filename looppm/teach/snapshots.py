@@ -9,10 +9,10 @@ from typing import Any
 
 from looppm import ir
 from looppm.analyses import DominatorTree, LoopAnalysis, LoopForest
-from looppm.checker.fingerprint import Fingerprint
 from looppm.core.context import Context
 from looppm.core.host import InstructionAccess, block_name, missing_methods
 from looppm.core.level import Level
+from looppm.pipeline.fingerprint import Fingerprint
 from looppm.teach.record import BlockState, Change, LoopState, Snapshot
 from looppm.teach.units import Units, printable
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from looppm import ir
 from looppm.analyses import reverse_postorder
-from looppm.checker.fingerprint import Fingerprint
 from looppm.core import events
 from looppm.core.context import Listener
 from looppm.core.errors import InputError
 from looppm.core.host import block_name
+from looppm.pipeline.fingerprint import Fingerprint
 from looppm.pipeline.running import require_host, run
 from looppm.teach import costs, runner
 from looppm.teach.copying import copy_module
