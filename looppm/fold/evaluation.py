@@ -161,7 +161,7 @@ def _float_comparison(
 def _negation(subject: Subject, type: Type, operands: Sequence[Value]) -> Constant | None:
     if not isinstance(operands[0], FloatConstant) or not floats.is_supported(type):
         return None
-    return FloatConstant(type, operands[0].bits ^ 1 << (type.width - 1))
+    return FloatConstant(type, bits=operands[0].bits ^ 1 << (type.width - 1))
 
 
 def _to_float(subject: Subject, type: Type, operands: Sequence[Value]) -> Constant | None:
@@ -169,7 +169,7 @@ def _to_float(subject: Subject, type: Type, operands: Sequence[Value]) -> Consta
     if not isinstance(integer, IntegerConstant) or not floats.is_supported(type):
         return None
     is_signed = subject.opcode == "sitofp"
-    return floats.from_integer(type, integer.signed if is_signed else integer.value)
+    return floats.from_number(type, integer.signed if is_signed else integer.value)
 
 
 def _to_integer(subject: Subject, type: IntegerType, operands: Sequence[Value]) -> Constant | None:
@@ -210,9 +210,10 @@ def _bitcast(subject: Subject) -> Constant | None:
         return zero_of(type)
     lanes = members_of(source) if isinstance(source.type, VectorType) else [source]
     count = member_count(type) if isinstance(type, VectorType) else 1
-    if not lanes or not count or (function is None and len(lanes) != count):
+    is_big_endian = None if function is None else function.dialect.layout.is_big_endian
+    if not lanes or not count or (is_big_endian is None and len(lanes) != count):
         return None
-    order = -1 if function is not None and function.dialect.layout.is_big_endian else 1
+    order = -1 if is_big_endian else 1
     bits, scalar = _joined_bits(lanes[::order]), type.scalar
     if bits is None or not (isinstance(scalar, IntegerType) or floats.is_supported(scalar)):
         return None
@@ -235,7 +236,9 @@ def _joined_bits(lanes: Sequence[Value]) -> int | None:
 
 def _from_bits(type: IntegerType | FloatType, bits: int) -> Constant:
     bits &= (1 << type.width) - 1
-    return FloatConstant(type, bits) if isinstance(type, FloatType) else IntegerConstant(type, bits)
+    if isinstance(type, FloatType):
+        return FloatConstant(type, bits=bits)
+    return IntegerConstant(type, bits)
 
 
 def _frozen(subject: Subject) -> Value | None:

@@ -3,66 +3,33 @@
 Python computes in double precision, and the result is then rounded to its own format. Rounding
 twice gives the same as rounding once for +, -, *, / and the square root, because a double has over
 twice the digits of a float (Figueroa, "When is double rounding innocuous?", 1995). It does not
-for a wide integer, so `from_integer` takes care. Every NaN result is the usual quiet one.
+for a wide integer, which is therefore rounded directly. Every NaN result is the usual quiet one.
 """
 
 import math
 import operator
-import struct
 from collections.abc import Callable
-from typing import NamedTuple, TypeGuard
+from typing import TypeGuard
 
 from looppm.ir import FloatConstant, FloatType, Type
 from looppm.ir.constants import FLOAT_CODES
-
-
-class _Format(NamedTuple):
-    digits: int
-    largest_exponent: int
-
-
-_FORMATS = {
-    "half": _Format(11, 15),
-    "float": _Format(24, 127),
-    "double": _Format(53, 1023),
-}
+from looppm.ir.float_formats import FRACTION_WIDTHS, nearest_bits
 
 
 def is_supported(type: Type) -> TypeGuard[FloatType]:
     """Whether `type` is a format that this module computes in."""
-    return isinstance(type, FloatType) and type.name in _FORMATS
+    return isinstance(type, FloatType) and type.name in FLOAT_CODES
 
 
 def from_number(type: FloatType, number: float) -> FloatConstant:
-    """The constant nearest to `number`, with ties going to the even one."""
-    digits, largest_exponent = _FORMATS[type.name]
-    if math.isnan(number):
-        number = math.nan
-    elif abs(number) >= _overflow_threshold(digits, largest_exponent):
-        number = math.copysign(math.inf, number)
-    return FloatConstant(type, int.from_bytes(struct.pack(FLOAT_CODES[type.name], number)))
-
-
-def from_integer(type: FloatType, integer: int) -> FloatConstant:
-    """The constant nearest to `integer`, rounded once."""
-    digits, largest_exponent = _FORMATS[type.name]
-    if abs(integer) >= _overflow_threshold(digits, largest_exponent):
-        return from_number(type, math.inf if integer > 0 else -math.inf)
-    step = 1 << max(0, integer.bit_length() - digits)
-    steps, rest = divmod(integer, step)
-    rounds_up = 2 * rest > step or (2 * rest == step and steps % 2 == 1)
-    return from_number(type, float((steps + rounds_up) * step))
-
-
-def _overflow_threshold(digits: int, largest_exponent: int) -> int:
-    """Halfway between the largest finite number and the next power of two."""
-    return (2 << largest_exponent) - (1 << (largest_exponent - digits))
+    """The constant nearest to `number`, rounded once, with ties going to the even one."""
+    return FloatConstant(type, bits=nearest_bits(type, number))
 
 
 def is_subnormal(constant: FloatConstant) -> bool:
     """Whether `constant` is so close to zero that some machines take it for zero."""
     magnitude = constant.bits & ((1 << (constant.type.width - 1)) - 1)
-    return 0 < magnitude < 1 << (_FORMATS[constant.type.name].digits - 1)
+    return 0 < magnitude < 1 << FRACTION_WIDTHS[constant.type.name]
 
 
 def compare(predicate: str, a: float, b: float) -> bool:

@@ -12,6 +12,7 @@ from looppm.ir import (
     IntegerConstant,
     NamedStructType,
     NullConstant,
+    OpaqueType,
     Poison,
     StructType,
     Type,
@@ -42,7 +43,10 @@ def member_of(value: Value, index: int) -> Constant | None:
     type = member_type(value.type, index)
     if type is None or not isinstance(value, NullConstant | Undef | Poison):
         return None
-    return zero_of(type) if isinstance(value, NullConstant) else value.__class__(type)
+    if not isinstance(value, NullConstant):
+        return value.__class__(type)
+    # A type may have no zero of its own, though a structure that holds it has.
+    return None if isinstance(type, OpaqueType) else zero_of(type)
 
 
 def members_of(value: Value) -> Sequence[Constant] | None:

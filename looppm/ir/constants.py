@@ -7,10 +7,13 @@ constants too, because their addresses are, but each is equal only to itself.
 from __future__ import annotations
 
 import struct
+import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
+from looppm.ir.float_formats import FRACTION_WIDTHS, nearest_bits
 from looppm.ir.types import FloatType, IntegerType, Type
 from looppm.ir.values import Value
 
@@ -47,12 +50,28 @@ class IntegerConstant(Constant):
         return str(bool(self.value)).lower() if self.type.width == 1 else str(self.signed)
 
 
-@dataclass(slots=True, unsafe_hash=True)
+@dataclass(slots=True, unsafe_hash=True, init=False)
 class FloatConstant(Constant):
-    """A floating-point number, kept as bits so that the sign of zero and NaN payloads survive."""
+    """The floating-point number nearest to a `value` such as `2.0`, or the one with these `bits`.
+
+    It is kept as bits, so that the sign of zero and NaN payloads survive.
+    """
 
     type: FloatType
     bits: int
+
+    def __init__(self, type: FloatType, value: float | None = None, *, bits: int | None = None):
+        if not isinstance(type, FloatType):
+            raise TypeError("the type comes first, as in FloatConstant(FloatType('half', 16), 1.5)")
+        self.type = type
+        if value is None and bits is not None:
+            self.bits = bits
+        elif value is None or bits is not None:
+            raise TypeError("a FloatConstant takes either a value, such as 1.5, or `bits=`")
+        elif isinstance(value, Integral):
+            self.bits = _unlabeled_bits(type, int(value))
+        else:
+            self.bits = nearest_bits(type, float(value))
 
     @property
     def value(self) -> float:
@@ -62,6 +81,18 @@ class FloatConstant(Constant):
                 f"only a half, float or double has a value; use the bits of a {self.type.name}"
             )
         return float(struct.unpack(code, self.bits.to_bytes(self.type.width // 8))[0])
+
+
+def _unlabeled_bits(type: FloatType, integer: int) -> int:
+    """An integer in the place of a value counts as bits only if it looks like bits."""
+    if integer == 0:
+        return 0
+    advice = f"write {integer}.0 for the number, or bits={integer:#x} for the bits of a {type}"
+    least_normal = 1 << FRACTION_WIDTHS.get(type.name, 0)
+    if not least_normal <= integer < 1 << type.width:
+        raise TypeError(f"the integer {integer} is ambiguous in a FloatConstant; {advice}")
+    warnings.warn(f"FloatConstant takes this integer for bits; {advice}", FutureWarning, 3)
+    return integer
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -152,4 +183,4 @@ def zero_of(type: Type) -> Constant:
     """The constant of `type` whose bits are all zero."""
     if isinstance(type, IntegerType):
         return IntegerConstant(type, 0)
-    return FloatConstant(type, 0) if isinstance(type, FloatType) else NullConstant(type)
+    return FloatConstant(type, bits=0) if isinstance(type, FloatType) else NullConstant(type)

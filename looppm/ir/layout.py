@@ -22,7 +22,7 @@ class Offset(NamedTuple):
 class DataLayout:
     """Sizes and offsets in bytes, reached as `dialect.layout`. None means unknown."""
 
-    is_big_endian = False
+    is_big_endian: bool | None = False
     """Whether the most significant byte of a number has the lowest address."""
 
     def stored_size(self, type: Type) -> int | None:
@@ -67,7 +67,8 @@ class DataLayout:
             if type is None or not isinstance(index.type, IntegerType):
                 return None
             if isinstance(type, ArrayType):
-                if (stride := self.allocated_size(type.element)) is None:
+                is_zero = isinstance(index, IntegerConstant) and index.value == 0
+                if (stride := 0 if is_zero else self.allocated_size(type.element)) is None:
                     return None
                 if isinstance(index, IntegerConstant):
                     constant += index.signed * stride

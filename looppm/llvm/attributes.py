@@ -12,7 +12,7 @@ from looppm.llvm.details import Attributes, ModuleDetails
 from looppm.llvm.lexer import Cursor
 from looppm.llvm.read_types import INTEGER_TYPE
 
-_ATTRIBUTE = re.compile(r'(?!i\d+$|[us]0x)[a-z]\w*|"[^"]*"|#\d+')
+_ATTRIBUTE = re.compile(r'(?![ib]\d+$|[usf]0x)[a-z]\w*|"[^"]*"|#\d+')
 _TYPE_WORDS = frozenset({*syntax.KEYWORD_TYPES, "ptr"})
 _RESERVED = (_TYPE_WORDS | syntax.INSTRUCTIONS | syntax.TAIL_MARKERS | syntax.CONSTANT_WORDS) | (
     {"define", "declare", "attributes", "target", "source_filename", "module", "to"}

@@ -25,7 +25,7 @@ def driver_for(path: str | Path) -> str | None:
 def compile_to_ir(source: Path, flags: Iterable[str] = ()) -> bytes:
     """The IR of a C or C++ file. `flags` come last, so they override the usual ones."""
     driver = DRIVERS[source.suffix.lower()]
-    compiler = find_newest(driver)
+    compiler = find_compiler(driver)
     if compiler is None:
         raise InputError(
             f"{source}: reading C or C++ needs {driver}, and there is none on PATH; "
@@ -43,8 +43,11 @@ def compile_to_ir(source: Path, flags: Iterable[str] = ()) -> bytes:
     return process.stdout
 
 
-def find_newest(driver: str) -> str | None:
-    """The path of the newest `driver` on PATH, whether or not its name ends in a version."""
+def find_compiler(driver: str) -> str | None:
+    """The path of LLVM 22's `driver` on PATH, or else of the newest, with or without a version.
+
+    A later one may write attributes that LLVM 22, which runs modules for looppm, cannot read.
+    """
     versions: dict[str, int] = {}
     for folder in os.get_exec_path():
         for candidate in sorted(Path(folder).glob(f"{driver}-[0-9]*")):
@@ -53,7 +56,7 @@ def find_newest(driver: str) -> str | None:
                 versions[str(candidate.absolute())] = int(match[1])
     if plain := shutil.which(driver):
         versions = {plain: _version_of(plain) if versions else 0} | versions
-    return max(versions, key=versions.__getitem__, default=None)
+    return max(versions, key=lambda path: (versions[path] == 22, versions[path]), default=None)
 
 
 def _version_of(compiler: str) -> int:

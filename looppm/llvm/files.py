@@ -24,7 +24,7 @@ def parse(text: str, filename: str = "<string>") -> Module:
 
 
 def read(path: str | os.PathLike[str], *, clang_flags: Iterable[str] = ()) -> Module:
-    """Read LLVM IR as text or bitcode, or compile C or C++ with the newest clang on PATH."""
+    """Read LLVM IR as text or bitcode, or compile C or C++ with a clang on PATH."""
     if isinstance(clang_flags, str):
         raise TypeError(f"clang_flags is a list of words; write {clang_flags.split()}")
     path = Path(path)

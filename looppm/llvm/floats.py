@@ -1,41 +1,83 @@
 """Floating-point literals, to bits and back.
 
-A decimal literal, and a hexadecimal one without a letter after its `0x`, is a `double` whatever
-its type, and must fit that type exactly. The other formats have a letter each and give their own
-bits. NaNs are converted by shifting, since the processor would change their payloads.
+    1.5  0x1.8p0                      rounded to the type
+    +inf  -qnan  +nan(0x1)  +snan(0x1)
+    f0x3FC00000                       the bits of the type
+    0x3FF8000000000000                the bits of a `double`, which must fit the type exactly
+    0xH3E00                           the bits of the format that the letter names
+
+LLVM 22 and earlier know only the last two, and decimals that fit exactly. So only those are
+written, and every version reads them. NaNs are converted by shifting, since the processor would
+change their payloads.
 """
 
 import math
 import re
 import struct
+from decimal import Decimal
+from fractions import Fraction
 
-from looppm.ir import FloatType
+from looppm.ir import FloatType, float_formats
 
 _LETTERS = {"half": "H", "bfloat": "R", "x86_fp80": "K", "fp128": "L", "ppc_fp128": "M"}
-_FRACTION_WIDTHS = {"half": 10, "bfloat": 7, "float": 23}
 _DECIMAL = re.compile(r"[-+]?\d+\.\d*([eE][-+]?\d+)?")
-_HEXADECIMAL = re.compile(r"0x([HRKLM]?)([0-9a-fA-F]+)")
+_HEXADECIMAL_FRACTION = re.compile(r"0x([0-9a-fA-F]+)\.([0-9a-fA-F]*)[pP]([-+]?\d{1,5})")
+_NAN = re.compile(r"[-+](s?)nan\(0x([0-9a-fA-F]+)\)")
+_HEXADECIMAL = re.compile(r"(f0x|0x[HRKLM]?)([0-9a-fA-F]+)")
 _WORD = (1 << 64) - 1
 
 
 def bits_of(literal: str, type: FloatType) -> int | None:
     """The bits that `literal` stands for, or None if it is no value of `type`."""
+    if match := _HEXADECIMAL.fullmatch(literal):
+        return _stated_bits(match[1], match[2], type)
     if _DECIMAL.fullmatch(literal):
-        return _narrow(_double_bits(float(literal)), type)
-    match = _HEXADECIMAL.fullmatch(literal)
-    if match is None:
-        return None
-    letter, digits = match.groups()
+        exact = _narrow(_double_bits(float(literal)), type)
+        if exact is not None:
+            return exact
+    bits = _unsigned_bits(literal, type)
+    return float_formats.negated(type, bits) if bits is not None and literal[0] == "-" else bits
+
+
+def _stated_bits(prefix: str, digits: str, type: FloatType) -> int | None:
     bits = int(digits, 16)
-    if not letter:
+    if prefix == "f0x":
+        return bits if 4 * len(digits) == type.width else None
+    if prefix == "0x":
         return _narrow(bits, type) if bits <= _WORD else None
-    if letter != _LETTERS.get(type.name) or bits >> type.width:
+    if prefix[-1] != _LETTERS.get(type.name) or bits >> type.width:
         return None
     return _swap_words(bits) if type.width == 128 and len(digits) > 16 else bits
 
 
+def _unsigned_bits(literal: str, type: FloatType) -> int | None:
+    """The bits of `literal` without its sign. A number must neither overflow nor vanish."""
+    infinity = float_formats.infinity_bits(type)
+    if literal in ("+inf", "-inf"):
+        return infinity
+    if literal in ("+qnan", "-qnan"):
+        return float_formats.nan_bits(type)
+    if match := _NAN.fullmatch(literal):
+        return float_formats.nan_bits(type, int(match[2], 16), is_quiet=not match[1])
+    magnitude = _magnitude(literal.lstrip("+-"))
+    if magnitude is None:
+        return None
+    bits = float_formats.rounded(type, magnitude)
+    return None if magnitude and bits in (0, infinity) else bits
+
+
+def _magnitude(literal: str) -> Fraction | None:
+    if match := _HEXADECIMAL_FRACTION.fullmatch(literal):
+        whole, fraction, exponent = match.groups()
+        return int(whole + fraction, 16) * Fraction(2) ** (int(exponent) - 4 * len(fraction))
+    # No format reaches an exponent of five digits, and its power would take long to compute.
+    if _DECIMAL.fullmatch(literal) and not re.search(r"[eE][-+]?0*[1-9]\d{4}", literal):
+        return Fraction(Decimal(literal))
+    return None
+
+
 def literal_of(bits: int, type: FloatType) -> str:
-    """The literal that LLVM writes: decimal if six places say it exactly, else hexadecimal."""
+    """The literal that LLVM 22 writes: decimal if six places say it exactly, else hexadecimal."""
     if letter := _LETTERS.get(type.name):
         bits = _swap_words(bits) if type.width == 128 else bits
         return f"0x{letter}{bits:0{type.width // 4}X}"
@@ -47,9 +89,9 @@ def literal_of(bits: int, type: FloatType) -> str:
 
 def _narrow(double: int, type: FloatType) -> int | None:
     """The bits of `type` that have exactly the value of the bits `double`."""
-    if type.name not in _FRACTION_WIDTHS:
+    if type.width >= 64:
         return double if type.name == "double" else None
-    fraction_width = _FRACTION_WIDTHS[type.name]
+    fraction_width = float_formats.FRACTION_WIDTHS[type.name]
     infinite = (1 << (type.width - 1 - fraction_width)) - 1
     sign = double >> 63 << (type.width - 1)
     exponent, fraction = double >> 52 & 0x7FF, double & (1 << 52) - 1

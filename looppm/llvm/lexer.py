@@ -33,6 +33,8 @@ _TOKEN = re.compile(
     |   ![-\w$.\\]++
     |   [%@$!c]? {_STRING} :?                                   # string or quoted name
     |   [-+]?\d++ \. \d*+ (?:[eE][-+]?\d++)? (?![-\w$.:])       # decimal fraction
+    |   [-+]?0x\w++ \. \w*[pP] [-+]?\d++                        # hexadecimal fraction
+    |   [-+] (?: s?nan \(\w++\) | (?:inf|qnan) (?![-\w$.:]) )     # NaN or infinity
     |   [-\w$.]++ :?                                            # integer, comdat or label
     |   /\*.* | . | \Z
     )""",

@@ -32,11 +32,10 @@ from looppm.llvm.details import (
     heading_of,
 )
 from looppm.llvm.effects import call_attributes, known_callee
+from looppm.llvm.linkage import Linkage
 from looppm.llvm.metadata import attached
 from looppm.llvm.names import unescape
 
-_REPLACEABLE = frozenset({"external", "extern_weak", "weak", "linkonce", "common", "appending"})
-"""With these linkages the linker may pick a definition of another size."""
 _MAY_BE_NULL = frozenset({"null_pointer_is_valid", '"null-pointer-is-valid"="true"'})
 _BYTE = IntegerType(8)
 _SANITIZERS = frozenset({"sanitize_address", "sanitize_hwaddress", "sanitize_thread"})
@@ -118,14 +117,14 @@ class LLVMPointerFacts(PointerFacts):
         if isinstance(pointer, Argument):
             is_there = "nonnull" in (pointer.details or ())
         elif isinstance(pointer, GlobalVariable | Function):
-            is_there = pointer.details is None or "extern_weak" not in pointer.details.prefix
+            is_there = _has_address(pointer)
         else:
             is_there = isinstance(pointer, Instruction) and pointer.opcode == "alloca"
         return is_there and self._is_null_invalid(pointer, function)
 
     def fixed_contents(self, variable: GlobalVariable) -> Constant | None:
         details: GlobalDetails = variable.details or GlobalDetails()
-        is_final = _REPLACEABLE.isdisjoint(details.prefix)
+        is_final = self._is_defined_here(details)
         if not variable.is_constant or not is_final or "externally_initialized" in details.prefix:
             return None
         contents = details.initializer
@@ -157,6 +156,14 @@ class LLVMPointerFacts(PointerFacts):
         lists = (*headings, *self._module.attribute_groups.values())
         return any("returns_twice" in attributes for attributes in lists)
 
+    @cached_property
+    def _linkage(self) -> Linkage:
+        return Linkage(self._module)
+
+    def _is_defined_here(self, details: GlobalDetails) -> bool:
+        """Whether the program's variable has the type and the initializer that this module says."""
+        return details.initializer is not None and not self._linkage.is_interposable(details.prefix)
+
     def _global(self, variable: GlobalVariable) -> Pointee:
         details: GlobalDetails = variable.details or GlobalDetails()
         layout, type = self._dialect.layout, variable.value_type
@@ -164,8 +171,8 @@ class LLVMPointerFacts(PointerFacts):
         return Pointee(
             is_distinct=True,
             is_constant=variable.is_constant,
-            size=layout.allocated_size(type) if _REPLACEABLE.isdisjoint(details.prefix) else None,
-            dereferenceable=0 if "extern_weak" in details.prefix else layout.stored_size(type) or 0,
+            size=layout.allocated_size(type) if self._is_defined_here(details) else None,
+            dereferenceable=(layout.stored_size(type) or 0) if _has_address(variable) else 0,
             alignment=int(stated[1]) if stated else layout.alignment(type) or 1,
         )
 
@@ -180,6 +187,17 @@ class LLVMPointerFacts(PointerFacts):
         node = attached(load.metadata, kind)
         match = node and _ONLY_NUMBER.fullmatch(self._module.metadata.text(node))
         return int(match[1]) if match else None
+
+
+def _has_address(symbol: GlobalVariable | Function) -> bool:
+    """Whether it lies in memory. A weak one may be missing, and an absolute one is any number."""
+    if isinstance(symbol, Function):
+        heading = heading_of(symbol)
+        prefix, is_absolute = heading.prefix, bool(attached(heading.metadata, "!absolute_symbol"))
+    else:
+        details: GlobalDetails = symbol.details or GlobalDetails()
+        prefix, is_absolute = details.prefix, "!absolute_symbol" in details.suffix
+    return "extern_weak" not in prefix and not is_absolute
 
 
 def _promised(attributes: Attributes) -> Pointee:

@@ -23,6 +23,7 @@ from looppm.ir import (
     NamedStructType,
     NullConstant,
     OpaqueConstant,
+    OpaqueType,
     PointerType,
     Poison,
     StructType,
@@ -38,7 +39,7 @@ from looppm.llvm import floats, syntax
 from looppm.llvm.details import BlockAddress
 from looppm.llvm.lexer import Cursor
 from looppm.llvm.names import canonical, unescape
-from looppm.llvm.read_types import TypeReader
+from looppm.llvm.read_types import INTEGER_TYPE, TypeReader
 from looppm.llvm.results import result_type
 
 # Python refuses to convert decimal numbers much longer than this.
@@ -126,8 +127,8 @@ class ConstantReader:
         token = self._cursor.tokens[position]
         if isinstance(type, FloatType) and token.lstrip("+-")[:1].isdigit():
             cause = (
-                f"{token} is not exactly a {type}; "
-                "write one that is, with a decimal point or in hexadecimal"
+                f"{token} is not a {type}; write a number in its range with a decimal point, "
+                "or the bits of one in hexadecimal"
             )
             return self._cursor.error(cause, position)
         kind = "constant" if token[0] == "%" else "value"
@@ -250,7 +251,9 @@ def _literal(token: str, type: Type) -> Constant | None:
         case IntegerType() if _INTEGER.fullmatch(token):
             return IntegerConstant(type, _integer(token))
         case FloatType() if (bits := floats.bits_of(token, type)) is not None:
-            return FloatConstant(type, bits)
+            return FloatConstant(type, bits=bits)
+        case OpaqueType(name) if INTEGER_TYPE.fullmatch(name) and _INTEGER.fullmatch(token):
+            return OpaqueConstant(type, token)
         case PointerType() if token == "null":
             return NullConstant(type)
         case ArrayType() if token.startswith('c"') and token.endswith('"'):

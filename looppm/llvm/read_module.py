@@ -16,6 +16,7 @@ from looppm.llvm import syntax
 from looppm.llvm.attributes import read_attributes
 from looppm.llvm.details import Attributes, FunctionDetails, GlobalDetails, ModuleDetails
 from looppm.llvm.dialect import LLVMDialect
+from looppm.llvm.layout import LLVMDataLayout
 from looppm.llvm.lexer import END, Cursor
 from looppm.llvm.names import canonical, input_name, name_of, unnamed_values
 from looppm.llvm.read_bodies import BodyReader, skip_use_list_order
@@ -92,6 +93,7 @@ class _ModuleReader:
     def _read_headings(self) -> None:
         tokens = self._cursor.tokens
         types, globals = [], []
+        target = {"datalayout": "", "triple": ""}
         for position in compress(count(), map(_DEFINING_TOKENS.__contains__, tokens)):
             before, after = tokens[position - 1], tokens[position + 1]
             if tokens[position] != "=":
@@ -101,8 +103,10 @@ class _ModuleReader:
             elif after == "type" and before[0] == "%":
                 types.append(position - 1)
                 self._types.declare(position - 1)
-            elif before == "datalayout":
-                self._types.set_data_layout(after)
+            elif before in target:
+                target[before] = after.strip('"')
+        self._details.layout = LLVMDataLayout(target["datalayout"], target["triple"])
+        self._details.program_address_space = self._details.layout.named_spaces.get("P", 0)
         for position in types:
             self._read_heading(position, self._types.read_definition)
         for position in types:
@@ -237,8 +241,10 @@ class _ModuleReader:
             self._read_metadata_definition()
         elif token == "attributes":
             self._read_attribute_group()
-        elif token in ("source_filename", "target", "module"):
+        elif token in ("source_filename", "target"):
             self._read_header_line()
+        elif token == "module":
+            self._read_assembly()
         elif token in ("uselistorder", "uselistorder_bb"):
             skip_use_list_order(cursor)
         elif token[0] in "$^":
@@ -279,9 +285,21 @@ class _ModuleReader:
             if cursor.peek() not in ("triple", "datalayout"):
                 raise cursor.expected("'triple' or 'datalayout'")
             keyword += " " + cursor.take()
-        link = "asm" if keyword == "module" else "="
-        cursor.expect(link)
-        self._details.header.append(f"{keyword} {link} {cursor.string()}")
+        cursor.expect("=")
+        self._details.header.append(f"{keyword} = {cursor.string()}")
+
+    def _read_assembly(self) -> None:
+        """LLVM 23 puts many lines after one `module asm`. All versions read one line after each."""
+        cursor = self._cursor
+        start = cursor.position
+        cursor.take()
+        cursor.expect("asm")
+        if cursor.peek() == "(":
+            cursor.skip_brackets()
+        heading = cursor.text_since(start)
+        self._details.header.append(f"{heading} {cursor.string()}")
+        while cursor.peek()[0] == '"':
+            self._details.header.append(f"{heading} {cursor.string()}")
 
     def _read_comdat_or_summary(self) -> None:
         """Read `$name = comdat any`, or an entry of a ThinLTO summary, `^1 = kind: ...`."""

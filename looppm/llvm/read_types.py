@@ -26,12 +26,11 @@ from looppm.ir import (
     VectorType,
 )
 from looppm.llvm.details import Attributes, ModuleDetails
-from looppm.llvm.layout import LLVMDataLayout
 from looppm.llvm.lexer import Cursor
 from looppm.llvm.names import canonical, name_of
 from looppm.llvm.syntax import KEYWORD_TYPES
 
-INTEGER_TYPE = re.compile(r"i\d+")
+INTEGER_TYPE = re.compile(r"[ib]\d+")
 _WIDEST_INTEGER = 1 << 23
 _SUFFIXES = frozenset({"*", "(", "addrspace"})
 _T = TypeVar("_T", bound=Type)
@@ -52,7 +51,6 @@ class TypeReader:
         self._by_parts: dict[Hashable, Type] = {}
         self._heights: dict[int, int] = {}
         self._heights_by_value: dict[int, int] = {}
-        self._layout_spaces: dict[str, int] = {}
 
     def read(self, depth: int = 0) -> Type:
         """Read a type."""
@@ -93,7 +91,7 @@ class TypeReader:
         elif INTEGER_TYPE.fullmatch(token):
             if len(token) > 9 or not 0 < int(token[1:]) <= _WIDEST_INTEGER:
                 raise cursor.error(f"an integer type has from 1 to {_WIDEST_INTEGER} bits")
-            type = IntegerType(int(token[1:]))
+            type = IntegerType(int(token[1:])) if token[0] == "i" else OpaqueType(token)
         else:
             raise cursor.expected("a type")
         self._by_token[cursor.take()] = type
@@ -166,23 +164,23 @@ class TypeReader:
 
     # Address spaces
 
-    def set_data_layout(self, layout: str) -> None:
-        """Learn sizes, and the address spaces "A", "G" and "P" of allocas, globals and code."""
-        self._module.layout = LLVMDataLayout(layout.strip('"'))
-        for letter, space in re.findall(r'[-"]([AGP])(\d{1,8})\b', layout):
-            self._layout_spaces[letter] = int(space)
-        self._module.program_address_space = self._layout_spaces.get("P", 0)
-
     def address_space(self, attributes: Attributes, default: int = 0) -> int:
         """The address space that one of `attributes` gives."""
         for attribute in attributes:
             if attribute.startswith("addrspace"):
-                match = re.fullmatch(r'addrspace\((?:(\d{1,8})|"([AGP])")\)', attribute)
+                match = re.fullmatch(r'addrspace\((?:(\d{1,8})|"(\w+)")\)', attribute)
                 if match is None:
                     cause = f"{attribute} names no address space; write one like addrspace(1)"
                     raise self._cursor.error(cause, self._cursor.position - 1)
-                return int(match[1]) if match[1] else self._layout_spaces.get(match[2], 0)
+                return int(match[1]) if match[1] else self._named_space(match[2])
         return default
+
+    def _named_space(self, name: str) -> int:
+        spaces = self._module.layout.named_spaces
+        if name not in spaces:
+            cause = f'no `target datalayout` says which address space "{name}" is; write its number'
+            raise self._cursor.error(cause, self._cursor.position - 1)
+        return spaces[name]
 
     # Named types
 

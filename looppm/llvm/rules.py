@@ -154,6 +154,8 @@ def _check_select(select: Instruction) -> str | None:
 
 def _check_phi(phi: Instruction) -> str | None:
     mismatches = (_differ("each value", operand.type, phi.type) for operand in phi.operands)
+    if syntax.is_token_like(phi.type):
+        return f"a value of type {phi.type} cannot be chosen by a phi"
     return next(filter(None, mismatches), None) or _check_data(phi.type)
 
 

@@ -15,6 +15,7 @@ from looppm.ir import (
 from looppm.ir.types import LABEL, TOKEN, VOID
 
 METADATA = OpaqueType("metadata")
+_PADDING = 'target("dx.Padding"'
 
 KEYWORD_TYPES: dict[str, Type] = {
     str(type): type
@@ -105,6 +106,14 @@ CONSTANT_WORDS = frozenset(
     | {"blockaddress", "dso_local_equivalent", "no_cfi", "ptrauth"}
 )
 """The words that start a constant, besides the opcodes of constant expressions."""
+
+
+def is_token_like(type: Type) -> bool:
+    """Whether each use of such a value must see its definition, with no phi or select between."""
+    if not isinstance(type, OpaqueType):
+        return False
+    is_handle = type.name.startswith('target("dx.') and not type.name.startswith(_PADDING)
+    return is_handle or type == TOKEN
 
 
 def has_right_counts(instruction: Instruction) -> bool:

@@ -79,7 +79,7 @@ def read_constant(record: Record, ids: Ids) -> ir.Constant:
         case "OpConstant", ir.IntegerType() as integer:
             return ir.IntegerConstant(integer, record.number(0))
         case "OpConstant", ir.FloatType() as real:
-            return ir.FloatConstant(real, record.number(0) & ((1 << real.width) - 1))
+            return ir.FloatConstant(real, bits=record.number(0) & ((1 << real.width) - 1))
         case "OpConstantNull", _:
             return ir.NullConstant(type)
         case "OpUndef", _:

@@ -59,7 +59,7 @@ def test_every_narrow_operation_has_its_exact_value(width):
 
 def test_a_wide_integer_is_rounded_only_once():
     # As a double this is 2**60 + 2**36, a tie that would then round down.
-    result = floats.from_integer(FLOATS[1], 2**60 + 2**36 + 1)
+    result = floats.from_number(FLOATS[1], 2**60 + 2**36 + 1)
     assert result.value == 2**60 + 2**37
 
 
@@ -88,7 +88,7 @@ def random_float(generator, type):
     special = generator.choice([0.0, -0.0, 1.0, math.inf, -math.inf, math.nan, 65520.0, 2.0**31])
     numbers = [special, generator.uniform(-300, 300), generator.randint(-9, 9) / 2]
     choices = [floats.from_number(type, number) for number in numbers]
-    choices += [FloatConstant(type, generator.getrandbits(n)) for n in (type.width, 9)]
+    choices += [FloatConstant(type, bits=generator.getrandbits(n)) for n in (type.width, 9)]
     chosen = generator.choice(choices)
     chosen = floats.from_number(type, chosen.value)  # No signaling NaN.
     return f"{type} {literal_of(chosen.bits, type)}"

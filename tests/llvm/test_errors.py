@@ -45,7 +45,7 @@ def test_an_error_shows_its_line():
         ("%y = add i8 %b, 1\nbr label »%b", "%b was used earlier as i8, but is used here as label"),
         ("%y = add i8 %x »%x", "expected ',', found '%x'"),
         ("%y = add i8 %x, »1.0", "expected a value of type i8"),
-        ("%y = fadd float »0.1, 1.0", "0.1 is not exactly a float"),
+        ("%y = fadd float »1.0e39, 1.0", "1.0e39 is not a float"),
         ("%y = icmp »less i8 %x, 1", "expected a predicate"),
         ("call void @f(i8 1)\n»stor i8 1, ptr null", "did you mean 'store'?"),
         ("»%y = store i8 1, ptr null", "this store yields no value"),

@@ -74,4 +74,13 @@ def test_the_newest_clang_is_chosen(tmp_path, monkeypatch, plain, newest):
     for name in ("clang", "clang-9", "clang-19", "clang-format-30", "clang++-30"):
         (tmp_path / name).write_text(f"#!/bin/sh\necho Some clang version {plain}.0.1\n")
         (tmp_path / name).chmod(0o755)
-    assert clang.find_newest("clang") == str(tmp_path / newest)
+    assert clang.find_compiler("clang") == str(tmp_path / newest)
+
+
+@pytest.mark.parametrize(("other", "chosen"), [("clang-22", "clang-22"), ("clang-14", "clang")])
+def test_only_clang_22_is_preferred_to_a_later_one(tmp_path, monkeypatch, other, chosen):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    for name in ("clang", "clang-23", other):
+        (tmp_path / name).write_text("#!/bin/sh\necho clang version 23.1.0\n")
+        (tmp_path / name).chmod(0o755)
+    assert clang.find_compiler("clang") == str(tmp_path / chosen)

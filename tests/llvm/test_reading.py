@@ -111,3 +111,13 @@ def test_a_wide_phi_may_repeat_a_value_that_is_defined_later():
     assert phi.operands.count(late) == count
     late.replace_with(function.arguments[0])
     assert str(function).count("[ %x, ") == count
+
+
+def test_assembly_of_llvm_23_is_written_a_line_at_a_time():
+    module = llvm.parse('module asm\n    "nop"\n    "ret"\n')
+    assert str(module) == 'module asm "nop"\nmodule asm "ret"\n'
+
+
+def test_byte_types_of_llvm_23_are_kept():
+    text = "@g = global <2 x b32> <b32 1, b32 -1>\n\ndeclare noundef b8 @f(b64)\n"
+    assert str(llvm.parse(text)) == text

@@ -25,7 +25,7 @@ def build_everything(module):
     builder.insert(ir.Instruction("memmove", ir.VOID, [field, slot, size]))
     builder.store(builder.binary("umin", argument, one), field)
     real = builder.cast("sitofp", builder.load(I32, field), ir.FloatType("float", 32))
-    is_less = builder.fcmp("olt", real, ir.FloatConstant(real.type, 1))
+    is_less = builder.fcmp("olt", real, ir.FloatConstant(real.type, bits=1))
     builder.insert(ir.Instruction("assume", ir.VOID, [is_less]))
     builder.jump(loop)
     builder = ir.Builder(loop)

@@ -25,9 +25,10 @@ from looppm.ir import (
 from looppm.llvm import intrinsics, syntax
 from looppm.llvm.details import GlobalDetails, heading_of
 from looppm.llvm.effects import known_callee
+from looppm.llvm.linkage import Linkage
 
-_REPLACEABLE = ("weak", "linkonce", "available_externally")
-"""With these linkages, the code that runs may be another module's."""
+_INEXACT = frozenset({"weak_odr", "linkonce_odr", "available_externally"})
+"""With these linkages, the code that runs may be another module's translation of the source."""
 _LOCAL = frozenset({"internal", "private"})
 _RUNTIME = ("__kmpc_", "__tgt_", "GOMP_", "omp_get_")
 _PORTABLE_INTRINSICS = (
@@ -42,6 +43,7 @@ class CallGraph:
 
     def __init__(self, module: Module) -> None:
         self._module = module
+        self._linkage = Linkage(module.details)
         defined = [function for function in module.functions.values() if function.entry]
         self._calls = {function: _calls_among(function.instructions()) for function in defined}
         self.sites: dict[Function, list[Instruction]] = {function: [] for function in defined}
@@ -83,13 +85,17 @@ class CallGraph:
         ready = [function for function, count in waiting.items() if count == 0]
         for function in ready:
             obstacles = map(self.obstacle_to_changing_threads, function.instructions())
-            if _is_replaceable(function) or any(obstacles):
+            if self._is_replaceable(function) or any(obstacles):
                 continue
             self._portable[function] = None
             for caller in (call.block.function for call in self.sites[function]):
                 waiting[caller] -= 1
                 if waiting[caller] == 0:
                     ready.append(caller)
+
+    def _is_replaceable(self, function: Function) -> bool:
+        prefix = heading_of(function).prefix
+        return self._linkage.is_interposable(prefix) or not _INEXACT.isdisjoint(prefix)
 
     def _enclose(self, functions: list[Function]) -> None:
         for function in functions:
@@ -104,7 +110,7 @@ class CallGraph:
         if not isinstance(callee, Function):
             return self._newly_exposed()
         is_harmless = callee.name.startswith(("llvm.", *_RUNTIME))
-        is_in_sight = callee.entry is not None and not _is_replaceable(callee)
+        is_in_sight = callee.entry is not None and not self._is_replaceable(callee)
         return [callee] if is_harmless or is_in_sight else [callee, *self._newly_exposed()]
 
     def _handed_to_runtime(self, call: Instruction) -> list[Function]:
@@ -152,10 +158,6 @@ def globals_in(values: Iterable[Value]) -> Iterator[GlobalValue]:
 
 def _calls_among(instructions: Iterable[Instruction]) -> list[Instruction]:
     return [each for each in instructions if each.opcode in syntax.CALLS]
-
-
-def _is_replaceable(function: Function) -> bool:
-    return any(word.startswith(_REPLACEABLE) for word in heading_of(function).prefix)
 
 
 def _obstacle_among_operands(instruction: Instruction) -> str | None:
