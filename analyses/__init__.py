@@ -18,6 +18,7 @@ from looppm.analyses.orders import (
 )
 from looppm.analyses.post_dominators import PostDominatorTree, PostDominatorTreeAnalysis
 from looppm.analyses.value_numbers import computation_key, is_repeatable
+from looppm.analyses.variables import Assignments
 from looppm.analyses.verifier import verify_function
 from looppm.ir.pointers import Footprint, Location, Reach, Region
 
@@ -25,6 +26,7 @@ __all__ = [
     "AliasAnalysis",
     "AliasResult",
     "Aliasing",
+    "Assignments",
     "DominatorTree",
     "DominatorTreeAnalysis",
     "Footprint",

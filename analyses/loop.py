@@ -153,6 +153,8 @@ class Loop:
         forest, entering = self._forest, self.entering_blocks
         if len(entering) != 1 or len(forest.successors(entering[0])) != 1:
             return None
+        if entering[0] not in forest.graph.successors:
+            return None  # The loop starts at the entry, and this block never runs.
         return entering[0] if forest.can_redirect_edge(entering[0], self._header) else None
 
     @property

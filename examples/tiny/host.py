@@ -22,6 +22,9 @@ class TinyHost:
     def successors(self, function: Function, label: str) -> tuple[str, ...]:
         return function.blocks[label][-1].targets
 
+    def blocks(self, function: Function) -> list[str]:
+        return list(function.blocks)
+
     # EdgeSplitting: loop-simplify
 
     def insert_block(self, function: Function, name: str, sources: list[str], target: str) -> str:

@@ -4,7 +4,8 @@ A host is a plain object with some of these methods; it inherits from nothing, a
 classes stay as they are. Modules and functions are told apart by identity. A block is whatever
 hashable handle the host hands out: an object, a label, an index.
 
-`Host` is enough to run your own passes. Each further protocol unlocks built-in ones.
+`Host` is enough to run your own passes. Each further protocol unlocks built-in ones, except
+`OptionalMembers`, from which a host takes what it likes.
 """
 
 from collections.abc import Hashable, Iterable, Mapping
@@ -14,19 +15,7 @@ from looppm.core.errors import HostError
 
 
 class Host(Protocol):
-    """The three questions that every host answers.
-
-    A host may also define any of these, each on its own:
-
-    - `block_name(function, block)`: what to call a block, if not its `name` or `str(block)`.
-    - `function_name(function)`: what to call a function that is exported on its own.
-    - `predecessors(function, block)`: the blocks that branch there, unreachable ones included.
-    - `blocks(function)`: all the blocks, unreachable ones included.
-    - `is_optnone(function)`: whether optional passes must skip the function.
-    - `canonicalization_passes()`: the function passes that each loop adaptor starts with.
-    - `loop_analyses()`: further function analyses for `standard`, by attribute name.
-    - `copy(module)`: an independent copy, if `copy.deepcopy` cannot make one.
-    """
+    """The three questions that every host answers."""
 
     def functions(self, module: Any) -> Mapping[str, Any]:
         """Each function by name, in order. Return the same objects on every call."""
@@ -39,12 +28,7 @@ class Host(Protocol):
 
 
 class EdgeSplitting(Protocol):
-    """Unlocks loop-simplify, and with it preheaders.
-
-    If some edges cannot be moved, also define `can_redirect_edge(function, source, target)`. If a
-    loop may start at the entry block, also define `set_entry(function, block)`; it is called after
-    `insert_block` with no sources has made that loop's preheader.
-    """
+    """Unlocks loop-simplify, and with it preheaders."""
 
     def insert_block(self, function: Any, name: str, sources: list[Any], target: Any) -> Any:
         """Make a block that only jumps to `target`, and send the edges from `sources` through it.
@@ -54,12 +38,7 @@ class EdgeSplitting(Protocol):
 
 
 class EdgeEditing(EdgeSplitting, Protocol):
-    """Unlocks inserting and deleting loops.
-
-    If edges carry values, as with phis or block arguments, also define
-    `redirect_edge_like(function, source, old, new, model)`: the same as `redirect_edge`, except
-    that the edge takes the values of the one from `model` to `new`.
-    """
+    """Unlocks inserting and deleting loops."""
 
     def redirect_edge(self, function: Any, source: Any, old: Any, new: Any) -> None:
         """Make the edges from `source` to `old` go to `new`, with any values they carry."""
@@ -75,17 +54,14 @@ class EdgeEditing(EdgeSplitting, Protocol):
 
 
 class BlockCopying(EdgeEditing, Protocol):
-    """Unlocks peeling, versioning and cloning loops.
-
-    If some code must not be copied, also define `obstacle_to_copying(function, blocks)`, which
-    returns a reason or None.
-    """
+    """Unlocks peeling, versioning and cloning loops."""
 
     def copy_blocks(self, function: Any, blocks: list[Any], suffix: str) -> Mapping[Any, Any]:
         """Copy `blocks` with their code, and map each to its copy.
 
         Edges between them lead to copies, and edges that leave them lead to the same targets as
-        before. Nothing enters the copies yet. `suffix` is a suggestion for their names.
+        before, where phis gain entries for them. Nothing enters the copies yet. `suffix` is a
+        suggestion for their names.
         """
 
 
@@ -107,16 +83,7 @@ class Printing(Protocol):
 
 
 class InstructionAccess(Protocol):
-    """Unlocks dce and, with `EdgeSplitting`, licm.
-
-    Variables may be assigned more than once. A host whose IR assigns each only once, before all
-    its uses, saves licm a search by setting `is_ssa = True`. If blocks have arguments, also define
-    `block_arguments(function, block)`. If some impure instructions, such as loads, may go when
-    nothing uses them, also define `is_removable(instruction)`.
-
-    If reading a variable that has no value is an error, also define `inputs(function)`: the
-    operands that have one from the start. Otherwise licm takes those that nothing assigns.
-    """
+    """Unlocks dce and, with `EdgeSplitting`, licm. Variables may be assigned more than once."""
 
     def instructions(self, function: Any, block: Any) -> Iterable[Any]:
         """The instructions of `block` in order, with its branch or return if that reads values."""
@@ -135,6 +102,94 @@ class InstructionAccess(Protocol):
 
     def remove_instruction(self, function: Any, instruction: Any, block: Any) -> None:
         """Delete `instruction` from `block`."""
+
+
+class OptionalMembers(Protocol):
+    """What a host may have besides, each on its own. looppm looks for nothing else."""
+
+    is_ssa: bool = False
+    """A promise that each value is assigned once, before all its uses. The checker tests it."""
+
+    # With Host
+
+    def blocks(self, function: Any) -> Iterable[Any]:
+        """All the blocks, unreachable ones included."""
+
+    def predecessors(self, function: Any, block: Any) -> Iterable[Any]:
+        """The blocks that branch to `block`, unreachable ones included."""
+
+    def block_name(self, function: Any, block: Any) -> str:
+        """What to call `block`, if not its `name` or `str(block)`."""
+
+    def function_name(self, function: Any) -> str:
+        """What to call a function that is exported on its own, if not its `name`."""
+
+    def is_optnone(self, function: Any) -> bool:
+        """Whether optional passes must skip `function`."""
+
+    def canonicalization_passes(self) -> Iterable[Any]:
+        """The function passes that each loop adaptor starts with, if not loop-simplify."""
+
+    def loop_analyses(self) -> Mapping[str, Any]:
+        """Further function analyses for `standard`, by attribute name."""
+
+    def copy(self, module: Any) -> Any:
+        """An independent copy, if `copy.deepcopy` cannot make one."""
+
+    # With EdgeSplitting
+
+    def can_redirect_edge(self, function: Any, source: Any, target: Any) -> bool:
+        """Whether the edges from `source` to `target` can be moved."""
+
+    def can_reroute(self, function: Any, sources: list[Any], target: Any) -> bool:
+        """Whether the edges from `sources` may share one new block, if not whenever each can."""
+
+    def set_entry(self, function: Any, block: Any) -> None:
+        """Make `block` the entry. `insert_block` with no sources has made it, as a preheader."""
+
+    # With EdgeEditing and BlockCopying
+
+    def redirect_edge_like(
+        self, function: Any, source: Any, old: Any, new: Any, model: Any
+    ) -> None:
+        """As `redirect_edge`, but carry the values of the edge from `model` to `new`.
+
+        An IR with phis or block arguments needs it.
+        """
+
+    def obstacle_to_bypassing(self, loop: Any, exit: Any) -> str | None:
+        """Why the preheader may not jump straight to `exit`, or None.
+
+        It replaces looppm's own search for values that the code after the loop would miss.
+        """
+
+    def obstacle_to_copying(self, function: Any, blocks: list[Any]) -> str | None:
+        """Why `blocks` must not be copied, or None."""
+
+    # With InstructionAccess
+
+    def inputs(self, function: Any) -> Iterable[Hashable]:
+        """The operands that have a value from the start, if reading any other is an error."""
+
+    def block_arguments(self, function: Any, block: Any) -> Iterable[Hashable]:
+        """The values that `block` itself assigns."""
+
+    def phi_inputs(self, instruction: Any) -> Mapping[Any, Hashable] | None:
+        """For a phi, the value or constant that comes from each predecessor; otherwise None."""
+
+    def is_removable(self, instruction: Any) -> bool:
+        """Whether it may go when nothing uses it, as a load may. By default, if it is pure."""
+
+    # For an IR in SSA form that can close its loops
+
+    def close_loops(self, loops: list[Any], standard: Any) -> None:
+        """Make the values of the own blocks of `loops` leave through phis or arguments of exits.
+
+        Inner loops come first. The editing tools call it before a copy, and after every edit.
+        """
+
+    def close_blocks(self, blocks: list[Any], standard: Any) -> None:
+        """As `close_loops`, for the values of `blocks`: faster after small edits to a big loop."""
 
 
 def missing_methods(host: Any, *protocols: type) -> list[str]:

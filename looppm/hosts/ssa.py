@@ -72,19 +72,6 @@ class SsaHost:
     def close_blocks(self, blocks: list[Block], standard: StandardAnalyses) -> None:
         close_values([value for block in blocks for value in block if value.users], standard)
 
-    def note_separated(self, loop: Loop) -> None:
-        cleanup.fold_trivial_phis(loop.header)
-
-    def edges_of_outer_loop(self, loop: Loop) -> list[Block]:
-        """Internal: if a header phi is unchanged along some back edges, the others' sources."""
-        if any(each.effects.is_convergent for block in loop.blocks for each in block):
-            return []
-        for phi in loop.header.phis:
-            changing = [source for value, source in phi.incoming if value is not phi]
-            if 1 < len(changing) < len(phi.blocks):
-                return changing
-        return []
-
     # Editing edges
 
     def can_redirect_edge(self, function: Function, source: Block, target: Block) -> bool:
@@ -97,11 +84,6 @@ class SsaHost:
         self, function: Function, name: str, sources: list[Block], target: Block
     ) -> Block:
         return edges.insert_block(name, sources, target)
-
-    def note_new_latch(self, function: Function, old_latches: list[Block], latch: Block) -> None:
-        if old_latches:
-            function.place_block(latch, before=old_latches[-1].next)
-            function.dialect.note_rerouted(old_latches, latch)
 
     def redirect_edge(self, function: Function, source: Block, old: Block, new: Block) -> None:
         edges.redirect_edge(source, old, new, edges.values_along(source, old) if new.phis else ())
@@ -124,7 +106,7 @@ class SsaHost:
         function.erase_blocks(blocks)
 
     def obstacle_to_bypassing(self, loop: Loop, exit: Block) -> str | None:
-        """Internal: what `exit` and the code after it would miss if the loop did not run."""
+        """What `exit` and the code after it would miss if the loop did not run."""
         blocks = loop.blocks
         for phi in exit.phis:
             values = [value for value, source in phi.incoming if source in blocks]
@@ -159,9 +141,6 @@ class SsaHost:
     def copy_blocks(self, function: Function, blocks: list[Block], suffix: str) -> dict[Any, Any]:
         return cloning.copy_blocks(blocks, suffix, before=blocks[0])
 
-    def note_connected(self, copies: list[Block]) -> None:
-        cloning.drop_stale_entries(copies)
-
     # Describing instructions
 
     def instructions(self, function: Function, block: Block) -> Iterable[Instruction]:
@@ -172,6 +151,11 @@ class SsaHost:
 
     def results(self, instruction: Instruction) -> tuple[Value, ...]:
         return () if instruction.type == VOID else (instruction,)
+
+    def phi_inputs(self, instruction: Instruction) -> dict[Block, Value] | None:
+        if not instruction.is_phi:
+            return None
+        return {source: value for value, source in instruction.incoming}
 
     def is_pure(self, instruction: Instruction) -> bool:
         return not any(instruction.effects)

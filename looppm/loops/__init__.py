@@ -1,16 +1,17 @@
 """Editing loops while keeping dominators, forest, canonical form and worklist right."""
 
 from looppm.analyses.forest_update import ForestChange
-from looppm.loops.cloning import LoopCopy, clone_loop, obstacle_to_copying, peel_loop, version_loop
+from looppm.loops.cloning import LoopCopy, clone_loop, peel_loop, version_loop
 from looppm.loops.editing import (
     delete_loop,
     insert_loop,
-    obstacle_to_deleting,
     split_block,
     split_edge,
 )
 from looppm.loops.expander import Expander, advance, resize
 from looppm.loops.lcssa import close_values
+from looppm.loops.obstacles import obstacle_to_cloning, obstacle_to_copying, obstacle_to_deleting
+from looppm.loops.simplify import insert_preheader
 from looppm.loops.splitting import name_stem
 from looppm.loops.ssa_updater import SsaUpdater, uses_of
 from looppm.loops.standard import standard_preserved
@@ -28,7 +29,9 @@ __all__ = [
     "delete_loop",
     "in_visit_order",
     "insert_loop",
+    "insert_preheader",
     "name_stem",
+    "obstacle_to_cloning",
     "obstacle_to_copying",
     "obstacle_to_deleting",
     "peel_loop",

@@ -10,11 +10,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from looppm.analyses import Loop
-from looppm.analyses.loop_facts import obstacle_to_reshaping
 from looppm.core.errors import ContractError
 from looppm.core.host import BlockCopying
 from looppm.ir import Block
+from looppm.ir.cloning import drop_stale_entries
 from looppm.loops.editing import check_condition, redirect_edge_like
+from looppm.loops.obstacles import obstacle_to_cloning, obstacle_to_copying
 from looppm.loops.splitting import name_stem, split_predecessors
 from looppm.loops.standard import StandardAnalyses, check_tool
 from looppm.loops.synchronize import synchronize
@@ -28,20 +29,6 @@ class LoopCopy:
     loop: Loop
     copies: Mapping[Any, Any]
     """The copy of each block and, on the SSA core, of each instruction."""
-
-
-def obstacle_to_copying(loop: Loop) -> str | None:
-    """Say what stops `peel_loop`, `version_loop` and `clone_loop`, or return None."""
-    forest = loop.forest
-    if reason := obstacle_to_reshaping(loop):
-        return reason
-    if loop.preheader is None:
-        return "it has no preheader"
-    if not all(forest.can_redirect_edge(latch, loop.header) for latch in loop.latches):
-        return "one of its back edges cannot be moved"
-    if hasattr(forest.host, "obstacle_to_copying"):
-        reason = forest.host.obstacle_to_copying(loop.function, list(loop.blocks))
-    return reason
 
 
 def peel_loop(
@@ -59,6 +46,7 @@ def peel_loop(
     The copy keeps all the exits, so this is right whatever the trip count.
     """
     _check(loop, standard, "peel_loop")
+    _close(loop, standard)
     host, function = standard.host, standard.function
     preheader, header = loop.preheader, loop.header
     copying = _Copying(loop, standard, suffix)
@@ -88,6 +76,7 @@ def version_loop(
     _check(loop, standard, "version_loop")
     preheader = loop.preheader
     check_condition(condition, preheader, standard, "version_loop")
+    _close(loop, standard)
     copying = _Copying(loop, standard, suffix)
     standard.host.add_edge(standard.function, preheader, copying.copies[loop.header], condition)
     copying.finish(preheader, updater)
@@ -104,11 +93,15 @@ def clone_loop(
     """Run a copy of the loop first. However that is left, the original then starts afresh.
 
     The work is now done twice. It is for you to divide it, as loop distribution does.
+    Memory is not restored. Without SSA, neither are variables, so `obstacle_to_cloning` refuses a
+    loop that assigns one whose earlier value may still be read.
     """
-    _check(loop, standard, "clone_loop")
+    check_tool("clone_loop", standard, BlockCopying)
+    if reason := obstacle_to_cloning(loop):
+        raise ContractError(
+            f"cannot clone loop {loop.name}: {reason}. Ask obstacle_to_cloning(loop) first."
+        )
     host, function, exit_edges = standard.host, standard.function, loop.exit_edges
-    if not exit_edges or not all(standard.loops.can_redirect_edge(*edge) for edge in exit_edges):
-        raise ContractError(f"cannot clone loop {loop.name}: it has no exit, or one that is fixed")
     first, header = loop.preheader, loop.header
     second = split_predecessors(
         standard, [first], header, f"{name_stem(standard, header)}.preheader"
@@ -129,6 +122,12 @@ def _check(loop: Loop, standard: StandardAnalyses, tool: str) -> None:
         )
 
 
+def _close(loop: Loop, standard: StandardAnalyses) -> None:
+    """A loop pass finds its loop closed, but a function pass may not."""
+    if hasattr(standard.host, "close_loops"):
+        standard.host.close_loops(loop.preorder()[::-1], standard)
+
+
 class _Copying:
     """A copy that has been made, and is waiting to be connected."""
 
@@ -144,8 +143,8 @@ class _Copying:
 
     def finish(self, edited: Any, updater: LoopUpdater | None) -> None:
         standard = self._standard
-        if hasattr(standard.host, "note_connected"):
-            standard.host.note_connected([self.copies[block] for block in self._blocks])
+        if isinstance(edited, Block):
+            drop_stale_entries([self.copies[block] for block in self._blocks])
         originals = {self.copies[each.header]: each for each in self._loop.preorder()}
         for copy in synchronize(standard, [edited], updater).added:
             if copy.header in originals:

@@ -7,16 +7,12 @@ loops, reports deleted ones and drops stale results, so the pass has nothing lef
 from typing import Any
 
 from looppm.analyses import Loop
+from looppm.analyses.host_values import phi_inputs, shows_ssa
 from looppm.core.errors import ContractError
-from looppm.core.host import (
-    BlockSplitting,
-    EdgeEditing,
-    InstructionAccess,
-    assigned_in,
-    missing_methods,
-)
+from looppm.core.host import BlockSplitting, EdgeEditing, assigned_in
 from looppm.ir import BOOLEAN, Block, Instruction
 from looppm.ir.values import checked_value
+from looppm.loops.obstacles import obstacle_to_deleting
 from looppm.loops.splitting import checked_split, name_stem
 from looppm.loops.standard import StandardAnalyses, check_tool
 from looppm.loops.synchronize import restore_canonical_form, synchronize
@@ -57,6 +53,11 @@ def split_block(
     If `before` is None, only the branch moves. `block` then jumps to the new block.
     """
     check_tool("split_block", standard, BlockSplitting)
+    if before is not None and phi_inputs(standard.host, before) is not None:
+        raise ContractError(
+            f"split_block cannot move {before!r}: a phi belongs at the start of its block. "
+            "Split before an instruction that follows the phis."
+        )
     name = name or f"{name_stem(standard, block)}.split"
     rest = standard.host.split_block(standard.function, block, before, name)
     synchronize(standard, [block], updater)
@@ -102,28 +103,6 @@ def insert_loop(
     return loop
 
 
-def obstacle_to_deleting(loop: Loop, exit: Any = None) -> str | None:
-    """Say what stops `delete_loop`, or return None. Whether its work matters is your call."""
-    exits = loop.exit_blocks
-    if loop.preheader is None:
-        return "it has no preheader"
-    if not exits:
-        return "it never exits"
-    if exit is None and len(exits) > 1:
-        return f"it has {len(exits)} exit blocks, and none was chosen with exit="
-    if exit is not None and exit not in exits:
-        return f"{exit!r} is not one of its exit blocks"
-    exit = exits[0] if exit is None else exit
-    forest = loop.forest
-    exiting = [source for source, target in loop.exit_edges if target == exit]
-    if not all(forest.can_redirect_edge(source, exit) for source in exiting):
-        return "its exit cannot be entered by a plain jump"
-    if hasattr(forest.host, "obstacle_to_bypassing"):
-        reason: str | None = forest.host.obstacle_to_bypassing(loop, exit)
-        return reason
-    return _result_used_afterward(loop)
-
-
 def delete_loop(
     loop: Loop, standard: StandardAnalyses, updater: LoopUpdater | None = None, *, exit: Any = None
 ) -> None:
@@ -140,8 +119,11 @@ def delete_loop(
 
 
 def check_condition(condition: Any, block: Any, standard: StandardAnalyses, tool: str) -> None:
-    """On the SSA core, refuse a condition that cannot be tested at the end of `block`."""
-    if condition is None or not isinstance(block, Block):
+    """In SSA form, refuse a condition that cannot be tested at the end of `block`."""
+    if condition is None or not shows_ssa(standard.host):
+        return
+    if not isinstance(block, Block):
+        _check_host_condition(condition, block, standard, tool)
         return
     if checked_value(condition).type != BOOLEAN:
         raise ContractError(f"{tool} needs an i1 as its condition, but got an {condition.type}")
@@ -154,6 +136,19 @@ def check_condition(condition: Any, block: Any, standard: StandardAnalyses, tool
         )
 
 
+def _check_host_condition(
+    condition: Any, block: Any, standard: StandardAnalyses, tool: str
+) -> None:
+    for home in standard.domtree.graph.successors:
+        is_home = condition in assigned_in(standard.host, standard.function, home)
+        if is_home and not standard.domtree.dominates(home, block):
+            here, there = name_stem(standard, block), name_stem(standard, home)
+            raise ContractError(
+                f"{tool} would test {condition!r} at the end of {here}, before it is computed in "
+                f"{there}. Compute it in {here}, or before."
+            )
+
+
 def redirect_edge_like(
     standard: StandardAnalyses, source: Any, old: Any, new: Any, model: Any
 ) -> None:
@@ -162,18 +157,3 @@ def redirect_edge_like(
         standard.host.redirect_edge_like(standard.function, source, old, new, model)
     else:
         standard.host.redirect_edge(standard.function, source, old, new)
-
-
-def _result_used_afterward(loop: Loop) -> str | None:
-    """In SSA form, deleting a definition that is still used would leave the IR malformed."""
-    host, function = loop.forest.host, loop.function
-    if missing_methods(host, InstructionAccess) or not getattr(host, "is_ssa", False):
-        return None
-    inside = dict.fromkeys(loop.blocks)
-    defined = {value for block in inside for value in assigned_in(host, function, block)}
-    for block in loop.forest.graph.successors:
-        for instruction in () if block in inside else host.instructions(function, block):
-            for operand in host.operands(instruction):
-                if operand in defined:
-                    return f"{operand!r} is computed in it and used after it"
-    return None

@@ -22,9 +22,10 @@ from typing import Any
 
 from looppm.analyses import DominatorTreeAnalysis, Loop, LoopAnalysis
 from looppm.core.analysis_manager import AnalysisManager
-from looppm.core.host import EdgeSplitting
+from looppm.core.host import EdgeSplitting, missing_methods
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
+from looppm.ir import Block, cleanup
 from looppm.loops.splitting import name_stem, split_predecessors
 from looppm.loops.standard import StandardAnalyses, standard_preserved
 
@@ -60,6 +61,13 @@ def simplify_loop(loop: Loop, standard: StandardAnalyses) -> None:
     _insert_preheader(loop, standard)
     _dedicate_exits(loop, standard)
     _merge_back_edges(loop, standard)
+
+
+def insert_preheader(loop: Loop, standard: StandardAnalyses) -> bool:
+    """Give `loop` a preheader if it has none and the host can make one. Say whether it did."""
+    if missing_methods(standard.host, EdgeSplitting):
+        return False
+    return _insert_preheader(loop, standard)
 
 
 def _insert_preheader(loop: Loop, standard: StandardAnalyses) -> bool:
@@ -105,17 +113,28 @@ def _separate_outer_loop(loop: Loop, standard: StandardAnalyses) -> list[Loop]:
     If some back edges leave a variable as it was, they form an inner loop in which it is invariant.
     """
     host, function, header = standard.host, standard.function, loop.header
-    if not hasattr(host, "edges_of_outer_loop") or loop.preheader is None:
+    if not isinstance(header, Block) or loop.preheader is None:
         return []
     if not 1 < len(loop.latches) <= _MOST_LATCHES_TO_SEPARATE:
         return []
-    sources = host.edges_of_outer_loop(loop)
+    sources = _edges_of_outer_loop(loop)
     if not sources or not _can_redirect(standard, sources, header):
         return []
     host.insert_block(function, f"{name_stem(standard, header)}.outer", sources, header)
     standard.loops.update(standard.domtree, standard.domtree.update(sources))
-    host.note_separated(loop)
+    cleanup.fold_trivial_phis(loop.header)
     return [each for each in (loop.parent, loop) if each is not None]
+
+
+def _edges_of_outer_loop(loop: Loop) -> list[Block]:
+    """If a header phi is unchanged along some back edges, the sources of the other edges."""
+    if any(each.effects.is_convergent for block in loop.blocks for each in block):
+        return []
+    for phi in loop.header.phis:
+        changing = [source for value, source in phi.incoming if value is not phi]
+        if 1 < len(changing) < len(phi.blocks):
+            return changing
+    return []
 
 
 def _split(standard: StandardAnalyses, sources: list[Any], target: Any, suffix: str) -> bool:

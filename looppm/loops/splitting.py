@@ -18,6 +18,7 @@ from typing import Any
 from looppm.analyses import Loop
 from looppm.core.errors import ContractError
 from looppm.core.host import EdgeSplitting, block_name
+from looppm.ir import Block
 from looppm.loops.standard import StandardAnalyses, check_tool
 
 
@@ -35,9 +36,11 @@ def split_predecessors(
         host.set_entry(standard.function, block)
     standard.domtree.add_split_block(block, sources, target)
     forest.add_block(block, loop)
-    if loop is not None and loop.header == target and hasattr(host, "note_new_latch"):
+    if loop is not None and loop.header == target and isinstance(block, Block):
         latches = [source for source in sources if forest.loop_of(source) is loop]
-        host.note_new_latch(standard.function, latches, block)
+        if latches:
+            block.function.place_block(block, before=latches[-1].next)
+            block.function.dialect.note_rerouted(latches, block)
     return block
 
 

@@ -8,7 +8,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from looppm.analyses import Loop
@@ -31,7 +32,8 @@ def synchronize(
 ) -> ForestChange:
     """Catch up with edits to the successors of the `edited` blocks, or of any blocks if None.
 
-    With `remove_unreachable`, the host is asked to delete the blocks that the edit cut off.
+    With `remove_unreachable`, the host is asked to delete the blocks that the edit cut off, and
+    the unreachable ones that branch to them. If it cannot show those, nothing is deleted.
     """
     domtree, forest = standard.domtree, standard.loops
     graph_change = domtree.resynchronize() if edited is None else domtree.update(edited)
@@ -42,8 +44,7 @@ def synchronize(
         root = updater.current if is_root_kept else None
         change = forest.update(domtree, graph_change, updater.forget, root)
     if remove_unreachable and graph_change.removed:
-        doomed = _with_predecessors(graph_change.removed, standard)
-        standard.host.remove_blocks(standard.function, doomed)
+        _remove_blocks(list(graph_change.removed), standard)
     affected = [*change.added, *change.edited, *change.moved]
     affected += _loops_beside(graph_change.touched, standard)
     if change.floor and edited is not None and hasattr(standard.host, "close_blocks"):
@@ -83,12 +84,33 @@ def _loops_beside(blocks: Iterable[Any], standard: StandardAnalyses) -> list[Loo
     return list(found)
 
 
-def _with_predecessors(unreachable: Iterable[Any], standard: StandardAnalyses) -> list[Any]:
-    """Add the blocks that were unreachable all along and would be left branching to nothing."""
-    blocks = list(unreachable)
-    seen = set(blocks)
+def _remove_blocks(cut_off: list[Any], standard: StandardAnalyses) -> None:
+    """Delete them with the blocks that were unreachable all along and would branch to nothing."""
+    predecessors = _predecessor_lookup(cut_off, standard)
+    if predecessors is None:
+        return  # A block that we cannot see may branch to them, so they stay, unreachable.
+    blocks, seen = list(cut_off), set(cut_off)
     for block in blocks:
-        newcomers = [source for source in standard.loops.predecessors(block) if source not in seen]
+        newcomers = [source for source in predecessors(block) if source not in seen]
         seen.update(newcomers)
         blocks += newcomers
-    return blocks
+    standard.host.remove_blocks(standard.function, blocks)
+
+
+def _predecessor_lookup(
+    cut_off: list[Any], standard: StandardAnalyses
+) -> Callable[[Any], Iterable[Any]] | None:
+    """What gives the other unreachable predecessors of a block, each once, if they can be known."""
+    host, function = standard.host, standard.function
+    if hasattr(host, "predecessors"):
+        return standard.loops.predecessors
+    sources: defaultdict[Any, list[Any]] = defaultdict(list)
+    if hasattr(host, "blocks"):
+        for block in host.blocks(function):
+            if block not in standard.domtree:
+                for target in dict.fromkeys(host.successors(function, block)):
+                    sources[target].append(block)
+        return sources.__getitem__
+    known = {*standard.domtree.graph.successors, *cut_off}
+    has_no_others = isinstance(function, Mapping) and function.keys() == known
+    return sources.__getitem__ if has_no_others else None

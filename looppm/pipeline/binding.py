@@ -5,6 +5,7 @@ from typing import Any
 
 from looppm.core.host import missing_methods, require_methods
 from looppm.core.passes import Pass
+from looppm.pipeline.default import without_canonical_form
 
 
 def bind(pipeline: Pass, host: Any) -> tuple[Pass, list[Pass]]:
@@ -28,6 +29,6 @@ def _without(container: Pass, unfit: list[Pass]) -> Pass:
     pruned.passes = [
         new
         for old, new in zip(container.passes, inner, strict=True)
-        if old not in unfit and (new.passes or not old.passes)
+        if old not in unfit and (new.passes or not new.is_container or not old.passes)
     ]
-    return pruned
+    return without_canonical_form(pruned) if container.is_dispensable else pruned

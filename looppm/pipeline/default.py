@@ -1,12 +1,18 @@
 """`-passes=default`: a good order of the built-in passes, with the reason for each position.
 
-A pass that needs what the host lacks is left out, so this runs on any IR.
+A pass that needs what the host lacks is left out, so this runs on any IR. Where that leaves
+only licm in a walk over the loops, it runs without the canonical form, which nothing would undo.
 
 `loop-unroll` and `loop-reduce` are not part of it. They disguise subscripts, after which a nest can
 no longer be restructured or parallelized, so they belong at the very end of a whole pipeline.
 """
 
 from typing import NamedTuple
+
+from looppm.core.passes import DefinedPass, Pass
+from looppm.loops.manager import FunctionToLoopPassAdaptor
+from looppm.passes import licm
+from looppm.passes.loop.licm_in_place import licm_in_place
 
 
 class Step(NamedTuple):
@@ -66,6 +72,17 @@ DEFAULT: tuple[Step | Walk, ...] = (
     Step("simplifycfg", "The canonical form's empty blocks are of no more use."),
     Step("dce", "It takes what is left, and is the only cleanup that runs on your own IR."),
 )
+
+
+def without_canonical_form(stage: Pass) -> Pass:
+    """What to run for a `stage` of this pipeline, once the passes that a host lacks are out."""
+    passes = [each for each in stage.walk() if not each.is_container]
+    is_walk = isinstance(stage, FunctionToLoopPassAdaptor)
+    return licm_in_place if is_walk and passes and all(map(_is_licm, passes)) else stage
+
+
+def _is_licm(pass_: Pass) -> bool:
+    return isinstance(pass_, DefinedPass) and pass_.definition is licm.definition
 
 
 def default_text() -> str:

@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from looppm import ir
-from looppm.analyses import postorder
+from looppm.analyses import depth_first_search
+from looppm.analyses.host_values import has_phis, may_be_phi, phi_inputs
 from looppm.core.host import InstructionAccess, missing_methods
 from looppm.hosts import GraphHost
 
@@ -28,14 +29,16 @@ class Fingerprint:
     """The state of one function at one moment."""
 
     def __init__(self, host: Any, function: Any) -> None:
+        self.host = host
         self.function = function
         self.version = function.version if isinstance(function, ir.Function) else None
         self.entry = host.entry(function)
-        blocks = host.blocks(function) if hasattr(host, "blocks") else postorder(host, function)
-        self.successors = {block: tuple(host.successors(function, block)) for block in blocks}
+        self.successors = blocks = _edges(host, function, self.entry)
+        self.is_missing_blocks = any(to not in blocks for each in blocks.values() for to in each)
         describes = not missing_methods(host, InstructionAccess)
         self.code = {block: _code(host, function, block, describes) for block in blocks}
         can_print = self.version is None and hasattr(host, "print_function")
+        can_print = can_print and not self.is_missing_blocks
         self.text = host.print_function(function) if can_print and blocks else None
 
     @classmethod
@@ -75,6 +78,35 @@ class Fingerprint:
         return self.entry, self.successors, self.code, self.text
 
 
+def _edges(host: Any, function: Any, entry: Any) -> dict[Any, tuple[Any, ...]]:
+    """The successors of each block. One that an edge leads to, but that is gone, is left out."""
+    if hasattr(host, "blocks"):
+        return {block: tuple(host.successors(function, block)) for block in host.blocks(function)}
+    edges: dict[Any, tuple[Any, ...]] = {}
+
+    def read(block: Any) -> tuple[Any, ...]:
+        try:
+            edges[block] = tuple(host.successors(function, block))
+        except LookupError:
+            if block == entry:
+                raise
+        return edges.get(block, ())
+
+    order = [] if entry is None else depth_first_search(entry, read).postorder
+    return {block: edges[block] for block in order if block in edges}
+
+
+def _step(host: Any, instruction: Any) -> Step:
+    # The text of an SSA instruction would show its operands, which are compared separately.
+    kind = type(instruction) if getattr(host, "is_ssa", False) else repr(instruction)
+    return Step(
+        (kind, dict(phi_inputs(host, instruction) or {})),
+        tuple(host.operands(instruction)),
+        tuple(host.results(instruction)),
+        has_phis(host) and may_be_phi(host, instruction),
+    )
+
+
 def _code(host: Any, function: Any, block: Any, describes: bool) -> list[Step]:
     if isinstance(block, ir.Block):
         return [
@@ -87,12 +119,7 @@ def _code(host: Any, function: Any, block: Any, describes: bool) -> list[Step]:
             for each in block
         ]
     if describes:
-        # The text of an SSA instruction would show its operands, which are compared separately.
-        kind = type if getattr(host, "is_ssa", False) else repr
-        steps = [
-            Step(kind(each), tuple(host.operands(each)), tuple(host.results(each)))
-            for each in host.instructions(function, block)
-        ]
+        steps = [_step(host, each) for each in host.instructions(function, block)]
         if hasattr(host, "block_arguments"):
             arguments = tuple(host.block_arguments(function, block))
             steps.insert(0, Step("arguments", results=arguments, is_phi=True))

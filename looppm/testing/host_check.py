@@ -14,10 +14,11 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, NamedTuple
 
-from looppm.analyses import DominatorTree
+from looppm.analyses import DominatorTree, LoopForest
+from looppm.analyses.host_values import HostValues, shows_ssa
 from looppm.core import host as protocols
 from looppm.core.errors import HostError
-from looppm.core.host import assigned_in, missing_methods
+from looppm.core.host import missing_methods
 from looppm.ir.dialect import SsaCore
 from looppm.testing.host_edits import Trial
 from looppm.testing.host_probe import Edges, FaultError, Probe, call, read_functions
@@ -32,12 +33,6 @@ _UNLOCKS: dict[type, str] = {
     protocols.Printing: "printing the IR and its changes",
     SsaCore: "the passes that work on looppm.ir",
 }
-_OPTIONAL = (
-    *("block_name", "function_name", "predecessors", "blocks", "is_optnone", "copy"),
-    *("canonicalization_passes", "loop_analyses"),
-    *("can_redirect_edge", "set_entry", "redirect_edge_like", "obstacle_to_copying"),
-    *("is_ssa", "inputs", "block_arguments", "is_removable"),
-)
 _EDITS = (
     *("insert_block", "redirect_edge", "add_edge", "remove_blocks", "copy_blocks", "split_block"),
     *("move_instruction", "remove_instruction"),
@@ -132,7 +127,9 @@ class _Examination:
         verdicts = [self._attempt(check, probe, edges) for check in relied_on]
         if all(verdicts):
             self._attempt(_check_terminators, probe, edges)
-            self._attempt(_check_ssa, probe, edges)
+            if self._attempt(Probe.check_phis, probe, edges):
+                self._attempt(_check_ssa, probe)
+            self._attempt(_check_loop_questions, probe)
             for site in _sites(probe, edges):
                 shapes = self._shapes.setdefault(site.trial, set())
                 if site.shape not in shapes and len(shapes) < _MOST_SHAPES_PER_TRIAL:
@@ -164,7 +161,7 @@ class _Examination:
 
 
 def _misnamed(host: Any) -> Iterator[FaultError]:
-    known = [*missing_methods(None, *_UNLOCKS), *_OPTIONAL]
+    known = missing_methods(None, *_UNLOCKS, protocols.OptionalMembers)
     absent = [name for name in known if not hasattr(host, name)]
     for name in dir(host):
         if name.startswith("_") or name in known:
@@ -236,31 +233,35 @@ def _check_terminators(probe: Probe, edges: Edges) -> None:
                     probe.require(method, block, f"the answer for {last!r}", answer, False, fix)
 
 
-def _check_ssa(probe: Probe, edges: Edges) -> None:
-    host, function = probe.host, probe.function
-    if not probe.has_instructions or not getattr(host, "is_ssa", False):
+def _check_ssa(probe: Probe) -> None:
+    if not shows_ssa(probe.host):
         return
     fix = "Leave is_ssa out unless each value is assigned once, before all its uses"
-    homes: dict[Any, Any] = {}
-    for block in edges:
-        for value in assigned_in(host, function, block):
-            if value in homes:
-                raise FaultError("is_ssa", probe.place(block), f"{value!r} is assigned again", fix)
-            homes[value] = block
-    domtree = DominatorTree(host, function)
-    for block in edges:
-        code = probe.code(block)
-        ahead = {result for _, results in code for result in results}
-        for instruction, (operands, results) in zip(probe.instructions(block), code, strict=True):
-            # A phi reads each operand at the end of some predecessor.
-            may_be_phi = results and not probe.is_pure(block, instruction)
-            sources = domtree.graph.predecessors[block] if may_be_phi else []
-            for value in filter(homes.__contains__, operands):
-                is_ready = value not in ahead and domtree.dominates(homes[value], block)
-                if not is_ready and not any(domtree.dominates(homes[value], b) for b in sources):
-                    what = f"{value!r} may be read before it is assigned"
-                    raise FaultError("is_ssa", probe.place(block), what, fix)
-            ahead.difference_update(results)
+    for block, what in HostValues(probe.host, probe.function).violations():
+        raise FaultError("is_ssa", probe.place(block), what, fix)
+
+
+def _check_loop_questions(probe: Probe) -> None:
+    """The questions that the loop tools ask have answers of the right kind."""
+    host = probe.host
+    for loop in LoopForest(DominatorTree(host, probe.function)):
+        if hasattr(host, "can_reroute"):
+            answer = probe.call("can_reroute", loop.header, loop.latches, loop.header)
+            fix = "Return True or False"
+            probe.require("can_reroute", loop.header, "the answer's type", type(answer), bool, fix)
+        if hasattr(host, "obstacle_to_copying"):
+            answer = probe.call("obstacle_to_copying", loop.header, list(loop.blocks))
+            _require_reason(probe, "obstacle_to_copying", loop.header, answer)
+        if hasattr(host, "obstacle_to_bypassing") and loop.preheader is not None:
+            for exit in loop.exit_blocks:
+                answer = call(host, "obstacle_to_bypassing", probe.place(exit), loop, exit)
+                _require_reason(probe, "obstacle_to_bypassing", exit, answer)
+
+
+def _require_reason(probe: Probe, method: str, block: Any, answer: Any) -> None:
+    if answer and not isinstance(answer, str):
+        fix = "Return the reason as a string, or None if there is none"
+        raise FaultError(method, probe.place(block), f"expected a reason, got {answer!r}", fix)
 
 
 # Where to try the edits
@@ -272,6 +273,9 @@ def _sites(probe: Probe, edges: Edges) -> Iterator[_Site]:
         yield from _edge_sites(probe, edges)
     if not missing_methods(host, protocols.BlockCopying):
         yield from _copying_sites(probe, edges)
+    if hasattr(host, "close_loops"):
+        loops = list(LoopForest(DominatorTree(host, probe.function)))
+        yield from [_Site(Trial.try_close_loops, len(loops), [])] if loops else []
     jumping = [block for block in edges if len(edges[block]) == 1]
     # The more code a target has, the more wrong places there are in it.
     jumping.sort(key=lambda block: -len(probe.instructions(block)))

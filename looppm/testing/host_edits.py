@@ -10,8 +10,11 @@ put a chain of empty blocks on an edge, and then rearrange those, as the loop ed
 from collections.abc import Mapping
 from typing import Any
 
+from looppm.analyses import DominatorTree, LoopForest
+from looppm.analyses.host_values import HostValues, shows_ssa
 from looppm.core.host import block_name
-from looppm.testing.host_probe import Edges, FaultError, Probe
+from looppm.loops.standard import StandardAnalyses
+from looppm.testing.host_probe import Edges, FaultError, Probe, call
 
 _EFFECTS = {
     "insert_block": "Make a block that only jumps to the target, and move to it every edge from "
@@ -25,6 +28,8 @@ _EFFECTS = {
     "set_entry": "Make the block the entry, and change no edge",
     "move_instruction": "Take it out of the source, and put it last in the target, before the jump",
     "remove_instruction": "Take that instruction out of the block, and change nothing else",
+    "close_loops": "Add phis or arguments for the values that leave the loops, and change no edge",
+    "close_blocks": "Do for the values of those blocks what close_loops does",
 }
 
 
@@ -117,6 +122,22 @@ class Trial(Probe):
     def try_move_to_new_block(self, target: Any, source: Any) -> None:
         """Move an instruction to a block that has only a jump, as a new preheader has."""
         self.try_move_instruction(source, self._insert([source], target))
+
+    def try_close_loops(self) -> None:
+        """Close the first half of the blocks if the host can, and then every loop."""
+        domtree = DominatorTree(self.host, self.function)
+        standard = StandardAnalyses(LoopForest(domtree), domtree)
+        if hasattr(self.host, "close_blocks"):
+            self._close("close_blocks", list(self.model)[: len(self.model) // 2], standard)
+        inner_first = sorted(standard.loops, key=lambda loop: -loop.depth)
+        self._close("close_loops", inner_first, standard)
+
+    def _close(self, method: str, parts: list[Any], standard: StandardAnalyses) -> None:
+        call(self.host, method, self.place(), parts, standard)
+        self._compare(method, None)
+        if shows_ssa(self.host):
+            for block, what in HostValues(self.host, self.function).violations():
+                raise FaultError(method, self.place(block), f"afterward, {what}", _EFFECTS[method])
 
     def _require_code(self, method: str, block: Any, wanted: list[Any]) -> None:
         what = "the operands and results of its instructions"
@@ -222,6 +243,7 @@ class Trial(Probe):
             if edges == self.model:
                 self.check_blocks(edges)
                 self.check_predecessors(edges)
+                self.check_phis(edges)
         except FaultError as fault:
             what = f"afterward, {fault.method} went wrong {fault.place}: {fault.what}"
             fix = f"{_EFFECTS[method]}. Keep {fault.method} up to date"

@@ -185,6 +185,35 @@ class Probe:
             for each in self.instructions(block)
         ]
 
+    def check_phis(self, edges: Edges) -> None:
+        """Each phi is impure, and has a value for each of the `edges` to its block."""
+        if not hasattr(self.host, "phi_inputs"):
+            return
+        inputs = {block: self._phi_inputs(block) for block in edges}
+        fix = "Give every phi an entry for each predecessor, by the handle that successors uses"
+        for source, targets in edges.items():
+            for target in targets:
+                if any(source not in each for each in inputs.get(target, ())):
+                    what = f"a phi has no value for the edge from {source!r}"
+                    raise FaultError("phi_inputs", self.place(target), what, fix)
+
+    def _phi_inputs(self, block: Any) -> list[Mapping[Any, Any]]:
+        found = []
+        for instruction in self.instructions(block):
+            inputs = call(self.host, "phi_inputs", self.place(block), instruction)
+            if inputs is None:
+                continue
+            if not isinstance(inputs, Mapping):
+                fix = "Return a dict from each predecessor to its value, or None if it is no phi"
+                what = f"expected a mapping or None, got {inputs!r}"
+                raise FaultError("phi_inputs", self.place(block), what, fix)
+            for value in inputs.values():
+                self.hashable("phi_inputs", block, value)
+            is_pure, fix = self.is_pure(block, instruction), "Say False, or licm will move it"
+            self.require("is_pure", block, "the answer for a phi", is_pure, False, fix)
+            found.append(inputs)
+        return found
+
     def is_pure(self, block: Any, instruction: Any) -> bool:
         """Whether the host calls `instruction` pure."""
         return bool(call(self.host, "is_pure", self.place(block), instruction))

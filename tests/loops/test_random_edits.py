@@ -35,7 +35,7 @@ def edit_randomly(random, loop, standard, updater, kit):
         condition = kit.condition(standard.function)
         choices.append(lambda: tools.peel_loop(loop, standard, updater))
         choices.append(lambda: tools.version_loop(loop, condition, standard, updater))
-    if can_copy and exit is not None:
+    if can_copy and tools.obstacle_to_cloning(loop) is None:
         choices.append(lambda: tools.clone_loop(loop, standard, updater))
     if tools.obstacle_to_deleting(loop, exit) is None:
         choices.append(lambda: tools.delete_loop(loop, standard, updater, exit=exit))

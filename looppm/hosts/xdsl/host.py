@@ -140,7 +140,7 @@ class XdslHost:
             function.body.detach_block(block).drop_all_references()
 
     def obstacle_to_bypassing(self, loop: Loop, exit: Block) -> str | None:
-        """Internal: what `exit` and the code after it would miss if the loop did not run."""
+        """What `exit` and the code after it would miss if the loop did not run."""
         sources = [source for source in edges.predecessors(exit) if source in loop.blocks]
         first, *others = (each for source in sources for each in edges.values_along(source, exit))
         if any(values != first for values in others):
@@ -201,6 +201,9 @@ class XdslHost:
 
     def results(self, operation: Operation) -> Sequence[SSAValue]:
         return operation.results
+
+    def phi_inputs(self, operation: Operation) -> None:
+        return None
 
     def is_pure(self, operation: Operation) -> bool:
         return operations.is_pure(operation)

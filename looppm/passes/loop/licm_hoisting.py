@@ -7,12 +7,11 @@ instruction, and it runs before everything else in the loop.
 from collections import Counter
 from typing import Any, Protocol
 
-from looppm.analyses import Loop
+from looppm.analyses import Assignments, Loop
 from looppm.core.host import assigned_in
 from looppm.ir import VOID, Block, Instruction
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.licm_memory import LoopMemory
-from looppm.passes.loop.licm_variables import Assignments
 
 _NO_SPECULATION = "it may not run, and speculation is turned off"
 
@@ -37,7 +36,7 @@ class PortableHoister:
         self._loop = loop
         self._host = standard.host
         self._may_speculate = may_speculate
-        self._variables = Assignments(standard)
+        self._variables = Assignments(standard.domtree.graph)
         self._assigned = Counter(
             value
             for block in loop.blocks
@@ -62,7 +61,7 @@ class PortableHoister:
             if self._variables.is_live_into(result, loop.header):
                 return f"the value that {result} has before the loop may still be read"
         for operand in host.operands(instruction):
-            if self._variables.may_be_unassigned_after(operand, loop.preheader):
+            if self._variables.may_be_unassigned_after(operand, loop.header):
                 return f"{operand} may have no value yet before the loop"
         return None
 

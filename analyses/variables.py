@@ -8,18 +8,18 @@ read a variable that has none yet. Each question here is one search of the CFG.
 from collections.abc import Hashable
 from typing import Any
 
-from looppm.analyses import depth_first_search
+from looppm.analyses.graph import ControlFlowGraph
+from looppm.analyses.orders import depth_first_search
 from looppm.core.host import assigned_in
-from looppm.loops.standard import StandardAnalyses
 
 
 class Assignments:
-    """Answers from the instructions as they are when each question is asked."""
+    """The variables of a function that is not in SSA form, as they are at each question."""
 
-    def __init__(self, standard: StandardAnalyses) -> None:
-        self._graph = standard.domtree.graph
-        self._host = standard.host
-        self._function = standard.function
+    def __init__(self, graph: ControlFlowGraph) -> None:
+        self._graph = graph
+        self._host = graph.host
+        self._function = graph.function
 
     def is_live_into(self, variable: Hashable, start: Any) -> bool:
         """Whether some path from the top of `start` reads `variable` before assigning it."""
@@ -55,6 +55,9 @@ class Assignments:
         return variable in assigned_in(self._host, self._function, block)
 
     def _first_access(self, variable: Hashable, block: Any) -> str | None:
+        has_arguments = hasattr(self._host, "block_arguments")
+        if has_arguments and variable in self._host.block_arguments(self._function, block):
+            return "assignment"
         for instruction in self._host.instructions(self._function, block):
             if variable in self._host.operands(instruction):
                 return "read"
