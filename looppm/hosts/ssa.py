@@ -167,7 +167,6 @@ class SsaHost:
         self, function: Function, instruction: Instruction, source: Block, target: Block
     ) -> None:
         instruction.move_before(target.terminator)
-        function.dialect.note_hoisted(instruction, is_speculated=True)
 
     def remove_instruction(
         self, function: Function, instruction: Instruction, block: Block

@@ -117,8 +117,31 @@ class Block(LocalValue):
         """Internal: how many of the edges that leave `predecessor` come here."""
         return self._predecessors.get(predecessor, 0)
 
-    def insert(self, instruction: Instruction, before: Instruction | None = None) -> Instruction:
-        """Put `instruction` before another, or at the end, taking it out of its old place."""
+    def insert(
+        self,
+        instruction: Instruction,
+        before: Instruction | None = None,
+        *,
+        is_speculated: bool = True,
+    ) -> Instruction:
+        """Put `instruction` before another, or at the end, taking it out of its old place.
+
+        `is_speculated` is as for `Instruction.move_before`.
+        """
+        dialect, original = self.function.dialect, instruction._original
+        home = (original or instruction).parent
+        self._link(instruction, before)
+        if original is not None:
+            dialect.note_copied({original: instruction})
+        has_moved = home is not None or original is not None
+        is_control = instruction.is_phi or instruction.opcode in dialect.terminators
+        if has_moved and not is_control and (is_speculated or home is not self):
+            dialect.note_hoisted(instruction, is_speculated=is_speculated)
+        return instruction
+
+    def _link(self, instruction: Instruction, before: Instruction | None = None) -> None:
+        """Insert `instruction` without telling the dialect."""
+        instruction._original = None
         if instruction.parent is not None:
             instruction.parent._unlink(instruction)
         previous = self.last if before is None else before.previous
@@ -138,7 +161,6 @@ class Block(LocalValue):
             instruction._count_edges(+1)
         self._is_numbered = False
         self.function.version += 1
-        return instruction
 
     def take_instructions_from(self, start: Instruction) -> None:
         """Internal: move `start` and all after it to the end of this block, with their records."""
@@ -149,7 +171,7 @@ class Block(LocalValue):
             if instruction is start:
                 break
         for instruction, records in reversed(moving):
-            self.insert(instruction)
+            self._link(instruction)
             instruction.debug_records += records
 
     def _unlink(self, instruction: Instruction) -> None:

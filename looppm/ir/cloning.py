@@ -11,7 +11,7 @@ from typing import Any
 from looppm.ir.block import Block
 from looppm.ir.instruction import Instruction
 
-__all__ = ["copy_blocks", "copy_instruction", "drop_stale_entries", "remap"]
+__all__ = ["copy_blocks", "copy_instruction", "copy_instructions", "drop_stale_entries", "remap"]
 
 _LONGEST_NAME = 48
 
@@ -24,7 +24,7 @@ def copy_blocks(blocks: Iterable[Block], suffix: str, before: Block | None) -> d
     ready for those edges to be redirected; `drop_stale_entries` removes the rest.
     """
     blocks = list(blocks)
-    function = blocks[0].function
+    function = (before or blocks[0]).function
     copies: dict[Any, Any] = {}
     for block in blocks:
         copies[block] = function.add_block(
@@ -36,13 +36,31 @@ def copy_blocks(blocks: Iterable[Block], suffix: str, before: Block | None) -> d
     for block in blocks:
         for instruction in block:
             remap(copies[instruction], copies)
-            copies[block].insert(copies[instruction])
+            copies[block]._link(copies[instruction])
         for successor in dict.fromkeys(block.successors):
             for phi in () if successor in copies else successor.phis:
                 value = phi.value_from(block)
                 phi.set_value_from(copies[block], copies.get(value, value))
     function.dialect.note_copied(copies)
     return copies
+
+
+def copy_instructions(
+    instructions: Iterable[Instruction], block: Block, copies: dict[Any, Any], suffix: str = ""
+) -> None:
+    """Copy straight-line code to the end of `block`, which is to run it instead on some paths.
+
+    The copies go before any terminator there. They refer to what `copies` maps their operands to,
+    and are added to it.
+    """
+    end = block.last if block.last is not None and block.last.is_terminator else None
+    made = {}
+    for instruction in instructions:
+        copy = made[instruction] = copy_instruction(instruction, suffix)
+        remap(copy, copies)
+        copies[instruction] = copy
+        block._link(copy, end)
+    block.function.dialect.note_copied(made)
 
 
 def copy_instruction(instruction: Instruction, suffix: str = "") -> Instruction:

@@ -34,6 +34,7 @@ _NEUTRAL_EFFECTS = {
     # It writes nothing that the program can name; claiming a write keeps it alive.
     "assume": Effects(writes=True, may_trap=True, is_pinned=True),
 }
+_DROPPABLE_FLAGS = opcodes.POISON_FLAGS | opcodes.FAST_MATH_FLAGS
 _MAY_TRAP = Effects(may_trap=True)
 _ORDERED_ACCESS = UNKNOWN._replace(may_throw=False, is_convergent=False)
 
@@ -150,29 +151,31 @@ class Dialect(ABC):
         """Whether the function may hold several copies of `instruction`."""
         return True
 
-    # Keeping what the dialect knows true while passes edit
+    # Keeping what the dialect knows true. The edits of `looppm.ir` call these, so no pass has to.
 
     def note_hoisted(self, instruction: Instruction, *, is_speculated: bool) -> None:  # noqa: B027
-        """`instruction` has moved to another block; if speculated, it runs where it did not."""
+        """`instruction` has moved; if speculated, it may run where it did not."""
 
-    def note_rerouted(self, sources: list[Block], through: Block) -> None:  # noqa: B027
-        """Edges that left `sources` now pass `through` a new block on their way."""
+    def note_merged(self, kept: Instruction, removed: Instruction) -> None:
+        """`kept` is taking over the users of the equal `removed`, so it may promise no more."""
+        if lost := kept.flags & _DROPPABLE_FLAGS - removed.flags:
+            kept.flags -= lost
 
-    def note_new_latch(self, old: Block, new: Block) -> None:  # noqa: B027
-        """`new` is about to branch to the header of a loop, on paths where `old` did that."""
-
-    def note_replaced_terminator(self, old: Instruction, new: Instruction) -> None:  # noqa: B027
-        """`new` is about to end the block instead of `old`, and has no metadata yet."""
+    def note_derived(self, new: Instruction, models: Sequence[Instruction]) -> None:  # noqa: B027
+        """`new` does the work of `models`, and may inherit from them. It may be in no block yet."""
 
     def note_copied(self, copies: Mapping[Any, Any]) -> None:  # noqa: B027
         """Some blocks and instructions have been copied; `copies` maps each to its copy."""
 
-    def note_merged(self, kept: Instruction, removed: Instruction) -> None:
-        """`kept` is taking over the users of the equal `removed`, so it may promise no more."""
-        kept.flags &= removed.flags
+    def note_retargeting(self, branch: Instruction, targets: Sequence[Block]) -> None:  # noqa: B027
+        """The terminator `branch` is about to go to `targets` instead."""
 
-    def note_widened(self, transfer: Instruction, accesses: list[Instruction]) -> None:  # noqa: B027
-        """A new memset or copy starts where `accesses` once did: the writer, then any reader."""
+    def loop_properties(self, branch: Instruction) -> Any:
+        """All that the terminator of a latch says about its loop, as one value; or None."""
+        return None
+
+    def set_loop_properties(self, branch: Instruction, properties: Any) -> None:  # noqa: B027
+        """Put what `loop_properties` gave on the terminator `branch`, or clear it with None."""
 
     def edit_loop_hints(  # noqa: B027
         self, latches: Sequence[Block], changes: Mapping[str, int | None], followups: Sequence[str]

@@ -1,7 +1,7 @@
 """Editing the edges between blocks while keeping phis right.
 
 Think of a phi's entries as values that each edge carries into the block. Whatever happens to an
-edge must then happen to its values.
+edge must then happen to its values. A back edge also carries the hints of its loop.
 """
 
 from collections.abc import Iterable
@@ -10,9 +10,17 @@ from looppm.core.errors import ContractError
 from looppm.ir.block import Block
 from looppm.ir.builder import Builder
 from looppm.ir.instruction import Instruction
+from looppm.ir.latches import follow_edges, header_closed_by, move_loop_hints, properties_at
 from looppm.ir.values import Value
 
-__all__ = ["insert_block", "redirect_edge", "replace_terminator", "split_block", "values_along"]
+__all__ = [
+    "insert_block",
+    "move_loop_hints",
+    "redirect_edge",
+    "replace_terminator",
+    "split_block",
+    "values_along",
+]
 
 
 def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
@@ -23,7 +31,7 @@ def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
     rerouted = dict.fromkeys(sources)
     block = target.function.add_block(name, before=target)
     builder = Builder(block)
-    builder.jump(target)
+    latches = [each for each in rerouted if properties_at(each) and _closes(each, target)]
     for phi in target.phis:
         moved = [entry for entry in phi.incoming if entry[1] in rerouted]
         value = moved[0][0]
@@ -37,8 +45,16 @@ def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
         )
     for source in rerouted:
         source.terminator.replace_block(target, block)
+    builder.jump(target)
+    # If edges that enter the loop are among them, the new block is a header and not a latch.
+    if latches and (len(rerouted) == 1 or header_closed_by(block) is target):
+        move_loop_hints(latches, block)
     target.function.dialect.structure.note_inserted(block)
     return block
+
+
+def _closes(latch: Block, target: Block) -> bool:
+    return len(latch.successors) == 1 or header_closed_by(latch) is target
 
 
 def split_block(before: Instruction, name: str) -> Block:
@@ -70,16 +86,24 @@ def redirect_edge(source: Block, old: Block, new: Block, values: Iterable[Value]
         phi.set_value_from(source, value)
     for phi in old.phis:
         phi.remove_incoming(source)
-    source.terminator.replace_block(old, new)
+    targets = [new if each is old else each for each in source.successors]
+    follow_edges(source, targets, is_whole_edit=True)
+    source.terminator.set_blocks(targets)
 
 
 def replace_terminator(block: Block, terminator: Instruction) -> Instruction:
-    """End `block` with `terminator` instead. Phis of the successors it loses forget it."""
+    """End `block` with `terminator` instead. Phis of the successors it loses forget it.
+
+    It inherits the source line and, if the block still closes its loop, the hints of that loop.
+    """
     old, kept = block.terminator, set(terminator.successors)
     for successor in dict.fromkeys(old.successors):
         for phi in () if successor in kept else successor.phis:
             phi.remove_incoming(block)
     if terminator.metadata is None:
-        block.function.dialect.note_replaced_terminator(old, terminator)
+        terminator.derive_from(old)
+    follow_edges(block, terminator.successors, is_whole_edit=True)
+    if properties := properties_at(block):
+        block.function.dialect.set_loop_properties(terminator, properties)
     old.erase()
     return block.insert(terminator)

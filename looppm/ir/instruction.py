@@ -6,6 +6,9 @@ instruction back is in `details` and `metadata`, which are immutable, so copies 
 Invariant: every edit goes through a method or property here, which keeps use lists and
 predecessor lists right and advances the function's `version`. That is why `operands` and `blocks`
 are tuples. A block's instructions form a doubly linked list, so moving one takes constant time.
+
+Edits also tell the dialect, which drops the promises that they may have made false. Each assumes
+the worst unless the caller says more.
 """
 
 from __future__ import annotations
@@ -14,6 +17,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Final
 
 from looppm.core.errors import ContractError
+from looppm.ir import latches
 from looppm.ir.constants import Poison
 from looppm.ir.debug import DebugRecord
 from looppm.ir.effects import Effects
@@ -31,6 +35,7 @@ class Instruction(LocalValue):
 
     __slots__ = (
         "_flags",
+        "_original",
         "_position",
         "_predicate",
         "alignment",
@@ -84,6 +89,7 @@ class Instruction(LocalValue):
         self._flags = flags
         self._predicate = predicate
         self._position = 0
+        self._original: Instruction | None = None  # Of a copy, until that is first inserted.
         self._add_uses(self.operands)
 
     # What it is
@@ -175,15 +181,18 @@ class Instruction(LocalValue):
             self._note_edit()
 
     def set_blocks(self, blocks: Iterable[Block]) -> None:
-        """Set a terminator's targets or a phi's predecessors. No other instruction changes."""
+        """Set a terminator's targets or a phi's predecessors. No phi elsewhere changes."""
         blocks = tuple(blocks)
+        if self.parent is not None and not self.is_phi:
+            latches.follow_edges(self.parent, blocks, is_whole_edit=False)
+            self.parent.function.dialect.note_retargeting(self, blocks)
         self._count_edges(-1)
         self.blocks = blocks
         self._count_edges(+1)
         self._note_edit()
 
     def replace_block(self, old: Block, new: Block) -> None:
-        """Name `new` wherever `blocks` names `old`. No other instruction changes."""
+        """Name `new` wherever `blocks` names `old`. No phi elsewhere changes."""
         self.set_blocks(new if block is old else block for block in self.blocks)
 
     # Phis
@@ -223,14 +232,21 @@ class Instruction(LocalValue):
 
     # Placing, copying and erasing
 
-    def move_before(self, position: Instruction) -> None:
-        """Put it just before `position`, taking it out of its old place if it has one."""
+    def move_before(self, position: Instruction, *, is_speculated: bool = True) -> None:
+        """Put it just before `position`, taking it out of its old place if it has one.
+
+        It loses the promises that may have held only there, such as `!noundef`. Say
+        `is_speculated=False` if it runs only when it would have run anyway.
+        """
         if position is not self:
-            position.block.insert(self, before=position)
+            position.block.insert(self, before=position, is_speculated=is_speculated)
 
     def copy(self) -> Instruction:
-        """An instruction with the same operands and fields, in no block and without records."""
-        return Instruction(
+        """An instruction with the same operands and fields, in no block and without records.
+
+        Inserting it counts as a move from the place of the original.
+        """
+        copy = Instruction(
             self.opcode,
             self.type,
             self.operands,
@@ -243,6 +259,19 @@ class Instruction(LocalValue):
             details=self.details,
             metadata=self.metadata,
         )
+        copy._original = self
+        return copy
+
+    def derive_from(self, model: Instruction, *others: Instruction) -> None:
+        """Inherit what stays true of the `model` whose work it does, such as the source line.
+
+        A memset or copy takes the alignments of the writer and then the reader that it starts at.
+        """
+        (self.parent or model.block).function.dialect.note_derived(self, (model, *others))
+
+    def drop_promises(self) -> None:
+        """Forget all that it promises about its operands and result, such as `nsw` or a range."""
+        self.block.function.dialect.note_merged(self, Instruction(self.opcode, self.type))
 
     def become(self, model: Instruction) -> None:
         """Internal: do what `model` does, keeping type, place and users. Neither is a branch."""
@@ -252,10 +281,35 @@ class Instruction(LocalValue):
         self.details, self.metadata = model.details, model.metadata
         self.set_operands(model.operands)
 
+    def replace_all_uses_with(self, replacement: Value) -> None:
+        """Make every user and debug record refer to `replacement` instead.
+
+        If that is the same operation on the same operands, it keeps only the promises of both. If
+        it is a new instruction in the same block, it is derived from this one.
+        """
+        if isinstance(replacement, Instruction) and replacement is not self and self.parent:
+            is_new = replacement.metadata is None and not replacement.users
+            if replacement.opcode == self.opcode and {*replacement.operands} == {*self.operands}:
+                self.parent.function.dialect.note_merged(replacement, self)
+            if is_new and replacement.parent is self.parent:
+                replacement.derive_from(self)
+        super().replace_all_uses_with(replacement)
+
     def replace_with(self, replacement: Value) -> None:
-        """Give its users `replacement` instead, and erase it."""
+        """Give its users `replacement` instead, as `replace_all_uses_with` does, and erase it."""
         self.replace_all_uses_with(replacement)
         self.erase()
+
+    def merge_into(self, kept: Instruction) -> None:
+        """Replace it with `kept`, which equals it unless a promise of `kept` is false.
+
+        `kept` loses the promises that this one does not make about equal operands.
+        """
+        if kept.opcode == self.opcode:
+            self.block.function.dialect.note_merged(kept, self)
+        else:
+            kept.drop_promises()
+        self.replace_with(kept)
 
     def erase(self) -> None:
         """Take it out of the function for good. Nothing else may be using it."""

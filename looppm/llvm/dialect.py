@@ -27,8 +27,8 @@ from looppm.ir.effects import PURE
 from looppm.ir.layout import DataLayout
 from looppm.ir.opcodes import MEMORY_TRANSFERS
 from looppm.ir.types import TOKEN
-from looppm.llvm import intrinsics, loop_hints, names, rules, syntax
-from looppm.llvm.attributes import calling_convention, expand_groups
+from looppm.llvm import inheritance, intrinsics, loop_hints, names, rules, syntax
+from looppm.llvm.attributes import expand_groups
 from looppm.llvm.details import (
     PLAIN_CALL,
     Attributes,
@@ -38,17 +38,11 @@ from looppm.llvm.details import (
     heading_of,
 )
 from looppm.llvm.effects import FIXED_EFFECTS, call_attributes, call_effects, known_callee
-from looppm.llvm.metadata import attached, line_zero, only, with_attachment
+from looppm.llvm.metadata import attached, line_zero, with_attachment
 from looppm.llvm.pointers import LLVMPointerFacts
 from looppm.llvm.rules_for_calls import starts_with_pad
 from looppm.llvm.write_module import Writer
 
-# At worst these make the result poison. Any other attachment may promise more than is true there.
-_SAFE_TO_SPECULATE = frozenset(
-    {"!dbg", "!DIAssignID", "!annotation", "!prof", "!fpmath", "!range", "!nonnull", "!align"}
-)
-_UNDEFINED_IF_FALSE = ("noundef", "dereferenceable")
-_VALUE_PROMISES = (*_UNDEFINED_IF_FALSE, "nonnull", "range(", "nofpclass(")
 _FLUSHING_MODE = re.compile(r"denormal.*(preserve-?sign|positive-?zero|dynamic)")
 _FRAGMENT_SIZE = re.compile(r"DW_OP_LLVM_fragment,\s*\d+,\s*(\d{1,20})")
 
@@ -128,19 +122,7 @@ class LLVMDialect(Dialect):
         return name if name and self.effects(call) == PURE else ""
 
     def essential_details(self, instruction: Instruction) -> Hashable:
-        site: CallDetails | None = instruction.details
-        if not isinstance(site, CallDetails):
-            return site
-        # Promises about arguments go by position, which would be wrong if those were commuted.
-        if instruction.opcode in intrinsics.NEUTRAL:
-            return site.arguments if any(site.arguments) else None
-        arguments = tuple(map(_without_value_promises, site.arguments))
-        site = site._replace(
-            tail="",
-            prefix=_without_value_promises(site.prefix),
-            arguments=arguments if any(arguments) else (),
-        )
-        return None if site == PLAIN_CALL else site
+        return inheritance.essential_details(instruction)
 
     def has_builtin(self, function: Function, opcode: str) -> bool:
         # It may become a call of the C library, whose own versions must not call themselves.
@@ -178,61 +160,27 @@ class LLVMDialect(Dialect):
 
     def note_hoisted(self, instruction: Instruction, *, is_speculated: bool) -> None:
         if is_speculated:
-            _drop_promises(instruction)
-        if attached(instruction.metadata, "!dbg") is None:
-            return
-        # Its old line would make a debugger jump. But a call needs a scope in case it is inlined.
-        scope = attached(heading_of(instruction.block.function).metadata, "!dbg")
-        is_call = instruction.opcode in syntax.CALLS
-        may_be_inlined = is_call and intrinsics.base_name(instruction.operands[0]) is None
-        location = (
-            self._details.metadata.add(line_zero(scope)) if scope and may_be_inlined else None
-        )
-        instruction.metadata = with_attachment(instruction.metadata, "!dbg", location)
-
-    def note_rerouted(self, sources: list[Block], through: Block) -> None:
-        # LLVM looks for a loop's properties on the terminators of its latches.
-        latch = through.terminator
-        for source in sources:
-            branch = source.terminator
-            if properties := attached(branch.metadata, "!llvm.loop"):
-                branch.metadata = with_attachment(branch.metadata, "!llvm.loop", None)
-                if attached(latch.metadata, "!llvm.loop") is None:
-                    latch.metadata = with_attachment(latch.metadata, "!llvm.loop", properties)
-
-    def note_new_latch(self, old: Block, new: Block) -> None:
-        branch, properties = new.terminator, attached(old.terminator.metadata, "!llvm.loop")
-        branch.metadata = with_attachment(branch.metadata, "!llvm.loop", properties)
-
-    def note_replaced_terminator(self, old: Instruction, new: Instruction) -> None:
-        # Branch weights and the like describe the old edges, so they stay behind.
-        new.metadata = only(old.metadata, ("!dbg", "!llvm.loop", "!annotation"))
-
-    def note_copied(self, copies: Mapping[Any, Any]) -> None:
-        # A scope that is declared again promises nothing about accesses made under its old self.
-        instructions = [copy for copy in copies.values() if isinstance(copy, Instruction)]
-        callees = (each.operands[0] for each in instructions if each.opcode == "call")
-        if "experimental.noalias.scope.decl" in map(intrinsics.base_name, callees):
-            for copy in instructions:
-                for kind in ("!alias.scope", "!noalias"):
-                    copy.metadata = with_attachment(copy.metadata, kind, None)
+            inheritance.speculate(instruction)
+        inheritance.drop_location(instruction, self._details.metadata)
 
     def note_merged(self, kept: Instruction, removed: Instruction) -> None:
         super().note_merged(kept, removed)
-        shared = [pair[0] for pair in kept.metadata or () if pair in (removed.metadata or ())]
-        kept.metadata = only(kept.metadata, {"!dbg", *shared})
-        if isinstance(site := kept.details, CallDetails) and site != removed.details:
-            convention = calling_convention(site.prefix)
-            other: CallDetails = removed.details or PLAIN_CALL
-            arguments = zip(site.arguments, other.arguments, strict=False)
-            kept.details = site._replace(
-                prefix=tuple(word for word in site.prefix if word in (*other.prefix, *convention)),
-                arguments=tuple(tuple(w for w in own if w in theirs) for own, theirs in arguments),
-            )
+        inheritance.merge(kept, removed)
 
-    def note_widened(self, transfer: Instruction, accesses: list[Instruction]) -> None:
-        transfer.metadata = only(accesses[0].metadata, ("!dbg",))
-        transfer.details = CallDetails(arguments=tuple(map(_alignment, accesses, (0, 1))))
+    def note_derived(self, new: Instruction, models: Sequence[Instruction]) -> None:
+        inheritance.derive(new, models)
+
+    def note_copied(self, copies: Mapping[Any, Any]) -> None:
+        inheritance.separate_scopes(copies)
+
+    def note_retargeting(self, branch: Instruction, targets: Sequence[Block]) -> None:
+        inheritance.retarget(branch, targets)
+
+    def loop_properties(self, branch: Instruction) -> str | None:
+        return attached(branch.metadata, "!llvm.loop")
+
+    def set_loop_properties(self, branch: Instruction, properties: str | None) -> None:
+        branch.metadata = with_attachment(branch.metadata, "!llvm.loop", properties)
 
     def edit_loop_hints(
         self, latches: Sequence[Block], changes: Mapping[str, int | None], followups: Sequence[str]
@@ -295,33 +243,6 @@ class LLVMDialect(Dialect):
 
         numbers = tuple(value.number for value in names.unnamed_values(module))
         return restore_module, (self.module_text(module), numbers)
-
-
-def _drop_promises(instruction: Instruction) -> None:
-    """Forget what was known only in the old place, and is undefined behavior if false."""
-    instruction.metadata = only(instruction.metadata, _SAFE_TO_SPECULATE)
-    if isinstance(site := instruction.details, CallDetails):
-        instruction.details = site._replace(
-            prefix=_without_promises(site.prefix),
-            arguments=tuple(map(_without_promises, site.arguments)),
-        )
-
-
-def _alignment(access: Instruction, argument: int) -> Attributes:
-    """What a load or store, or one `argument` of a memset or copy, says about its address."""
-    if access.alignment:
-        return (f"align {access.alignment}",)
-    site: CallDetails = access.details or PLAIN_CALL
-    attributes = site.arguments[argument] if argument < len(site.arguments) else ()
-    return tuple(word for word in attributes if word.startswith("align"))
-
-
-def _without_promises(attributes: Attributes) -> Attributes:
-    return tuple(word for word in attributes if not word.startswith(_UNDEFINED_IF_FALSE))
-
-
-def _without_value_promises(attributes: Attributes) -> Attributes:
-    return tuple(word for word in attributes if not word.startswith(_VALUE_PROMISES))
 
 
 def _is_whole_variable(value: Value, declaration: DebugRecord, expression: str) -> bool:

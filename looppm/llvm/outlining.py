@@ -197,26 +197,26 @@ def _inherited_attributes(caller: Function) -> Attributes:
 def _copy_into(
     function: Function, blocks: Collection[Block], exit: Block, captured: Sequence[LocalValue]
 ) -> None:
-    copies: dict[Any, Any] = {block: function.add_block(block.name) for block in blocks}
-    copies[exit] = function.add_block("return")
-    Builder(copies[exit]).ret()
+    end = function.add_block("return")
+    Builder(end).ret()
+    copies = cloning.copy_blocks(blocks, "", before=end)
+    outside: dict[Any, Any] = {exit: end}
     assert function.entry is not None
-    builder, structure = Builder(function.entry), StructType(tuple(each.type for each in captured))
+    builder = Builder(function.entry.first or function.entry)
+    structure = StructType(tuple(each.type for each in captured))
     for index, value in enumerate(captured):
         address = _field(builder, structure, function.arguments[-1], index)
-        copies[value] = builder.load(value.type, address, value.name)
-    for instruction in _instructions(blocks):
-        copies[instruction] = cloning.copy_instruction(instruction)
+        outside[value] = copies[value] = builder.load(value.type, address, value.name)
+    available = set(copies.values())
     for instruction in _instructions(blocks):
         copy = copies[instruction]
+        cloning.remap(copy, outside)
         for record in copy.debug_records:
-            record.set_operands(_if_available(each, copies) for each in record.operands)
-        cloning.remap(copy, copies)
-        copies[instruction.block].insert(copy)
+            record.set_operands(_if_available(each, available) for each in record.operands)
 
 
-def _if_available(value: Value, copies: Mapping[Any, Any]) -> Value:
-    return Poison(value.type) if isinstance(value, LocalValue) and value not in copies else value
+def _if_available(value: Value, available: Collection[Value]) -> Value:
+    return Poison(value.type) if isinstance(value, LocalValue) and value not in available else value
 
 
 def _field(builder: Builder, structure: StructType, pointer: Value, index: int) -> Value:

@@ -54,9 +54,6 @@ def peel_loop(
     host.redirect_edge(function, preheader, header, copies[header])
     for latch in loop.latches:
         host.redirect_edge(function, copies[latch], copies[header], header)
-        if isinstance(latch, Block):
-            # The copy is a latch no longer, so the hints of the loop stay with the original alone.
-            function.dialect.note_rerouted([copies[latch]], latch)
     copying.finish(preheader, updater)
     return copies
 

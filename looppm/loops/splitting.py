@@ -40,7 +40,6 @@ def split_predecessors(
         latches = [source for source in sources if forest.loop_of(source) is loop]
         if latches:
             block.function.place_block(block, before=latches[-1].next)
-            block.function.dialect.note_rerouted(latches, block)
     return block
 
 

@@ -125,6 +125,12 @@ class SPIRVDialect(ir.Dialect):
         asked = {hint: 1 for hint, bit in _LOOP_HINTS.items() for mask in masks if mask & bit}
         return asked | dict(metadata_of(latch.terminator).hints)
 
+    def loop_properties(self, branch: ir.Instruction) -> Any:
+        return metadata_of(branch).hints or None
+
+    def set_loop_properties(self, branch: ir.Instruction, properties: Any) -> None:
+        branch.metadata = metadata_of(branch)._replace(hints=properties or ())
+
     def edit_loop_hints(
         self,
         latches: Sequence[ir.Block],
@@ -149,9 +155,11 @@ class SPIRVDialect(ir.Dialect):
             if decoration.values[1] in _PROMISES:
                 self._undecorate(instruction, decoration)
 
-    def note_replaced_terminator(self, old: ir.Instruction, new: ir.Instruction) -> None:
-        new.metadata = metadata_of(old)._replace(spelling=None)
-        if isinstance(merge := old.details, Merge) and new.details is None:
+    def note_derived(self, new: ir.Instruction, models: Sequence[ir.Instruction]) -> None:
+        old = models[0]
+        new.metadata = metadata_of(old)._replace(spelling=None, hints=())
+        is_successor = new.parent is None and new.opcode in self.terminators
+        if is_successor and isinstance(merge := old.details, Merge) and new.details is None:
             is_loop = merge.continue_target is not None
             if new.opcode == "br" if is_loop else new.blocks and new.operands:
                 set_merge(new, merge)

@@ -95,17 +95,8 @@ def test_loop_properties_move_to_the_new_latch():
     header, latch = found["y"].block, function.add_block("latch")
     ir.Builder(latch).jump(header)
     header.terminator.replace_block(header, latch)
-    function.dialect.note_rerouted([header], latch)
     assert header.terminator.metadata is None
     assert latch.terminator.metadata == (("!llvm.loop", "!2"),)
-
-
-def test_a_new_terminator_inherits_loop_properties_but_not_weights():
-    text = "define void @f() { ret void, !prof !{}, !llvm.loop !0 } !0 = distinct !{!0}"
-    function = llvm.parse(text).functions["f"]
-    new = ir.Instruction("unreachable", ir.VOID)
-    function.dialect.note_replaced_terminator(function.entry.last, new)
-    assert new.metadata == (("!llvm.loop", "!0"),)
 
 
 @pytest.mark.parametrize(

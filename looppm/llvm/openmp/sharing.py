@@ -202,7 +202,6 @@ def _run_copy(
     cloning.drop_stale_entries([header])
     latch = edges.insert_block("share.next", [copies[loop.latch]], header)
     header.function.place_block(latch, before=end)
-    header.function.dialect.note_rerouted([copies[loop.latch]], latch)
     _count_at(latch, top, share, end)
     _drop_exits(blocks, latch)
 

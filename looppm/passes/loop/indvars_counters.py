@@ -63,5 +63,4 @@ def _merge_steps(first: Instruction, second: Instruction, domtree: DominatorTree
     else:
         is_in_order = domtree.dominates(first.block, second.block)
     kept, removed = (first, second) if is_in_order else (second, first)
-    kept.block.function.dialect.note_merged(kept, removed)
-    removed.replace_with(kept)
+    removed.merge_into(kept)

@@ -35,7 +35,6 @@ def simplify_by_range(loop: Loop, evolution: ScalarEvolution, remarks: Remarks) 
         dividend, divisor = division.operands
         opcode, name, flags = _UNSIGNED[division.opcode], division.name, division.flags
         unsigned = Builder(division).binary(opcode, dividend, divisor, name, flags)
-        unsigned.metadata = division.metadata
         division.replace_with(unsigned)
     cleanup.erase_dead(equals, loop.blocks)
     return bool(equals or divisions)

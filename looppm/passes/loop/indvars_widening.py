@@ -150,7 +150,7 @@ class _Widening:
             left, right = self._wide_operands(member, family.readings[member])
             opcode = "add" if member.opcode == "or" else member.opcode
             twin = Builder(member).binary(opcode, left, right, member.name, ["nsw"])
-            twin.metadata = member.metadata
+            twin.derive_from(member)
             self._twins[member] = twin
         start = phi.value_from(loop.preheader)
         start = self._extender.extend(start, self._wide, family.is_signed, phi)

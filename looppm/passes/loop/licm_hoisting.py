@@ -118,5 +118,4 @@ class SsaHoister:
 
     def move(self, instruction: Instruction, block: Block, preheader: Block) -> None:
         is_speculated = instruction not in self._memory.must_execute
-        instruction.move_before(preheader.terminator)
-        self._dialect.note_hoisted(instruction, is_speculated=is_speculated)
+        instruction.move_before(preheader.terminator, is_speculated=is_speculated)

@@ -46,7 +46,7 @@ def reassociate(memory: LoopMemory, evolution: ScalarEvolution, remarks: Remarks
                 continue
             remarks.applied(instruction, "regrouped, so that a part of it could be hoisted")
             operands = instruction.operands
-            replacement.name, replacement.metadata = instruction.name, instruction.metadata
+            replacement.name = instruction.name
             instruction.replace_with(replacement)
             erase_dead(operands, within=memory.blocks)
             is_changed = True

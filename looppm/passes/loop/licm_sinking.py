@@ -99,9 +99,7 @@ class _Exits:
         copy = copy_instruction(instruction, ".le")
         copy.debug_records = ()
         copy.set_operands([self._closed(operand, exit) for operand in instruction.operands])
-        self._first[exit] = exit.insert(copy, before=self._first[exit])
-        exit.function.dialect.note_copied({instruction: copy})
-        exit.function.dialect.note_hoisted(copy, is_speculated=False)
+        self._first[exit] = exit.insert(copy, before=self._first[exit], is_speculated=False)
         return copy
 
     def _closed(self, value: Value, exit: Block) -> Value:

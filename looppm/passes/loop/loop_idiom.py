@@ -212,7 +212,7 @@ class _Idioms:
         operands.append(expand(self._length(sweep), IntegerType(sweep.target.step.width or 0)))
         transfer = Instruction(opcode, VOID, operands)
         transfer.move_before(self._loop.preheader.terminator)
-        self._loop.function.dialect.note_widened(transfer, [each.access for each in streams])
+        transfer.derive_from(*(each.access for each in streams))
 
 
 def _streams(sweep: Write) -> list[Stream]:

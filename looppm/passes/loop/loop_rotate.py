@@ -108,9 +108,7 @@ def _fold_latch(latch: Block, exiting: Block) -> None:
         instruction.debug_records = ()
         if instruction is not latch.last:
             instruction.move_before(exiting.terminator)
-            function.dialect.note_hoisted(instruction, is_speculated=True)
     edges.redirect_edge(exiting, latch, header, edges.values_along(latch, header))
-    function.dialect.note_rerouted([latch], exiting)
     function.erase_blocks([latch])
 
 
@@ -186,7 +184,7 @@ def _rotate(loop: Loop, standard: StandardAnalyses) -> list[Block]:
     else:
         edges.insert_block(f"{name_stem(standard, body)}.lr.ph", [guard], body)
         edited += _split_exit_edges(exit, standard)
-    loop.function.dialect.note_rerouted([latch], header)
+    edges.move_loop_hints([latch], header)
     if not control_flow.merge_into_predecessors([header]):
         cleanup.fold_trivial_phis(header)
     return [block for block in edited if not block.is_erased]
@@ -194,26 +192,20 @@ def _rotate(loop: Loop, standard: StandardAnalyses) -> list[Block]:
 
 def _copy_header(loop: Loop) -> dict[Value, Value]:
     """End the preheader in the header's first run, and return what each value is in that run."""
-    guard, header, dialect = loop.preheader, loop.header, loop.function.dialect
+    guard, header = loop.preheader, loop.header
     first_run: dict[Value, Value] = {phi: phi.value_from(guard) for phi in header.phis}
-    copies = {}
     guard.terminator.erase()
     for instruction in header:
         if instruction.is_phi:
             instruction.remove_incoming(guard)
         elif _is_same_every_time(instruction, loop):
-            guard.insert(instruction)
-        else:
-            copy = cloning.copy_instruction(instruction, ".first")
-            cloning.remap(copy, first_run)
-            first_run[instruction] = copies[instruction] = guard.insert(copy)
+            guard.insert(instruction, is_speculated=False)
+    code = [instruction for instruction in header if not instruction.is_phi]
+    cloning.copy_instructions(code, guard, first_run, ".first")
     for successor in header.successors:
         for phi in successor.phis:
             value = phi.value_from(header)
             phi.set_value_from(guard, first_run.get(value, value))
-    dialect.note_copied(copies)
-    # The header now shares an iteration with the body before it, so it is as new as its copy.
-    dialect.note_copied({instruction: instruction for instruction in copies})
     return first_run
 
 

@@ -63,7 +63,7 @@ class Chain:
         for phi, value in zip(header.phis, carried, strict=True):
             phi.remove_incoming(latch)
             phi.set_value_from(latches[-1], value)
-        header.function.dialect.note_rerouted(latches[:-1], latches[-1])
+        edges.move_loop_hints(latches[:-1], latches[-1])
 
     def leave_from_last_link(self) -> None:
         """Give the code after the loop the last copy of each value that no phi can carry out."""
@@ -79,7 +79,6 @@ class Chain:
         name = f"{name_stem(self._standard, self._header)}.backedge"
         latch = edges.insert_block(name, [last], self._header)
         function.place_block(latch, before=last.next)
-        function.dialect.note_rerouted([last], latch)
         self._blocks[latch] = None
         return latch
 

@@ -139,7 +139,6 @@ def _peel_last(
     more = Builder(latch.terminator).icmp("ne", ending.counter, ending.limit, "more")
     edges.replace_terminator(latch, Instruction("br", VOID, [more], [header, last[header]]))
     cleanup.jump_instead(last[latch], exit)
-    loop.function.dialect.note_rerouted([last[latch]], latch)
     chain.finish(updater)
 
 

@@ -18,7 +18,7 @@ from looppm.ir import Builder, Instruction, IntegerConstant, IntegerType, Poison
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.nest.bands import MOST_ACCESSES
 from looppm.passes.nest.neighbors import Neighbors
-from looppm.passes.nest.reductions import accumulating_operation, drop_promises, partial_results
+from looppm.passes.nest.reductions import accumulating_operation, partial_results
 
 _MOVABLE_THOUGH_PINNED = opcodes.LIFETIME_MARKERS | {"phi", "assume"}
 
@@ -64,8 +64,7 @@ def clear(clearing: Clearing, neighbors: Neighbors) -> None:
     first, second = neighbors.first, neighbors.second
     # Merging the guards may have erased it, or hoisted it further.
     for each in (each for each in clearing.hoisted if each.parent in neighbors.line):
-        each.move_before(first.preheader.terminator)
-        first.function.dialect.note_hoisted(each, is_speculated=False)
+        each.move_before(first.preheader.terminator, is_speculated=False)
     _hoist_debug_records(neighbors)
     for phi, operation in clearing.restarted.items():
         _restart(phi, operation, second)
@@ -154,7 +153,7 @@ def _restart(phi: Instruction, operation: str, loop: Loop) -> None:
     phi.set_value_from(loop.preheader, IntegerConstant(phi.type, identities.get(operation, 0)))
     for each in partial:
         # It is no longer the value that the source had here, and might overflow where that did not.
-        drop_promises(each)
+        each.drop_promises()
         for record in each.mentions:
             record.replace_operand(each, Poison(each.type))
     (exit,) = loop.exit_blocks

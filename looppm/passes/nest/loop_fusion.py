@@ -24,7 +24,7 @@ from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.core.remarks import Remarks
-from looppm.ir import Function, Instruction, Value, cleanup
+from looppm.ir import Function, Instruction, Value, cleanup, edges
 from looppm.ir.dialect import SsaCore
 from looppm.loops import synchronize
 from looppm.loops.standard import StandardAnalyses
@@ -147,6 +147,7 @@ def _splice(first: CountedLoop, second: CountedLoop) -> Value:
     between, middle, end = second.loop.preheader, second.loop.header, second.loop.latch
     kept, dropped = (second, first) if first.is_rotated else (first, second)
     old_test = dropped.exiting.terminator.operands[0]
+    edges.move_loop_hints([latch], end)
     for phi in header.phis:
         phi.replace_block(latch, end)
     for phi in middle.phis:
@@ -169,10 +170,9 @@ def _splice(first: CountedLoop, second: CountedLoop) -> Value:
         body = next(each for each in middle.successors if each is not second.exit)
         middle.terminator.replace_block(second.exit, body)
     control_flow.fold_terminator(dropped.exiting)
-    header.function.dialect.note_rerouted([latch], end)
     return old_test
 
 
 def _move(instruction: Instruction, before: Instruction | None) -> None:
     assert before is not None
-    instruction.move_before(before)
+    instruction.move_before(before, is_speculated=False)

@@ -90,8 +90,7 @@ def _hoist_computations(shared: list[Block], fork: Block) -> None:
     for each in [each for block in shared for each in block]:
         if each.effects == PURE and staying.isdisjoint(each.operands):
             staying.remove(each)
-            each.move_before(fork.terminator)
-            fork.function.dialect.note_hoisted(each, is_speculated=False)
+            each.move_before(fork.terminator, is_speculated=False)
 
 
 def _copy_for_skipping(line: list[Block], span: slice) -> list[Block]:

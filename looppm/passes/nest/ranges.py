@@ -119,7 +119,6 @@ class Ranges:
             each for each in guard.computation if each.block is not self._preheader
         ]:
             instruction.move_before(self._preheader.terminator)
-            self._preheader.function.dialect.note_hoisted(instruction, is_speculated=True)
         condition = guard.branch.operands[0]
         if not is_well_defined(condition):  # An empty outer loop would not have looked at it.
             condition = self._builder.freeze(condition)

@@ -26,7 +26,7 @@ from looppm.passes.loop.unroll_chain import forget_final_values
 from looppm.passes.nest.bands import Band
 from looppm.passes.nest.counted_loops import CountedLoop
 from looppm.passes.nest.ranges import COUNTER, Range, Ranges
-from looppm.passes.nest.reductions import drop_promises, partial_results
+from looppm.passes.nest.reductions import partial_results
 
 TileSize = Annotated[int, range(1, 1 << 31)]
 
@@ -62,7 +62,7 @@ def _drop_promises_about_partial_results(band: Band) -> None:
     """A sum that never overflowed on the way may do so in another order."""
     for phi in band.levels[0].carried:
         for each in partial_results(phi, band.outermost):
-            drop_promises(each)
+            each.drop_promises()
 
 
 class _Rebuilder:
@@ -72,7 +72,11 @@ class _Rebuilder:
         self._band, self._ranges, first = band, ranges, band.levels[0]
         self._preheader, self._exit = first.loop.preheader, first.exit
         self._latches = {level: level.loop.latch for level in band.levels}
-        self._heirs: dict[CountedLoop, list[Block]] = {level: [] for level in band.levels}
+        self._dialect = self._preheader.function.dialect
+        self._hints = {
+            level: self._dialect.loop_properties(latch.terminator)
+            for level, latch in self._latches.items()
+        }
         self._starts = {phi: first.start_of(phi) for phi in first.carried}
         self._results = _phis_for_results(first)
         self.leftovers = [level.next_of(phi) for level in band.levels for phi in level.steps]
@@ -130,13 +134,10 @@ class _Rebuilder:
 
     def _inherit(self, sweep: Sweep, header: Block, latch: Block) -> None:
         """New branches get the old loop's location. Its hints go to the loop over iterations."""
-        dialect, old = header.function.dialect, self._latches[sweep.level].terminator
-        heirs = self._heirs[sweep.level]
         for block in (header, latch):
-            dialect.note_replaced_terminator(old, block.terminator)
-            heirs.append(block)
+            block.terminator.derive_from(self._latches[sweep.level].terminator)
         if sweep.tile_size is None:
-            dialect.note_rerouted([old.block, *heirs[:-1]], latch)
+            self._dialect.set_loop_properties(latch.terminator, self._hints[sweep.level])
 
     def _count_tiles(self, sweep: Sweep, above: Block, header: Block, latch: Block) -> Value:
         whole, builder = self._ranges.of[sweep.level], Builder(header)

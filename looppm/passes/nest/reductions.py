@@ -39,12 +39,6 @@ def partial_results(phi: Instruction, loop: Loop) -> dict[Instruction, None]:
     return found
 
 
-def drop_promises(partial: Instruction) -> None:
-    """A partial result will take other values, so its flags and its ranges may not hold."""
-    plain = Instruction(partial.opcode, partial.type, flags=partial.flags - opcodes.POISON_FLAGS)
-    partial.block.function.dialect.note_merged(partial, plain)
-
-
 def _complaint(phi: Instruction, loop: Loop) -> str:
     reason = f"loop {loop.name} carries {phi!r} from one iteration to the next"
     is_float = isinstance(phi.type.scalar, FloatType)

@@ -161,12 +161,13 @@ class _Walk:
         earlier = self._available.remember(key, instruction)
         if earlier is instruction:
             return False
+        self._remarks.applied(instruction, "replaced by an earlier value")
         if earlier in self._conditions:
-            earlier = self._conditions[earlier]
+            instruction.replace_with(self._conditions[earlier])
         elif isinstance(earlier, Instruction) and not _is_forwarded(earlier, instruction):
-            self._dialect.note_merged(earlier, instruction)
-        instruction.replace_all_uses_with(earlier)
-        self._remove(instruction, "replaced by an earlier value")
+            instruction.merge_into(earlier)
+        else:
+            instruction.replace_with(earlier)
         return True
 
     def _expression(self, instruction: Instruction) -> Hashable:

@@ -66,8 +66,6 @@ def _plan_detours(
         for source, values in newcomers.items():
             pending += [] if source in cargo else [source]
             cargo[source], detours[source][block] = values, target
-            if work.is_back_edge(block, target):
-                block.function.dialect.note_new_latch(block, source)
     for index, phi in enumerate(target.phis if len(cargo) > known else ()):
         phi.set_incoming((values[index], source) for source, values in cargo.items())
 

@@ -16,7 +16,7 @@ block that ends in a jump; other rewrites then remove the copy if it is empty.
 from typing import Any
 
 from looppm.ir import Block, Instruction, IntegerConstant, Value, cleanup, edges, predicates
-from looppm.ir.cloning import copy_instruction, remap
+from looppm.ir.cloning import copy_instructions
 from looppm.loops import uses_of
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_two_way
 
@@ -39,7 +39,7 @@ def thread_known_branches(work: BlockWorklist) -> None:
             work.declining(block, because=reason)
         else:
             work.applying(block, f"its branch is skipped where it is known to go to {target!r}")
-            work.note_copy(block, _thread(block, sources, target, work))
+            work.add_copy(block, _thread(block, sources, target))
 
 
 def _decisive_edges(block: Block) -> tuple[Block, list[Block]]:
@@ -116,18 +116,11 @@ def _may_be_read_from(start: Block, block: Block) -> bool:
     return False
 
 
-def _thread(block: Block, sources: list[Block], target: Block, work: BlockWorklist) -> Block:
-    dialect = block.function.dialect
+def _thread(block: Block, sources: list[Block], target: Block) -> Block:
     copy = edges.insert_block(f"{block.name or 'edge'}.thread", sources, block)
     copies: dict[Any, Any] = {phi: phi.value_from(copy) for phi in block.phis}
-    for instruction in list(block)[len(copies) : -1]:
-        copies[instruction] = copy_instruction(instruction)
-        remap(copies[instruction], copies)
-        copies[instruction].move_before(copy.terminator)
+    copy_instructions(list(block)[len(copies) : -1], copy, copies)
     values = [copies.get(value, value) for value in edges.values_along(block, target)]
     edges.redirect_edge(copy, block, target, values)
-    dialect.note_copied({old: new for old, new in copies.items() if not old.is_phi})
-    if work.is_back_edge(block, target):
-        dialect.note_new_latch(block, copy)
     cleanup.erase_dead(list(copy))
     return copy

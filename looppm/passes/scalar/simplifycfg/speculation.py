@@ -84,12 +84,12 @@ def _select(head: Block, arms: list[Block], join: Block) -> None:
         _speculate(arm, before=branch)
     for phi in join.phis:
         condition, if_true, if_false = branch.operands[0], *map(phi.value_from, sources)
-        is_condition = (if_true, if_false) == (TRUE, FALSE)
-        phi.replace_with(
-            condition
-            if is_condition
-            else Builder(branch).select(condition, if_true, if_false, phi.name)
-        )
+        if (if_true, if_false) == (TRUE, FALSE):
+            phi.replace_with(condition)
+        else:
+            select = Builder(branch).select(condition, if_true, if_false, phi.name)
+            select.derive_from(branch)
+            phi.replace_with(select)
     cleanup.jump_instead(head, join, erases_anywhere=True)
     head.function.erase_blocks(arms)
 
@@ -151,8 +151,7 @@ def _combine(first: Block, second: Block, common: Block) -> None:
     for phi in other.phis:
         phi.set_value_from(first, phi.value_from(second))
     branch = Instruction("br", VOID, [both], late.blocks)
-    dialect = first.function.dialect
-    dialect.note_replaced_terminator(early if dialect.loop_hints(first) else late, branch)
+    branch.derive_from(late)
     edges.replace_terminator(first, branch)
     first.function.erase_blocks([second])
 
@@ -182,4 +181,3 @@ def _obstacle_to_speculating(code: Iterable[Instruction]) -> str | None:
 def _speculate(block: Block, before: Instruction) -> None:
     for instruction in _body(block):
         instruction.move_before(before)
-        block.function.dialect.note_hoisted(instruction, is_speculated=True)

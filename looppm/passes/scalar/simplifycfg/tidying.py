@@ -46,7 +46,6 @@ def _merge_equal_phis(block: Block) -> bool:
     for phi in phis:
         kept = first_with.setdefault(frozenset(phi.incoming), phi)
         if kept is not phi:
-            block.function.dialect.note_merged(kept, phi)
             phi.replace_with(kept)
     return len(first_with) < len(phis)
 

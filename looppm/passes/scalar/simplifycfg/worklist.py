@@ -83,7 +83,7 @@ class BlockWorklist:
         """Whether an edge from `source` to `target` starts another iteration of a loop."""
         return target in self.headers and self._ranks[target] <= self._ranks[source]
 
-    def note_copy(self, original: Block, copy: Block) -> None:
+    def add_copy(self, original: Block, copy: Block) -> None:
         """The new block `copy` stands in for `original` on some paths."""
         self.copies_left -= 1
         self._ranks[copy] = self._ranks[original]
