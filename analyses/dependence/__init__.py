@@ -1,13 +1,15 @@
 """Dependence analysis: which iterations of a loop nest may touch the same memory.
 
-`accesses` turns instructions into ranges of bytes, `readings` and `subscripts` recover the
+`accesses` turns instructions into ranges of bytes, `extensions` and `subscripts` recover the
 dimensions of an array from those, and `equations` tests whether the subscripts can be equal.
-`analysis` puts them together. See Goff, Kennedy and Tseng, "Practical Dependence Testing" (1991).
+`pairs` puts them together, within a `budget`. See Goff, Kennedy and Tseng, "Practical Dependence
+Testing" (1991).
 """
 
 from looppm.analyses.dependence.accesses import Access, accesses_of
 from looppm.analyses.dependence.analysis import DependenceAnalysis, Dependences
 from looppm.analyses.dependence.assumptions import Assumptions, Extent
+from looppm.analyses.dependence.budget import Exhausted
 from looppm.analyses.dependence.vectors import Dependence, Direction
 
 __all__ = [
@@ -17,6 +19,7 @@ __all__ = [
     "DependenceAnalysis",
     "Dependences",
     "Direction",
+    "Exhausted",
     "Extent",
     "accesses_of",
 ]

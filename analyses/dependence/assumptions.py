@@ -11,8 +11,8 @@ from functools import partial
 from typing import NamedTuple
 
 from looppm.analyses.dependence.accesses import Access
+from looppm.analyses.dependence.extensions import ExtensionNormalizer
 from looppm.analyses.dependence.limits import Limits, Side, SignTest
-from looppm.analyses.dependence.readings import Readings
 from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import is_invariant
 from looppm.analyses.scalar_evolution import Expression
@@ -93,7 +93,7 @@ class Assumptions:
         if access.base is None or access.bytes is None or not is_invariant(access.base, self.loop):
             return None
         side = Side(access.bytes, access.block, self.loop)
-        span = Readings([side], limits, self.sign_test(limits)).rewritten(side).span
+        span = ExtensionNormalizer([side], limits, self.sign_test(limits)).rewritten(side).span
         first = -self._largest(-span.first, access.block, limits)
         last = self._largest(span.last, access.block, limits)
         is_boundless = any(abs(end.terms.get((), 0)) >> 62 for end in (first, last))

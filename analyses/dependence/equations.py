@@ -15,8 +15,10 @@ and bounds are known.
 Invariant: a test may fail to rule out a solution, but never rules out one that exists.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from math import gcd
+from typing import NamedTuple
 
 from looppm.analyses.dependence.limits import Limits, Side
 from looppm.analyses.dependence.subscripts import Subscript
@@ -24,27 +26,29 @@ from looppm.analyses.dependence.vectors import Direction
 from looppm.analyses.loop import Loop
 from looppm.analyses.scalar_evolution import Expression
 from looppm.analyses.scalar_evolution.atoms import Iteration
+from looppm.analyses.scalar_evolution.expression import Product, is_invariant_atom
 
 Level = tuple[Loop, Loop]
 """The source's loop and the destination's. They differ only when two loops are to be fused."""
 
 
-class Equations:
-    """The subscripts of two accesses. `levels` starts with the loop that is run once."""
+class _Sum(NamedTuple):
+    """An expression of the source plus one of the destination, taken apart for Banerjee's test."""
 
-    def __init__(
-        self, subscripts: list[Subscript], levels: Sequence[Level], limits: Limits
-    ) -> None:
-        self._subscripts, self._levels, self._limits = subscripts, levels, limits
-        self._sides = subscripts[0]
-        self._last_iterations = [
-            [
-                self._last_iteration(side, loop)
-                for side, loop in zip(self._sides, level, strict=True)
-            ]
-            for level in levels
-        ]
-        self._required = [list(self._strong_distances(level)) for level in levels]
+    coefficients: list[tuple[int, int]]
+    """Those of the source's and the destination's iteration, for each level."""
+    rest: Expression
+    """An upper limit on all the other terms."""
+
+
+class Equations:
+    """All that must hold for two accesses to meet: an equation for each subscript."""
+
+    def __init__(self, equations: Sequence["Equation"], limits: Limits) -> None:
+        self._equations, self._limits = equations, limits
+        by_level = zip(*(each.distances for each in equations), strict=True)
+        self._required = [[each for each in level if each is not None] for level in by_level]
+        self._solutions: dict[Direction, list[Direction]] = {}
 
     def distance(self, level: int) -> int | None:
         """The destination's iteration less the source's, if the equations fix it."""
@@ -52,69 +56,136 @@ class Equations:
 
     def may_hold(self, directions: Sequence[Direction]) -> bool:
         """Whether there may be a solution. Each direction is a single one, or `ANY`."""
+        self._limits.spend(1 + len(directions) // 2)
         return all(map(_agree, self._required, directions)) and all(
-            self._passes_gcd(*subscript, directions)
-            and self._passes_banerjee(*subscript, directions)
-            for subscript in self._subscripts
+            each.may_hold(tuple(directions)) for each in self._equations
         )
+
+    def solve(self, first: Direction, count: int) -> list[Direction]:
+        """The directions that each of `count` levels may have, given the first; or nothing."""
+        if first not in self._solutions:
+            self._solutions[first] = self._narrow([first, *[Direction.ANY] * (count - 1)])
+        return self._solutions[first]
+
+    def _narrow(self, start: list[Direction]) -> list[Direction]:
+        if not self.may_hold(start):
+            return []
+        found = start[:1]
+        for level in range(1, len(start)):
+            possible = Direction(0)
+            for direction in Direction.ANY:
+                if self.may_hold([*start[:level], direction, *start[level + 1 :]]):
+                    possible |= direction
+            found.append(possible)
+        return found if all(found) else []
+
+
+class Equation:
+    """That of one subscript. `levels` starts with the loop that is run once."""
+
+    def __init__(self, subscript: Subscript, levels: Sequence[Level], limits: Limits) -> None:
+        self._sides, self._levels, self._limits = subscript, levels, limits
+        size = sum(1 + len(side.span.first.terms) for side in subscript)
+        limits.spend(3 * size * len(levels))
+        self._lengths = [(side.span.last - side.span.first).constant for side in subscript]
+        source, destination = (side.span.first.terms for side in subscript)
+        self._coefficients = [
+            (source.get((Iteration(one),), 0), destination.get((Iteration(other),), 0))
+            for one, other in levels
+        ]
+        self.distances = [self._strong_distance(level) for level in levels]
+        """For each level, the distance that it asks for, or None."""
+        self._verdicts: dict[tuple[Direction, ...], bool] = {}
+
+    def may_hold(self, directions: tuple[Direction, ...]) -> bool:
+        """Whether it may have a solution with these directions."""
+        if directions not in self._verdicts:
+            self._limits.spend(2 + len(directions))
+            verdict = self._passes_gcd(directions) and self._passes_banerjee(directions)
+            self._verdicts[directions] = verdict
+        return self._verdicts[directions]
 
     # SIV
 
-    def _strong_distances(self, level: Level) -> Iterator[int]:
-        for source, destination in self._subscripts:
-            a, rest = _split(source.span.first, level[0])
-            b, other_rest = _split(destination.span.first, level[1])
-            is_point = all(side.span.first == side.span.last for side in (source, destination))
-            if is_point and a == b != 0 and rest.is_invariant_in(source.loop):
-                gap = (rest - other_rest).constant
-                if gap is not None and gap % a == 0:
-                    yield gap // a
+    def _strong_distance(self, level: Level) -> int | None:
+        if self._lengths != [0, 0]:
+            return None
+        source, destination = self._sides
+        a, rest = _split(source.span.first, level[0])
+        b, other_rest = _split(destination.span.first, level[1])
+        if a == b != 0 and rest.is_invariant_in(source.loop):
+            gap = (rest - other_rest).constant
+            if gap is not None and gap % a == 0:
+                return gap // a
+        return None
 
     # GCD
 
-    def _passes_gcd(self, source: Side, destination: Side, directions: Sequence[Direction]) -> bool:
-        before, after = (
-            (side.span.last - side.span.first).constant for side in (source, destination)
-        )
+    def _passes_gcd(self, directions: Sequence[Direction]) -> bool:
+        before, after = self._lengths
         if before is None or after is None:
             return True
-        left, right, coefficients = source.span.first, destination.span.first, []
-        for level, direction in zip(self._levels, directions, strict=True):
-            (a, left), (b, right) = _split(left, level[0]), _split(right, level[1])
-            coefficients += [a - b] if direction is Direction.EQUAL else [a, b]
-        (fixed, varying), (other, other_varying) = _parts(left, source), _parts(right, destination)
-        gap = fixed - other
-        symbols = [n for product, n in gap.terms.items() if product]
-        divisor = gcd(
-            *coefficients, *symbols, *varying.terms.values(), *other_varying.terms.values()
-        )
+        gap, divisor = self._gap_and_divisor
+        for (a, b), direction in zip(self._coefficients, directions, strict=True):
+            divisor = gcd(divisor, a - b) if direction is Direction.EQUAL else gcd(divisor, a, b)
         # They overlap if the source starts at most `before` earlier, and at most `after` later.
-        return divisor == 0 or (gap.terms.get((), 0) + before) % divisor <= before + after
+        return divisor == 0 or (gap + before) % divisor <= before + after
+
+    @cached_property
+    def _gap_and_divisor(self) -> tuple[int, int]:
+        """The constant c, and the common divisor of all the terms that belong to no level."""
+        fixed: dict[Product, int] = {}
+        divisor = 0
+        for sign, side, loops in zip(
+            (1, -1), self._sides, zip(*self._levels, strict=True), strict=True
+        ):
+            of_levels = {(Iteration(loop),) for loop in loops}
+            for product, coefficient in side.span.first.terms.items():
+                if all(is_invariant_atom(atom, side.loop) for atom in product):
+                    fixed[product] = fixed.get(product, 0) + sign * coefficient
+                elif product not in of_levels:
+                    divisor = gcd(divisor, coefficient)
+        gap = fixed.pop((), 0)
+        return gap, gcd(divisor, *fixed.values())
 
     # Banerjee
 
-    def _passes_banerjee(
-        self, source: Side, destination: Side, directions: Sequence[Direction]
-    ) -> bool:
-        """Each must be able to end at or after the other's start."""
-        for left, right in (
-            (source.span.last, -destination.span.first),
-            (-source.span.first, destination.span.last),
-        ):
-            largest = self._largest_sum(left, right, directions)
-            if any(self._limits.is_negative(largest, side.block) for side in self._sides):
+    def _passes_banerjee(self, directions: Sequence[Direction]) -> bool:
+        blocks = dict.fromkeys(side.block for side in self._sides)
+        for overlap in self._overlaps:
+            largest = self._largest_sum(overlap, directions)
+            if any(self._limits.is_negative(largest, block) for block in blocks):
                 return False
         return True
 
-    def _largest_sum(
-        self, left: Expression, right: Expression, directions: Sequence[Direction]
-    ) -> Expression:
-        """An upper limit on the source's `left` plus the destination's `right`."""
-        total = Expression(None)
-        for level, direction, (last, other_last) in zip(
-            self._levels, directions, self._last_iterations, strict=True
-        ):
+    @cached_property
+    def _overlaps(self) -> list[_Sum]:
+        """What must not be negative, if each is to end at or after the other's start."""
+        source, destination = (side.span for side in self._sides)
+        return [
+            self._take_apart(source.last, -destination.first),
+            self._take_apart(-source.first, destination.last),
+        ]
+
+    def _take_apart(self, left: Expression, right: Expression) -> _Sum:
+        coefficients, rest = [], Expression(None)
+        for level in self._levels:
             (a, left), (b, right) = _split(left, level[0]), _split(right, level[1])
+            coefficients.append((a, b))
+        for terms, side in zip((left, right), self._sides, strict=True):
+            rest += self._limits.largest(terms, side.block, side.loop)
+        return _Sum(coefficients, rest)
+
+    def _largest_sum(self, terms: _Sum, directions: Sequence[Direction]) -> Expression:
+        """An upper limit on `terms`."""
+        total = terms.rest
+        for (a, b), direction, level in zip(
+            terms.coefficients, directions, self._levels, strict=True
+        ):
+            if a == b == 0:
+                continue
+            last, other_last = map(self._last_iteration, self._sides, level)
+            self._limits.spend(len(total.terms) + len(last.terms))
             # A linear function is largest at a corner of the pairs that have this direction.
             match direction:
                 case Direction.EQUAL:
@@ -125,8 +196,6 @@ class Equations:
                     total += (last - 1) * max(0, a + b, a) + a
                 case _:
                     total += last * max(0, a) + other_last * max(0, b)
-        for rest, side in zip((left, right), self._sides, strict=True):
-            total += self._limits.largest(rest, side.block, side.loop)
         return total
 
     def _last_iteration(self, side: Side, loop: Loop) -> Expression:
@@ -134,18 +203,18 @@ class Equations:
         return self._limits.largest(last, side.block, side.loop)
 
 
+def normalized(subscript: Subscript) -> Subscript:
+    """The same equation with no constant in the source, so that equal equations look alike."""
+    source, destination = subscript
+    constant = Expression.number(source.span.first.terms.get((), 0))
+    return source.less(constant), destination.less(constant)
+
+
 def _split(exact: Expression, loop: Loop) -> tuple[int, Expression]:
     """The number that multiplies the counter of `loop`, and all the other terms."""
     counter = Iteration(loop)
     coefficient = exact.terms.get((counter,), 0)
     return coefficient, exact - Expression.of_atom(counter) * coefficient if coefficient else exact
-
-
-def _parts(exact: Expression, side: Side) -> tuple[Expression, Expression]:
-    """The terms that are invariant for `side`, and the others."""
-    terms = (Expression(None, [term]) for term in exact.terms.items())
-    fixed = sum((term for term in terms if term.is_invariant_in(side.loop)), Expression(None))
-    return fixed, exact - fixed
 
 
 def _agree(distances: list[int], direction: Direction) -> bool:

@@ -3,19 +3,27 @@
 An affine expression is largest in the first or the last iteration of a loop, as the sign of its
 step decides. Putting in that iteration for each loop, innermost first, also handles triangular
 nests, since an inner loop's last iteration may depend on the counters that are still there.
+
+The accesses of a nest mostly differ by constants, as `a[i - 1]` and `a[i + 1]` do. So what is found
+out about an expression is remembered for its symbolic part, and serves for every constant.
 """
 
 from collections.abc import Callable, Iterator
-from math import gcd
+from dataclasses import dataclass
+from functools import cache
+from math import gcd, inf
 from typing import NamedTuple
 
 from looppm.analyses.dependence.accesses import Span
 from looppm.analyses.loop import Loop
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
-from looppm.analyses.scalar_evolution.atoms import Atom, Extremum, Iteration
+from looppm.analyses.scalar_evolution.algebra import Bounds
+from looppm.analyses.scalar_evolution.atoms import Atom, Extremum, Iteration, Unknown
 from looppm.analyses.scalar_evolution.exit_counts import given_positive
 from looppm.analyses.scalar_evolution.expression import is_invariant_atom
-from looppm.ir import Block
+from looppm.ir import Block, IntegerType
+
+_STEPS_PER_PROOF = 2
 
 SignTest = Callable[[Expression, Block], bool]
 """Says whether an expression is not negative whenever the block runs."""
@@ -28,18 +36,55 @@ class Side(NamedTuple):
     block: Block
     loop: Loop
 
+    def less(self, amount: Expression) -> "Side":
+        """The same, with its span moved down."""
+        return Side(self.span.less(amount), self.block, self.loop) if amount.terms else self
+
+
+@dataclass
+class _Threshold:
+    """What has been tried on `symbols + c >= 0`. A proof for one c holds for all greater ones."""
+
+    greatest_unproved: float = -inf
+    least_proved: float = inf
+
 
 class Limits:
-    """Proves signs, and finds extremes. Each answer holds whenever the given block runs."""
+    """Proves signs, and finds extremes. Each answer holds whenever the given block runs.
 
-    def __init__(self, evolution: ScalarEvolution) -> None:
+    It remembers them, so it must not outlive an edit. `spend` is told the steps that work takes.
+    """
+
+    def __init__(
+        self, evolution: ScalarEvolution, spend: Callable[[int], None] = lambda steps: None
+    ) -> None:
         self._evolution = evolution
         self.algebra = evolution.algebra
+        self.spend = spend
+        self._thresholds: dict[tuple[Expression, Block], _Threshold] = {}
+        self._largest_unassumed = cache(self._largest)
+        self.last_iteration = cache(self._last_iteration)
+        self.integers_in_counts = cache(self._integers_in_counts)
+        self.has_clear_sign_bit = cache(self._has_clear_sign_bit)
 
     def is_not_negative(self, exact: Expression, block: Block) -> bool:
         """Whether `exact` is certainly at least zero."""
-        if exact.constant is not None:
-            return exact.constant >= 0
+        symbols, constant = _symbols_and_constant(exact)
+        if not symbols.terms:
+            return constant >= 0
+        self.spend(len(exact.terms))
+        known = self._thresholds.setdefault((symbols, block), _Threshold())
+        if known.greatest_unproved < constant < known.least_proved:
+            if self._prove_not_negative(exact, block):
+                known.least_proved = constant
+            else:
+                known.greatest_unproved = constant
+        return constant >= known.least_proved
+
+    def _prove_not_negative(self, exact: Expression, block: Block) -> bool:
+        # Scalar evolution tries the conditions of each loop on the least value in each loop.
+        loop = self._evolution.forest.loop_of(block)
+        self.spend(_STEPS_PER_PROOF * exact.size * (loop.depth if loop else 1))
         lower = (term for term in exact.terms.items() if not self._is_surplus(*term, block))
         return any(
             self._evolution.is_not_negative(_in_lowest_terms(each), block)
@@ -56,7 +101,7 @@ class Limits:
         """Whether `exact` is certainly less than zero."""
         return self.is_not_negative(-exact - 1, block)
 
-    def last_iteration(self, loop: Loop, block: Block) -> Expression:
+    def _last_iteration(self, loop: Loop, block: Block) -> Expression:
         """An iteration of `loop` after which `block` does not run. It is invariant in `loop`."""
         count, domtree = self._evolution.backedge_count(loop), self._evolution.domtree
         for exiting, own in count.exits.items():
@@ -67,15 +112,32 @@ class Limits:
             return count.exact
         return Expression.number(self.algebra.bounds(Expression.of_atom(Iteration(loop))).high)
 
-    def last_iterations(self, side: Side) -> Iterator[Expression]:
-        """The same for each loop around an access, from the innermost to `side.loop`."""
-        for loop in self._loops_around(side.block, side.loop):
-            yield self.last_iteration(loop, side.block)
+    def _integers_in_counts(self, block: Block, outermost: Loop) -> list[Unknown]:
+        """The invariant values that the loops around `block` count to, up to `outermost`."""
+        return [
+            atom
+            for loop in self._loops_around(block, outermost)
+            for atom in self.last_iteration(loop, block).atoms
+            if isinstance(atom, Unknown) and isinstance(atom.value.type, IntegerType)
+            if is_invariant_atom(atom, outermost)
+        ]
+
+    def _has_clear_sign_bit(self, atom: Unknown, block: Block) -> bool:
+        return self.is_not_negative(sign_bit_margin(atom), block)
 
     def largest(
         self, exact: Expression, block: Block, outermost: Loop, assume: SignTest | None = None
     ) -> Expression:
         """An upper limit on `exact` throughout one run of `outermost`, and invariant in it."""
+        self.spend(len(exact.terms))
+        if assume is not None:
+            return self._largest(exact, block, outermost, assume)
+        symbols, constant = _symbols_and_constant(exact)
+        return self._largest_unassumed(symbols, block, outermost, None) + constant
+
+    def _largest(
+        self, exact: Expression, block: Block, outermost: Loop, assume: SignTest | None
+    ) -> Expression:
         for loop in self._loops_around(block, outermost):
             exact = self._largest_in(exact, block, loop, assume)
         return exact
@@ -105,6 +167,7 @@ class Limits:
     def _largest_in(
         self, exact: Expression, block: Block, loop: Loop, assume: SignTest | None
     ) -> Expression:
+        self.spend(1 + 2 * exact.size)
         exact = self._affine_limit(exact, loop)
         recurrence = exact.affine(loop)
         if recurrence is not None:
@@ -126,6 +189,12 @@ class Limits:
         return Expression.number(self.algebra.bounds(term).high)
 
 
+def sign_bit_margin(atom: Unknown) -> Expression:
+    """An expression that is not negative just if the value's sign and zero extensions are equal."""
+    value = Expression.of_atom(atom)
+    return value if atom.is_signed else -value + Bounds.of_type(atom.width, True).high
+
+
 def counter_in(product: tuple[Atom, ...], loop: Loop) -> Iteration | None:
     """The counter of `loop`, or of an inner loop, if the other factors are invariant in `loop`."""
     match [atom for atom in product if not is_invariant_atom(atom, loop)]:
@@ -138,6 +207,11 @@ def _is_affine_term(product: tuple[Atom, ...], loop: Loop) -> bool:
     """Whether `product` is invariant in `loop`, but for one counter at most."""
     is_invariant = all(is_invariant_atom(atom, loop) for atom in product)
     return is_invariant or counter_in(product, loop) is not None
+
+
+def _symbols_and_constant(exact: Expression) -> tuple[Expression, int]:
+    constant = exact.terms.get((), 0)
+    return exact - constant if constant else exact, constant
 
 
 def _in_lowest_terms(exact: Expression) -> Expression:

@@ -9,83 +9,128 @@ Invariant: two accesses overlap only if their spans overlap in every subscript.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
 
 from looppm.analyses.dependence.accesses import Span
 from looppm.analyses.dependence.assumptions import Assumptions
+from looppm.analyses.dependence.extensions import ExtensionNormalizer
 from looppm.analyses.dependence.limits import Limits, Side, counter_in
-from looppm.analyses.dependence.readings import Readings
 from looppm.analyses.scalar_evolution import Expression
 from looppm.analyses.scalar_evolution.atoms import Atom, Iteration
 from looppm.analyses.scalar_evolution.expression import sorted_product
 
 _MOST_DIMENSIONS = 8
 _MOST_DIVISION_STEPS = 32
+_STEPS_PER_DIVIDED_TERM = 6
 
 
 Subscript = tuple[Side, Side]
 
 
+class _Division(NamedTuple):
+    quotient: Side
+    remainder: Side
+
+
 class Delinearizer:
-    """Finds subscripts. Given `assumptions`, it also takes those that it cannot prove in range."""
+    """Finds subscripts. It divides each access by each stride once, whatever it is paired with."""
 
-    def __init__(self, limits: Limits, assumptions: Assumptions | None) -> None:
+    def __init__(self, limits: Limits) -> None:
         self._limits = limits
-        self._assumptions = assumptions
+        self._rewritten: dict[tuple[Side, Hashable], Side] = {}
+        self._strides = cache(self._find_strides)
+        self._choices = cache(self._find_choices)
+        self._proved_division = cache(self._prove_division)
 
-    def subscripts(self, source: Side, destination: Side) -> list[Subscript]:
-        """The dimensions of two accesses that have the same base, innermost first."""
-        assume = (
-            self._assumptions.sign_test(self._limits) if self._assumptions is not None else None
-        )
-        readings = Readings((source, destination), self._limits, assume)
-        source, destination = readings.rewritten(source), readings.rewritten(destination)
+    def subscripts(
+        self, source: Side, destination: Side, assumptions: Assumptions | None
+    ) -> list[Subscript]:
+        """The dimensions of two accesses that have the same base, innermost first.
+
+        Given `assumptions`, it also takes those that it cannot prove in range.
+        """
+        source, destination = self._in_common_terms((source, destination), assumptions)
+        self._limits.spend(source.span.first.size + destination.span.first.size)
         shared = _shared_symbols(source, destination)
-        rest = (_moved(source, shared), _moved(destination, shared))
+        rest = (source.less(shared), destination.less(shared))
         found = []
         for _ in range(_MOST_DIMENSIONS):
-            divided = (self._divide(rest, stride) for stride in _strides(rest))
+            strides = dict.fromkeys(stride for side in rest for stride in self._strides(side))
+            self._limits.spend(1 + len(strides))
+            divided = (self._divide(rest, stride, assumptions) for stride in _usable(strides, rest))
             if (parts := next(filter(None, divided), None)) is None:
                 break
             rest, remainder = parts
             found.append(remainder)
         return [*found, rest]
 
-    def _divide(self, pair: Subscript, stride: Expression) -> tuple[Subscript, Subscript] | None:
-        source = self._divide_side(pair[0], stride)
-        destination = source and self._divide_side(pair[1], stride)
+    def _in_common_terms(self, pair: Subscript, assumptions: Assumptions | None) -> list[Side]:
+        if assumptions is not None:
+            normalizer = ExtensionNormalizer(
+                pair, self._limits, assumptions.sign_test(self._limits)
+            )
+            return [normalizer.rewritten(side) for side in pair]
+        normalizer = ExtensionNormalizer(pair, self._limits, None)
+        facts = normalizer.facts
+        for side in pair:
+            if (side, facts) not in self._rewritten:
+                self._rewritten[side, facts] = normalizer.rewritten(side)
+        return [self._rewritten[side, facts] for side in pair]
+
+    def _find_strides(self, side: Side) -> list[Expression]:
+        self._limits.spend(2 * side.span.first.size)
+        return [step for step in _steps(side) if step.constant != 1]
+
+    def _divide(
+        self, pair: Subscript, stride: Expression, assumptions: Assumptions | None
+    ) -> tuple[Subscript, Subscript] | None:
+        source = self._divide_side(pair[0], stride, assumptions)
+        destination = source and self._divide_side(pair[1], stride, assumptions)
         if source is None or destination is None:
             return None
-        return (source[0], destination[0]), (source[1], destination[1])
+        return (source.quotient, destination.quotient), (source.remainder, destination.remainder)
 
-    def _divide_side(self, side: Side, stride: Expression) -> tuple[Side, Side] | None:
-        # In `a[i][n - 1 - j]`, the `n` looks like part of the row, so try the neighbors too.
-        estimate = _quotient(side.span.first, stride)
-        choices = [(q, _moved(side, q * stride)) for q in (estimate, estimate - 1, estimate + 1)]
-        for fits in (self._is_within, self._assume_within):
-            for quotient, remainder in choices:
-                if fits(remainder, stride):
-                    return side._replace(span=Span(quotient, quotient)), remainder
+    def _divide_side(
+        self, side: Side, stride: Expression, assumptions: Assumptions | None
+    ) -> _Division | None:
+        proved = self._proved_division(side, stride)
+        if proved is not None or assumptions is None:
+            return proved
+        for choice in self._choices(side, stride):
+            if self._assume_within(choice.remainder, stride, assumptions):
+                return choice
         return None
+
+    def _prove_division(self, side: Side, stride: Expression) -> _Division | None:
+        choices = self._choices(side, stride)
+        return next((each for each in choices if self._is_within(each.remainder, stride)), None)
+
+    def _find_choices(self, side: Side, stride: Expression) -> list[_Division]:
+        """In `a[i][n - 1 - j]`, the `n` looks like part of the row, so try the neighbors too."""
+        self._limits.spend(_STEPS_PER_DIVIDED_TERM * side.span.first.size)
+        estimate = _quotient(side.span.first, stride)
+        return [
+            _Division(side._replace(span=Span(quotient, quotient)), side.less(quotient * stride))
+            for quotient in (estimate, estimate - 1, estimate + 1)
+        ]
 
     def _is_within(self, remainder: Side, stride: Expression) -> bool:
         margins = _margins(remainder, stride)
         return all(self._limits.stays_not_negative(each, remainder) for each in margins)
 
-    def _assume_within(self, remainder: Side, stride: Expression) -> bool:
+    def _assume_within(self, remainder: Side, stride: Expression, assumptions: Assumptions) -> bool:
         # A remainder that moves by a whole stride at a time will not stay within one.
-        if self._assumptions is None or any(_rank(s) >= _rank(stride) for s in _steps(remainder)):
+        self._limits.spend(remainder.span.first.size)
+        if any(_rank(s) >= _rank(stride) for s in _steps(remainder)):
             return False
-        trial = self._assumptions.trial()
+        trial = assumptions.trial()
         for margin in _margins(remainder, stride):
             if not trial.assume_not_negative(margin, remainder.block, self._limits):
                 return False
-        self._assumptions.update(trial)
+        assumptions.update(trial)
         return True
-
-
-def _moved(side: Side, amount: Expression) -> Side:
-    return side._replace(span=side.span.less(amount))
 
 
 def _margins(remainder: Side, stride: Expression) -> tuple[Expression, Expression]:
@@ -105,10 +150,10 @@ def _shared_symbols(source: Side, destination: Side) -> Expression:
     return total
 
 
-def _strides(pair: Subscript) -> list[Expression]:
-    steps = dict.fromkeys(step for side in pair for step in _steps(side))
-    invariant = (step for step in steps if all(step.is_invariant_in(side.loop) for side in pair))
-    return sorted((step for step in invariant if step.constant != 1), key=_rank)
+def _usable(strides: Iterable[Expression], pair: Subscript) -> list[Expression]:
+    """Those that are invariant for both accesses, smallest first."""
+    invariant = (each for each in strides if all(each.is_invariant_in(side.loop) for side in pair))
+    return sorted(invariant, key=_rank)
 
 
 def _steps(side: Side) -> Iterator[Expression]:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from enum import Flag
 
 from looppm.analyses.dependence.accesses import Access
+from looppm.analyses.dependence.budget import Exhausted
 from looppm.analyses.loop import Loop
 
 
@@ -42,6 +43,8 @@ class Dependence:
     """The destination's iteration less the source's, where that is always the same."""
     is_unknown: bool = False
     """Nothing could be tested, so it stands for every possibility."""
+    exhausted: Exhausted | None = None
+    """The budget that ran out, if that is why it is unknown."""
 
     @property
     def kind(self) -> str:
@@ -69,5 +72,6 @@ class Dependence:
         )
 
     def __str__(self) -> str:
-        kind = f"{'unknown ' * self.is_unknown}{self.kind}"
-        return f"the {kind} dependence {self.vector} from {self.source} to {self.destination}"
+        kind = f"unknown {self.kind}" if self.is_unknown else self.kind
+        text = f"the {kind} dependence {self.vector} from {self.source} to {self.destination}"
+        return f"{text} (assumed, since {self.exhausted})" if self.exhausted else text

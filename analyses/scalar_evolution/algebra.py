@@ -63,8 +63,8 @@ class Algebra:
         bits = self.as_integer(bits)
         assert bits.width is not None
         allowed, modulus = Bounds.of_type(bits.width, is_signed), 1 << bits.width
-        for reading in (is_signed, not is_signed):
-            candidate = self.lift(bits, reading)
+        for signedness in (is_signed, not is_signed):
+            candidate = self.lift(bits, signedness)
             low, high = self.bounds(candidate)
             excess = (low - allowed.low) // modulus * modulus
             if high - excess <= allowed.high:

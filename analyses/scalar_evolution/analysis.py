@@ -113,12 +113,12 @@ class ScalarEvolution:
         self._current_reader()
         return self._conditions.is_not_negative(exact, block)
 
-    def _read(self, value: Value, reading: bool | None) -> Expression | None:
+    def _read(self, value: Value, signedness: bool | None) -> Expression | None:
         reader = self._current_reader()
         if reader.width_of(value) is None:
             return None
         self._count_around(value)
-        return reader.read(value, reading)
+        return reader.read(value, signedness)
 
     def _count_around(self, value: Value) -> None:
         """Count first: a count first needed halfway through reading a phi cannot see that phi."""

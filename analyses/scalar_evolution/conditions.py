@@ -96,11 +96,13 @@ class Conditions:
             return None
         return comparison if outcome else comparison.negated()
 
-    def difference(self, comparison: Comparison, reading: bool | None) -> Expression:
+    def difference(self, comparison: Comparison, signedness: bool | None) -> Expression:
         """The right operand less the left one."""
         _, left, right, user = comparison
         read = self._reader.read_operand
-        return self._algebra.as_integer(read(user, right, reading) - read(user, left, reading))
+        return self._algebra.as_integer(
+            read(user, right, signedness) - read(user, left, signedness)
+        )
 
     def slack(self, ordering: Comparison) -> Expression:
         """An expression that is not negative exactly if `ordering` holds."""

@@ -189,8 +189,8 @@ class ExitCounter:
             distance = self._algebra.extremum(True, distance, Expression.number(0))
         return self._algebra.quotient(distance + stride - 1, stride)
 
-    def _read(self, staying: Comparison, operand: Value, reading: bool | None) -> Expression:
-        return self._reader.read_operand(staying.user, operand, reading)
+    def _read(self, staying: Comparison, operand: Value, signedness: bool | None) -> Expression:
+        return self._reader.read_operand(staying.user, operand, signedness)
 
 
 def _is_within(bound: Expression, narrow: Extension) -> bool:

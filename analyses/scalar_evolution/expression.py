@@ -75,7 +75,7 @@ class Expression:
         return Expression(self.width, [*self.terms.items(), *self._terms_of(other)])
 
     def __neg__(self) -> Expression:
-        return self * -1
+        return Expression(self.width, [(product, -n) for product, n in self.terms.items()])
 
     def __sub__(self, other: Expression | int) -> Expression:
         negated = [(product, -n) for product, n in self._terms_of(other)]

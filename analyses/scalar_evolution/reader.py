@@ -1,8 +1,8 @@
 """From SSA values to expressions.
 
 A value is read in one of three ways: as bits, or as the exact signed or unsigned integer that the
-bits stand for. An `add nsw` is poison if it wraps, so its signed reading is the sum of its
-operands' signed readings. Without the flag, the bits are read first and then extended, which stays
+bits stand for. An `add nsw` is poison if it wraps, so its signed value is the sum of its
+operands' signed values. Without the flag, the bits are read first and then extended, which stays
 a polynomial only where bounds show that nothing wraps.
 
 Invariant: an expression equals its value *whenever that value is not poison*. So code computed
@@ -33,7 +33,7 @@ from looppm.ir import (
 from looppm.ir.cleanup import known_successor
 from looppm.ir.layout import DataLayout
 
-Reading = bool | None
+Signedness = bool | None
 """None for bits; otherwise whether the exact integer is the signed one."""
 
 _DEEPEST = 40
@@ -49,7 +49,7 @@ class Reader:
         self._forest = forest
         self._algebra = algebra
         self._layout: DataLayout = forest.function.dialect.layout
-        self._known: dict[tuple[Value, Reading], Expression] = {}
+        self._known: dict[tuple[Value, Signedness], Expression] = {}
         self._depth = 0
 
     def width_of(self, value: Value) -> int | None:
@@ -57,26 +57,28 @@ class Reader:
         width = self._layout.width_of(value.type)
         return width if width is not None and width <= _WIDEST else None
 
-    def read(self, value: Value, reading: Reading = None) -> Expression:
+    def read(self, value: Value, signedness: Signedness = None) -> Expression:
         """The expression for `value`, which must have a width."""
-        key = (value, reading)
+        key = (value, signedness)
         if key not in self._known:
             if self._depth == _DEEPEST:
-                return self._unknown(value, reading)
+                return self._unknown(value, signedness)
             self._depth += 1
             try:
-                expression = self._read(value, reading)
+                expression = self._read(value, signedness)
             finally:
                 self._depth -= 1
-            self._known[key] = expression if expression.is_small else self._unknown(value, reading)
+            self._known[key] = (
+                expression if expression.is_small else self._unknown(value, signedness)
+            )
         return self._known[key]
 
-    def read_operand(self, user: Instruction, operand: Value, reading: Reading) -> Expression:
+    def read_operand(self, user: Instruction, operand: Value, signedness: Signedness) -> Expression:
         """The same, as `user` sees it: outside its loop, a value no longer evolves."""
         home = self._forest.loop_of(operand.block) if isinstance(operand, Instruction) else None
         if home is not None and user.block not in home.blocks:
-            return self._unknown(operand, reading)
-        return self.read(operand, reading)
+            return self._unknown(operand, signedness)
+        return self.read(operand, signedness)
 
     def provisionally(self) -> Callable[[Callable[[Atom], bool]], None]:
         """Return a function that forgets the answers given from now on that hold certain atoms."""
@@ -89,49 +91,49 @@ class Reader:
 
         return forget
 
-    def _read(self, value: Value, reading: Reading) -> Expression:
-        width = self._width(value, reading)
+    def _read(self, value: Value, signedness: Signedness) -> Expression:
+        width = self._width(value, signedness)
         expression = None
         match value:
             case IntegerConstant():
-                expression = Expression.number(value.signed if reading else value.value, width)
+                expression = Expression.number(value.signed if signedness else value.value, width)
             case NullConstant():
-                expression = Expression(width) if reading is not None else None
-            case ConstantExpression(opcode="getelementptr") if reading is None:
-                expression = self._address(value, self.read, reading)
+                expression = Expression(width) if signedness is not None else None
+            case ConstantExpression(opcode="getelementptr") if signedness is None:
+                expression = self._address(value, self.read, signedness)
             case Instruction() if value.block in self._forest.graph.successors:
-                expression = self._instruction(value, reading)
+                expression = self._instruction(value, signedness)
         if expression is not None:
             return expression
-        if reading is None:
-            return self._unknown(value, reading)
-        return self._algebra.extend(self.read(value), reading)
+        if signedness is None:
+            return self._unknown(value, signedness)
+        return self._algebra.extend(self.read(value), signedness)
 
-    def _instruction(self, instruction: Instruction, reading: Reading) -> Expression | None:
-        def read(operand: Value, how: Reading = reading) -> Expression:
+    def _instruction(self, instruction: Instruction, signedness: Signedness) -> Expression | None:
+        def read(operand: Value, how: Signedness = signedness) -> Expression:
             return self.read_operand(instruction, operand, how)
 
         if instruction.is_phi:
-            return self._phi(instruction, reading)
+            return self._phi(instruction, signedness)
         if instruction.opcode == "getelementptr":
-            return self._address(instruction, read, reading)
+            return self._address(instruction, read, signedness)
         is_on_integers = all(map(self.width_of, instruction.operands))
-        return self._operation(instruction, read, reading) if is_on_integers else None
+        return self._operation(instruction, read, signedness) if is_on_integers else None
 
     def _operation(
-        self, instruction: Instruction, read: Callable[..., Expression], reading: Reading
+        self, instruction: Instruction, read: Callable[..., Expression], signedness: Signedness
     ) -> Expression | None:
-        if reading is None or _cannot_wrap(instruction, reading):
+        if signedness is None or _cannot_wrap(instruction, signedness):
             if (expression := _arithmetic(instruction, read)) is not None:
                 return expression
-        elif reading is False and "nsw" in instruction.flags:
+        elif signedness is False and "nsw" in instruction.flags:
             return self._if_not_negative(self.read(instruction, True))
         if (exact := self._exact_operation(instruction, read)) is None:
-            return self._resized(instruction, read) if reading is None else None
-        integer, its_reading = exact
-        if reading is None:
+            return self._resized(instruction, read) if signedness is None else None
+        integer, its_signedness = exact
+        if signedness is None:
             return integer.truncated(self.width_of(instruction) or 0)
-        return integer if its_reading in (reading, None) else None
+        return integer if its_signedness in (signedness, None) else None
 
     def _resized(
         self, instruction: Instruction, read: Callable[..., Expression]
@@ -146,8 +148,8 @@ class Reader:
 
     def _exact_operation(
         self, instruction: Instruction, read: Callable[..., Expression]
-    ) -> tuple[Expression, Reading] | None:
-        """The integer that an operation yields, and the reading that gives it; None for both."""
+    ) -> tuple[Expression, Signedness] | None:
+        """The integer that an operation yields, and the signedness that gives it; None for both."""
         algebra = self._algebra
         match instruction.opcode, instruction.operands:
             case "zext", [source]:
@@ -173,13 +175,13 @@ class Reader:
     def _address(
         self,
         address: Instruction | ConstantExpression,
-        read: Callable[[Value, Reading], Expression],
-        reading: Reading,
+        read: Callable[[Value, Signedness], Expression],
+        signedness: Signedness,
     ) -> Expression | None:
         pointer, *indices = address.operands
         offset = address.element_type and self._layout.offset_of(address.element_type, indices)
         stays_inside = not address.flags.isdisjoint(("inbounds", "nusw"))
-        if not offset or reading is True or (reading is False and not stays_inside):
+        if not offset or signedness is True or (signedness is False and not stays_inside):
             return None
         width = self.width_of(pointer) or 0
         if any((self.width_of(index) or _WIDEST + 1) > width for index in indices):
@@ -188,35 +190,37 @@ class Reader:
         for index, stride in offset.scaled:
             number = read(index, True)
             is_unsigned = "nuw" in address.flags and self.width_of(index) == width
-            if reading is False and is_unsigned and isinstance(number.atom, Extension):
+            if signedness is False and is_unsigned and isinstance(number.atom, Extension):
                 # A `size_t` counter may pass the largest signed number, but then this is poison.
                 unsigned = read(index, False)
                 number = number if isinstance(unsigned.atom, Extension) else unsigned
             distance += number * stride
-        return read(pointer, reading) + (distance.truncated(width) if reading is None else distance)
+        return read(pointer, signedness) + (
+            distance.truncated(width) if signedness is None else distance
+        )
 
     # Phis
 
-    def _phi(self, phi: Instruction, reading: Reading) -> Expression | None:
+    def _phi(self, phi: Instruction, signedness: Signedness) -> Expression | None:
         loop = self._forest.loop_of(phi.block)
         if loop is None or loop.header is not phi.block:
-            return self._decided_phi(phi, reading)
+            return self._decided_phi(phi, signedness)
         starts = {value for value, source in phi.incoming if source not in loop.blocks}
         nexts = {value for value, source in phi.incoming if source in loop.blocks}
         if len(starts) != 1 or len(nexts) != 1:
             return None
-        start = self.read_operand(phi, starts.pop(), reading)
+        start = self.read_operand(phi, starts.pop(), signedness)
         forget = self.provisionally()
-        itself = self._known[phi, reading] = self._unknown(phi, reading)
-        following = self.read_operand(phi, nexts.pop(), reading)
+        itself = self._known[phi, signedness] = self._unknown(phi, signedness)
+        following = self.read_operand(phi, nexts.pop(), signedness)
         forget(lambda atom: isinstance(atom, Unknown) and atom.value is phi)
         step = following - itself
         evolution = _sum_of_steps(start, step, loop) or _lagging(start, following, loop)
-        if evolution is None and reading is False:
+        if evolution is None and signedness is False:
             return self._if_not_negative(self.read(phi, True))
         return evolution
 
-    def _decided_phi(self, phi: Instruction, reading: Reading) -> Expression | None:
+    def _decided_phi(self, phi: Instruction, signedness: Signedness) -> Expression | None:
         """A phi that constant branches leave only one value, as after a guard that always holds."""
         values = {
             value
@@ -225,7 +229,7 @@ class Reader:
         }
         if len(values) != 1:
             return None
-        expression = self.read_operand(phi, values.pop(), reading)
+        expression = self.read_operand(phi, values.pop(), signedness)
         is_available = all(self._is_available(each, phi) for each in expression.unknowns)
         return expression if is_available else None
 
@@ -243,13 +247,13 @@ class Reader:
     def _if_not_negative(self, signed: Expression) -> Expression | None:
         return signed if self._algebra.bounds(signed).low >= 0 else None
 
-    def _width(self, value: Value, reading: Reading) -> int | None:
-        return self.width_of(value) if reading is None else None
+    def _width(self, value: Value, signedness: Signedness) -> int | None:
+        return self.width_of(value) if signedness is None else None
 
-    def _unknown(self, value: Value, reading: Reading) -> Expression:
-        is_base = reading is None and isinstance(value.type, PointerType)
-        atom = Unknown(value, self.width_of(value) or 0, reading is not False, is_base)
-        return Expression.of_atom(atom, self._width(value, reading))
+    def _unknown(self, value: Value, signedness: Signedness) -> Expression:
+        is_base = signedness is None and isinstance(value.type, PointerType)
+        atom = Unknown(value, self.width_of(value) or 0, signedness is not False, is_base)
+        return Expression.of_atom(atom, self._width(value, signedness))
 
 
 def _cannot_wrap(instruction: Instruction, is_signed: bool) -> bool:

@@ -13,7 +13,7 @@ import sys
 from collections.abc import Iterator
 
 from looppm.analyses import Loop, LoopAnalysis
-from looppm.analyses.dependence import DependenceAnalysis, Dependences
+from looppm.analyses.dependence import DependenceAnalysis, Dependences, Exhausted
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
@@ -38,6 +38,9 @@ def print_da(function: Function, analyses: AnalysisManager) -> PreservedAnalyses
 def _lines(nest: Loop, dependences: Dependences) -> Iterator[str]:
     text_of = nest.function.dialect.instruction_text
     for dependence in dependences.in_loop(nest):
+        if dependence.exhausted is Exhausted.NEST:
+            yield f"  all further pairs of accesses are unknown, since {dependence.exhausted}"
+            return
         yield f"  {dependence}"
         yield f"    source:      {text_of(dependence.source.instruction).strip()}"
         yield f"    destination: {text_of(dependence.destination.instruction).strip()}"

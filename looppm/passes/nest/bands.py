@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from looppm.analyses import Loop
-from looppm.analyses.dependence import Assumptions, Dependence, Dependences, Direction
+from looppm.analyses.dependence import Assumptions, Dependence, Dependences, Direction, Exhausted
 from looppm.analyses.loop_facts import instructions_in
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.ir import PURE, Block, Instruction, Value
@@ -97,10 +97,24 @@ def dependences_of(
     analysis = Dependences(evolution, standard.aliasing)
     if len(analysis.accesses(outermost)) > MOST_ACCESSES:
         return f"it accesses memory in more than {MOST_ACCESSES} places"
-    found = list(analysis.in_loop(outermost, assumptions))
+    found = all_dependences(analysis, outermost, assumptions)
+    if found is None:
+        return str(Exhausted.NEST)
     innermost = band.levels[-1].loop
     stray = next((each for each in found if innermost not in each.loops), None)
     return f"{stray} reaches outside loop {innermost.name}" if stray else found
+
+
+def all_dependences(
+    analysis: Dependences, loop: Loop, assumptions: Assumptions | None = None
+) -> list[Dependence] | None:
+    """Those in `loop`, or None once the budget for the nest runs out: the rest are unknown."""
+    found = []
+    for dependence in analysis.in_loop(loop, assumptions):
+        if dependence.exhausted is Exhausted.NEST:
+            return None
+        found.append(dependence)
+    return found
 
 
 def is_reversed(dependence: Dependence, order: list[int]) -> bool:

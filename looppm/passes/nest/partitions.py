@@ -15,11 +15,11 @@ from collections.abc import Iterator
 from itertools import product
 
 from looppm.analyses import Loop
-from looppm.analyses.dependence import Dependences
+from looppm.analyses.dependence import Dependence, Dependences, Exhausted
 from looppm.analyses.loop_facts import instructions_in, is_invariant
 from looppm.ir import Instruction, cleanup
 from looppm.loops.standard import StandardAnalyses
-from looppm.passes.nest.bands import MOST_ACCESSES
+from looppm.passes.nest.bands import MOST_ACCESSES, all_dependences
 from looppm.passes.nest.slices import Slicer
 
 _Orderings = dict[tuple[int, int], str]
@@ -38,15 +38,20 @@ def partition(
     statements = _statements(loop, writes, results, slicer)
     if len(statements) < 2:
         return "it has nothing to separate"
+    dependences = all_dependences(analysis, loop)
+    if dependences is None:
+        return str(Exhausted.NEST)
     trailing += [each for each in instructions_in(loop) if _is_marker(each, writes)]
     slices = [*statements, slicer.slice_of(trailing)]
     last = len(statements)
     orderings = {(number, last): "what trails comes last" for number in range(last)}
-    orderings |= dict(_orderings(loop, slices if trailing else statements, analysis))
+    orderings |= dict(_orderings(loop, slices if trailing else statements, dependences))
     groups = _in_order(len(slices), orderings)
     if groups[-1] == [last]:
         groups[-2:] = [groups[-2] + groups[-1]]
     if len(groups) == 1:
+        if assumed := next((each for each in dependences if each.exhausted), None):
+            return f"its statements may form a cycle, given {assumed}"
         return f"its statements form a cycle: {orderings[min(_backward(orderings))]}"
     return [set().union(*(slices[number] for number in group)) for group in groups]
 
@@ -84,7 +89,7 @@ def _statements(
 
 
 def _orderings(
-    loop: Loop, slices: list[set[Instruction]], analysis: Dependences
+    loop: Loop, slices: list[set[Instruction]], dependences: list[Dependence]
 ) -> Iterator[tuple[tuple[int, int], str]]:
     holders: dict[Instruction, list[int]] = defaultdict(list)
     for number, members in enumerate(slices):
@@ -95,7 +100,7 @@ def _orderings(
         if each.opcode == "freeze" or each.effects.is_observable:
             reason = f"they share the {each.opcode} {each!r}, which cannot be repeated"
             yield from ((pair, reason) for pair in product(holders[each], holders[each]))
-    for dependence in analysis.in_loop(loop):
+    for dependence in dependences:
         ends = holders[dependence.source.instruction], holders[dependence.destination.instruction]
         reason = f"{dependence} closes it"
         yield from ((pair, reason) for pair in product(*ends))

@@ -1,0 +1,47 @@
+"""The budget that keeps dependence testing quick, whatever the nest.
+
+The pairs of accesses grow with the square of a nest's size, the tests of one pair with the square
+of its depth, and each test with the length of the subscripts. So work is counted, in *steps* of
+about one term of an expression handled once. A pair whose steps run out is assumed to depend.
+
+Invariant: only work is counted, never time, so the answers are the same on every machine.
+"""
+
+from enum import StrEnum
+
+STEPS_PER_PAIR = 50_000
+STEPS_PER_NEST = 300_000
+
+
+class Exhausted(StrEnum):
+    """Which budget ran out before a pair of accesses was decided."""
+
+    PAIR = "dependence analysis used up its budget for one pair of accesses"
+    NEST = "dependence analysis used up its budget for the nest"
+
+
+class OutOfStepsError(Exception):
+    """Abandons the tests of a pair. It never leaves this package."""
+
+    def __init__(self, exhausted: Exhausted) -> None:
+        self.exhausted = exhausted
+
+
+class StepBudget:
+    """The steps of one question about a nest."""
+
+    def __init__(self) -> None:
+        self._spent = 0
+        self._spent_before_pair = 0
+
+    def start_pair(self) -> None:
+        """Give the next pair its own share."""
+        self._spent_before_pair = self._spent
+
+    def spend(self, steps: int) -> None:
+        """Pay for work that is about to be done, or raise `OutOfStepsError`."""
+        self._spent += steps
+        if self._spent > STEPS_PER_NEST:
+            raise OutOfStepsError(Exhausted.NEST)
+        if self._spent - self._spent_before_pair > STEPS_PER_PAIR:
+            raise OutOfStepsError(Exhausted.PAIR)
