@@ -39,8 +39,20 @@ def read_attributes(cursor: Cursor, *, may_precede_type: bool = True) -> Attribu
             _ = cursor.string() if word[0] == '"' else cursor.number()
         elif word in ("align", "cc"):
             cursor.number()
-        attributes.append(word if cursor.position == start + 1 else cursor.text_since(start))
+        if cursor.position == start + 1:
+            attributes.append(word)
+        else:
+            attributes += _as_in_llvm_22(cursor.text_since(start))
     return tuple(attributes)
+
+
+def _as_in_llvm_22(attribute: str) -> Attributes:
+    """A spelling that LLVM 22 and 23 both read. A mere hint that has none is dropped."""
+    if attribute.startswith(("dead_on_return(", "prefalign(")):
+        return ()
+    if attribute.startswith("memory("):
+        return (re.sub(r"target_mem: (\w+)", r"target_mem0: \1, target_mem1: \1", attribute),)
+    return (attribute,)
 
 
 def expand_groups(attributes: Attributes, module: ModuleDetails) -> Attributes:

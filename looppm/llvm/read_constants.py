@@ -222,6 +222,8 @@ class ConstantReader:
     def read_flags(self, opcode: str) -> frozenset[str]:
         """Read the flags that `opcode` allows. Equal sets of flags are one object."""
         cursor, allowed = self._cursor, syntax.FLAGS.get(opcode, NO_FLAGS)
+        if opcode in ("sitofp", "uitofp"):
+            return self._read_conversion_flags(allowed)
         if cursor.tokens[cursor.position] not in allowed:
             return NO_FLAGS
         words: tuple[str, ...] = ()
@@ -232,6 +234,13 @@ class ConstantReader:
             is_fast = "fast" in words
             self._flag_sets[words] = opcodes.FAST_MATH_FLAGS if is_fast else frozenset(words)
         return self._flag_sets[words]
+
+    def _read_conversion_flags(self, allowed: frozenset[str]) -> frozenset[str]:
+        """LLVM 23 adds fast-math flags. They only grant liberties, and 22 could not read them."""
+        words = set()
+        while self._cursor.peek() in allowed | syntax.FLAGS["fadd"]:
+            words.add(self._cursor.take())
+        return allowed & words or NO_FLAGS
 
     def read_predicate(self, opcode: str) -> str:
         """Read the relation that an `icmp` or `fcmp` tests."""

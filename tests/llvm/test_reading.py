@@ -121,3 +121,19 @@ def test_assembly_of_llvm_23_is_written_a_line_at_a_time():
 def test_byte_types_of_llvm_23_are_kept():
     text = "@g = global <2 x b32> <b32 1, b32 -1>\n\ndeclare noundef b8 @f(b64)\n"
     assert str(llvm.parse(text)) == text
+
+
+def test_hints_of_llvm_23_that_22_would_refuse_are_dropped():
+    text = """define float @f(ptr dead_on_return(4) %p, ptr dead_on_return %q, i32 %n) prefalign(16) {
+      %a = sitofp fast i32 %n to float
+      %b = uitofp nnan nneg nsz i32 %n to float
+      ret float %a
+    }"""
+    output = str(llvm.parse(text))
+    assert "(ptr %p, ptr dead_on_return %q, i32 %n) {" in output
+    assert "sitofp i32" in output and "uitofp nneg i32" in output
+
+
+def test_all_target_memory_is_spelled_as_its_two_parts():
+    module = llvm.parse("declare void @f() memory(read, target_mem: none)")
+    assert "memory(read, target_mem0: none, target_mem1: none)" in str(module)
