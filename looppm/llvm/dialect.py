@@ -26,7 +26,6 @@ from looppm.ir import (
 from looppm.ir.effects import PURE
 from looppm.ir.layout import DataLayout
 from looppm.ir.opcodes import MEMORY_TRANSFERS
-from looppm.ir.types import TOKEN
 from looppm.llvm import inheritance, intrinsics, loop_hints, names, rules, syntax
 from looppm.llvm.attributes import expand_groups
 from looppm.llvm.details import (
@@ -134,6 +133,9 @@ class LLVMDialect(Dialect):
     def loop_hints(self, latch: Block) -> Mapping[str, int]:
         return loop_hints.read_hints(latch.terminator, self._details.metadata)
 
+    def can_be_in_phi(self, type: Type) -> bool:
+        return not syntax.is_token_like(type)
+
     def can_redirect_edge(self, source: Block, target: Block) -> bool:
         # The targets of these two are also named by addresses and by assembly.
         is_indirect = source.terminator.opcode in ("indirectbr", "callbr")
@@ -141,7 +143,7 @@ class LLVMDialect(Dialect):
 
     def can_duplicate(self, instruction: Instruction) -> bool:
         # No phi can merge the copies of a token.
-        if instruction.opcode in ("indirectbr", "callbr") or instruction.type == TOKEN:
+        if instruction.opcode in ("indirectbr", "callbr") or syntax.is_token_like(instruction.type):
             return False
         if instruction.opcode not in syntax.CALLS:
             return True
