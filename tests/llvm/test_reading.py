@@ -124,14 +124,16 @@ def test_byte_types_of_llvm_23_are_kept():
 
 
 def test_hints_of_llvm_23_that_22_would_refuse_are_dropped():
-    text = """define float @f(ptr dead_on_return(4) %p, ptr dead_on_return %q, i32 %n) prefalign(16) {
+    text = """
+    define float @f(ptr dead_on_return(4) %p, ptr dead_on_return %q, i32 %n) prefalign(16) {
       %a = sitofp fast i32 %n to float
       %b = uitofp nnan nneg nsz i32 %n to float
       ret float %a
     }"""
     output = str(llvm.parse(text))
     assert "(ptr %p, ptr dead_on_return %q, i32 %n) {" in output
-    assert "sitofp i32" in output and "uitofp nneg i32" in output
+    assert "sitofp i32" in output
+    assert "uitofp nneg i32" in output
 
 
 def test_all_target_memory_is_spelled_as_its_two_parts():

@@ -7,15 +7,15 @@ from looppm import llvm
 
 HANDLE = 'target("dx.RawBuffer", i32, 1, 0)'
 DECLARATIONS = """
-declare HANDLE @make(i32) nounwind willreturn memory(none)
-declare void @use(HANDLE)
+declare HANDLE @llvm.make(i32) nounwind willreturn memory(none)
+declare void @llvm.use(HANDLE)
 """
 LEAVES_A_LOOP = """define void @f(i32 %n, i1 %flag, ptr noalias %a) {
 entry:
   br label %loop
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %latch ]
-  %handle = call HANDLE @make(i32 %i)
+  %handle = call HANDLE @llvm.make(i32 %i)
   %again = icmp slt i32 %i, LIMIT
   br i1 %again, label %body, label %exit
 body:
@@ -27,7 +27,7 @@ latch:
   %next = add nsw i32 %i, 1
   br label %loop
 exit:
-  call void @use(HANDLE %handle)
+  call void @llvm.use(HANDLE %handle)
   ret void
 }"""
 IN_A_VARIABLE = """define void @f(i32 %n) {
@@ -39,13 +39,13 @@ loop:
   %again = icmp slt i32 %i, LIMIT
   br i1 %again, label %body, label %exit
 body:
-  %handle = call HANDLE @make(i32 %i)
+  %handle = call HANDLE @llvm.make(i32 %i)
   store HANDLE %handle, ptr %slot
   %next = add nsw i32 %i, 1
   br label %loop
 exit:
   %last = load HANDLE, ptr %slot
-  call void @use(HANDLE %last)
+  call void @llvm.use(HANDLE %last)
   ret void
 }"""
 PASSES = ("lcssa", "mem2reg", "loop(licm)", "loop(loop-rotate)", "loop-unroll", "default")
