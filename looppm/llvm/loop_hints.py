@@ -16,7 +16,7 @@ new, or whose hints change, gets a new one.
 import re
 from collections.abc import Mapping, Sequence
 
-from looppm.ir import Instruction
+from looppm.ir import Instruction, Module
 from looppm.llvm.metadata import MetadataTable, attached, with_attachment
 
 _PUNCTUATION = re.compile(r'"[^"]*"|[{}(),]')
@@ -62,7 +62,17 @@ def add_properties(members: list[str], table: MetadataTable) -> str:
     """Define the identifier of a new loop."""
     node = table.add("distinct")
     table.nodes[node] = f"distinct !{{{', '.join([node, *members])}}}"
+    table.loop_identifiers.add(node)
     return node
+
+
+def unused_identifiers(module: Module, table: MetadataTable) -> set[str]:
+    """The identifiers that passes made, and that no branch has any more."""
+    if not table.loop_identifiers:
+        return set()
+    instructions = (each for owner in module.functions.values() for each in owner.instructions())
+    used = {attached(each.metadata, "!llvm.loop") for each in instructions if each.metadata}
+    return {node for node in table.loop_identifiers if node not in used}
 
 
 def members_of(node: str, table: MetadataTable) -> list[str]:

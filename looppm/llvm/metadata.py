@@ -17,6 +17,8 @@ class MetadataTable:
     def __init__(self) -> None:
         self.nodes: dict[str, str] = {}
         self.named: list[str] = []
+        self.loop_identifiers: set[str] = set()
+        """Those that passes made. Only a branch refers to one, and most are soon replaced."""
         self._added: dict[str, str] = {}
         self._next_number: int | None = None
 

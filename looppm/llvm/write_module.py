@@ -18,6 +18,7 @@ from looppm.ir import (
     NamedStructType,
 )
 from looppm.llvm.details import GlobalDetails, ModuleDetails, heading_of
+from looppm.llvm.loop_hints import unused_identifiers
 from looppm.llvm.write_calls import CallWriter
 from looppm.llvm.write_instructions import InstructionWriter
 from looppm.llvm.write_values import ValueWriter
@@ -40,6 +41,7 @@ class Writer:
         details = self._details
         globals = [*self._globals(), *self._missing_declarations()]
         groups = details.attribute_groups.items()
+        unused = unused_identifiers(self._module, details.metadata)
         paragraphs = [
             details.header,
             list(self._type_definitions()),
@@ -47,7 +49,11 @@ class Writer:
             *globals,
             [f"attributes {group} = {{ {' '.join(members)} }}" for group, members in groups],
             details.metadata.named,
-            [f"{node} = {text}" for node, text in details.metadata.nodes.items()],
+            [
+                f"{node} = {text}"
+                for node, text in details.metadata.nodes.items()
+                if node not in unused
+            ],
             details.summary,
         ]
         return "\n".join("\n".join(lines) + "\n" for lines in paragraphs if lines)

@@ -64,6 +64,8 @@ class _Narrator:
         yield from self._end_fold()
         yield ""
         yield self._summary()
+        if _ends_as_it_began(record):
+            yield "The changes cancel out: the code ends as it began."
         if record.error:
             yield from f"The run ended early: {record.error}".splitlines()
 
@@ -165,3 +167,20 @@ class _Narrator:
 
     def _line(self, depth: int, text: str, number: int | None = None) -> str:
         return f"{number or '':>{self._margin - 2}}  {'  ' * depth}{text}".rstrip()
+
+
+def _ends_as_it_began(record: Record) -> bool:
+    """Whether passes changed the code, and others undid all of that."""
+    changes = [change for step in record.steps for change in step.changes]
+    first = {change.function: change.before for change in reversed(changes)}
+    last = {change.function: change.after for change in changes}
+    return bool(changes) and all(
+        _code(record, first[function]) == _code(record, last[function]) for function in first
+    )
+
+
+def _code(record: Record, position: int | None) -> object:
+    if position is None:
+        return None
+    snapshot = record.snapshots[position]
+    return snapshot.blocks, snapshot.text

@@ -80,14 +80,17 @@ class Units:
                 if (unit := next((u for u in clues if u and u not in taken), None)) is not None:
                     found[loop] = unit
                     taken.add(unit)
+        self._remember_lines(found, function)  # A pass may have edited a loop and then copied it.
         found = {loop: found.get(loop) or self._add_loop(loop, function) for loop in loops}
         self._loops |= found
         self._headers[function] = {loop.header: unit for loop, unit in found.items()}
         self._owners[function] = {b: unit for loop, unit in found.items() for b in loop.own_blocks}
-        self._lines |= {
-            (function, _ends(loop)): self.table[unit].line for loop, unit in found.items()
-        }
+        self._remember_lines(found, function)
         return found
+
+    def _remember_lines(self, units: dict[Loop, int], function: int) -> None:
+        for loop, unit in units.items():
+            self._lines[function, _ends(loop)] = self.table[unit].line
 
     def _add_loop(self, loop: Loop, function: int) -> int:
         line = None
