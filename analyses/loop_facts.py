@@ -9,12 +9,14 @@ from itertools import chain
 
 from looppm.analyses.loop import Loop
 from looppm.ir import Block, Function, Instruction, Value, opcodes
+from looppm.ir.structure import has_convergent_operation
 
 __all__ = [
     "disable",
     "follow_up",
     "hints_of",
     "instructions_in",
+    "is_convergent",
     "is_disabled",
     "is_forced",
     "is_free",
@@ -51,6 +53,12 @@ def inner_retreating_edges(loop: Loop) -> Iterator[tuple[Block, Block]]:
 def is_invariant(value: Value, loop: Loop) -> bool:
     """Whether `value` is defined outside `loop`."""
     return not isinstance(value, Instruction) or value.block not in loop.blocks
+
+
+def is_convergent(loop: Loop) -> bool:
+    """Whether it may matter which threads run an iteration together, be it on their way out."""
+    ways_out = loop.function.dialect.structure.ways_out(loop.header, loop.exit_blocks)
+    return has_convergent_operation([*loop.blocks, *ways_out])
 
 
 def size_of(loop: Loop) -> int:

@@ -238,6 +238,6 @@ def _check_loops_are_closed(domtree: DominatorTree) -> _Problems:
         loop = forest.loop_of(definition.block)
         if loop is None or block in loop.blocks:
             continue
-        if block.function.dialect.can_be_in_phi(definition.type):
+        if block.function.dialect.can_phi_carry(definition):
             rule = f"{definition!r} leaves the loop {loop.header!r} without a phi at the exit"
             yield user, f"{rule}, so the loop is not closed; run lcssa"

@@ -143,6 +143,10 @@ class Dialect(ABC):
         """Whether a phi may yield a value of `type`."""
         return type != TOKEN
 
+    def can_phi_carry(self, value: Value) -> bool:
+        """Whether `value` may be an operand of a phi."""
+        return self.can_be_in_phi(value.type)
+
     def can_redirect_edge(self, source: Block, target: Block) -> bool:
         """Whether the edges from `source` to `target` may go to an ordinary block instead."""
         return source.terminator.opcode in opcodes.TERMINATORS

@@ -9,7 +9,7 @@ The base class has no marks, and allows everything.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from looppm.ir.block import Block
@@ -63,7 +63,15 @@ class Structure:
     def unmark(self, block: Block) -> None:
         """Let `block` start no construct: its mark is needless, or its loop is being flattened."""
 
-    # Edits that remove a loop
+    # Loops
+
+    def ways_out(self, header: Block, exits: Collection[Block]) -> list[Block]:
+        """The blocks, from `exits` on, that are part of the iteration which leaves a loop.
+
+        They lead to a `break` or a `return`, so the natural loop does not have them. But threads
+        that left in other iterations are not there yet, as a convergent operation can tell.
+        """
+        return []
 
     def obstacle_to_skipping(self, header: Block, exit: Block) -> str | None:
         """Say why control may not go to `exit` in place of the loop of `header`, or return None."""
@@ -77,3 +85,10 @@ class Structure:
         `exits` are the edges that leave the loop. The `decided` blocks are going to end in jumps.
         """
         return None
+
+
+def has_convergent_operation(blocks: Iterable[Block]) -> bool:
+    """Whether any of `blocks` may do something that depends on which threads run it together."""
+    code = (instruction for block in blocks for instruction in block)
+    # A terminator without targets, such as a `discard`, ends each thread by itself.
+    return any(each.effects.is_convergent and (each.next or each.blocks) for each in code)

@@ -76,7 +76,7 @@ def escaping_uses(
     uses = [use for use in uses_of(value) if use[1] not in blocks and use[1] in standard.domtree]
     # A use that the value does not reach is a bug, which the verifier must still be able to see.
     uses = [use for use in uses if standard.domtree.dominates(home, use[1])]
-    return uses if uses and home.function.dialect.can_be_in_phi(value.type) else []
+    return uses if uses and home.function.dialect.can_phi_carry(value) else []
 
 
 def _without_lifetime_markers(

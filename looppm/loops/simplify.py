@@ -21,6 +21,7 @@ must therefore still test for the parts of the form that they need.
 from typing import Any
 
 from looppm.analyses import DominatorTreeAnalysis, Loop, LoopAnalysis
+from looppm.analyses.loop_facts import is_convergent
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.host import EdgeSplitting, missing_methods
 from looppm.core.passes import function_pass
@@ -128,7 +129,7 @@ def _separate_outer_loop(loop: Loop, standard: StandardAnalyses) -> list[Loop]:
 
 def _edges_of_outer_loop(loop: Loop) -> list[Block]:
     """If a header phi is unchanged along some back edges, the sources of the other edges."""
-    if any(each.effects.is_convergent for block in loop.blocks for each in block):
+    if is_convergent(loop):
         return []
     for phi in loop.header.phis:
         changing = [source for value, source in phi.incoming if value is not phi]

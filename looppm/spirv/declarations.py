@@ -175,3 +175,27 @@ def capability_for(type: ir.Type) -> str | None:
     if isinstance(type, ir.FloatType) and type.width in (16, 64):
         return f"Float{type.width}"
     return None
+
+
+def parts_of(type: ir.Type) -> list[ir.Type]:
+    """`type`, and each type that its values are made of. A pointer has no parts."""
+    parts, seen = [type], {type}
+    for part in parts:
+        members: tuple[ir.Type, ...] = ()
+        if isinstance(part, ir.ArrayType | ir.VectorType):
+            members = (part.element,)
+        elif isinstance(part, ir.NamedStructType) and part.body:
+            members = part.body.fields
+        parts += [each for each in dict.fromkeys(members) if each not in seen]
+        seen.update(members)
+    return parts
+
+
+def missing_capabilities(type: ir.Type, ids: Ids) -> list[str]:
+    """What the module lacks to compute with the 8-bit and 16-bit numbers in `type`.
+
+    Without that it can only load, store and convert them, and has no constant or phi of the type.
+    """
+    numbers = (each for each in parts_of(type) if isinstance(each, ir.IntegerType | ir.FloatType))
+    needed = filter(None, (capability_for(each) for each in numbers if each.width in (8, 16)))
+    return [each for each in needed if each not in ids.capabilities()]

@@ -15,7 +15,7 @@ from looppm.spirv.constructs import (
     loop_merge_of,
     set_merge,
 )
-from looppm.spirv.declarations import FUNCTION_STORAGE, capability_for
+from looppm.spirv.declarations import FUNCTION_STORAGE, missing_capabilities, parts_of
 from looppm.spirv.details import DebugNote, Merge, merge_of, metadata_of
 from looppm.spirv.environments import TargetEnvironment
 from looppm.spirv.grammar import number_of
@@ -31,7 +31,8 @@ _LOOP_HINTS = {
     "unroll.full": number_of("LoopControl", "Unroll"),
     "unroll.disable": number_of("LoopControl", "DontUnroll"),
 }
-_PROMISES = ("NoSignedWrap", "NoUnsignedWrap")
+# These hold only under the conditions under which the program ran the instruction.
+_PROMISES = ("NoSignedWrap", "NoUnsignedWrap", "Uniform", "UniformId", "Alignment", "MaxByteOffset")
 # These take a freedom away from the driver. Any other decoration of an instruction grants one.
 _RESTRICTIONS = ("NoContraction", "NonUniform")
 
@@ -65,14 +66,29 @@ class SPIRVDialect(ir.Dialect):
     def effects(self, instruction: ir.Instruction) -> ir.Effects:
         known = effects.EFFECTS.get(instruction.opcode)
         if known is None:
-            return super().effects(instruction)
-        if instruction.opcode in effects.DIVISIONS and effects.is_safe_division(instruction):
-            return PURE
-        if known is PURE and self.sections.is_decorated(
-            instruction.number or 0, *effects.CHANGING_DECORATIONS
-        ):
-            return PINNED  # It is not the same as another that looks the same.
+            known = super().effects(instruction)
+        elif known.may_trap and effects.is_safe_anywhere(instruction, self.pointers):
+            known = PURE
+        elif known is PURE and self.has_changed_meaning(instruction):
+            known = PINNED  # It is not the same as another that looks the same.
+        # An image or a sampler must be used in the block that yields it, and a cooperative matrix
+        # belongs to all the invocations that make it.
+        if isinstance(instruction.type, ir.OpaqueType):
+            return known._replace(is_pinned=True)
         return known
+
+    def has_changed_meaning(self, instruction: ir.Instruction) -> bool:
+        """Whether a decoration makes it compute something other than its opcode says."""
+        return self.sections.is_decorated(instruction.number or 0, *effects.CHANGING_DECORATIONS)
+
+    def is_only_for_storing(self, value: ir.Value) -> bool:
+        """Whether `value` has a rounding mode, which a shader allows only on its way to a store."""
+        is_conversion = isinstance(value, ir.Instruction) and value.opcode == "OpFConvert"
+        return (
+            is_conversion
+            and self.sections.is_decorated(self.ids.find(value), "FPRoundingMode")
+            and "Shader" in self.sections.capabilities()
+        )
 
     def simplified(
         self, instruction: ir.Instruction, operands: Sequence[ir.Value]
@@ -90,28 +106,11 @@ class SPIRVDialect(ir.Dialect):
         return ir.PointerType(FUNCTION_STORAGE, pointee)
 
     def can_be_in_phi(self, type: ir.Type) -> bool:
-        pending, seen = [type], {type}
-        for part in pending:
-            if isinstance(part, ir.ArrayType | ir.VectorType):
-                members = {part.element}
-            elif isinstance(part, ir.NamedStructType) and part.body:
-                members = set(part.body.fields)
-            elif self._is_plain_value(part):
-                continue
-            else:
-                return False
-            pending += members - seen
-            seen |= members
-        return True
+        is_traceable = all(map(_needs_no_origin, parts_of(type)))
+        return is_traceable and not missing_capabilities(type, self.ids)
 
-    def _is_plain_value(self, type: ir.Type) -> bool:
-        # Images, samplers and logical pointers must be traceable to one variable.
-        if isinstance(type, ir.PointerType):
-            return type.address_space == _PHYSICAL_STORAGE
-        # Without its capability, a narrow number can only be loaded, stored and converted.
-        if isinstance(type, ir.IntegerType | ir.FloatType) and type.width in (8, 16):
-            return capability_for(type) in self.sections.capabilities()
-        return not isinstance(type, ir.OpaqueType)
+    def can_phi_carry(self, value: ir.Value) -> bool:
+        return self.can_be_in_phi(value.type) and not self.is_only_for_storing(value)
 
     def can_redirect_edge(self, source: ir.Block, target: ir.Block) -> bool:
         # The last block of another construct is no preheader, even if it is the only way in.
@@ -150,7 +149,7 @@ class SPIRVDialect(ir.Dialect):
             self.drop_promises(instruction)
 
     def drop_promises(self, instruction: ir.Instruction) -> None:
-        """Take away the decorations which say that `instruction` does not overflow."""
+        """Take away the decorations that promise something of the result of `instruction`."""
         for decoration in self._decorations(instruction):
             if decoration.values[1] in _PROMISES:
                 self._undecorate(instruction, decoration)
@@ -187,6 +186,15 @@ class SPIRVDialect(ir.Dialect):
                 self._decorate(kept, decoration)
             elif not is_restriction and key not in other:
                 self._undecorate(kept, decoration)
+        if any(key[0].value == "FPFastMathMode" for key in own.keys() ^ other.keys()):
+            self._forbid_fast_math(kept)
+
+    def _forbid_fast_math(self, instruction: ir.Instruction) -> None:
+        """Without a mode of its own it would have the module's, which may allow anything."""
+        if not self.sections.is_decorated(self.ids.id_of(instruction), "NoContraction"):
+            mode = (Operand("Decoration", "FPFastMathMode"), Operand("FPFastMathMode", 0))
+            target = Operand("Id", self.ids.id_of(instruction))
+            self.sections.add(Record("OpDecorate", operands=(target, *mode)))
 
     def describe_value(self, declaration: ir.DebugRecord, value: ir.Value) -> ir.DebugRecord | None:
         match declaration.kind, [each.type for each in declaration.operands]:
@@ -275,6 +283,13 @@ class SPIRVDialect(ir.Dialect):
 
     def _fragments(self, names: Mapping[ir.LocalValue, str]) -> fragments.Fragments:
         return fragments.Fragments(self.ids, self.version, names)
+
+
+def _needs_no_origin(type: ir.Type) -> bool:
+    """Images, samplers and logical pointers must be traceable to one variable."""
+    if isinstance(type, ir.PointerType):
+        return type.address_space == _PHYSICAL_STORAGE
+    return not isinstance(type, ir.OpaqueType)
 
 
 def _counterpart(named: ir.Block | None, copies: Mapping[Any, Any]) -> Any:

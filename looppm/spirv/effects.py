@@ -1,10 +1,12 @@
 """What the instructions that keep their SPIR-V names may do. Anything not listed is unknown."""
 
+from looppm.analyses.paths import Path, is_in_bounds
 from looppm.fold.lanes import common_lane
 from looppm.ir import Effects, Instruction, IntegerConstant
 from looppm.ir.effects import PINNED, PURE, UNKNOWN
 from looppm.ir.opcodes import TERMINATORS as NEUTRAL_TERMINATORS
 from looppm.spirv.grammar import ENUMERATIONS, GLSL, INSTRUCTIONS
+from looppm.spirv.pointers import ACCESS_CHAINS, SPIRVPointerFacts, is_descriptor_array
 
 TERMINATORS = NEUTRAL_TERMINATORS | {
     "OpKill",
@@ -65,16 +67,33 @@ EFFECTS = {
         if entry.category == "Image"
     },
     **{f"{GLSL}.{name}": PURE for name in ENUMERATIONS[GLSL].by_name if name not in _IMPURE},
-    **dict.fromkeys(("OpAccessChain", "OpInBoundsAccessChain", "OpArrayLength"), PURE),
+    **dict.fromkeys((*ACCESS_CHAINS, "OpArrayLength"), _MAY_TRAP),
     **dict.fromkeys(("OpUndef", "OpNop", "OpImage", "OpImageSparseTexelsResident"), PURE),
     **dict.fromkeys(("OpVectorExtractDynamic", "OpVectorInsertDynamic", *DIVISIONS), _MAY_TRAP),
     **dict.fromkeys(("OpImageRead", "OpImageSparseRead", "OpImageWrite"), _ORDERED),
     "OpVariable": PINNED,
-    "OpSampledImage": PINNED,  # Its users must be in its own block.
+    "OpSampledImage": PINNED,
 }
 
 
-def is_safe_division(division: Instruction) -> bool:
+def is_safe_anywhere(instruction: Instruction, pointers: SPIRVPointerFacts) -> bool:
+    """Whether the operands rule out what may go wrong with an instruction of this opcode."""
+    if instruction.opcode in DIVISIONS:
+        return _is_safe_division(instruction)
+    if instruction.opcode == "OpArrayLength":
+        return pointers.exists(instruction.operands[0])  # It reads the descriptor.
+    if instruction.opcode not in ACCESS_CHAINS:
+        return False
+    # An index out of bounds is undefined behavior even if nothing is accessed. That of a
+    # descriptor must also be the same in all invocations, as it may be only under some condition.
+    base, *indices = instruction.operands
+    is_fixed = all(isinstance(each, IntegerConstant) for each in indices[:1])
+    if not is_fixed and is_descriptor_array(base):
+        return False
+    return is_in_bounds(Path(base, tuple(indices)))
+
+
+def _is_safe_division(division: Instruction) -> bool:
     """Whether the divisor is a constant other than zero and, if it is signed, minus one."""
     divisor = common_lane(division.operands[1])
     if not isinstance(divisor, IntegerConstant):

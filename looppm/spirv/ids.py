@@ -106,10 +106,14 @@ class Ids:
         else:
             record = declarations.type_record(subject, self)
         record.id = self.fresh()
-        if isinstance(subject, ir.Type) and (capability := declarations.capability_for(subject)):
+        for capability in self._capabilities_for(subject):
             self._require(Record("OpCapability", operands=(Operand("Capability", capability),)))
         self.bind(record.id, subject)
         return self.sections.add(record).id
+
+    def capabilities(self) -> set[str]:
+        """Those that the module has, with what a draft has added."""
+        return self.sections.capabilities() | (self._base.capabilities() if self._base else set())
 
     def import_of(self, name: str) -> int:
         """The id of a set of extended instructions, which is imported if need be."""
@@ -163,6 +167,13 @@ class Ids:
             read = declarations.read_type if is_type else declarations.read_constant
             subject = read(record, self)
         self.bind(record.id, subject)
+
+    def _capabilities_for(self, subject: ir.Type | ir.Value) -> list[str]:
+        """What declaring `subject` takes. No built-in pass asks for one that the module lacks."""
+        if isinstance(subject, ir.Value):
+            return declarations.missing_capabilities(subject.type, self)
+        capability = declarations.capability_for(subject)
+        return [capability] if capability else []
 
     def _require(self, wanted: Record) -> Record:
         is_import = wanted.opcode == "OpExtInstImport"

@@ -20,11 +20,20 @@ from looppm.spirv.declarations import storage_class
 if TYPE_CHECKING:
     from looppm.spirv.dialect import SPIRVDialect
 
+ACCESS_CHAINS = frozenset({"OpAccessChain", "OpInBoundsAccessChain"})
+
 _BUFFERS = {"Uniform", "StorageBuffer"}
 _DESCRIPTORS = _BUFFERS | {"UniformConstant"}
 _VARIABLES = {"Function", "Private", "Workgroup", "Input", "Output", "PushConstant"}
 """The storage classes that no pointer of another class, but for Generic, leads into."""
 _MAY_CHANGE = ("Aliased", "Volatile", "Coherent")
+_CHANGING_BUILT_INS = {"HelperInvocation", "RayTmaxKHR"}
+"""Demoting an invocation changes the first, and reporting an intersection the second."""
+_PLACE_BUILT_INS = {
+    *("SMIDNV", "WarpIDNV", "SubgroupSize", "SubgroupLocalInvocationId"),
+    *(f"Subgroup{relation}Mask" for relation in ("Eq", "Ge", "Gt", "Le", "Lt")),
+}
+"""These change if an invocation moves to another subgroup, as it may while it traces a ray."""
 
 
 class LogicalLayout(DataLayout):
@@ -47,7 +56,7 @@ class LogicalLayout(DataLayout):
 class SPIRVPointerFacts(PointerFacts):
     """The answers for one module. They are read from its decorations each time."""
 
-    selections = frozenset({"OpAccessChain", "OpInBoundsAccessChain"})
+    selections = ACCESS_CHAINS
 
     def __init__(self, dialect: SPIRVDialect) -> None:
         super().__init__(dialect)
@@ -76,8 +85,7 @@ class SPIRVPointerFacts(PointerFacts):
         storage = _storage_of(pointer)
         if isinstance(pointer, ir.GlobalVariable):
             # An array of descriptors may be bound only in part.
-            is_array = isinstance(_pointee_type(pointer), ir.ArrayType)
-            return storage in _VARIABLES or (storage in _DESCRIPTORS and not is_array)
+            return storage in _VARIABLES | _DESCRIPTORS and not is_descriptor_array(pointer)
         return isinstance(pointer, ir.Instruction) and pointer.opcode in ("alloca", "OpVariable")
 
     def initial_value(self, slot: ir.Instruction) -> ir.Value | None:
@@ -92,9 +100,15 @@ class SPIRVPointerFacts(PointerFacts):
             return True
         if storage in _BUFFERS:
             return self._has(variable, "NonWritable") and not self._shares_binding(variable)
+        return variable.is_constant and not self._is_changing_built_in(variable)
+
+    def _is_changing_built_in(self, variable: ir.GlobalVariable) -> bool:
+        """Older modules do not say `Volatile` of these."""
         notes = self._sections.decorations(self._ids.find(variable))
-        is_helper = any(each.values[1:] == ("BuiltIn", "HelperInvocation") for each in notes)
-        return variable.is_constant and not is_helper  # Demoting an invocation changes that.
+        names = {str(each.values[2]) for each in notes if each.values[1] == "BuiltIn"}
+        if names & _PLACE_BUILT_INS:
+            return bool(self._sections.capabilities() & {"RayTracingKHR", "RayTracingNV"})
+        return bool(names & _CHANGING_BUILT_INS)
 
     def _is_buffer_block(self, variable: ir.GlobalVariable) -> bool:
         """Before version 1.3, a storage buffer is a uniform with this decoration."""
@@ -129,6 +143,14 @@ class SPIRVPointerFacts(PointerFacts):
         return {each for each in notes if each[0] in ("DescriptorSet", "Binding")}
 
 
+def is_descriptor_array(pointer: ir.Value) -> bool:
+    """Whether `pointer` may point to an array of buffers, images or the like."""
+    type, storage = _pointee_type(pointer), _storage_of(pointer)
+    if not isinstance(type, ir.ArrayType) or storage not in _DESCRIPTORS:
+        return False
+    return storage not in _BUFFERS or isinstance(_block_of(pointer), ir.NamedStructType)
+
+
 def _storage_of(pointer: ir.Value) -> str:
     type = pointer.type
     return str(storage_class(type).value) if isinstance(type, ir.PointerType) else ""
@@ -138,7 +160,7 @@ def _pointee_type(pointer: ir.Value) -> ir.Type:
     return (isinstance(pointer.type, ir.PointerType) and pointer.type.pointee) or ir.VOID
 
 
-def _block_of(variable: ir.GlobalVariable) -> ir.Type:
+def _block_of(variable: ir.Value) -> ir.Type:
     """Its type, or that of one element if it is an array."""
     type = _pointee_type(variable)
     while isinstance(type, ir.ArrayType):

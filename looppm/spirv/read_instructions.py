@@ -5,22 +5,21 @@ An instruction gets a neutral opcode if one means the same. Any other keeps its 
 """
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 from looppm import ir
 from looppm.ir.opcodes import COMPUTATIONS
 from looppm.spirv import operations
+from looppm.spirv.coherence import Coherence
 from looppm.spirv.declarations import FUNCTION_STORAGE
 from looppm.spirv.details import Literals, Merge, Metadata, Spelling
 from looppm.spirv.effects import CHANGING_DECORATIONS
-from looppm.spirv.grammar import ENUMERATIONS, GLSL, number_of
+from looppm.spirv.grammar import GLSL, number_of
 from looppm.spirv.ids import Ids
 from looppm.spirv.records import MalformedError, Operand, Record
 
 VOLATILE, ALIGNED, NONTEMPORAL = (
     number_of("MemoryAccess", name) for name in ("Volatile", "Aligned", "Nontemporal")
 )
-_PRIVATE = {FUNCTION_STORAGE, number_of("StorageClass", "Private")}
 _CONTROL = {
     "OpPhi": "phi",
     "OpBranch": "br",
@@ -38,6 +37,7 @@ class InstructionReader:
     def __init__(self, ids: Ids, value_of: Callable[[int], ir.Value] | None = None) -> None:
         self._ids = ids
         self._value = value_of or ids.value
+        self._coherence = Coherence(ids)
 
     def read(self, record: Record) -> ir.Instruction:
         """An instruction that is in no block and has no id yet."""
@@ -123,7 +123,7 @@ class InstructionReader:
             return None
         if mask & ~(VOLATILE | ALIGNED | NONTEMPORAL):
             return None
-        flags = {"volatile": mask & VOLATILE, "atomic": pointer.address_space in self._unsteady}
+        flags = {"volatile": mask & VOLATILE, "atomic": self._coherence.is_unsteady(operands[-1])}
         return ir.Instruction(
             opcode,
             type,
@@ -132,22 +132,6 @@ class InstructionReader:
             alignment=int(literals[1]) if mask & ALIGNED else None,
             details=mask & NONTEMPORAL if mask & NONTEMPORAL or (literals and not mask) else None,
         )
-
-    @cached_property
-    def _unsteady(self) -> set[int]:
-        """The storage classes in which something is decorated as changing behind our back."""
-        classes: set[int] = set()
-        every = ENUMERATIONS["StorageClass"].by_number.keys()
-        for note in self._ids.sections["annotations"]:
-            if {("Decoration", "Volatile", 1), ("Decoration", "Coherent", 1)} & set(note.operands):
-                match self._ids.meaning(note.number(0)):
-                    case ir.GlobalVariable(type=ir.PointerType(storage)):
-                        classes.add(storage)
-                    case ir.NamedStructType():
-                        classes |= every - _PRIVATE
-                    case _:
-                        classes |= every
-        return classes
 
     def _computation(
         self, name: str, record: Record, type: ir.Type, values: list[ir.Value]

@@ -7,14 +7,17 @@ The rules that matter here:
 2. A block is the merge block of one header at most.
 3. A loop has one back edge. Its source ends the continue construct, and may leave only for the
    loop's merge block.
+4. Invocations that leave a loop in different iterations meet again only at its merge block.
+5. An image or a sampler is used only in the block that yields it.
 
 Unreachable blocks may be erased freely. If a header still names one, the writer puts a stub there.
 """
 
 from collections.abc import Collection, Sequence
 
-from looppm.ir import Block, Function
-from looppm.ir.structure import Structure
+from looppm.ir import Block, Function, Instruction, OpaqueType, PointerType
+from looppm.ir.cloning import copy_instruction
+from looppm.ir.structure import Structure, has_convergent_operation
 from looppm.spirv.constructs import (
     back_edge_block,
     has_breaks,
@@ -26,6 +29,7 @@ from looppm.spirv.constructs import (
     set_merge,
     spine,
 )
+from looppm.spirv.declarations import storage_class
 from looppm.spirv.details import Merge, merge_of
 from looppm.spirv.records import Operand
 
@@ -61,6 +65,7 @@ class StructuredControlFlow(Structure):
                     set_merge(source.terminator, Merge(other, None, _NO_HINTS))
 
     def note_split(self, block: Block, rest: Block) -> None:
+        _repeat_handles(block, rest)
         if (merge := loop_merge_of(rest)) is None:
             return
         if merge.continue_target is block:
@@ -112,13 +117,25 @@ class StructuredControlFlow(Structure):
 
     # Removing loops
 
-    def obstacle_to_skipping(self, header: Block, exit: Block) -> str | None:
+    def ways_out(self, header: Block, exits: Collection[Block]) -> list[Block]:
         if (merge := loop_merge_of(header)) is None:
-            return "it has no merge instruction"
-        for block in spine(exit, merge.block):
-            elsewhere = set(block.successors) - {merge.block, *inner_successors(block)}
-            if merge_of(block) or len(block.successors) > 1 or elsewhere:
-                return "the code on its way out branches, and would lose its construct"
+            return []
+        blocks = [each for each in exits if each is not merge.block]
+        seen = {merge.block, *blocks}
+        for block in blocks:
+            found = [each for each in dict.fromkeys(block.successors) if each not in seen]
+            seen.update(found)
+            blocks += found
+        return blocks
+
+    def obstacle_to_skipping(self, header: Block, exit: Block) -> str | None:
+        if reason := _obstacle_to_unmarking(header, exit):
+            return reason
+        if has_convergent_operation(self.ways_out(header, [exit])):
+            return (
+                "the code on its way out may hold a convergent operation, "
+                "which only the invocations that leave in the same iteration run together"
+            )
         return None
 
     def obstacle_to_flattening(
@@ -127,7 +144,8 @@ class StructuredControlFlow(Structure):
         if len(exits) != 1 or exits[0][0] not in decided:
             return "a break or return in it would lose its construct"
         ((test, exit),) = exits
-        if reason := self.obstacle_to_skipping(header, exit):
+        # All invocations leave in the same iteration, so they are together on the way out anyway.
+        if reason := _obstacle_to_unmarking(header, exit):
             return reason
         merge, latch = loop_merge_of(header), back_edge_block(header)
         assert merge is not None
@@ -143,6 +161,35 @@ class StructuredControlFlow(Structure):
         if test not in top_level or (test is not header and merge_of(test) and has_breaks(test)):
             return "its exit test is part of another construct"
         return None
+
+
+def _obstacle_to_unmarking(header: Block, exit: Block) -> str | None:
+    if (merge := loop_merge_of(header)) is None:
+        return "it has no merge instruction"
+    for block in spine(exit, merge.block):
+        elsewhere = set(block.successors) - {merge.block, *inner_successors(block)}
+        if merge_of(block) or len(block.successors) > 1 or elsewhere:
+            return "the code on its way out branches, and would lose its construct"
+    return None
+
+
+def _repeat_handles(block: Block, rest: Block) -> None:
+    """Give `rest` its own copy of each image and sampler that it takes from `block`."""
+    for handle in reversed(list(block)):
+        users = [each for each in handle.users if each.block is rest]
+        if users and _is_handle(handle):
+            copy = rest.insert(copy_instruction(handle), before=rest.first)
+            for user in users:
+                user.replace_operand(handle, copy)
+
+
+def _is_handle(instruction: Instruction) -> bool:
+    if instruction.opcode == "load" and isinstance(instruction.type, OpaqueType):
+        pointer = instruction.operands[0].type
+        return (
+            isinstance(pointer, PointerType) and storage_class(pointer).value == "UniformConstant"
+        )
+    return instruction.opcode in ("OpSampledImage", "OpImage")
 
 
 def _entering_blocks(block: Block) -> list[Block]:

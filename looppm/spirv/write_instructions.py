@@ -15,11 +15,12 @@ from looppm.ir import opcodes
 from looppm.ir.constants import zero_of
 from looppm.ir.types import with_scalar
 from looppm.spirv import operations
-from looppm.spirv.declarations import number_operand
+from looppm.spirv.declarations import number_operand, storage_class
 from looppm.spirv.details import Merge, Spelling, metadata_of
 from looppm.spirv.grammar import GLSL, INSTRUCTIONS
 from looppm.spirv.ids import Ids
 from looppm.spirv.operations import BOOLEAN, Meaning, family_of, width_of
+from looppm.spirv.pointers import ACCESS_CHAINS
 from looppm.spirv.read_instructions import ALIGNED, VOLATILE
 from looppm.spirv.records import Operand, Record, id_operands
 
@@ -30,6 +31,7 @@ _Form = tuple[str, Sequence[_Part]]
 _WORD = ir.IntegerType(32)
 _UNSIGNED_ONLY = ("OpUDiv", "OpUMod", "OpUConvert", "OpConvertFToU")
 _SIGN_READERS = ("sext", "sitofp", "sdiv", "srem", "smin", "smax", "ashr")
+_EXTREMA = {"smin": "slt", "smax": "sgt", "umin": "ult", "umax": "ugt"}
 _HINTS = opcodes.LIFETIME_MARKERS | {"assume"}
 
 
@@ -50,6 +52,8 @@ class InstructionWriter:
         if spelling and spelling.type != instruction.type:
             spelling = None
         name, parts = _form(instruction, spelling)
+        if name in ACCESS_CHAINS:
+            parts = [self._valid_index(each, instruction.type, spelling) for each in parts]
         entry = INSTRUCTIONS.by_name.get(name)
         has_result = entry.has_result if entry else instruction.type != ir.VOID or "." in name
         id = self._ids.id_of(instruction) if has_result else 0
@@ -93,6 +97,21 @@ class InstructionWriter:
         self._records.append(Record(name, type_id, id, tuple(operands)))
         return ir.OpaqueConstant(type, id)
 
+    def _valid_index(self, index: _Part, pointer: ir.Type, spelling: Spelling | None) -> _Part:
+        """Zero for an index that has become a negative constant, as `a[i - 1]` may by unrolling.
+
+        That would make the module invalid. Running it would be undefined, so any index will do.
+        """
+        if not isinstance(index, ir.IntegerConstant) or index.signed >= 0:
+            return index
+        was_given = spelling and any(each[0] == index for each in spelling.constants if each)
+        return zero_of(index.type) if self._is_logical(pointer) and not was_given else index
+
+    def _is_logical(self, pointer: ir.Type) -> bool:
+        if not isinstance(pointer, ir.PointerType) or "Addresses" in self._ids.capabilities():
+            return False
+        return storage_class(pointer).value != "PhysicalStorageBuffer"
+
     def _operand(self, value: ir.Value, spelled: tuple[ir.Constant, int] | None) -> Operand:
         if spelled and spelled[0] == value and not self._ids.is_erased(spelled[1]):
             return Operand("Id", spelled[1])
@@ -113,6 +132,8 @@ class InstructionWriter:
             if opcode in opcodes.DIVISIONS:
                 parts = [self._emit("OpBitcast", unsigned, [each]) for each in operands]
             return self._emit("OpBitcast", type, [self._emit(name, unsigned, parts)], id)
+        if opcode in _EXTREMA and "Shader" not in self._ids.capabilities():
+            return self._choose_extremum(operation, type, id)
         if opcode == "select" and self._version < (1, 4):
             return self._select_by_lane(operands, type, id)
         if opcode == "fcmp" and predicate in ("ord", "uno"):
@@ -124,6 +145,14 @@ class InstructionWriter:
         if name == opcode and family_of(boolean) == BOOLEAN:
             return self._lower_booleans(operation, type, id)
         return self._emit(name, type, parts, id)
+
+    def _choose_extremum(
+        self, operation: operations.Operation, type: ir.Type, id: int | None
+    ) -> ir.Value:
+        """A kernel may not import GLSL's functions."""
+        comparison = operations.Operation("icmp", operation.operands, _EXTREMA[operation.opcode])
+        is_first = self._lower(comparison, with_scalar(type, ir.BOOLEAN), None)
+        return self._emit("OpSelect", type, [is_first, *operation.operands], id)
 
     def _select_by_lane(
         self, operands: Sequence[ir.Value], type: ir.Type, id: int | None

@@ -22,12 +22,21 @@ OpMemoryModel Logical GLSL450
 
 @cache
 def compiled(name, target_env="vulkan1.1", *flags):
-    """The binary that glslang makes of one of `SHADERS`."""
+    """The binary that glslang makes of one of `SHADERS`, or of the file at a full path."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "shader.spv")
         target = ("--target-env", target_env)
         tools.run("glslangValidator", "-V", *target, *flags, FOLDER / name, "-o", path)
         return path.read_bytes()
+
+
+@cache
+def from_source(text, stage="comp", target_env="vulkan1.2"):
+    """The binary that glslang makes of some GLSL, which needs no `#version`."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"shader.{stage}")
+        path.write_text(f"#version 460\n{text}")
+        return compiled(path, target_env)
 
 
 def through(tool, data, *flags):

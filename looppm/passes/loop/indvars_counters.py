@@ -43,7 +43,7 @@ def merge_counters(loop: Loop, domtree: DominatorTree, remarks: Remarks) -> bool
             leading_step = _step_of(leader, loop)
             assert leading_step is not None
             _merge_steps(leading_step, step, domtree)
-            phi.replace_with(leader)
+            phi.merge_into(leader)
             is_changed = True
     return is_changed
 

@@ -11,6 +11,9 @@
 A *variable* is all the loads and stores of one type at one invariant address. Promoting it takes
 two decisions. Its loads can go if nothing else writes it and the preheader can read it safely. Its
 stores can go too if nobody could tell that they come later, or come where there was none.
+
+Some memory may be written but not read. So a variable that the loop only stores to is loaded only
+if it is a local one, whose old value the exits may have to put back.
 """
 
 from functools import cached_property
@@ -18,7 +21,7 @@ from typing import Any, NamedTuple
 
 from looppm.analyses import Location
 from looppm.core.remarks import Remarks
-from looppm.ir import Block, Builder, Instruction, Value, accessed_type
+from looppm.ir import Block, Builder, Instruction, Poison, Value, accessed_type
 from looppm.loops import SsaUpdater, close_values
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.licm_memory import LoopMemory
@@ -50,7 +53,8 @@ def promote_memory(memory: LoopMemory, standard: StandardAnalyses, remarks: Rema
                 continue
         what = "the loads" if reason else "the loads and stores"
         remarks.applied(subject, f"promoted {what} of its location to a register")
-        to_close += _promote(variable, model, memory, [] if reason else judge.exits)
+        first = _first_value(model, memory, is_needed=judge.needs_first_value(variable))
+        to_close += _promote(variable, model, first, memory, [] if reason else judge.exits)
     remaining = [each for each in to_close if isinstance(each, Instruction) and each.parent]
     close_values(dict.fromkeys(remaining), standard)
     return bool(to_close)
@@ -91,7 +95,7 @@ class _Judge:
         """Say why one load in the preheader cannot serve all the loads of `variable`."""
         if model is None:
             return "its address may be invalid unless the loop gets as far as using it"
-        if not self._dialect.can_be_in_phi(accessed_type(model)):
+        if not all(self._dialect.can_phi_carry(store.operands[0]) for store in variable.stores):
             return "no phi can carry the value that it stores"
         if self._memory.may_write(self._location(model), ignoring=variable.accesses):
             return "something else in the loop may write the same memory"
@@ -111,6 +115,11 @@ class _Judge:
         if not is_certain and not all(map(self._is_private, objects)):
             return "it may not run, and its memory may be read-only or in use by another thread"
         return None
+
+    def needs_first_value(self, variable: _Variable) -> bool:
+        """Whether a load or an exit may see what `variable` held before the loop."""
+        has_loads = len(variable.stores) < len(variable.accesses)
+        return has_loads or not any(map(self._precedes_every_exit, variable.stores))
 
     def _location(self, access: Instruction) -> Location:
         location: Location = self._dialect.pointers.location_of(access)
@@ -160,19 +169,29 @@ class _Judge:
         return False
 
 
+def _first_value(model: Instruction, memory: LoopMemory, *, is_needed: bool) -> Value:
+    pointer, type = model.operands[-1], accessed_type(model)
+    if not is_needed:
+        return Poison(type)
+    builder = Builder(memory.loop.preheader.terminator)
+    return builder.load(type, pointer, _name_for(pointer), model.alignment)
+
+
+def _name_for(pointer: Value) -> str:
+    stem = getattr(pointer, "name", "")
+    return f"{stem}.promoted" if stem and not stem.startswith("@") else "promoted"
+
+
 def _promote(
-    variable: _Variable, model: Instruction, memory: LoopMemory, exits: list[Block]
+    variable: _Variable, model: Instruction, first: Value, memory: LoopMemory, exits: list[Block]
 ) -> list[Value]:
     """Replace the loads, and move the stores to `exits` if there are any.
 
     Return the values that may now be used outside their loops.
     """
-    pointer, type, preheader = model.operands[-1], accessed_type(model), memory.loop.preheader
-    stem = getattr(pointer, "name", "")
-    name = f"{stem}.promoted" if stem and not stem.startswith("@") else "promoted"
-    first = Builder(preheader.terminator).load(type, pointer, name, model.alignment)
-    updater = SsaUpdater(type, name)
-    updater.define(preheader, first)
+    pointer = model.operands[-1]
+    updater = SsaUpdater(first.type, _name_for(pointer))
+    updater.define(memory.loop.preheader, first)
     for store in variable.stores:
         updater.define(store.block, store.operands[0])
     openers: dict[Block, Instruction] = {}
@@ -186,7 +205,7 @@ def _promote(
     stored = _replace_loads(variable, held)
     for store in variable.stores if exits else ():
         store.erase()
-    if not first.users:
+    if isinstance(first, Instruction) and not first.users:
         first.erase()
     return [pointer, first, *stored, *updater.inserted_phis]
 

@@ -53,7 +53,7 @@ def _obstacle_to_sinking(instruction: Instruction, memory: LoopMemory) -> str | 
         if last.opcode in dialect.leaders or (instruction.opcode == "call" and _is_handler(user)):
             return f"the exit {user.block!r} handles an exception, and cannot take it"
     operands = instruction.operands
-    if any(isinstance(o, Instruction) and not dialect.can_be_in_phi(o.type) for o in operands):
+    if any(isinstance(o, Instruction) and not dialect.can_phi_carry(o) for o in operands):
         return "no phi can carry its operand out of the loop"
     # Even memory that never changes may be freed, so a load is asked about by its location.
     location = memory.aliasing.location_of(instruction)

@@ -67,9 +67,9 @@ class Chain:
 
     def leave_from_last_link(self) -> None:
         """Give the code after the loop the last copy of each value that no phi can carry out."""
-        last, can_be_in_phi = self._links[-1], self._header.function.dialect.can_be_in_phi
+        last, can_phi_carry = self._links[-1], self._header.function.dialect.can_phi_carry
         for value in (each for block in self._originals for each in block if each.users):
-            for user in () if can_be_in_phi(value.type) else list(value.users):
+            for user in () if can_phi_carry(value) else list(value.users):
                 if user.block not in self._blocks:
                     user.replace_operand(value, last.get(value, value))
 

@@ -70,7 +70,7 @@ def _obstacle_to_chaining(loop: Loop, standard: StandardAnalyses) -> str | None:
 
 def obstacle_to_splitting(loop: Loop) -> str | None:
     """Say why some iterations may not run in a copy before or after the loop, or return None."""
-    if any(each.effects.is_convergent for each in loop_facts.instructions_in(loop)):
+    if loop_facts.is_convergent(loop):
         return "it holds a convergent operation, which threads must reach together"
     if _fixed_exiting_blocks(loop):
         return "it would have to share an exit, such as a landing pad, with its copy"

@@ -98,7 +98,7 @@ def obstacle_to_unswitching(loop: Loop) -> str | None:
         return f"it would copy more than {_MOST_LOOPS_IN_NEST} loops"
     if max(map(_doublings, nest)) >= _MOST_DOUBLINGS:
         return "it or a loop inside it has been copied often enough"
-    if any(each.effects.is_convergent for each in loop_facts.instructions_in(loop)):
+    if loop_facts.is_convergent(loop):
         return "it holds a convergent operation, which threads must reach together"
     return obstacle_to_copying(loop)
 

@@ -9,7 +9,7 @@ The inner one is a new child, which the pipeline visits before it comes back to 
 """
 
 from looppm.analyses import Loop
-from looppm.analyses.loop_facts import disable, instructions_in, is_disabled
+from looppm.analyses.loop_facts import disable, is_convergent, is_disabled
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_pass
@@ -49,7 +49,7 @@ def _as_band(loop: Loop, size: int, evolution: ScalarEvolution) -> Band | str:
     level = as_level(loop, evolution)
     if isinstance(level, str):
         return level
-    if any(each.effects.is_convergent for each in instructions_in(loop)):
+    if is_convergent(loop):
         return "it has a convergent operation, which may be tied to the iterations of this loop"
     if evolution.algebra.bounds(level.trips).high <= size:
         return "it fits in one strip"

@@ -161,10 +161,13 @@ class _Walk:
         earlier = self._available.remember(key, instruction)
         if earlier is instruction:
             return False
+        is_forwarded = _is_forwarded(earlier, instruction)
+        if is_forwarded and not self._dialect.allows_fold(instruction, earlier):
+            return False
         self._remarks.applied(instruction, "replaced by an earlier value")
         if earlier in self._conditions:
             instruction.replace_with(self._conditions[earlier])
-        elif isinstance(earlier, Instruction) and not _is_forwarded(earlier, instruction):
+        elif isinstance(earlier, Instruction) and not is_forwarded:
             instruction.merge_into(earlier)
         else:
             instruction.replace_with(earlier)
@@ -227,10 +230,12 @@ class _Walk:
         instruction.erase()
 
 
-def _is_forwarded(earlier: Instruction, later: Instruction) -> bool:
+def _is_forwarded(earlier: Value, later: Instruction) -> bool:
     """Whether a store passed `earlier` on, so that it is not the same operation as `later`."""
     if later.opcode != "load":
         return False
+    if not isinstance(earlier, Instruction):
+        return True
     twin = ("load", later.operands, later.flags)
     return (earlier.opcode, earlier.operands, earlier.flags) != twin
 

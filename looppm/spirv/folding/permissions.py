@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from looppm import ir
 from looppm.ir import opcodes
+from looppm.spirv.declarations import missing_capabilities
 from looppm.spirv.folding.forms import Form
 from looppm.spirv.operations import FLOAT, family_of
 
@@ -21,7 +22,9 @@ _FLOAT_CONTROLS = frozenset(
     {"DenormPreserve", "DenormFlushToZero", "SignedZeroInfNanPreserve", "FloatControls2"}
     | {"RoundingModeRTE", "RoundingModeRTZ"}
 )
-_ONLY_MOVE_BITS = opcodes.MEMBER_ACCESSES | {"select", "bitcast", "phi", "OpSelect", "OpBitcast"}
+_ONLY_MOVE_BITS = opcodes.MEMBER_ACCESSES | {
+    *("select", "bitcast", "phi", "load", "OpSelect", "OpBitcast")
+}
 # Drivers differ widely here: the first is a division in disguise, the second may round either way.
 _LOOSELY_SPECIFIED = ("frem", "fptrunc")
 
@@ -31,7 +34,8 @@ def allows_fast_math(instruction: ir.Instruction, dialect: SPIRVDialect) -> bool
     capabilities = dialect.sections.capabilities()
     if capabilities & _FLOAT_CONTROLS or "Shader" not in capabilities:
         return False
-    return not dialect.sections.is_decorated(instruction.number or 0, "NoContraction")
+    id = instruction.number or 0
+    return not dialect.sections.is_decorated(id, "NoContraction", "FPFastMathMode")
 
 
 def computes_with_floats(operation: Form | ir.Instruction) -> bool:
@@ -40,10 +44,17 @@ def computes_with_floats(operation: Form | ir.Instruction) -> bool:
     return operation.opcode not in _ONLY_MOVE_BITS and FLOAT in families
 
 
+def can_be_operand(value: ir.Value, dialect: SPIRVDialect) -> bool:
+    """Whether `value` may gain users, with the capabilities that the module has."""
+    if isinstance(value, ir.Constant) or (isinstance(value, Form) and value.opcode == "OpUndef"):
+        return not missing_capabilities(value.type, dialect.ids)
+    return not dialect.is_only_for_storing(value)
+
+
 def allows_replacing(instruction: ir.Instruction, value: ir.Value, dialect: SPIRVDialect) -> bool:
     """Whether the users of `instruction` lose nothing by reading the equal `value` instead."""
     is_marked = dialect.sections.is_decorated(instruction.number or 0, "NonUniform")
-    return not is_marked or isinstance(value, ir.Constant)
+    return can_be_operand(value, dialect) and (not is_marked or isinstance(value, ir.Constant))
 
 
 def allows_fold(instruction: ir.Instruction, value: ir.Value, dialect: SPIRVDialect) -> bool:

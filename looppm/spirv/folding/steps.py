@@ -9,7 +9,7 @@ from looppm import ir
 from looppm.fold import simplify
 from looppm.spirv.folding import arithmetic, composites, memory, shadows, shuffles
 from looppm.spirv.folding.forms import LONGEST_WALK, Form, Job, Step, form_of
-from looppm.spirv.folding.permissions import allows_replacing
+from looppm.spirv.folding.permissions import allows_replacing, can_be_operand
 
 if TYPE_CHECKING:
     from looppm.spirv.dialect import SPIRVDialect
@@ -42,12 +42,14 @@ class Outcome(NamedTuple):
 
 def take_steps(form: Form, job: Job) -> Outcome | None:
     """Fold `form` again and again; None if no step applies at all."""
+    if job.dialect.has_changed_meaning(job.instruction):
+        return None
     outcome = None
     for _ in range(LONGEST_WALK):
         answers = filter(None, (step(form, job) for step in _STEPS.get(form.opcode, ())))
         # Only an invalid module can lead to another type, and unreachable code back to the start.
         value = next((each for each in answers if each.type == form.type), None)
-        if value is None or value is job.instruction:
+        if value is None or value is job.instruction or not can_be_operand(value, job.dialect):
             break
         outcome = Outcome(value, form)
         if not isinstance(value, Form):
