@@ -48,7 +48,15 @@ exit:
   call void @llvm.use(HANDLE %last)
   ret void
 }"""
-PASSES = ("lcssa", "mem2reg", "loop(licm)", "loop(loop-rotate)", "loop-unroll", "default")
+PASSES = (
+    "lcssa",
+    "mem2reg",
+    "loop(licm)",
+    "loop(loop-rotate)",
+    "loop-unroll",
+    "loop(loop-strip-mine)",
+    "default",
+)
 
 
 def parse(text, type=HANDLE):
@@ -56,7 +64,7 @@ def parse(text, type=HANDLE):
 
 
 @pytest.mark.parametrize("passes", PASSES)
-@pytest.mark.parametrize("limit", ["3", "%n"])
+@pytest.mark.parametrize("limit", ["3", "1000", "%n"])
 @pytest.mark.parametrize("text", [LEAVES_A_LOOP, IN_A_VARIABLE], ids=["value", "variable"])
 def test_no_pass_makes_a_phi_of_handles(text, limit, passes):
     module = parse(text.replace("LIMIT", limit))

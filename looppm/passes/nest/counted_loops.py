@@ -58,6 +58,8 @@ def as_counted(loop: Loop, evolution: ScalarEvolution) -> CountedLoop | str:
         return f"loop {loop.name} has its exit test in the middle"
     if (count := evolution.backedge_count(loop).exact) is None:
         return f"the trip count of loop {loop.name} is not known when it starts"
+    if value := _unclosed_value(loop):
+        return f"{value} is used after loop {loop.name}, and no phi can carry its type"
     steps, carried = {}, []
     for phi in loop.header.phis:
         if (bits := evolution.of(phi)) and (recurrence := bits.affine(loop)):
@@ -66,6 +68,16 @@ def as_counted(loop: Loop, evolution: ScalarEvolution) -> CountedLoop | str:
             carried.append(phi)
     trips = _one_more(count, loop, evolution) if exiting is loop.latch else count
     return CountedLoop(loop, exiting, exit, trips, steps, carried)
+
+
+def _unclosed_value(loop: Loop) -> Instruction | None:
+    """A token that is used outside `loop`. Any other value leaves through a phi of the exit."""
+    can_be_in_phi = loop.function.dialect.can_be_in_phi
+    values: list[Instruction] = [each for block in loop.blocks for each in block]
+    for value in values:
+        if not can_be_in_phi(value.type) and any(u.block not in loop.blocks for u in value.users):
+            return value
+    return None
 
 
 def _one_more(count: Expression, loop: Loop, evolution: ScalarEvolution) -> Expression:
