@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from looppm import (
         analyses,
+        checks,
         events,
         graphs,
         hosts,
@@ -90,6 +91,7 @@ __all__ = [
     "StandardAnalyses",
     "VerificationError",
     "analyses",
+    "checks",
     "events",
     "function_analysis",
     "function_pass",

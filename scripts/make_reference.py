@@ -31,6 +31,7 @@ PACKAGES = [
     "looppm.analyses.dependence",
     "looppm.analyses.loop_facts",
     "looppm.analyses.scalar_evolution",
+    "looppm.checks",
     "looppm.events",
     "looppm.fold",
     "looppm.graphs",

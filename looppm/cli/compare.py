@@ -6,8 +6,10 @@
 
 import shutil
 from argparse import Namespace
+from typing import Any
 
 import looppm
+from looppm.checks import Runner
 from looppm.cli import flags
 from looppm.cli.inputs import (
     add_input_flags,
@@ -16,6 +18,7 @@ from looppm.cli.inputs import (
     suggest_mem2reg,
     with_lines,
 )
+from looppm.cli.running import add_run_flags, require_same_behavior, runner_of
 from looppm.cli.streams import write_output
 from looppm.pipeline.plugins import load_plugins
 from looppm.teach import costs, layout
@@ -36,7 +39,19 @@ def add_cost_flags(parser: flags.Parser) -> None:
     """Declare what results are judged by."""
     help = f"one of {', '.join(costs.NAMES)}; the last runs main (%(default)s)"
     parser.flag("-cost", metavar="NAME", choices=costs.NAMES, default="weighted", help=help)
-    parser.time_limit()
+    parser.switch("-verify-behavior", help="run main, and fail if a pipeline changes what it does")
+    add_run_flags(parser)
+
+
+def cost_settings(options: Namespace) -> dict[str, Any]:
+    """Those flags, as keywords of `compare` and `explore`."""
+    runner = runner_of(options, is_run=options.verify_behavior or options.cost == "executed")
+    is_asked_for = options.verify_behavior or runner != Runner(time_limit=options.time_limit)
+    return {
+        "cost": options.cost,
+        "runner": runner if is_asked_for else None,
+        "time_limit": options.time_limit,
+    }
 
 
 def run(options: Namespace) -> None:
@@ -53,8 +68,7 @@ def run(options: Namespace) -> None:
         read_document(with_lines(read_source(options))).module,
         passes=plugin.passes,
         analyses=plugin.analyses,
-        cost=options.cost,
-        time_limit=options.time_limit,
+        **cost_settings(options),
     )
     suggest_mem2reg(options.file, options.passes, "start each pipeline with mem2reg")
     width = shutil.get_terminal_size((layout.WIDTH, 0)).columns
@@ -62,3 +76,4 @@ def run(options: Namespace) -> None:
         function=options.function, pass_=options.pass_, verbose=options.verbose, width=width
     )
     write_output(report + "\n")
+    require_same_behavior(comparison.outcomes)

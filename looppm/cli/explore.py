@@ -9,8 +9,9 @@ from argparse import Namespace
 
 import looppm
 from looppm.cli import flags
-from looppm.cli.compare import add_cost_flags
+from looppm.cli.compare import add_cost_flags, cost_settings
 from looppm.cli.inputs import add_input_flags, read_document, read_source, suggest_mem2reg
+from looppm.cli.running import require_same_behavior
 from looppm.cli.streams import write_output
 from looppm.pipeline.plugins import load_plugins
 from looppm.teach.exploring import LIMIT
@@ -47,15 +48,15 @@ def run(options: Namespace) -> None:
         module,
         passes=plugin.passes,
         analyses=plugin.analyses,
-        cost=options.cost,
-        time_limit=options.time_limit,
         before=options.before,
         after=options.after,
         limit=options.limit,
         seed=options.seed,
         progress=not options.quiet and (sys.stderr.isatty() or _log_progress),
+        **cost_settings(options),
     )
     write_output(exploration.report(verbose=options.verbose) + "\n")
+    require_same_behavior(exploration.outcomes)
 
 
 def _log_progress(done: int, total: int) -> None:

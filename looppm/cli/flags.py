@@ -143,7 +143,7 @@ def limit(text: str) -> int:
 
 def seconds(text: str) -> float:
     """A time limit."""
-    from looppm.teach.runner import checked_time_limit
+    from looppm.checks.behavior.runner import checked_time_limit
 
     try:
         return checked_time_limit(float(text))

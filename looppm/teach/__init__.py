@@ -1,6 +1,6 @@
 """Making pass ordering visible: explain one run, compare two, explore many."""
 
-from looppm.teach.behavior import VerifyBehavior
+from looppm.checks.behavior.verification import VerifyBehavior
 from looppm.teach.comparison import Comparison, compare
 from looppm.teach.decisions import Decision, Parting
 from looppm.teach.effects import Effect

@@ -6,11 +6,12 @@ from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 from typing import Any
 
+from looppm.checks import Runner
 from looppm.core.analysis import AnalysisLike
 from looppm.core.errors import InputError, did_you_mean
+from looppm.hosts.copying import host_of
 from looppm.pipeline.running import as_pipeline
 from looppm.teach import layout
-from looppm.teach.copying import host_of
 from looppm.teach.costs import Cost
 from looppm.teach.decisions import (
     Decision,
@@ -40,15 +41,17 @@ def compare(
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
     cost: Cost = "weighted",
+    runner: Runner | None = None,
     time_limit: float | None = None,
 ) -> "Comparison":
     """Run two pipelines, each on a copy of `module`. The arguments are those of `run`.
 
     `cost` is "weighted", "size", "analyses", "executed", or a function of the optimized module.
+    With a `runner`, or the cost "executed", each result must behave as the input does.
     """
     host, passes, analyses = host_of(module, host), kept(passes), kept(analyses)
     pipelines = [as_pipeline(each, passes, analyses) for each in (first, second)]
-    bench = Bench(module, host, cost, time_limit)
+    bench = Bench(module, host, cost, runner, time_limit)
     runs = []
     for given, pipeline in zip((first, second), pipelines, strict=True):
         title, recorder = given if isinstance(given, str) else str(pipeline), Recorder()
@@ -196,6 +199,7 @@ class Comparison:
         for side, outcome in zip(_SIDES, self.outcomes, strict=True):
             if outcome.changes_behavior:
                 yield f"After {side}, {layout.BEHAVIOR_WARNING}."
+            yield from (f"After {side}, {note}." for note in outcome.unchecked)
 
 
 def _require_among(names: list[str], wanted: str | None, kind: str) -> None:

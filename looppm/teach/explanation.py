@@ -10,8 +10,8 @@ from looppm.core.analysis import AnalysisLike
 from looppm.core.context import Listener, checked_listeners
 from looppm.core.errors import InputError, LooppmError
 from looppm.files import decode, read_file, write_file
+from looppm.hosts.copying import copy_module, host_of
 from looppm.pipeline.running import run
-from looppm.teach.copying import copy_module, host_of
 from looppm.teach.narration import narrate
 from looppm.teach.record import Record
 from looppm.teach.recorder import Recorder

@@ -1,5 +1,6 @@
 """The result of `explore`: a ranking, groups of equal results, and how the passes interact."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from looppm.teach import layout
@@ -19,7 +20,7 @@ class Exploration:
     def __init__(
         self,
         bench: Bench,
-        readings: Sequence[Sequence[Outcome]],
+        by_order: Sequence[Sequence[Outcome]],
         effects: list[Effect],
         possible: int,
         seed: int,
@@ -27,15 +28,15 @@ class Exploration:
     ) -> None:
         self.start = bench.start
         """The costs of the prepared input."""
-        self.outcomes = sorted((each for order in readings for each in order), key=_rank)
+        self.outcomes = sorted((each for order in by_order for each in order), key=_rank)
         """One for each pipeline, best first. Those that change the behavior come last."""
         self.groups = _grouped(self.outcomes, by_cost=bench.cost_name != "analyses")
         """The outcomes with the same result, best first."""
-        self.adaptors = [(order[0], order[1]) for order in readings if len(order) == 2]
+        self.adaptors = [(order[0], order[1]) for order in by_order if len(order) == 2]
         """For each order with loop passes in a row, the outcomes together and apart."""
         self.effects = effects
         """Which pass enables or disables which."""
-        self.tried = len(readings)
+        self.tried = len(by_order)
         """How many orders were run."""
         self.possible = possible
         """How many orders there are."""
@@ -91,6 +92,8 @@ class Exploration:
         yield from layout.table(headings, rows, numbers=range(len(headings) - 1))
         if wrong := sum(outcome.changes_behavior for outcome in self.outcomes):
             yield f"! After {plural(wrong, 'pipeline')}, {layout.BEHAVIOR_WARNING}."
+        notes = Counter(note for outcome in self.outcomes for note in outcome.unchecked)
+        yield from (f"After {plural(count, 'pipeline')}, {note}." for note, count in notes.items())
 
     def _effects(self) -> Iterator[str]:
         if not self.effects:

@@ -6,13 +6,14 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
+from looppm.checks import Runner
 from looppm.core.analysis import AnalysisLike
 from looppm.core.errors import PipelineError
 from looppm.core.passes import DefinedPass, Pass, as_pass
+from looppm.hosts.copying import host_of
 from looppm.pipeline.parser import parse_pipeline
 from looppm.pipeline.registry import Registry
 from looppm.pipeline.running import as_pipeline
-from looppm.teach.copying import host_of
 from looppm.teach.costs import Cost
 from looppm.teach.effects import Activity, find_effects, leaves
 from looppm.teach.exploration import Exploration
@@ -32,6 +33,7 @@ def explore(
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
     cost: Cost = "weighted",
+    runner: Runner | None = None,
     time_limit: float | None = None,
     before: str = "",
     after: str = "",
@@ -43,7 +45,8 @@ def explore(
     """Run each order of the passes in `over` on a copy of `module`, and rank the results.
 
     `over` is text with commas, or a list of names and passes. `before` prepares the input, once,
-    and `after` ends every order. Of more than `limit` orders, `seed` picks that many.
+    and `after` ends every order. Of more than `limit` orders, `seed` picks that many. With a
+    `runner`, or the cost "executed", each result must behave as the input does.
     """
     _check(limit, seed, executor)
     host = host_of(module, host)
@@ -55,7 +58,7 @@ def explore(
     trials = plan(orders, ending)
     parse_pipeline(trials[0].pipeline, **names)  # A typo should cost no run.
     preparation = as_pipeline(before, **names) if before else None
-    bench = Bench(module, host, cost, time_limit, preparation)
+    bench = Bench(module, host, cost, runner, time_limit, preparation)
 
     findings: list[Finding] = []
     pending = Study(bench, names, pieces).findings(trials, executor)
@@ -64,9 +67,9 @@ def explore(
         for finding in pending:
             findings.append(finding)
             show(len(findings), len(trials))
-    readings, activities = _sorted_out(trials, findings)
+    by_order, activities = _sorted_out(trials, findings)
     effects = find_effects(pieces, activities)
-    return Exploration(bench, readings, effects, count_orders(pieces), seed, str(before))
+    return Exploration(bench, by_order, effects, count_orders(pieces), seed, str(before))
 
 
 def _check(limit: int, seed: int, executor: Executor | None) -> None:
@@ -106,11 +109,11 @@ def _sorted_out(
     trials: Sequence[Trial], findings: Sequence[Finding]
 ) -> tuple[list[list[Outcome]], dict[Order, Activity]]:
     """Each order's outcomes, together and then apart, and what each prefix's last piece did."""
-    readings: dict[Order, list[Outcome]] = {}
+    by_order: dict[Order, list[Outcome]] = {}
     activities: dict[Order, Activity] = {}
     for trial, finding in zip(trials, findings, strict=True):
         if finding.outcome is not None:
-            readings.setdefault(trial.order, []).append(finding.outcome)
+            by_order.setdefault(trial.order, []).append(finding.outcome)
         for length, activity in enumerate(finding.activities, 1):
             activities.setdefault(trial.order[:length], activity)
-    return list(readings.values()), activities
+    return list(by_order.values()), activities

@@ -5,18 +5,23 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from looppm import ir
 from looppm.analyses import reverse_postorder
+from looppm.checks import Runner
+from looppm.checks.behavior.coverage import unreached_changes
+from looppm.checks.behavior.observation import Observation, observe, require_exit, variation
+from looppm.checks.behavior.runner import require_runnable, with_time_limit
 from looppm.core import events
 from looppm.core.context import Listener
 from looppm.core.errors import InputError
 from looppm.core.host import block_name
+from looppm.hosts.copying import copy_module
 from looppm.pipeline.fingerprint import Fingerprint
 from looppm.pipeline.running import require_host, run
-from looppm.teach import costs, runner
-from looppm.teach.copying import copy_module
+from looppm.teach import costs
 from looppm.teach.units import printable
 from looppm.teach.wording import PROXIES
 
@@ -36,28 +41,51 @@ class Outcome:
     costs: Mapping[str, float]
     """That one first, and then the static ones, by name."""
     changes_behavior: bool
-    """Whether `main` was run to measure the cost, and did something else than in the input."""
+    """Whether `main` was run, and did something else than in the input."""
     digest: str = field(repr=False)
     """Internal: equal for equal results, whatever their SSA names and source lines."""
+    unchecked: tuple[str, ...] = ()
+    """If `main` was run, why that does not check all of the result: each is a sentence."""
+
+
+class _Verdict(NamedTuple):
+    """What running a result showed."""
+
+    executed: float = 0
+    changes_behavior: bool = False
+    unchecked: tuple[str, ...] = ()
 
 
 class Bench:
     """A copy of a module, with its host and the cost that results are judged by."""
 
     def __init__(
-        self, module: Any, host: Any, cost: costs.Cost, time_limit: float | None, before: Any = None
+        self,
+        module: Any,
+        host: Any,
+        cost: costs.Cost,
+        runner: Runner | None,
+        time_limit: float | None,
+        before: Any = None,
     ) -> None:
         self.cost_name = costs.name_of(cost)
-        self._cost, self._time_limit = cost, runner.checked_time_limit(time_limit)
+        self._cost, self._runner = cost, with_time_limit(runner, time_limit)
+        self._must_verify = runner is not None
+        self._is_run = self._must_verify or cost == "executed"
         self.host = host
         require_host(self.host, module)
-        if cost == "executed":
-            runner.require_runnable(module, "give cost= a function that measures it")
+        if self._is_run:
+            require_runnable(self._runner, module, "give cost= a function that measures it")
         self._module = copy_module(module, self.host)
+        self._verdicts: dict[str, _Verdict] = {}
+        if self._is_run:
+            # A pass in `before` may miscompile too, so the behavior to keep is the input's.
+            self._input = copy_module(module, self.host)
+            self._expected = self._observe(self._input)
+            require_exit(self._expected.behavior)
+            self._verdicts[self._digest(self._input)] = self._verdict(self._expected)
         if before is not None:
             run(before, self._module, host=self.host)
-        self._expected: runner.Behavior | None = None
-        self._measured: dict[str, tuple[float, bool]] = {}
         self.start = self._judge(self._module, "", 0)
         """The outcome of running no pass."""
 
@@ -89,28 +117,45 @@ class Bench:
             error.add_note(f"while finding the cost after pipeline {title}")
             raise
 
+    def _digest(self, module: Any) -> str:
+        return hashlib.sha256(printable(_nameless_text(module, self.host)).encode()).hexdigest()
+
     def _judge(self, module: Any, title: str, analyses: int) -> Outcome:
-        name, changes_behavior = self.cost_name, False
-        digest = hashlib.sha256(printable(_nameless_text(module, self.host)).encode()).hexdigest()
+        name, digest = self.cost_name, self._digest(module)
+        if self._is_run and digest not in self._verdicts:
+            self._verdicts[digest] = self._verdict(self._observe(module))
+        verdict = self._verdicts.get(digest, _Verdict())
         static = (*costs.weighted_and_size(module, self.host), analyses)
         figures: dict[str, float] = {name: 0} | dict(zip(costs.STATIC, static, strict=True))
         if callable(self._cost):
             # A cost function may go on compiling, and so edit what it is given.
             figures[name] = costs.checked(self._cost(copy_module(module, self.host)), name)
         elif name == "executed":
-            if digest not in self._measured:
-                self._measured[digest] = self._measure(module)
-            figures[name], changes_behavior = self._measured[digest]
-        return Outcome(title, figures[name], figures, changes_behavior, digest)
+            figures[name] = verdict.executed
+        return Outcome(
+            title, figures[name], figures, verdict.changes_behavior, digest, verdict.unchecked
+        )
 
-    def _measure(self, module: Any) -> tuple[float, bool]:
-        """The instructions executed, and whether the behavior is new. The input comes first."""
-        behavior, count = runner.run_program(runner.with_counter(module), self._time_limit)
-        if self._expected is None:
-            if not behavior.has_exited:
-                raise InputError(f"executed instructions cannot be counted: main {behavior.ending}")
-            self._expected = behavior
-        return count if behavior.has_exited else math.inf, behavior != self._expected
+    def _observe(self, module: Any) -> Observation:
+        return observe(self._runner, module, is_counting=self._cost == "executed")
+
+    def _verdict(self, found: Observation) -> _Verdict:
+        executed = math.inf if found.executed is None else found.executed
+        if found.behavior == self._expected.behavior:
+            places = unreached_changes(self._expected.coverage, found.coverage)
+            notes = (f"{each} was changed but never ran, so it was not checked" for each in places)
+            return _Verdict(executed, False, tuple(notes))
+        if self._variation is None:
+            return _Verdict(executed, True)
+        if self._must_verify:
+            raise InputError(self._variation)
+        # The count is still of use. Only a crash is certain to be the pipeline's doing.
+        note = "the input's behavior varies between runs, so the output was not checked"
+        return _Verdict(executed, not found.behavior.has_exited, (note,))
+
+    @cached_property
+    def _variation(self) -> str | None:
+        return variation(self._expected.behavior, lambda: self._observe(self._input).behavior)
 
 
 def kept(given: Iterable[Any]) -> Any:

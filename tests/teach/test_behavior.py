@@ -8,9 +8,11 @@ import pytest
 
 import looppm
 from looppm import PreservedAnalyses, ir
+from looppm.checks import Runner
+from looppm.checks.behavior.observation import observe
 from looppm.hosts import GraphHost, SsaHost
 from looppm.pipeline.default import default_text
-from looppm.teach import VerifyBehavior, compare, runner
+from looppm.teach import VerifyBehavior, compare
 from looppm.teach.costs import weighted_and_size
 from support.commands import NEST
 from support.ordering import GUARDED, TINY, interpreted, miscompile, shade
@@ -37,7 +39,8 @@ def verify(pipeline, text=GUARDED, passes=(miscompile,), **settings):
 
 
 def counted(text):
-    return runner.run_program(runner.with_counter(looppm.llvm.parse(text)), 60)
+    found = observe(Runner(time_limit=60), looppm.llvm.parse(text), is_counting=True)
+    return found.behavior, found.executed
 
 
 def test_static_costs_weigh_by_depth_and_leave_out_phis():

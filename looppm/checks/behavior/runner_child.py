@@ -1,13 +1,14 @@
 """The child process of `runner`: compile a program with llvmlite, and become that program.
 
-Its arguments are a folder and a time limit. Until the program starts, whatever it prints is an
-error message. Then it prints "ready", and its output goes to files in the folder.
+Its argument is a folder, which holds the job. Until the program starts, whatever it prints is an
+error message. Then it prints "ready", and its standard streams are files in the folder.
 
 It runs as a script and imports nothing of looppm, so that it starts quickly.
 """
 
 import ctypes
 import ctypes.util
+import json
 import math
 import mmap
 import os
@@ -26,13 +27,20 @@ LARGEST_OUTPUT = 64 << 20
 _IMPLICIT = ("m", "gcc_s", "atomic")
 _LIBRARIES = (*_IMPLICIT, "stdc++", "omp", "c++")
 
-# The counter, which threads share, and what a linker would add to an executable.
+# The counters, which threads share, and what a linker would add to an executable.
 _SUPPORT = """
-@looppm.counter = external global i64
+@looppm.counters = external global [0 x i64]
 @__dso_handle = weak global ptr null
 
-define void @looppm.count(i64 %size) {
-  atomicrmw add ptr @looppm.counter, i64 %size monotonic
+define void @looppm.count(i64 %block) {
+  %counter = getelementptr i64, ptr @looppm.counters, i64 %block
+  atomicrmw add ptr %counter, i64 1 monotonic
+  ret void
+}
+
+define void @looppm.mark(i64 %block) {
+  %counter = getelementptr i64, ptr @looppm.counters, i64 %block
+  store atomic i64 1, ptr %counter monotonic, align 8
   ret void
 }
 
@@ -45,32 +53,36 @@ define weak i32 @atexit(ptr %handler) {
 """
 
 
-def main(folder: Path, time_limit: float) -> None:
+def main(folder: Path) -> None:
     """Compile and run the program in `folder`."""
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    job = json.loads((folder / "job.json").read_text("utf-8"))
     try:
-        module = _read(folder / "program.ll")
+        module, *others = map(_read, job["modules"])
+        for other in others:
+            module.link_in(other)
     except RuntimeError as error:
         sys.exit(f"LLVM rejects it: {error}")
-    with (folder / "counter").open("r+b") as file:
-        counter = ctypes.c_uint64.from_buffer(mmap.mmap(file.fileno(), 0))
-    llvm.add_symbol("looppm.counter", ctypes.addressof(counter))
-    is_void = str(module.get_function("main").global_value_type).startswith("void")
-    engine = _compile(module)
-    _limit(time_limit)
+    with (folder / "counters").open("r+b") as file:
+        counters = ctypes.c_uint64.from_buffer(mmap.mmap(file.fileno(), 0))
+    llvm.add_symbol("looppm.counters", ctypes.addressof(counters))
+    entry = module.get_function("main")
+    entry.linkage = "external"
+    is_void = str(entry.global_value_type).startswith("void")
+    engine = _compile(module, job["optimize"])
+    _limit(job["time_limit"])
     _hand_over(folder)
-    _run(engine, is_void)
+    _run(engine, is_void, ["program", *job["arguments"]])
 
 
-def _read(path: Path) -> Any:
-    module = llvm.parse_assembly(path.read_text("utf-8"))
+def _read(text: str) -> Any:
+    module = llvm.parse_assembly(text)
     module.verify()
     if module.triple and _processor(module.triple) != _processor(llvm.get_process_triple()):
         sys.exit(f"it is for {module.triple}, and this machine is {llvm.get_process_triple()}")
     for variable in module.global_variables:
         if " thread_local" in str(variable).partition(" global ")[0].partition(" constant ")[0]:
             sys.exit(f"@{variable.name} is thread-local, which llvmlite cannot link")
-    module.get_function("main").linkage = "external"
     return module
 
 
@@ -78,12 +90,14 @@ def _processor(triple: str) -> str:
     return triple.partition("-")[0].replace("arm64", "aarch64")
 
 
-def _compile(module: Any) -> Any:
-    """Make machine code, without an optimization that could hide or add a fault."""
+def _compile(module: Any, optimize: bool) -> Any:
+    """Make machine code, and unless asked to, without an optimization that could hide a fault."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     llvm.initialize_native_asmparser()
     machine = llvm.Target.from_default_triple().create_target_machine(opt=0, jit=True)
+    if optimize:
+        _optimize(module, machine)
     support = llvm.parse_assembly(_SUPPORT)
     support.triple, support.data_layout = module.triple, module.data_layout
     module.link_in(support)
@@ -94,6 +108,13 @@ def _compile(module: Any) -> Any:
     _load_libraries(module)
     engine.finalize_object()
     return engine
+
+
+def _optimize(module: Any, machine: Any) -> None:
+    # Offsets are folded by the module's layout, and must be those that the machine code would use.
+    module.data_layout = module.data_layout or str(machine.target_data)
+    builder = llvm.create_pass_builder(machine, llvm.PipelineTuningOptions(speed_level=2))
+    builder.getModulePassManager().run(module, builder)
 
 
 def _load_libraries(module: Any) -> None:
@@ -128,24 +149,26 @@ def _limit(time_limit: float) -> None:
 
 
 def _hand_over(folder: Path) -> None:
+    with (folder / "stdin").open("rb") as stdin:
+        os.dup2(stdin.fileno(), 0)
     with (folder / "stdout").open("wb") as stdout, (folder / "stderr").open("wb") as stderr:
         print("ready", flush=True)
         os.dup2(stdout.fileno(), 1)
         os.dup2(stderr.fileno(), 2)
 
 
-def _run(engine: Any, is_void: bool) -> None:
+def _run(engine: Any, is_void: bool, words: list[str]) -> None:
     """Do what C's start-up code does. `exit` does not return, and flushes the output."""
     libc = ctypes.CDLL(None)
     finalizer = ctypes.CFUNCTYPE(None)(engine.run_static_destructors)
     libc["__cxa_atexit"](finalizer, None, None)
     engine.run_static_constructors()
     signature = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
-    arguments = (ctypes.c_char_p * 2)(b"program", None)
+    arguments = (ctypes.c_char_p * (len(words) + 1))(*map(os.fsencode, words), None)
     environment = ctypes.c_void_p.in_dll(libc, "environ")
-    status = signature(engine.get_function_address("main"))(1, arguments, environment)
+    status = signature(engine.get_function_address("main"))(len(words), arguments, environment)
     libc.exit(0 if is_void else status)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), float(sys.argv[2]))
+    main(Path(sys.argv[1]))

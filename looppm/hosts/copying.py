@@ -1,4 +1,4 @@
-"""The input of a teaching tool: its host, and copies that leave it as it was."""
+"""The input of a tool that must not edit it: its host, and copies that leave it as it was."""
 
 from copy import deepcopy
 from typing import Any
