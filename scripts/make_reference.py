@@ -70,6 +70,7 @@ MADE_BY_LOOPPM = (
 # Only looppm defines dialects, so most of what they answer is free to change. These are the rest.
 DIALECT_MEMBERS = (
     *("can_be_in_phi", "can_duplicate", "note_hoisted", "note_merged"),
+    *("note_derived", "note_copied", "note_retargeting", "loop_properties", "set_loop_properties"),
     *("layout", "problems", "source_line", "instruction_text"),
 )
 

@@ -13,8 +13,9 @@ A rule is written once and matches in every order that means the same: commutati
 change places, and so may those of a comparison, with the predicate swapped.
 
 The right side is a term of the same language. It is an existing value if it is a variable or a part
-of the left side, and it counts only if that value has the type of the whole. Any other operation
-on the right is a new `Expression`, or a constant if its operands are.
+of the left side, and it counts only if that value has the type of the whole. A part stands for a
+select only if it has no flag that the select lacks. Any other operation on the right is a new
+`Expression`, or a constant if its operands are.
 """
 
 from __future__ import annotations
@@ -146,6 +147,10 @@ class Rule:
         if self.condition and not self.condition(*[bindings[name] for name in self._parameters]):
             return None
         if self.result.opcode:
+            # A select does not pass on the poison of the operand that it ignores.
+            part = bindings.get(self.result.text) if subject.opcode == "select" else None
+            if isinstance(part, Instruction) and not part.flags <= subject.flags:
+                return None
             subject = subject._replace(flags=_common_flags(subject, bindings))
         value = self.result.build(subject, bindings)
         return value if value is not None and value.type == subject.type else None

@@ -24,7 +24,7 @@ FIXED_EFFECTS = {
 }
 
 _INERT_BUNDLES = frozenset({'"funclet"', '"ptrauth"', '"kcfi"', '"convergencectrl"'})
-_PINNING_ATTRIBUTES = frozenset({"returns_twice", "strictfp"})
+_PINNING_ATTRIBUTES = frozenset({"returns_twice", "strictfp", "nomerge"})
 _COPIED_ARGUMENTS = ("byval", "inalloca", "preallocated")
 
 

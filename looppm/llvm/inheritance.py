@@ -10,15 +10,18 @@ a promise false, and the tables below say what survives each:
 Invariant: metadata may always be dropped, so a kind that is not in the table survives none of them.
 The facts are those of the Language Reference; LLVM acts on them in `combineMetadata` and
 `dropUBImplyingAttrsAndMetadata`. Flags are the same in every dialect; see `Dialect.note_merged`.
+
+The last table is for code that moves to a function of its own, as with LLVM's `CodeExtractor`.
 """
 
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from looppm.ir import Block, Instruction, opcodes
+from looppm.ir import Block, Function, Instruction, opcodes
 from looppm.llvm import intrinsics, syntax
-from looppm.llvm.attributes import calling_convention
+from looppm.llvm.attributes import calling_convention, expand_groups
 from looppm.llvm.details import PLAIN_CALL, Attributes, CallDetails, heading_of
 from looppm.llvm.metadata import MetadataTable, attached, line_zero, only, with_attachment
 
@@ -90,6 +93,27 @@ _HOW_TO_PASS = _PASSED_IN_MEMORY | (
 )
 """These promise nothing, and the call would be another without them."""
 
+# Attributes of a function
+
+_OF_EVERY_PART = (
+    *("nounwind", "mustprogress", "convergent", "noduplicate", "null_pointer_is_valid"),
+    *("strictfp", "denormal_fpenv", "vscale_range", "noimplicitfloat", "noredzone", "uwtable"),
+    *("optsize", "minsize", "optnone", "optdebug", "optforfuzzing", "hot", "cold", "nonlazybind"),
+    *("alwaysinline", "inlinehint", "noinline", "nooutline", "noprofile", "skipprofile"),
+    *("ssp", "safestack", "shadowcallstack", "speculative_load_hardening", "fn_ret_thunk_extern"),
+    *("sanitize_", "nosanitize_", "disable_sanitizer_instrumentation"),
+    '"',
+)
+"""How those start that say how to compile any part of it. The quoted ones are the target's."""
+
+_OF_THE_WHOLE = (
+    *('"thunk"', '"interrupt"', '"signal"', '"cmse_', '"aarch64_', '"wasm-', '"hlsl.', '"kernel"'),
+    *('"alloc-', '"dontcall-', '"modular-format"', '"coroutine.', '"vector-function-', '"_ZGV'),
+)
+"""The exceptions among the quoted ones. They say how it is called, or what a call of it does."""
+
+_FOLLOWED_BY_A_NAME = frozenset({"section", "partition", "gc"})
+
 
 # The edits
 
@@ -160,6 +184,17 @@ def separate_scopes(copies: Mapping[Any, Any]) -> None:
     for instruction in affected:
         for kind in ("!alias.scope", "!noalias"):
             instruction.metadata = with_attachment(instruction.metadata, kind, None)
+
+
+def outlined_attributes(function: Function) -> Attributes:
+    """The attributes of a new function that holds a part of `function`."""
+    attributes = expand_groups(heading_of(function).attributes, function.module.details)
+    return tuple(
+        word
+        for previous, word in pairwise(("", *attributes))
+        if word.startswith(_OF_EVERY_PART) and not word.startswith(_OF_THE_WHOLE)
+        if previous not in _FOLLOWED_BY_A_NAME
+    )
 
 
 def essential_details(instruction: Instruction) -> Hashable:

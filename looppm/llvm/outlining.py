@@ -39,8 +39,8 @@ from looppm.ir import (
 )
 from looppm.ir.opcodes import LIFETIME_MARKERS
 from looppm.llvm import intrinsics
-from looppm.llvm.attributes import expand_groups
-from looppm.llvm.details import Attributes, FunctionDetails, heading_of
+from looppm.llvm.details import FunctionDetails, heading_of
+from looppm.llvm.inheritance import outlined_attributes
 from looppm.llvm.outlining_debug import move_debug_information
 
 _INDEX = IntegerType(32)
@@ -49,12 +49,6 @@ _FRAME_INTRINSICS = (
     *("va_start", "localescape", "coro.", "gcroot", "eh."),
     *("frameaddress", "returnaddress", "addressofreturnaddress", "sponentry"),
 )
-_INHERITED = (
-    *("nounwind", "uwtable", "mustprogress", "optsize", "minsize", "strictfp", "denormal"),
-    *("null_pointer_is_valid", "sanitize_", "ssp", "noredzone", "noimplicitfloat", "vscale_range"),
-    *('"target-', '"tune-cpu"', '"denormal', '"no-', '"frame-pointer"', '"stack-', '"min-legal-'),
-)
-"""Attributes about how to compile any part of a function, not about the function as a whole."""
 
 
 class Outlined(NamedTuple):
@@ -183,15 +177,10 @@ def _declare(caller: Function, name: str, parameters: Mapping[str, Type]) -> Fun
     personality = heading_of(caller).constants.get("personality")
     function.details = FunctionDetails(
         prefix=("internal",),
-        attributes=_inherited_attributes(caller),
+        attributes=outlined_attributes(caller),
         constants={"personality": personality} if personality else {},
     )
     return function
-
-
-def _inherited_attributes(caller: Function) -> Attributes:
-    attributes = expand_groups(heading_of(caller).attributes, caller.module.details)
-    return tuple(word for word in attributes if word.startswith(_INHERITED))
 
 
 def _copy_into(

@@ -72,8 +72,8 @@ class CallGraph:
                 return f"its call of {instruction.operands[0]!r} may depend on the thread"
         return _obstacle_among_operands(instruction)
 
-    def note_region(self, instructions: Iterable[Instruction]) -> None:
-        """`instructions` are about to run in a new region."""
+    def enclose_callees(self, instructions: Iterable[Instruction]) -> None:
+        """Count what `instructions` call as enclosed, since they are about to run in a region."""
         calls = _calls_among(instructions)
         self._enclose([callee for call in calls for callee in self._callees(call)])
 

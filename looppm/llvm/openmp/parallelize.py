@@ -138,7 +138,7 @@ class _Planner:
                 pending += reversed(loop.children)
             else:
                 self._remarks.applied(loop, _description(plan))
-                self._calls.note_region(loop_facts.instructions_in(loop))
+                self._calls.enclose_callees(loop_facts.instructions_in(loop))
                 plans.append(plan)
         return plans
 

@@ -44,7 +44,7 @@ Body = Callable[[Builder, Builder], object]
 
 _BROKEN_BY_FORKING = (
     *("memory(", "readnone", "readonly", "writeonly", "argmemonly", "inaccessiblemem"),
-    *("nosync", "nofree", "speculatable"),
+    *("nosync", "nofree", "nocallback", "speculatable"),
 )
 
 

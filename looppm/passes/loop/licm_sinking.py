@@ -94,7 +94,7 @@ class _Exits:
             self._phis[exit] = {
                 phi.operands[0]: phi
                 for phi in exit.phis
-                if _is_exit_phi_of(phi, phi.operands[0], self._memory)
+                if not phi.flags and _is_exit_phi_of(phi, phi.operands[0], self._memory)
             }
         copy = copy_instruction(instruction, ".le")
         copy.debug_records = ()
