@@ -186,6 +186,15 @@ def separate_scopes(copies: Mapping[Any, Any]) -> None:
             instruction.metadata = with_attachment(instruction.metadata, kind, None)
 
 
+def fitted_to_caller(site: CallDetails, call: Instruction) -> CallDetails:
+    """The details of a call that a pass made. In a `strictfp` function, every call says so."""
+    if call.parent is None:
+        return site
+    caller = call.parent.function
+    is_strict = "strictfp" in expand_groups(heading_of(caller).attributes, caller.module.details)
+    return site._replace(attributes=(*site.attributes, "strictfp")) if is_strict else site
+
+
 def outlined_attributes(function: Function) -> Attributes:
     """The attributes of a new function that holds a part of `function`."""
     attributes = expand_groups(heading_of(function).attributes, function.module.details)

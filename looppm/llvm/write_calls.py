@@ -12,7 +12,7 @@ from looppm.ir import (
     PointerType,
     Value,
 )
-from looppm.llvm import intrinsics
+from looppm.llvm import inheritance, intrinsics
 from looppm.llvm.attributes import calling_convention
 from looppm.llvm.details import (
     PLAIN_CALL,
@@ -47,6 +47,7 @@ class CallWriter:
             signature = FunctionType(call.type, tuple(operand.type for operand in operands))
         head = call.opcode + self._values.flags(call.flags)
         details = call.details or CallDetails(prefix=self._prefix_for(callee))
+        details = details if call.details else inheritance.fitted_to_caller(details, call)
         text = self._spell(head, self._values.value(callee), signature, operands, details)
         if call.blocks:
             normal, *others = map(self._values.typed, call.blocks)
@@ -59,6 +60,8 @@ class CallWriter:
         name, signature, arguments = intrinsics.as_call(instruction, self._module)
         self._require(name, signature)
         details = instruction.details or PLAIN_CALL
+        if details.intrinsic is None:
+            details = inheritance.fitted_to_caller(details, instruction)
         return self._spell("call", "@" + quote(name), signature, arguments, details)
 
     def _prefix_for(self, callee: Value) -> Attributes:
