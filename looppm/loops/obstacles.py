@@ -3,6 +3,8 @@
 Edges are the easy part. In SSA form a copy assigns new values, so the code after a loop must get
 them through its exits, and must not need them if the loop is deleted. Without SSA a copy assigns
 the same variables as the original, which is right unless both are to run in full.
+
+Where a host's answers leave open what its edges carry, a trial copy settles it, and is removed.
 """
 
 from collections.abc import Collection, Hashable, Iterable, Iterator
@@ -53,6 +55,7 @@ def obstacle_to_deleting(loop: Loop, exit: Any = None) -> str | None:
         _result_used_afterward(loop)
         or _obstacle_to_redirecting(loop, [exit])
         or _obstacle_to_choosing_edge(loop, exiting, exit)
+        or _result_passed_to_exit(loop, exiting[0], exit)
     )
 
 
@@ -91,7 +94,8 @@ def _obstacle_to_merging_values(loop: Loop) -> str | None:
     if not reads or missing_methods(host, BlockCopying):
         return None
     # The host does not say whether these are phis. If they are, a copy adds its values to them.
-    with _trial_copy(loop) as copied:
+    with _trial_copy(loop) as copies:
+        copied = set(_assigned(loop, copies.values()))
         for read in reads:
             reader = list(host.instructions(loop.function, read.block))[read.position]
             if len(copied.intersection(host.operands(reader))) < len(read.values):
@@ -108,8 +112,9 @@ def _obstacle_to_restarting(loop: Loop) -> str | None:
     variables = _assigned(loop, loop.blocks)
     carried = [each for each in variables if assignments.is_live_into(each, loop.header)]
     if carried and _may_rename(host) and not missing_methods(host, BlockCopying):
-        with _trial_copy(loop) as copied:
-            carried = [each for each in carried if each in copied]
+        with _trial_copy(loop) as copies:
+            copied = _assigned(loop, copies.values())
+        carried = [each for each in carried if each in copied]
     if not carried:
         return None
     return (
@@ -126,15 +131,15 @@ def _may_rename(host: Any) -> bool:
 
 
 @contextmanager
-def _trial_copy(loop: Loop) -> Iterator[set[Hashable]]:
-    """Make a copy that nothing enters, give the values that it assigns, and remove it again."""
+def _trial_copy(loop: Loop) -> Iterator[dict[Any, Any]]:
+    """Make a copy that nothing enters, give the copy of each block, and remove them again."""
     host, blocks = loop.forest.host, list(loop.blocks)
     copy_of = host.copy_blocks(loop.function, blocks, ".trial")
-    copies = [copy_of[block] for block in blocks]
+    copies = {block: copy_of[block] for block in blocks}
     try:
-        yield set(_assigned(loop, copies))
+        yield copies
     finally:
-        host.remove_blocks(loop.function, copies)
+        host.remove_blocks(loop.function, list(copies.values()))
 
 
 # Deleting
@@ -143,11 +148,30 @@ def _trial_copy(loop: Loop) -> Iterator[set[Hashable]]:
 def _result_used_afterward(loop: Loop) -> str | None:
     """In SSA form, deleting a definition that is still used would leave the IR malformed."""
     host = loop.forest.host
-    if not shows_ssa(host):
+    if not _may_rename(host):
         return None
-    for read in _reads_outside(loop, known_blocks(host, loop.function)):
-        return f"{read.values[0]!r} is computed in it and used after it"
+    outside = [block for block in known_blocks(host, loop.function) if block not in loop.blocks]
+    surviving = _assigned(loop, outside)
+    for read in _reads_outside(loop, outside):
+        if lost := [value for value in read.values if value not in surviving]:
+            return f"{lost[0]!r} is computed in it and used after it"
     return None
+
+
+def _result_passed_to_exit(loop: Loop, exiting: Any, exit: Any) -> str | None:
+    """A branch lists its operands together. To see those of one edge, give them to a plain jump."""
+    host, function = loop.forest.host, loop.function
+    if not _may_rename(host) or not _has_arguments(loop, exit):
+        return None
+    if missing_methods(host, BlockCopying) or _obstacle_to_copying_blocks(loop):
+        return "its exit has arguments, which may be computed in it"
+    with _trial_copy(loop) as copies:
+        header = copies[loop.header]
+        jump = host.insert_block(function, "trial", [copies[loop.latches[0]]], header)
+        copies[jump] = jump  # It is removed with them.
+        host.redirect_edge_like(function, jump, header, exit, exiting)
+        reads = list(_reads_outside(loop, [jump]))
+    return f"{reads[0].values[0]!r} is computed in it and used after it" if reads else None
 
 
 def _obstacle_to_redirecting(loop: Loop, exits: list[Any]) -> str | None:
