@@ -125,10 +125,10 @@ def test_check_host_is_content(name):
 def test_default_adds_a_block_only_to_hoist_into_it(name):
     random, added = Random(name), []
     host = without(HOSTS[name], "remove_blocks")
-    for _ in range(40):
+    for _ in range(100):
         function = random_function(random, name.partition("-")[0])
         old = set(function.blocks)
-        looppm.run("dce,default", {"f": function}, host=host)
+        looppm.run("default", {"f": function}, host=host)
         added += [block for label, block in function.blocks.items() if label not in old]
     assert added
     assert all(len(block.code) > len(block.phis) for block in added)

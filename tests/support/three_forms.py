@@ -308,6 +308,12 @@ def _into_ssa(function, random, form):
         for phi, name in zip(block.phis, "xyz", strict=False):
             for source in function.predecessors(label):
                 add_entry(phi, source, at_end[source][name])
+    _fold_trivial_phis(function, random)
+    if form == "arguments":
+        _into_arguments(function)
+
+
+def _fold_trivial_phis(function, random):
     share = random.choice([0, 0.5, 1])
     for block in [*function.blocks.values()] * 2:
         for phi in block.phis:
@@ -315,13 +321,15 @@ def _into_ssa(function, random, form):
             if len(others) == 1 and random.random() < share:
                 block.code.remove(phi)
                 replace_reads(function.blocks.values(), {phi.result: others.pop()})
-    if form == "arguments":
-        for label, block in function.blocks.items():
-            for edge in block.edges:
-                edge.values = carried(function, label, edge.target)
-        for block in function.blocks.values():
-            block.arguments = [phi.result for phi in block.phis]
-            del block.code[: len(block.arguments)]
+
+
+def _into_arguments(function):
+    for label, block in function.blocks.items():
+        for edge in block.edges:
+            edge.values = carried(function, label, edge.target)
+    for block in function.blocks.values():
+        block.arguments = [phi.result for phi in block.phis]
+        del block.code[: len(block.arguments)]
 
 
 # Running

@@ -4,6 +4,9 @@ The blocks that loop-simplify adds cost a jump each, some of them in every itera
 have no way to take them out again. Hoisting needs only a preheader, so this pass makes one at the
 moment when something is to be put in it. Outer loops go first: an instruction then moves once, to
 its final place, and leaves no preheader empty behind it.
+
+What only some iterations compute stays, since it may be that none does. So the one price left is
+that of a loop which ends in its first iteration: it has paid for what was hoisted, and for the jump.
 """
 
 from typing import Any
@@ -35,7 +38,10 @@ def _hoist(loop: Loop, standard: StandardAnalyses, remarks: Remarks) -> bool:
         for instruction in list(standard.host.instructions(loop.function, block)):
             if not hoister.is_candidate(instruction):
                 continue
-            if reason := hoister.obstacle_to_hoisting(instruction, block):
+            reason = hoister.obstacle_to_hoisting(instruction, block)
+            if reason is None and not _runs_in_every_iteration(block, loop, standard):
+                reason = "only some iterations compute it"
+            if reason is not None:
                 if block in loop.own_blocks:  # Otherwise an inner loop is still to have its say.
                     remarks.declined(instruction, because=reason)
                 continue
@@ -46,3 +52,13 @@ def _hoist(loop: Loop, standard: StandardAnalyses, remarks: Remarks) -> bool:
             hoister.move(instruction, block, loop.preheader)
             is_changed = True
     return is_changed
+
+
+def _runs_in_every_iteration(block: Any, loop: Loop, standard: StandardAnalyses) -> bool:
+    """Whether each way around `loop` passes `block`, if the loops between them go around too."""
+    inner = standard.loops.loop_of(block)
+    while inner is not None and all(standard.domtree.dominates(block, b) for b in inner.latches):
+        if inner is loop:
+            return True
+        block, inner = inner.header, inner.parent
+    return False
