@@ -37,6 +37,11 @@ def may_be_phi(host: Any, instruction: Any) -> bool:
     return bool(list(host.results(instruction))) and not host.is_pure(instruction)
 
 
+def spelled(thing: Any) -> str:
+    """A host's value or instruction as a message quotes it."""
+    return repr(str(thing))
+
+
 class HostValues:
     """Where each value of a function is assigned, as of now."""
 
@@ -61,7 +66,7 @@ class HostValues:
         """
         for value, homes in self.homes.items():
             if len(reachable := [home for home in homes if home in self._domtree]) > 1:
-                yield reachable[1], f"{value!r} is assigned again"
+                yield reachable[1], f"{spelled(value)} is assigned again"
         unjudged = self._blocks if may_hide_edges else self._entered_from_unreachable()
         excused = set() if self._shows_every_phi() else set(unjudged)
         for block, instruction, value, sources in self._reads_not_dominated(deleted):
@@ -115,9 +120,9 @@ class HostValues:
 
     def _describe(self, value: Hashable, reader: Any) -> str:
         if value not in self.homes:
-            return f"{value!r} is read by `{reader}`, but is no longer assigned"
+            return f"{spelled(value)} is read by {spelled(reader)}, but is no longer assigned"
         home = block_name(self._host, self._function, self.homes[value][0])
         return (
-            f"{value!r} may be read before it is assigned: its definition in {home} "
-            f"does not dominate its use by `{reader}`"
+            f"{spelled(value)} may be read before it is assigned: its definition in {home} "
+            f"does not dominate its use by {spelled(reader)}"
         )

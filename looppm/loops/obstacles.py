@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from looppm.analyses import Assignments, Loop, known_blocks
-from looppm.analyses.host_values import has_phis, may_be_phi, phi_inputs, shows_ssa
+from looppm.analyses.host_values import has_phis, may_be_phi, phi_inputs, shows_ssa, spelled
 from looppm.analyses.loop_facts import obstacle_to_reshaping
 from looppm.core.host import BlockCopying, InstructionAccess, assigned_in, missing_methods
 
@@ -154,7 +154,7 @@ def _result_used_afterward(loop: Loop) -> str | None:
     surviving = _assigned(loop, outside)
     for read in _reads_outside(loop, outside):
         if lost := [value for value in read.values if value not in surviving]:
-            return f"{lost[0]!r} is computed in it and used after it"
+            return f"{spelled(lost[0])} is computed in it and used after it"
     return None
 
 
@@ -171,7 +171,7 @@ def _result_passed_to_exit(loop: Loop, exiting: Any, exit: Any) -> str | None:
         copies[jump] = jump  # It is removed with them.
         host.redirect_edge_like(function, jump, header, exit, exiting)
         reads = list(_reads_outside(loop, [jump]))
-    return f"{reads[0].values[0]!r} is computed in it and used after it" if reads else None
+    return f"{spelled(reads[0].values[0])} is computed in it and used after it" if reads else None
 
 
 def _obstacle_to_redirecting(loop: Loop, exits: list[Any]) -> str | None:
@@ -197,9 +197,9 @@ def _obstacle_to_choosing_edge(loop: Loop, exiting: list[Any], exit: Any) -> str
     for instruction in host.instructions(loop.function, exit):
         if (inputs := phi_inputs(host, instruction)) is not None:
             if len({inputs[source] for source in exiting}) > 1:
-                return f"{instruction!r} depends on which way it is left"
+                return f"{spelled(instruction)} depends on which way it is left"
         elif len(exiting) > 1 and has_phis(host) and may_be_phi(host, instruction):
-            return f"{instruction!r} may be a phi that depends on which way it is left"
+            return f"{spelled(instruction)} may be a phi that depends on which way it is left"
     return None
 
 
@@ -247,6 +247,6 @@ def _is_on_exit_edges(loop: Loop, read: _Read) -> bool:
 
 def _not_closed(read: _Read) -> str:
     return (
-        f"{read.values[0]!r} is computed in it and used after it, "
+        f"{spelled(read.values[0])} is computed in it and used after it, "
         "but not through a phi or an argument of its exit"
     )

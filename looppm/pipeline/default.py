@@ -34,6 +34,7 @@ DEFAULT: tuple[Step | Walk, ...] = (
     Step("instsimplify", "Constants that were hidden in variables now decide branches."),
     Step("simplifycfg", "Folding those branches leaves loops with simple exit tests."),
     Step("early-cse", "One value per address lets licm see that two accesses are the same."),
+    Step("dce", "Dead code is not worth hoisting, least of all into a block made for it."),
     Walk(
         (
             Step("licm<no-allowspeculation>", "A smaller header is cheaper for rotation to copy."),

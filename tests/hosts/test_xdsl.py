@@ -286,3 +286,15 @@ def test_random_edits_keep_what_a_program_computes(seed):
 
     run("function(loop(edit,licm),dce,loop(edit))", module, edit)
     assert [mlir.call(module, *each) for each in inputs] == expected
+
+
+def test_the_checker_names_the_pass_that_leaves_a_use_before_its_definition():
+    @looppm.function_pass("careless")
+    def careless(function, analyses):
+        loop = next(block for block in function.body.blocks if block.name_hint == "loop")
+        first = loop.first_op
+        loop.insert_op_before(loop.detach_op(first), loop.last_op)
+        return looppm.PreservedAnalyses.none()
+
+    with pytest.raises(looppm.VerificationError, match=r"careless.*does not dominate"):
+        looppm.run(careless, counting(), listeners=[looppm.observe.Checker()])

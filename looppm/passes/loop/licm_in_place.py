@@ -6,7 +6,7 @@ moment when something is to be put in it. Outer loops go first: an instruction t
 its final place, and leaves no preheader empty behind it.
 
 What only some iterations compute stays, since it may be that none does. So the one price left is
-that of a loop which ends in its first iteration: it has paid for what was hoisted, and for the jump.
+that of a loop which ends in its first iteration: it has paid for the preheader in vain.
 """
 
 from typing import Any
