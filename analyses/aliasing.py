@@ -203,6 +203,10 @@ class Aliasing:
         width = self._function.dialect.layout.width_of(first.pointer.type)
         if width is None:
             one_path, other_path = paths.path_of(first.pointer), paths.path_of(second.pointer)
+            if self._facts.may_members_overlap(one_path.base) and not paths.start_alike(
+                one_path, other_path, is_same
+            ):
+                return AliasResult.MAY
             are_apart = (
                 first.size and second.size and paths.are_apart(one_path, other_path, is_same)
             )

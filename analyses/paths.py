@@ -43,6 +43,11 @@ def are_apart(first: Path, second: Path, is_same: Callable[[Value], bool]) -> bo
     return any(_differ(one, other, is_same) for one, other in steps)
 
 
+def start_alike(first: Path, second: Path, is_same: Callable[[Value], bool]) -> bool:
+    """Whether their first steps are certain to select the same member."""
+    return first.indices[:1] == second.indices[:1] and all(map(is_same, first.indices[:1]))
+
+
 def is_in_bounds(path: Path) -> bool:
     """Whether each index is certain to select a member that exists."""
     type = path.base.type.pointee if isinstance(path.base.type, PointerType) else None

@@ -103,6 +103,10 @@ class PointerFacts:
         """Whether two different pointers lead into separate memory, distinct objects or not."""
         return False
 
+    def may_members_overlap(self, pointer: Value) -> bool:
+        """Whether two members of what `pointer` points to may be names for the same memory."""
+        return False
+
     def exists(self, pointer: Value) -> bool:
         """Whether every member that `selections` can name in what it points to can be read."""
         return False

@@ -2,7 +2,8 @@
 
 Every pointer has a storage class, and different classes are different memory. Within a class each
 variable is an object of its own. Buffers are the exception: the application may bind one buffer to
-several of them, so two are taken to overlap unless one is `Restrict`.
+several of them, or to several elements of an array of them, so two are taken to overlap unless one
+is `Restrict`.
 
 Inputs, uniforms, push constants and `NonWritable` buffers do not change while a shader runs, unless
 a decoration such as `Aliased` or `Volatile` says that they may.
@@ -80,6 +81,10 @@ class SPIRVPointerFacts(PointerFacts):
             return True
         variables = [each for each in (one, other) if isinstance(each, ir.GlobalVariable)]
         return len(variables) == 2 and any(self._has(each, "Restrict") for each in variables)
+
+    def may_members_overlap(self, pointer: ir.Value) -> bool:
+        is_restricted = isinstance(pointer, ir.GlobalVariable) and self._has(pointer, "Restrict")
+        return is_descriptor_array(pointer) and not is_restricted
 
     def exists(self, pointer: ir.Value) -> bool:
         storage = _storage_of(pointer)

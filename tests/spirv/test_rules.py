@@ -191,6 +191,18 @@ def test_what_is_certain_to_exist_is_still_hoisted(value, opcode):
     assert opcode in opcodes(before_branching(module)[4:])
 
 
+@pytest.mark.parametrize(
+    ("qualifier", "source", "is_hoisted"),
+    [("", "two[1].b", False), ("restrict", "two[1].a", True), ("", "two[0].b", True)],
+)
+def test_one_buffer_may_be_bound_twice_in_an_array(qualifier, source, is_hoisted):
+    text = f"""
+        layout(binding = 0) {qualifier} buffer B {{ uint a; uint b; }} two[2];
+        void main() {{ uint i = 0u; do two[0].a = {source} + i; while (++i < 999u); }}"""
+    module = optimized(from_source(text), "mem2reg,licm")
+    assert ("load" in opcodes(before_branching(module))) == is_hoisted
+
+
 def test_unrolling_writes_no_negative_index():
     source = """
         layout(binding = 0) buffer B { int n; int v[8]; };
