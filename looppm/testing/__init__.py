@@ -1,18 +1,6 @@
 """The test kit: mock passes and analyses, one-line graphs, and scenarios to compare with LLVM."""
 
-from looppm.testing.graphs import as_llvm, cfg, nest
-from looppm.testing.handles import AnalysisHandle, PassHandle
-from looppm.testing.host_check import check_host
-from looppm.testing.mocks import Mocks
-from looppm.testing.scenario import run_scenario
+import lazy_loader
 
-__all__ = [
-    "AnalysisHandle",
-    "Mocks",
-    "PassHandle",
-    "as_llvm",
-    "cfg",
-    "check_host",
-    "nest",
-    "run_scenario",
-]
+# Every run of pytest imports this package, for its plugin. The names are in `__init__.pyi`.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

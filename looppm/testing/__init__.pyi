@@ -1,0 +1,16 @@
+from .graphs import as_llvm, cfg, nest
+from .handles import AnalysisHandle, PassHandle
+from .host_check import check_host
+from .mocks import Mocks
+from .scenario import run_scenario
+
+__all__ = [
+    "AnalysisHandle",
+    "Mocks",
+    "PassHandle",
+    "as_llvm",
+    "cfg",
+    "check_host",
+    "nest",
+    "run_scenario",
+]
