@@ -1,8 +1,9 @@
 """Reading and writing whole files, for every kind of input and output.
 
 Invariants: no more than `SIZE_LIMIT` bytes of an input are ever held, even if it never ends. An
-output file holds either all that it held before or all of the new text, because the text goes to
-a temporary file beside it, which then takes its name.
+output file holds either all that it held before or all of the new text, and keeps its owner, group,
+mode and other names. The text goes to a temporary file beside it, which then takes its name. Where
+no such file can pass for the old one, that is rewritten, and restored if the write fails.
 """
 
 import os
@@ -85,17 +86,23 @@ def write_file(path: str | os.PathLike[str], text: str | bytes) -> None:
     """Replace a file by `text`, or send that to a device or pipe."""
     name = os.fspath(path)
     with writing(name):
-        is_replaced = _can_be_replaced(name)
-        with _replacing(Path(os.path.realpath(name))) if is_replaced else open(name, "ab") as file:
-            write_all(file, text)
+        if _can_be_replaced(name):
+            _replace(Path(os.path.realpath(name)), text)
+        else:
+            with open(name, "ab") as file:
+                write_all(file, text)
 
 
 def write_all(stream: BinaryIO, text: str | bytes) -> None:
     """Write `text` as UTF-8, and flush it."""
-    data = memoryview(text.encode("utf-8", "surrogateescape") if isinstance(text, str) else text)
-    # Under `python -u`, standard output may take less than it is given.
-    while data:
-        data = data[stream.write(data) :]
+    _write_bytes(stream, text.encode("utf-8", "surrogateescape") if isinstance(text, str) else text)
+
+
+def _write_bytes(stream: BinaryIO, data: bytes) -> None:
+    # A stream without a buffer, such as standard output under `python -u`, may take only a part.
+    rest = memoryview(data)
+    while rest:
+        rest = rest[stream.write(rest) :]
     stream.flush()
 
 
@@ -117,18 +124,49 @@ def _can_be_replaced(path: str) -> bool:
     return os.path.isfile(path) or not os.path.exists(path)
 
 
-@contextmanager
-def _replacing(target: Path) -> Iterator[BinaryIO]:
+def _replace(target: Path, text: str | bytes) -> None:
     exists = os.path.lexists(target)
     if exists:
         # Renaming asks only the folder for permission, so ask the file too.
         target.open("ab").close()
     temporary = target.parent / f".looppm-{os.urandom(6).hex()}.tmp"
     try:
-        with temporary.open("xb") as file:
-            if exists:
-                shutil.copymode(target, temporary)
-            yield file
+        if exists and not _make_stand_in(temporary, target):
+            _rewrite(target, text)
+            return
+        with temporary.open("wb" if exists else "xb") as file:
+            write_all(file, text)
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _make_stand_in(temporary: Path, target: Path) -> bool:
+    """Make an empty file that can take the place of `target`, and say whether that worked."""
+    old = target.stat()
+    if old.st_nlink > 1:
+        return False
+    try:
+        temporary.touch(mode=0o600, exist_ok=False)
+        new = temporary.stat()
+        if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
+            os.chown(temporary, old.st_uid, old.st_gid)
+        shutil.copystat(target, temporary)  # The mode, and extended attributes such as ACLs.
+    except PermissionError:
+        return False
+    return True
+
+
+def _rewrite(target: Path, text: str | bytes) -> None:
+    # The file is cut only at the end, so that the old bytes need no new room on a full disk.
+    with target.open("r+b", buffering=0) as file:
+        old = file.read()
+        try:
+            file.seek(0)
+            write_all(file, text)
+        except BaseException:
+            file.seek(0)
+            file.truncate(len(old))
+            _write_bytes(file, old)
+            raise
+        file.truncate()
