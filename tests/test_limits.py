@@ -80,14 +80,13 @@ def test_a_pipeline_may_nest_200_deep_and_no_deeper(opening):
         looppm.parse_pipeline(nested(opening, "licm", ")", 201))
 
 
-def test_groups_in_dot_may_nest_8_deep_and_clusters_without_end():
+def test_groups_and_clusters_in_dot_may_nest_without_end():
     def drawing(opening, depth):
         label = '"{{{{{{{{{" [label=<<b>{{{{{{{{{"</b>>]'
-        return f"digraph {{ {label}; {nested(opening, 'b', '}', depth)} }}"
+        return f"digraph {{ entry=b; {label}; {nested(opening, 'b', '}', depth)} }}"
 
-    assert '"a" -> "b"' in run("opt", stdin=drawing("a -> {", 8)).stdout
-    assert "at most 8 deep" in run("opt", stdin=drawing("a -> {", 9)).stderr
-    assert '"b"' in run("opt", stdin=drawing("subgraph {", 50)).stdout
+    assert '"a" -> "b"' in run("opt", stdin=drawing("a -> {", 1100)).stdout
+    assert '"b"' in run("opt", stdin=drawing("subgraph {", 1100)).stdout
 
 
 def test_the_size_limit_holds_for_every_way_in(tmp_path, monkeypatch):

@@ -18,6 +18,7 @@ from looppm.cli.inputs import (
     suggest_mem2reg,
     with_lines,
 )
+from looppm.cli.protection import protect_input, protect_sources
 from looppm.cli.running import add_run_flags, require_same_behavior, runner_of
 from looppm.cli.streams import write_output
 from looppm.pipeline.plugins import load_plugins
@@ -60,6 +61,8 @@ def run(options: Namespace) -> None:
         raise flags.UsageError(
             f"two pipelines are needed, not {len(options.passes)}; write -passes=A -passes=B"
         )
+    protect_input(options)
+    protect_sources(options)
     plugin = load_plugins(options.load_pass_plugin)
     first, second = options.passes
     comparison = looppm.teach.compare(

@@ -20,10 +20,11 @@ from looppm.cli.inputs import (
     suggest_mem2reg,
     with_lines,
 )
+from looppm.cli.protection import protect_input, protect_sources
 from looppm.cli.streams import write_output
 from looppm.core.context import Listener
 from looppm.files import TooLargeError
-from looppm.formats.table import Source
+from looppm.formats.documents import Source
 from looppm.ir import Module
 from looppm.pipeline.plugins import load_plugins
 from looppm.teach.explanation import Explanation, file_writer
@@ -62,6 +63,7 @@ def run(options: Namespace) -> None:
             "-o saves the whole run; leave out the flags that choose what to read"
         )
     write = None if options.output is None else file_writer(options.output)
+    protect_sources(options, options.output or "-")
     recorder = Recorder()
     record = _record(options, recorder)
     if write is None:
@@ -93,6 +95,8 @@ def _record(options: Namespace, recorder: Recorder) -> Record:
         raise flags.UsageError(
             f"{source.name} has no passes to verify; leave out the -verify flags"
         )
+    if not (is_record and (options.output or "").lower().endswith(".json")):
+        protect_input(options, options.output or "-")
     if is_record:
         return Record.from_json(source.text, source.name)
     return (_replay_scenario if is_json else _run_passes)(source, options, recorder)

@@ -7,7 +7,8 @@ from looppm.analyses.verifier import verify_function
 from looppm.cli import flags
 from looppm.cli.streams import input_name, read_input
 from looppm.core.errors import InputError, VerificationError
-from looppm.formats import table as formats
+from looppm.formats import table
+from looppm.formats.documents import Document, Source
 from looppm.ir import Module
 from looppm.llvm.clang import driver_for
 
@@ -25,15 +26,15 @@ def add_input_flags(parser: flags.Parser, kinds: str = KINDS) -> None:
     parser.flag("-target-env", metavar="NAME", help="what will run a shader, such as vulkan1.1")
 
 
-def read_source(options: Namespace) -> formats.Source:
+def read_source(options: Namespace) -> Source:
     """The input, not yet understood."""
     data = read_input(options.file)
-    return formats.Source(
+    return Source(
         input_name(options.file), data, options.cflags, options.glslang_flags, options.target_env
     )
 
 
-def with_lines(source: formats.Source) -> formats.Source:
+def with_lines(source: Source) -> Source:
     """Compile C with line tables. They change no instruction, and give each loop its line."""
     return source._replace(clang_flags=["-gline-tables-only", *source.clang_flags])
 
@@ -46,9 +47,9 @@ def suggest_mem2reg(file: str, pipelines: list[str], fix: str) -> None:
         print(f"looppm: note: {note}", file=sys.stderr, flush=True)
 
 
-def read_document(source: formats.Source, *, verify: bool = True) -> formats.Document:
+def read_document(source: Source, *, verify: bool = True) -> Document:
     """The module in `source`, which must be well formed."""
-    document = formats.read(source)
+    document = table.read(source)
     if verify and isinstance(document.module, Module):
         try:
             for function in document.module.functions.values():

@@ -12,10 +12,11 @@ from collections.abc import Iterator
 import looppm
 from looppm.cli import flags
 from looppm.cli.inputs import add_input_flags, read_document, read_source
+from looppm.cli.protection import protect_input, protect_sources
 from looppm.cli.streams import is_terminal, write_output
 from looppm.core.context import Listener
 from looppm.core.errors import did_you_mean
-from looppm.formats import table as formats
+from looppm.formats import table
 from looppm.ir import Module
 from looppm.pipeline.plugins import load_plugins
 from looppm.pipeline.registry import Registry
@@ -98,11 +99,18 @@ def run(options: Namespace) -> None:
     if names := [*options.print_before, *options.print_after]:
         _check_pass_names(names, pipeline)
     if options.print_pipeline_passes:
-        if not options.disable_verify and not formats.is_named_as_graph(options.file):
+        protect_input(options)
+        protect_sources(options)
+        if not options.disable_verify and not table.is_named_as_graph(options.file):
             pipeline.add_pass(looppm.passes.verify_module)
         write_output(f"{pipeline}\n")
         return
     document = read_document(read_source(options), verify=not options.disable_verify)
+    if not options.disable_output:
+        # Standard output is written where the shell has left it, so it replaces nothing.
+        if document.is_compiled or options.output == "-":
+            protect_input(options, options.output)
+        protect_sources(options, options.output)
     module = document.module
     is_worth_verifying = pipeline.passes or options.debug_pass_manager is not None
     if isinstance(module, Module) and not options.disable_verify and is_worth_verifying:
@@ -112,7 +120,9 @@ def run(options: Namespace) -> None:
     looppm.run(pipeline, module, listeners=listeners, budget=budget)
     if not options.disable_output:
         prefers_text = options.S or is_terminal(options.output)
-        write_output(document.output(options.output, prefers_text=prefers_text), options.output)
+        write_output(
+            table.output(document, options.output, prefers_text=prefers_text), options.output
+        )
 
 
 def _pipeline(options: Namespace) -> looppm.ModulePassManager:

@@ -1,6 +1,7 @@
 """From a file, bytes or text to a module."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,8 +9,10 @@ from looppm.core.collector import collector_paused
 from looppm.core.errors import InputError
 from looppm.files import check_size, decode, read_file
 from looppm.ir import Module
-from looppm.llvm import bitcode, clang
+from looppm.llvm import bitcode, clang, dumps
 from looppm.llvm.read_module import read_module
+
+_UNDEFINED = re.compile(r": (?:[@!$#]|type %)\S+ is not defined")
 
 
 def parse(text: str, filename: str = "<string>") -> Module:
@@ -19,8 +22,22 @@ def parse(text: str, filename: str = "<string>") -> Module:
             f"parse takes LLVM IR as a str, not {type(text).__name__}; read takes a path"
         )
     check_size(len(text), filename)
-    with collector_paused():
-        return read_module(text.removeprefix("\ufeff"), filename)
+    text = text.removeprefix("\ufeff")
+    try:
+        with collector_paused():
+            return read_module(text, filename)
+    except InputError as error:
+        if diagnosis := dumps.diagnosis(text):
+            mistake = InputError(f"{filename}: {diagnosis}")
+            mistake.add_note(f"as LLVM IR: {error}")
+            raise mistake from error
+        if _UNDEFINED.search(str(error)) and dumps.has_only_functions(text):
+            error.add_note(
+                "this looks like a function dump, pasted without the rest of its module; "
+                "take the function out with llvm-extract -S -func=NAME, or dump it with "
+                "-print-module-scope"
+            )
+        raise
 
 
 def read(path: str | os.PathLike[str], *, clang_flags: Iterable[str] = ()) -> Module:

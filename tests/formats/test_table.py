@@ -58,6 +58,11 @@ def test_a_graph_has_no_verify_pass():
         ("f.dot", "d\0i\0g\0", "looks like a binary file, or text that is not UTF-8"),
         ("f.spv", NEST, "looks like LLVM IR, not a SPIR-V binary"),
         ("f.C", "int x;", "ends in .c or .cc or .cpp or .cxx or .h, in lower case"),
+        ("f.log", "Running pass: LICMPass on f\n" + NEST, "looks like a log of opt"),
+        ("f.txt", f"; *** IR Dump After X on f ***\n{NEST}" * 2, "looks like a log of opt"),
+        ("f.ll", f"; *** IR Dump After X on f ***\n{NEST}" * 2, "looks like a log of opt"),
+        ("f.ll", "define void @f() {\n call void @g()\n ret void\n}", "looks like a function dump"),
+        ("f", "loop:  ; preds = %loop\n  br label %loop\n", "looks like a dump of some blocks"),
         ("f", "a b\nb c d", "f:2:5: this is not an edge"),
     ],
 )
@@ -66,3 +71,7 @@ def test_a_file_of_the_wrong_kind_is_named_as_such(tmp_path, name, text, message
     outcome = run("opt", tmp_path / name)
     assert (outcome.status, outcome.stdout) == (1, "")
     assert message in outcome.stderr
+
+
+def test_one_dump_of_a_whole_module_is_a_module():
+    assert "@nest" in opt(stdin=f"; *** IR Dump After X on [module] ***\n{NEST}").stdout

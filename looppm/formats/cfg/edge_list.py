@@ -5,7 +5,8 @@
     loop exit 0.5           exit
 
 On the left is what `networkx.write_edgelist` writes; the data after the two names is ignored. On
-the right is what `GraphHost.print_function` prints. The first name is the entry.
+the right is what `GraphHost.print_function` prints. Any two words make an edge, so a file in
+another notation may well be made of edges; `_misreadings` looks for the signs of that.
 """
 
 from __future__ import annotations
@@ -13,9 +14,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from pathlib import PurePath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from looppm.core.errors import InputError
+from looppm.core.errors import InputError, did_you_mean
+from looppm.formats.cfg.entry import ambiguity, possible_entries
 from looppm.formats.cfg.names import entry_first
 from looppm.hosts import GraphHost
 
@@ -29,9 +31,22 @@ _NUMBER = r"[-+]?\.?\d[\d.eE+-]*"
 _DATA = rf"\{{(?:['\d].*)?\}}|{_NUMBER}(?:\s+{_NUMBER})*"
 _LINE = re.compile(
     rf"\s*+(?:(?P<source>{_NAME})"
-    rf"(?:\s*->\s*(?P<targets>{_NAME}(?:\s*,\s*{_NAME})*)|\s+(?P<target>{_NAME})(?:\s+(?:{_DATA}))?)?"
+    rf"(?:\s*->\s*(?P<targets>{_NAME}(?:\s*,\s*{_NAME})*)|\s+(?P<target>{_NAME})"
+    rf"(?:\s+(?P<data>{_DATA}))?)?"
     r")?\s*+(?:(?:\#|//).*)?"
 )
+_ENTRY = re.compile(rf"\s*(?:\#|//)\s*entry\s*=\s*(?P<name>{_NAME})\s*")
+_NOTATION = "write `a b`, `a -> b` or `a -> b, c`, with names of one word"
+_PUNCTUATION = ':"`()[]<>|\u201c\u201d\u200b\ufeff'
+
+
+class _Row(NamedTuple):
+    """A line that names a block."""
+
+    offset: int
+    source: str
+    targets: list[str]
+    data: list[str]
 
 
 def recognizes(text: str) -> bool:
@@ -52,27 +67,29 @@ def parse(text: str, filename: str) -> Graph:
     """The CFG that `text` lists, named after its file."""
     import networkx
 
-    graph: Graph = networkx.DiGraph(name=PurePath(filename).stem.strip("<>"))
-    for offset, line in _lines(text):
-        match = _LINE.match(line)
-        assert match is not None, "the pattern matches the empty start of any line"
-        if match.end() < len(line):
-            cause = (
-                "this is not an edge; write `a b`, `a -> b` or `a -> b, c`, with names of one word"
-            )
-            raise InputError.at(filename, text, offset + match.end(), cause)
-        if source := match["source"]:
-            graph.graph.setdefault("entry", source)
-            graph.add_node(source)
-            graph.add_edges_from((source, target) for target in _targets(match))
-    if not graph:
+    rows = list(_rows(text, filename))
+    if not rows:
         raise InputError(f"{filename}:1: there are no edges; write one on each line, as `a -> b`")
+    graph: Graph = networkx.DiGraph(name=PurePath(filename).stem.strip("<>"))
+    for row in rows:
+        graph.add_node(row.source)
+        graph.add_edges_from((row.source, target) for target in row.targets)
+    entry = _stated_entry(graph, text, filename)
+    if misreading := next(_misreadings(rows, graph), None):
+        row, cause = misreading
+        raise InputError.at(filename, text, row.offset, f"{cause}; {_NOTATION}")
+    entries = possible_entries(graph) if entry is None else [entry]
+    if len(entries) > 1:
+        fix = "put # before any line that is a title or a note, or add the line `# entry=NAME`"
+        raise InputError.at(filename, text, rows[0].offset, f"{ambiguity(entries)}; {fix}")
+    graph.graph["entry"] = entries[0]
     return graph
 
 
 def write_arrows(graph: Graph) -> str:
     """A line for each block, starting with the entry."""
-    return GraphHost().print_function(entry_first(graph))
+    graph = entry_first(graph)
+    return _entry_line(graph) + GraphHost().print_function(graph)
 
 
 def write_pairs(graph: Graph) -> str:
@@ -82,7 +99,72 @@ def write_pairs(graph: Graph) -> str:
         lines += [f"{block} {successor}\n" for successor in successors]
         if not successors and (block == graph.graph["entry"] or not graph.in_degree(block)):
             lines.append(f"{block}\n")
-    return "".join(lines)
+    return _entry_line(graph) + "".join(lines)
+
+
+def _entry_line(graph: Graph) -> str:
+    entry = graph.graph["entry"]
+    return "" if possible_entries(graph) == [entry] else f"# entry={entry}\n"
+
+
+def _rows(text: str, filename: str) -> Iterator[_Row]:
+    for offset, line in _lines(text):
+        match = _LINE.match(line)
+        assert match is not None, "the pattern matches the empty start of any line"
+        if match.end() < len(line):
+            cause = f"this is not an edge; {_NOTATION}, and put # before a title or a note"
+            raise InputError.at(filename, text, offset + match.end(), cause)
+        if match["source"]:
+            data = (match["data"] or "").split()
+            yield _Row(offset + match.start("source"), match["source"], _targets(match), data)
+
+
+def _stated_entry(graph: Graph, text: str, filename: str) -> str | None:
+    for offset, line in _lines(text):
+        if match := _ENTRY.fullmatch(line):
+            if (name := match["name"]) in graph:
+                return name
+            hint = did_you_mean(name, graph) or "; name the node where control starts"
+            raise InputError.at(filename, text, offset, f"the entry '{name}' is not a node{hint}")
+    return None
+
+
+def _misreadings(rows: list[_Row], graph: Graph) -> Iterator[tuple[_Row, str]]:
+    """The rows that seem to be in another notation, each with the sign of that."""
+    has_edges = any(row.targets for row in rows)
+    for row in rows:
+        for name in (row.source, *row.targets):
+            bare = name.strip(_PUNCTUATION).rstrip("-")
+            if bare != name and bare in graph:
+                yield row, f"'{name}' and '{bare}' would be two different nodes"
+        if row.data and not any(map(str.isalnum, row.targets[0])):
+            yield row, f"'{row.targets[0]}' would be a node, and what follows it a weight"
+        if not graph.degree(row.source) and _seems_an_edge(row.source, graph, has_edges):
+            yield row, f"'{row.source}' would be one node, without edges"
+    if _is_adjacency_list(rows, graph):
+        row = next(row for row in rows if row.data)
+        yield row, "this looks like an adjacency list, but only the first two numbers make an edge"
+    if _is_matrix(rows):
+        yield rows[0], "this looks like an adjacency matrix"
+
+
+def _seems_an_edge(name: str, graph: Graph, has_edges: bool) -> bool:
+    ends = re.split(r"[-:=<>|\u2013\u2192]+", name)
+    if len(ends) != 2 or not all(ends) or "::" in name:
+        return False
+    return all(end in graph for end in ends) or (len(graph) > 1 and not has_edges)
+
+
+def _is_adjacency_list(rows: list[_Row], graph: Graph) -> bool:
+    """Whether each block has one row, the rows differ in length, and a weight names a block."""
+    has_one_row_each = len({row.source for row in rows}) == len(rows)
+    is_ragged = len({len(row.data) for row in rows}) > 1
+    return has_one_row_each and is_ragged and any(x in graph for row in rows for x in row.data)
+
+
+def _is_matrix(rows: list[_Row]) -> bool:
+    cells = [[row.source, *row.targets, *row.data] for row in rows]
+    return len(rows) > 2 and all(len(each) == len(rows) and {*each} <= {"0", "1"} for each in cells)
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from looppm.hosts.graph import Graph
 
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\0": "\\0"}
-_MEANINGS = {escape: character for character, escape in _ESCAPES.items()} | {"\\%": "%"}
+_MEANINGS = {escape: character for character, escape in _ESCAPES.items()} | {"\\%": "%", "\\\n": ""}
 
 
 def made_unique(names: Mapping[Any, str]) -> dict[Any, str]:
@@ -53,9 +53,13 @@ def quote_label(text: str) -> str:
 
 def unquote(identifier: str) -> str:
     """The name that a DOT identifier stands for, whether it is bare, quoted or HTML."""
-    if not identifier.startswith(('"', "<")):
-        return identifier
-    return re.sub(r"\\.", lambda match: _MEANINGS.get(match[0], match[0]), identifier[1:-1])
+    text = without_quotes(identifier).replace("\r\n", "\n")
+    return re.sub(r"(?s)\\.", lambda match: _MEANINGS.get(match[0], match[0]), text)
+
+
+def without_quotes(identifier: str) -> str:
+    """A DOT identifier without the quotes or angle brackets around it."""
+    return identifier[1:-1] if identifier.startswith(('"', "<")) else str(identifier)
 
 
 def _escaped(text: str) -> str:

@@ -2,6 +2,7 @@ import networkx
 import pytest
 
 import looppm
+from looppm.formats.cfg import edge_list
 from looppm.graphs import read, to_networkx
 from looppm.hosts import GraphHost
 from support import tools
@@ -44,7 +45,14 @@ def outline(graph):
         ('a -> b; graph [entry="b"]', "b ab"),
         ("node [entry=b]; a -> b; subgraph s { entry=b }", "a ab"),
         ("a -> {c b} [color=red]; {c; b} -> d", "a ac ab bd cd"),
-        ("{ rank=same; node [shape=box]; b; a } a -> b", "b ab"),
+        ("{ rank=same; node [shape=box]; b; a } a -> b", "a ab"),
+        ("a -> b, c; b, c -> -1; -1 -> .5", "a -1.5 ab ac b-1 c-1"),
+        ("subgraph s { c b } a -> SubGraph s { d }", "a ac ab ad"),
+        ("for.cond -> for.body [x=1; y=2][z=3]", "for.cond for.condfor.body"),
+        ('a -> "b\\\nc"', "a abc"),
+        ('a -> b; b -> a [style="bold,invis"]', "a ab"),
+        ("a -> b; { edge [style=invis]; b -> a; b -> c [style=solid] } c -> d", "a ab bc cd"),
+        ("a -> b -> c; b -> c [dir=back]; a -> d [dir=both]", "a ab ad bc cb da"),
         ("subgraph s { subgraph { z -> y } }; z -> x", "z zy zx"),
         ('"a":s1:n -> <b>; a:s0 -> "c" + "d"', "a ab acd"),
         ("/* x -> y { */ a -> b // }\n# z\n\tb -> a; /* end */", "a ab ba"),
@@ -64,6 +72,30 @@ def test_what_llvm_draws_is_the_cfg_of_the_function(tmp_path, pass_):
     graph, expected = read(path), to_networkx(looppm.llvm.parse(FUNCTION).functions["it's"])
     assert networkx.to_dict_of_lists(graph) == networkx.to_dict_of_lists(expected)
     assert graph.graph == expected.graph
+
+
+@pytest.mark.parametrize(
+    ("edges", "entry"),
+    [
+        ("a b, b a, e a", "e"),
+        ("b x, a a, a b", "a"),
+        ("a b, b a", "a"),
+        ("e a, a a, a x, dead a, alone", "e"),
+        ("dead a, entry a, a a", "entry"),
+        ("entry x, dead dead", "entry"),
+        ("entry a, a entry, start entry", "start"),
+        ("a: b:, b: b:", "a:"),
+        ("1 2 3, 2 3 1, 2 1", "1"),
+    ],
+)
+def test_the_graph_determines_its_entry(reading, edges, entry):
+    assert reading("f.edges", edges.replace(", ", "\n")).graph["entry"] == entry
+
+
+@pytest.mark.parametrize("write", [edge_list.write_arrows, edge_list.write_pairs])
+def test_a_stated_entry_survives_being_written(reading, write):
+    graph = reading("f.edges", "# entry=b\na b\nb b\n")
+    assert outline(reading("g.edges", write(graph))) == "b ab bb"
 
 
 def test_llvms_ports_give_the_order_of_successors(reading):
@@ -97,13 +129,31 @@ def test_what_networkx_writes(tmp_path, data):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("f.dot", "digraph {\n a -> b;\n b -> ;\n c }", "f.dot:3:4: cannot read this"),
-        ("f.dot", 'digraph {\n subgraph s {\n a -> "b\n}}', "f.dot:3:4: cannot read this"),
+        ("f.dot", "digraph {\n a -> b;\n b -> ;\n c }", "f.dot:3:7: cannot read this"),
+        ("f.dot", 'digraph {\n subgraph s {\n a -> "b\n}}', "f.dot:3:7: cannot read this"),
         ("f.dot", "digraph {\n a -> b", "f.dot:2:.*add the missing }"),
-        ("f.dot", "digraph { a }\ndigraph { b }", "f.dot:2:1: .*one graph in each file"),
+        ("f.dot", "digraph { a }\nb -> c", "f.dot:2:1: the graph has ended before this"),
+        ("f.dot", "digraph {\n a -- b }", "f.dot:2:4: .*-> for --"),
+        ("f.dot", "digraph { x -> y; a -> b -> b }", "ambiguous: .* 'x' or 'a'; add .*entry="),
+        ("f.dot", 'digraph "Call graph: k" { Node0x1 }', "a call graph, not a CFG"),
+        ("f.edges", "source target\nboot poll\npoll poll", "'source' or 'boot'; put # before"),
+        ("f.edges", "from to\na b\nb a", "'from' or 'a' or 'b'"),
+        ("f.edges", "Title\na b", "'Title' or 'a'"),
+        ("f.edges", "x\na x\na b\nb a", "'a' or 'b'"),
+        ("f.edges", "top: head\nhead: tail\ntail: head", "2:1: 'head:' and 'head' would be two"),
+        ("f.edges", "a-->b\nb-->a", "'a-' and 'a' would be two"),
+        ("f.edges", '"a" b\nb a', "and 'a' would be two"),
+        ("f.edges", "1 => 2\n2 => 1", "1:1: '=>' would be a node"),
+        ("f.edges", "a:b\nb:a", "1:1: 'a:b' would be one node"),
+        ("f.edges", "a b\nb-a", "2:1: 'b-a' would be one node"),
+        ("f.edges", "0 1\n1 2 3\n2 1\n3", "2:1: this looks like an adjacency list"),
+        ("f.edges", "0 1 0\n0 1 1\n0 0 0", "an adjacency matrix"),
+        ("f.edges", "# entry=strat\nstart a", "1:1: .*did you mean 'start'"),
+        ("f.edges", "; *** IR Dump After X on f ***\na -> b", "looks like a log of opt"),
+        ("f.txt", ";; Function f (f)\n", "looks like a dump of GCC"),
         ("f.dot", "\ngraph { a -- b }", "f.dot:2:1: .*write digraph"),
         ("f.dot", "digraph {\n entry=strat; start }", "f.dot:2:2: .*did you mean 'start'"),
-        ("f.dot", "digraph {}", "f.dot:1:9: the graph has no nodes"),
+        ("f.dot", "digraph {}", "f.dot:1:1: the graph has no nodes"),
         ("f.dot", "", "f.dot:1:1: this is not DOT"),
         ("f.edges", "a b\nb c d\n", "f.edges:2:5: this is not an edge; write"),
         ("f.edges", "a b\r\nb ->\r\n", "f.edges:2:3: this is not an edge"),
