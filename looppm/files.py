@@ -152,7 +152,7 @@ def _make_stand_in(temporary: Path, target: Path) -> bool:
         if (new.st_uid, new.st_gid) != (old.st_uid, old.st_gid):
             os.chown(temporary, old.st_uid, old.st_gid)
         shutil.copystat(target, temporary)  # The mode, and extended attributes such as ACLs.
-    except PermissionError:
+    except OSError:
         return False
     return True
 

@@ -34,10 +34,11 @@ def _has_line(*prefixes: str) -> Callable[[str], bool]:
 
 def _is_llvm(text: str) -> bool:
     line = next(_lines(text), "")
-    if line.startswith(("define ", "declare ", "target ", "module asm", "attributes #")):
-        return not edge_list.recognizes(line)
-    is_definition = line.startswith(("source_filename", "@", "%", "!", "$")) and "=" in line
-    return is_definition or line.startswith((";", "BC\udcc0", "\udcde\udcc0\x17"))
+    if line.startswith(("define ", "declare ")):
+        return not edge_list.has_arrows(line)
+    if line.startswith(("source_filename", "target ", "attributes #", "@", "%", "!", "$")):
+        return "=" in line
+    return line.startswith((";", "module asm", "BC\udcc0", "\udcde\udcc0\x17"))
 
 
 _is_spirv = _starts("\x03\x02#\x07", "\x07#\x02\x03")

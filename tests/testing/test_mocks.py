@@ -203,7 +203,7 @@ def test_the_fixture_needs_no_import_and_verifies_at_teardown(tmp_path):
 
 
 def test_importing_the_kit_loads_nothing_heavy():
-    program = "import sys, looppm.testing; print(*sys.modules)"
+    program = "import sys; from looppm.testing import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "looppm.testing.mocks" in loaded
     assert not {"pytest", "networkx", "unittest.mock", "looppm.llvm"}.intersection(loaded)

@@ -88,7 +88,7 @@ def _as_graph(function: Drawing, whole: Drawing, text: str, filename: str) -> Gr
     graph: Graph = networkx.DiGraph(name=function.name)
     graph.add_nodes_from(function.nodes)
     graph.add_edges_from(arrow for edge in function.edges for arrow in _arrows(edge))
-    stated = (drawing.attributes.get("entry") for drawing in (whole, function))
+    stated = [each.attributes["entry"] for each in (whole, function) if "entry" in each.attributes]
     entries = [entry for entry in stated if entry in graph][:1] or possible_entries(graph)
     if len(entries) > 1:
         fix = 'add the line entry="NAME"; to the graph, and give each function its own digraph'

@@ -92,9 +92,13 @@ def starts_as_dot(text: str) -> bool:
     """Whether `text` follows the grammar as far as its first brace."""
     parser = _parser().parse_interactive(text)
     try:
-        return any(token == "{" and "LBRACE" in parser.choices() for token in parser.iter_parse())
+        for token in parser.iter_parse():
+            if token == "{":
+                parser.feed_token(token)
+                return True
     except lark.UnexpectedInput:
-        return False
+        pass
+    return False
 
 
 @cache
