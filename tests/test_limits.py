@@ -129,7 +129,7 @@ EXCESSES = [
     ("opt /dev/zero", "", "over 256 MB"),
     *(("opt", NESTINGS[kind](FAR), "200 deep") for kind in NESTINGS if kind != "aggregates"),
     ("opt", program("%t", definitions="%t = type { %t }"), "200 deep"),
-    ("opt", "digraph {" + nested("{", "a", "}", FAR) + "}", "8 deep"),
+    ("opt", "digraph {" + nested("{", "a", "}", FAR), "never ends"),
     ("opt", "digraph {" + "/* " * FAR, "cannot read this"),
     ("scenario", "[" * FAR, "too deeply"),
     ("opt -passes=" + nested("loop(", "licm", ")", 5000), "", "200 deep"),

@@ -12,6 +12,7 @@ another notation may well be made of edges; `_misreadings` looks for the signs o
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
@@ -141,11 +142,25 @@ def _misreadings(rows: list[_Row], graph: Graph) -> Iterator[tuple[_Row, str]]:
             yield row, f"'{row.targets[0]}' would be a node, and what follows it a weight"
         if not graph.degree(row.source) and _seems_an_edge(row.source, graph, has_edges):
             yield row, f"'{row.source}' would be one node, without edges"
+    yield from _respellings(rows, graph)
     if _is_adjacency_list(rows, graph):
         row = next(row for row in rows if row.data)
         yield row, "this looks like an adjacency list, but only the first two numbers make an edge"
     if _is_matrix(rows):
         yield rows[0], "this looks like an adjacency matrix"
+
+
+def _respellings(rows: list[_Row], graph: Graph) -> Iterator[tuple[_Row, str]]:
+    """The rows that start at a name which nothing leads to, though one much like it is a target."""
+    targets = {_loosely(name): name for row in rows for name in row.targets}
+    for row in rows:
+        twin = targets.get(_loosely(row.source))
+        if twin and row.source != rows[0].source and not graph.in_degree(row.source):
+            yield row, f"'{row.source}' and '{twin}' would be two different nodes"
+
+
+def _loosely(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def _seems_an_edge(name: str, graph: Graph, has_edges: bool) -> bool:
