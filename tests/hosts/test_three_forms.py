@@ -110,7 +110,7 @@ def edit_at_random(name, random, done):
 @pytest.mark.parametrize("name", HOSTS)
 def test_a_tool_does_what_it_says_or_refuses_before_editing(name):
     random, done = Random(name), Counter()
-    for _ in range(15):
+    for _ in range(30):
         edit_at_random(name, random, done)
     assert set(done) == set(TOOLS)
 
