@@ -175,7 +175,7 @@ class Dialect(ABC):
         """The terminator `branch` is about to go to `targets` instead."""
 
     def loop_properties(self, branch: Instruction) -> Any:
-        """All that the terminator of a latch says about its loop, as one value; or None."""
+        """All that the terminator of a latch says about its loop, as a hashable value; or None."""
         return None
 
     def set_loop_properties(self, branch: Instruction, properties: Any) -> None:  # noqa: B027

@@ -10,7 +10,13 @@ from looppm.core.errors import ContractError
 from looppm.ir.block import Block
 from looppm.ir.builder import Builder
 from looppm.ir.instruction import Instruction
-from looppm.ir.latches import follow_edges, header_closed_by, move_loop_hints, properties_at
+from looppm.ir.latches import (
+    follow_edges,
+    header_closed_by,
+    hinted_latches,
+    move_loop_hints,
+    properties_at,
+)
 from looppm.ir.values import Value
 
 __all__ = [
@@ -31,7 +37,7 @@ def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
     rerouted = dict.fromkeys(sources)
     block = target.function.add_block(name, before=target)
     builder = Builder(block)
-    latches = [each for each in rerouted if properties_at(each) and _closes(each, target)]
+    latches = hinted_latches(rerouted, target)
     for phi in target.phis:
         moved = [entry for entry in phi.incoming if entry[1] in rerouted]
         value = moved[0][0]
@@ -51,10 +57,6 @@ def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
         move_loop_hints(latches, block)
     target.function.dialect.structure.note_inserted(block)
     return block
-
-
-def _closes(latch: Block, target: Block) -> bool:
-    return len(latch.successors) == 1 or header_closed_by(latch) is target
 
 
 def split_block(before: Instruction, name: str) -> Block:

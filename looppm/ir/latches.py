@@ -15,7 +15,7 @@ successor in turn, a step at a time; the walk that ends first has covered the in
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -43,6 +43,17 @@ def header_closed_by(latch: Block) -> Block | None:
 def properties_at(block: Block) -> Any:
     """The loop properties on the branch that ends `block`, or None."""
     return block.last and block.function.dialect.loop_properties(block.last)
+
+
+def hinted_latches(blocks: Iterable[Block], header: Block) -> list[Block]:
+    """Those of `blocks` that carry the properties of the loop of `header`."""
+    groups: dict[Hashable, list[Block]] = {}
+    for block in blocks:
+        if properties := properties_at(block):
+            groups.setdefault(properties, []).append(block)
+    # The latches of one loop share its properties, so one walk speaks for them all.
+    chosen = (group for group in groups.values() if header_closed_by(group[0]) is header)
+    return [block for group in chosen for block in group]
 
 
 def move_loop_hints(old_latches: Iterable[Block], latch: Block) -> None:

@@ -3,7 +3,7 @@
 import pytest
 
 from looppm import ir, llvm
-from looppm.ir import cleanup, edges
+from looppm.ir import cleanup, edges, latches
 from looppm.ir.latches import header_closed_by
 
 NEST = """
@@ -53,6 +53,16 @@ def test_a_block_that_closes_two_loops_belongs_to_the_inner_one(at):
 def test_hints_move_to_an_inserted_block_only_if_it_is_their_latch(at, sources, target, expected):
     edges.insert_block("new", [at[name] for name in sources], at[target])
     assert hinted(at) == expected
+
+
+def test_many_latches_of_one_loop_take_few_walks(mocker):
+    code = "".join(f"b{i}: br i1 %c, label %b0, label %b{i + 1}, !llvm.loop !0 " for i in range(50))
+    text = f"define void @f(i1 %c) {{ br label %b0 {code} b50: ret void }} !0 = distinct !{{!0}}"
+    _, *sources, _ = llvm.parse(text).functions["f"].blocks
+    walk = mocker.spy(latches, "header_closed_by")
+    new = edges.insert_block("new", sources, sources[0])
+    assert list(filter(latches.properties_at, new.function.blocks)) == [new]
+    assert walk.call_count < 5
 
 
 def test_hints_move_to_a_block_that_was_put_in_by_hand(at):
