@@ -162,6 +162,16 @@ class Block(LocalValue):
         self._is_numbered = False
         self.function.version += 1
 
+    def absorb(self, successor: Block) -> None:
+        """Replace its jump by the code of `successor`, which has no other predecessor and no phis.
+
+        That block is erased. The phis after it still name it, and are for the caller to rename.
+        """
+        self.function.dialect.structure.note_appending(successor, self)
+        self.terminator.erase()
+        self.take_instructions_from(successor.first or successor.terminator)
+        self.function.erase_blocks([successor])
+
     def take_instructions_from(self, start: Instruction) -> None:
         """Internal: move `start` and all after it to the end of this block, with their records."""
         source, moving = start.block, []

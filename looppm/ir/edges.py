@@ -37,6 +37,7 @@ def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
     rerouted = dict.fromkeys(sources)
     block = target.function.add_block(name, before=target)
     builder = Builder(block)
+    builder.jump(target)
     latches = hinted_latches(rerouted, target)
     for phi in target.phis:
         moved = [entry for entry in phi.incoming if entry[1] in rerouted]
@@ -50,8 +51,9 @@ def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
             if source is first or source not in rerouted
         )
     for source in rerouted:
-        source.terminator.replace_block(target, block)
-    builder.jump(target)
+        source.terminator._set_blocks(
+            block if each is target else each for each in source.successors
+        )
     # If edges that enter the loop are among them, the new block is a header and not a latch.
     if latches and (len(rerouted) == 1 or header_closed_by(block) is target):
         move_loop_hints(latches, block)

@@ -186,6 +186,11 @@ class Instruction(LocalValue):
         if self.parent is not None and not self.is_phi:
             latches.follow_edges(self.parent, blocks, is_whole_edit=False)
             self.parent.function.dialect.note_retargeting(self, blocks)
+        self._set_blocks(blocks)
+
+    def _set_blocks(self, blocks: Iterable[Block]) -> None:
+        """`set_blocks`, for an edit that sees to weights and hints itself."""
+        blocks = tuple(blocks)
         self._count_edges(-1)
         self.blocks = blocks
         self._count_edges(+1)

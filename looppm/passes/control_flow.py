@@ -48,11 +48,7 @@ def merge_into_predecessors(blocks: Iterable[Block]) -> list[Block]:
             continue
         for phi in block.phis:
             phi.replace_with(Poison(phi.type) if phi.operands[0] is phi else phi.operands[0])
-        block.function.dialect.structure.note_appending(block, predecessor)
-        predecessor.terminator.erase()
-        assert block.first is not None
-        predecessor.take_instructions_from(block.first)
-        block.function.erase_blocks([block])
+        predecessor.absorb(block)
         tails[predecessor] = tails.pop(block, block)
     heads = {tail: head for head, tail in tails.items()}
     for successor in dict.fromkeys(each for head in tails for each in head.successors):
