@@ -53,3 +53,12 @@ def test_the_passes_import_only_public_names():
 def test_private_names_are_noticed():
     source = "from looppm.ir import Block, opcodes, structure\nopcodes.SHIFTS | opcodes.CASTS"
     assert private_names(source) == ["looppm.ir.structure", "looppm.ir.opcodes.CASTS"]
+
+
+def test_no_pass_has_to_tell_the_dialect_of_its_edits():
+    files = sorted((ROOT / "looppm" / "passes").rglob("*.py"))
+    assert files
+    for file in files:
+        nodes = ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        names = [node.attr for node in nodes if isinstance(node, ast.Attribute)]
+        assert not [name for name in names if name.startswith("note_")], file

@@ -4,6 +4,7 @@ Most of its entry points take an *ident* first: a constant that says which const
 and from where in the source. Idents and declarations are added to a module once, on first use.
 """
 
+import re
 from enum import IntFlag
 
 from looppm.ir import (
@@ -32,6 +33,8 @@ from looppm.llvm.outlining import unused_global_name
 INT32 = IntegerType(32)
 INT64 = IntegerType(64)
 _BYTE = IntegerType(8)
+_WIDENS_INT = re.compile(r'target triple = "(powerpc64|ppc64|s390x|sparcv9|riscv64|loongarch|mips)')
+"""On these targets a C function relies on its caller to extend an `int` to a whole register."""
 
 
 class Construct(IntFlag):
@@ -88,6 +91,9 @@ class Runtime:
         if function is None:
             function = module.add_function(callee, signature)
             function.details = FunctionDetails(attributes=("nounwind",))
+            if any(map(_WIDENS_INT.match, module.details.header)):
+                for parameter in function.arguments:
+                    parameter.details = ("signext",) if parameter.type == INT32 else None
         operands = (_as_type(function, self._pointer_to(signature)), *arguments)
         call = Instruction("call", signature.result, operands, name=name, element_type=signature)
         call.metadata = with_attachment(None, "!dbg", self._location)
