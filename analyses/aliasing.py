@@ -21,10 +21,9 @@ from looppm.analyses import addresses, paths
 from looppm.analyses.addresses import Address
 from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import is_invariant
-from looppm.core.analysis import Analysis
+from looppm.core.analysis import Analysis, Invalidator
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.errors import ContractError
-from looppm.core.invalidation import Invalidator
 from looppm.core.preserved import PreservedAnalyses
 from looppm.ir import Argument, Function, Instruction, LocalValue, Value
 from looppm.ir.pointers import Footprint, Location, Pointee, Reach, Region

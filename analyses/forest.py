@@ -21,11 +21,10 @@ from looppm.analyses.forest_update import ForestChange, ForestUpdate
 from looppm.analyses.loop import Loop
 from looppm.analyses.loop_finding import find_loops
 from looppm.analyses.tree import Tree
-from looppm.core.analysis import Analysis
+from looppm.core.analysis import Analysis, Invalidator
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.collector import collector_paused
 from looppm.core.context import Context
-from looppm.core.invalidation import Invalidator
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey
 
 
@@ -111,12 +110,13 @@ class LoopForest:
     ) -> ForestChange:
         """Internal: catch up with the `change` that `domtree.update` found.
 
-        `before_removing` sees each vanishing loop while the forest is still as it was. If `root`
+        `before_removing` sees each loop that `is_deleted` while the forest is as it was. If `root`
         is given and a loop appears around it, the object `root` becomes that outer loop.
         """
         self.graph = domtree.graph
         update = ForestUpdate(self, domtree, change, root)
         for loop in update.change.removed:
+            loop.is_deleted = True
             before_removing(loop)
         update.apply()
         return update.change
@@ -133,7 +133,6 @@ class LoopForest:
     def _remove(self, loops: list[Loop]) -> None:
         running = self._context and self._context.running
         for loop in loops:
-            loop.is_deleted = True
             loop._deletion = (loop.name, running[0].name if running else "an update of the forest")
         self.tree.remove(loops)
 

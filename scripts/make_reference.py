@@ -54,7 +54,7 @@ PACKAGES = [
 ]
 # Users receive these and never make one, so their constructors are free to change.
 MADE_BY_LOOPPM = (
-    *(looppm.AnalysisManager, looppm.OuterProxy, looppm.Invalidator, looppm.Remarks),
+    *(looppm.AnalysisManager, looppm.OuterProxy, looppm.Context, looppm.Remarks),
     *(looppm.DefinedPass, looppm.Loop, looppm.LoopUpdater, looppm.StandardAnalyses),
     *(analyses.Aliasing, dependence.Access, dependence.Dependence, dependence.Extent),
     *(analyses.Footprint, analyses.Search, ir.DataLayout, scalar_evolution.ExitCount),

@@ -8,7 +8,7 @@ from looppm.core import events
 from looppm.core.cache import Entry
 from looppm.core.errors import VerificationError
 from looppm.core.level import Level
-from looppm.core.preserved import ALL_AT_LEVEL, AnalysisSet
+from looppm.core.preserved import AnalysisSet, is_standard
 
 _MOST_SUSPECTS = 3
 
@@ -64,10 +64,10 @@ def false_claim(entry: Entry, where: str, verdict: Verdict) -> VerificationError
     """The error for a wrong result that survived the invalidation of its own unit."""
     analysis, name, culprit = entry.analysis, entry.analysis.name, _listed(verdict.suspects)
     event = verdict.suspects[-1].event
-    if event is not None and event.level is Level.LOOP and analysis.key is not None:
+    if event is not None and event.level is Level.LOOP and is_standard(analysis):
         claim = f"{culprit} must keep {name} up to date, as every loop pass must"
         fix = "Edit the CFG with the tools of looppm.loops, or call updater.sync() afterward."
-    elif event is None or event.preserved.is_preserved(analysis, ALL_AT_LEVEL[analysis.level]):
+    elif event is None or event.preserved.is_preserved(analysis, analysis.level.all_analyses):
         claim = f"{culprit} claims to preserve {name} on {where}"
         fix = (
             f"Either update {name} as the pass edits the IR, "

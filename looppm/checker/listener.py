@@ -24,16 +24,16 @@ from looppm.checker.form import FormInspector
 from looppm.checker.loops import LoopLedger
 from looppm.checker.results import ResultAuditor, claimed, entries_of, entry_for
 from looppm.core import events
-from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.cache import Entry
 from looppm.core.level import Level
 from looppm.core.passes import DefinedPass
-from looppm.core.preserved import ALL_AT_LEVEL
+from looppm.core.preserved import is_standard
+from looppm.core.store import ResultStore
 from looppm.pipeline.fingerprint import Fingerprint
 
 _Fingerprints = dict[int, Fingerprint]
-_Unit = tuple[AnalysisManager, Any]
-_Cached = tuple[AnalysisManager, Entry]
+_Unit = tuple[ResultStore, Any]
+_Cached = tuple[ResultStore, Entry]
 
 
 @dataclass
@@ -197,7 +197,7 @@ class Checker:
             scope.check_module_admitted(event)
         if execution.ledger is not None:
             outer = _results(_outer_units(event))
-            self._require_right(each for each in outer if each[1].analysis.key is not None)
+            self._require_right(each for each in outer if is_standard(each[1].analysis))
             execution.ledger.check(event)
             for change in changes:
                 scope.check_own_nest(event, change, execution.ledger.territory)
@@ -242,14 +242,14 @@ class Checker:
             if verdict.difference is None or verdict.overtaken_by is not None:
                 continue
             if verdict.is_wrong:
-                where = analyses.context.describe(analyses.level, entry.unit)
+                where = analyses.describe(entry.unit)
                 raise blame.false_claim(entry, where, verdict)
             if culprit := verdict.suspects[-1].event:
                 name = entry.analysis.name
                 self._adviser.note_weaker(culprit.pass_.name, name, verdict.difference)
 
     def _advise(self, event: events.PassFinished, execution: _Execution) -> None:
-        if event.preserved.is_set_preserved(ALL_AT_LEVEL[event.level]):
+        if event.preserved.is_set_preserved(event.level.all_analyses):
             return
         kept = event.analyses.entries(event.unit)
         dropped = [e for e in execution.held if e not in kept and e.instance.is_checked]
@@ -268,8 +268,8 @@ def _author(event: events.PassStarted | events.PassReturned) -> str:
 
 
 def _own_functions(event: events.Event, states: _Fingerprints) -> list[Fingerprint]:
-    is_module = event.level is Level.MODULE
-    return [state for state in states.values() if is_module or state.function is event.function]
+    own = event.function
+    return [state for state in states.values() if own is None or state.function is own]
 
 
 def _results(units: Iterable[_Unit]) -> Iterator[_Cached]:
@@ -278,19 +278,16 @@ def _results(units: Iterable[_Unit]) -> Iterator[_Cached]:
 
 def _outer_units(event: events.Event) -> list[_Unit]:
     """Innermost first."""
-    context = event.analyses.context
-    units = [(Level.MODULE, context.module), (Level.FUNCTION, event.function)]
-    outer = reversed(units[: event.level.depth])
-    return [(context.managers[level], unit) for level, unit in outer]
+    return event.analyses.enclosing(event.unit)
 
 
 def _own_and_inner_units(event: events.Event) -> list[_Unit]:
     """All that the pass may edit. Functions come first: the rest is recomputed from theirs."""
-    managers = event.analyses.context.managers
-    functions, loops = managers[Level.FUNCTION], managers[Level.LOOP]
+    analyses = event.analyses
     if event.level is Level.LOOP:
-        return [(loops, loop) for loop in event.unit.outermost.preorder()]
-    live = [(loops, loop) for loop in loops.units() if not loop.is_deleted]
-    if event.level is Level.FUNCTION:
-        return [(functions, event.unit), *(each for each in live if each[1].function is event.unit)]
-    return [*((functions, each) for each in functions.units()), *live, (event.analyses, event.unit)]
+        units = [(analyses, loop) for loop in event.unit.outermost.preorder()]
+    else:
+        units = [(analyses, event.unit)]
+    for outer, unit in units:
+        units += outer.inside(unit)
+    return sorted(units, key=lambda each: each[0].level is Level.MODULE)

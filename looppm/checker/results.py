@@ -17,10 +17,10 @@ from looppm.checker.advice import Adviser
 from looppm.checker.blame import Edit, Verdict, likeliest
 from looppm.core import events
 from looppm.core.analysis import sets_covering
-from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.cache import Entry
 from looppm.core.preserved import PreservedAnalyses, StandardKey, key_of
 from looppm.core.proxies import FunctionProxy
+from looppm.core.store import ResultStore
 
 _Slot = tuple[Hashable, int]
 """The place of a result in the caches: its analysis, and the identity of its unit."""
@@ -71,7 +71,7 @@ class ResultAuditor:
         is_current = entry in self._verdicts and self._verdicts[entry].epoch == len(self.edits)
         return is_current and entry not in self._overtaken
 
-    def judge(self, analyses: AnalysisManager, entry: Entry) -> Verdict:
+    def judge(self, analyses: ResultStore, entry: Entry) -> Verdict:
         """Compare `entry` with a fresh result, unless that was done in this epoch."""
         last = self.last_verdict(entry)
         if self.is_judged(entry) or not entry.instance.is_checked:
@@ -86,7 +86,7 @@ class ResultAuditor:
         self._verdicts[entry] = verdict
         return verdict
 
-    def _compare(self, analyses: AnalysisManager, entry: Entry) -> Verdict:
+    def _compare(self, analyses: ResultStore, entry: Entry) -> Verdict:
         epoch = len(self.edits)
         with analyses.recomputed(entry) as fresh:
             if (difference := first_difference(entry.result, fresh)) is None:
@@ -100,7 +100,7 @@ class ResultAuditor:
             return Verdict(epoch, difference, entry.instance.is_weaker(entry.result, fresh))
 
     @contextmanager
-    def _corrected_dependencies(self, analyses: AnalysisManager, entry: Entry) -> Iterator[None]:
+    def _corrected_dependencies(self, analyses: ResultStore, entry: Entry) -> Iterator[None]:
         """Stand in for the stale results that `entry` came from, which would only confirm it."""
         stale = {
             each: each.result
@@ -122,7 +122,7 @@ def entry_for(event: events.AnalysisFinished | events.CacheHit) -> Entry:
     return next(e for e in event.analyses.entries(event.unit) if key_of(e.analysis) == key)
 
 
-def entries_of(analyses: AnalysisManager, unit: Any) -> list[Entry]:
+def entries_of(analyses: ResultStore, unit: Any) -> list[Entry]:
     """The cached results for `unit`, each after those it may be recomputed from."""
     entries = analyses.entries(unit)
     return sorted(entries, key=lambda entry: entry.analysis.key is not StandardKey.DOMTREE)
@@ -130,7 +130,7 @@ def entries_of(analyses: AnalysisManager, unit: Any) -> list[Entry]:
 
 def claimed(entries: list[Entry], preserved: PreservedAnalyses) -> Iterator[Entry]:
     """Those of an outer unit's `entries` that `preserved` is certain to keep when it arrives."""
-    kept: set[Any] = {FunctionProxy, *StandardKey}  # The adaptors add these to any claim.
+    kept: set[Any] = {FunctionProxy.key, *StandardKey}  # The adaptors add these to any claim.
     for entry in entries:
         analysis = entry.instance
         is_claimed = preserved.is_preserved(entry.analysis, *sets_covering(analysis))

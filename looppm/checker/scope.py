@@ -18,7 +18,7 @@ Change = tuple[Fingerprint, Fingerprint]
 
 def check_own_function(event: events.PassReturned, changes: list[Change]) -> None:
     """A function or loop pass may edit only its own function."""
-    if event.level is Level.MODULE:
+    if event.function is None:
         return
     for before, _ in changes:
         if before.function is not event.function:
@@ -46,7 +46,7 @@ def check_function_list(
             )
     elif event.preserved.is_preserved(FunctionProxy, AnalysisSet.ALL_MODULE):
         for each in removed:
-            if context.managers[Level.FUNCTION].entries(each.function):
+            if any(unit is each.function for _, unit in event.analyses.inside(event.unit)):
                 raise VerificationError(
                     f"{event.pass_.name} removed function {context.function_name(each.function)}, "
                     "but claims to preserve function-proxy, so its results stay cached.\nCall "

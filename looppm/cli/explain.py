@@ -22,7 +22,7 @@ from looppm.cli.inputs import (
 )
 from looppm.cli.protection import protect_input, protect_sources
 from looppm.cli.streams import write_output
-from looppm.core.context import Listener
+from looppm.core.events import Listener
 from looppm.files import TooLargeError
 from looppm.formats.documents import Source
 from looppm.ir import Module

@@ -14,8 +14,8 @@ from looppm.cli import flags
 from looppm.cli.inputs import add_input_flags, read_document, read_source
 from looppm.cli.protection import protect_input, protect_sources
 from looppm.cli.streams import is_terminal, write_output
-from looppm.core.context import Listener
 from looppm.core.errors import did_you_mean
+from looppm.core.events import Listener
 from looppm.formats import table
 from looppm.ir import Module
 from looppm.pipeline.plugins import load_plugins

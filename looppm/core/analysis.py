@@ -7,20 +7,28 @@ registering, because the object itself is the key in the cache. Its name serves 
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 from looppm.core.level import Level
-from looppm.core.pickling import make_findable, wrapper_of
-from looppm.core.preserved import ALL_AT_LEVEL, AnalysisSet, PreservedAnalyses, StandardKey
-
-if TYPE_CHECKING:
-    from looppm.core.invalidation import Invalidator
+from looppm.core.pickling import picklable, stand_in_for, wrapper_of
+from looppm.core.preserved import AnalysisSet, Keyed, PreservedAnalyses
 
 Result = TypeVar("Result")
 
 
-class Analysis(Generic[Result]):
+class Invalidator(Protocol):
+    """Given to `Analysis.invalidate`, to ask about other results of the same unit."""
+
+    def invalidate(self, analysis: AnalysisLike[Any]) -> bool:
+        """Whether the cached result of `analysis` is about to be dropped."""
+
+    def is_claimed(self, *covering: str) -> bool:
+        """Whether the pass preserved the analysis being asked, by name or by a `covering` set."""
+
+
+class Analysis(Keyed, Generic[Result]):
     """The base of analyses. A subclass sets `level` and defines `run`.
 
     `run` takes `(unit, analyses)`, and for a loop also `standard`. Whatever it fetches about its
@@ -34,9 +42,10 @@ class Analysis(Generic[Result]):
     """The kind of unit that it runs on."""
     class_name: str = ""
     """What `-debug-pass-manager` calls it, if not `name`."""
-    key: StandardKey | None = None
     depends_only_on_cfg: bool = False
     """Whether the result survives a pass that preserves `AnalysisSet.CFG`."""
+    may_be_read_stale: bool = False
+    """Whether an inner pass may read the result after an earlier one did not preserve it."""
     is_checked: bool = True
     """Whether the checker compares cached results with fresh ones."""
     run: Callable[..., Result]
@@ -56,11 +65,11 @@ class Analysis(Generic[Result]):
         return False
 
     def cleared(self, result: Result) -> None:
-        """Internal: `result` was dropped without being asked."""
+        """Called when `result` has been dropped without being asked."""
 
     @property
     def records_dependencies(self) -> bool:
-        """Internal: whether the manager tracks what this analysis fetches."""
+        """Whether the manager tracks what it fetches: so unless `invalidate` is overridden."""
         return type(self).invalidate is Analysis.invalidate
 
     def __repr__(self) -> str:
@@ -70,9 +79,9 @@ class Analysis(Generic[Result]):
 AnalysisLike: TypeAlias = Analysis[Result] | type[Analysis[Result]]
 
 
-def sets_covering(analysis: Analysis[Any]) -> tuple[AnalysisSet, ...]:
+def sets_covering(analysis: Analysis[Any]) -> tuple[str, ...]:
     """The sets that a pass can preserve to keep `analysis` without naming it."""
-    whole_level = ALL_AT_LEVEL[analysis.level]
+    whole_level = analysis.level.all_analyses
     return (whole_level, AnalysisSet.CFG) if analysis.depends_only_on_cfg else (whole_level,)
 
 
@@ -82,6 +91,29 @@ def is_analysis(candidate: Any) -> bool:
     return issubclass(owner, Analysis) and hasattr(candidate, "run")
 
 
+class Substitute(Analysis[Any]):
+    """Computes the result of `original` in another way. It is dropped when that would be."""
+
+    is_checked = False
+
+    def __init__(self, original: AnalysisLike[Any], run: Callable[..., Any]) -> None:
+        self._original = original() if isinstance(original, type) else original
+        self.name = original.name
+        self.level = original.level
+        self.depends_only_on_cfg = original.depends_only_on_cfg
+        self.may_be_read_stale = original.may_be_read_stale
+        self.run = run
+
+    def invalidate(
+        self, result: Any, unit: Any, preserved: PreservedAnalyses, invalidator: Invalidator
+    ) -> bool:
+        return self._original.invalidate(result, unit, preserved, invalidator)
+
+    @property
+    def records_dependencies(self) -> bool:
+        return self._original.records_dependencies
+
+
 class _DecoratedAnalysis(Analysis[Result]):
     def __init__(
         self,
@@ -89,34 +121,39 @@ class _DecoratedAnalysis(Analysis[Result]):
         level: Level,
         run: Callable[..., Result],
         depends_only_on_cfg: bool,
+        may_be_read_stale: bool,
         is_weaker: Callable[[Any, Any], bool] | None,
     ) -> None:
         self.name = name
         self.level = level
         self.run = run
         self.depends_only_on_cfg = depends_only_on_cfg
+        self.may_be_read_stale = may_be_read_stale
         self._is_weaker = is_weaker
         self.__doc__ = run.__doc__
 
     def is_weaker(self, cached: Result, fresh: Result) -> bool:
         return self._is_weaker is not None and self._is_weaker(cached, fresh)
 
+    @functools.cached_property
+    def _stand_in(self) -> Callable[..., Result]:
+        return stand_in_for(self.run)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        make_findable(self.run, "run")
-        fields = (self.name, self.level, self.run, self.depends_only_on_cfg, self._is_weaker)
-        return _unpickled, fields
+        settings = (self.depends_only_on_cfg, self.may_be_read_stale, self._is_weaker)
+        return _unpickled, (self.name, self.level, picklable(self.run), *settings)
 
 
 def _unpickled(name: str, level: Level, run: Callable[..., Any], *fields: Any) -> Analysis[Any]:
     """An analysis is its own key in the cache, so one that this process has is not made again."""
-    known = wrapper_of(run, "run")
+    known = wrapper_of(run)
     if isinstance(known, _DecoratedAnalysis) and (known.name, known.level) == (name, level):
         return known
     return _DecoratedAnalysis(name, level, run, *fields)
 
 
-class _Decorator:
-    """Makes analyses of one level, as in `@loop_analysis("name")`.
+class AnalysisDecorator:
+    """Makes the analyses of one level: `loop_analysis` is `AnalysisDecorator(Level.LOOP)`.
 
     The keywords mean what they mean on `Analysis`.
     """
@@ -129,20 +166,21 @@ class _Decorator:
         name: str,
         *,
         depends_only_on_cfg: bool = False,
+        may_be_read_stale: bool = False,
         is_weaker: Callable[[Any, Any], bool] | None = None,
     ) -> Callable[[Callable[..., Result]], Analysis[Result]]:
         if not isinstance(name, str):
             raise TypeError(f'an analysis needs a name: write @{self._level}_analysis("name")')
         return lambda run: _DecoratedAnalysis(
-            name, self._level, run, depends_only_on_cfg, is_weaker
+            name, self._level, run, depends_only_on_cfg, may_be_read_stale, is_weaker
         )
 
 
-module_analysis = _Decorator(Level.MODULE)
+module_analysis = AnalysisDecorator(Level.MODULE)
 """Turn `run(module, analyses)` into an analysis."""
 
-function_analysis = _Decorator(Level.FUNCTION)
+function_analysis = AnalysisDecorator(Level.FUNCTION)
 """Turn `run(function, analyses)` into an analysis."""
 
-loop_analysis = _Decorator(Level.LOOP)
+loop_analysis = AnalysisDecorator(Level.LOOP)
 """Turn `run(loop, analyses, standard)` into an analysis."""

@@ -23,8 +23,8 @@ class RequireAnalysisPass(Pass):
     def __init__(self, analysis: AnalysisLike[Any]) -> None:
         self.analysis = analysis
         self.name = f"require<{analysis.name}>"
-        self.level = Level(analysis.level)
-        arguments = _LLVM_TEMPLATE_ARGUMENTS[self.level]
+        self.level = analysis.level
+        arguments = _LLVM_TEMPLATE_ARGUMENTS.get(self.level, self.level.name)
         self.class_name = f"RequireAnalysisPass<{_qualified_name(analysis)}, {arguments}>"
         # LLVM has a separate version for loops, which nobody marked as required.
         self.is_required = self.level is not Level.LOOP
@@ -42,11 +42,11 @@ class PrintAnalysisPass(Pass):
     def __init__(self, analysis: AnalysisLike[Any]) -> None:
         self.analysis = analysis
         self.name = f"print<{analysis.name}>"
-        self.level = Level(analysis.level)
+        self.level = analysis.level
 
     def run(self, unit: Any, analyses: AnalysisManager, *_: Any) -> PreservedAnalyses:
         result = analyses.get_result(self.analysis, unit)
-        where = analyses.context.describe(self.level, unit)
+        where = analyses.describe(unit)
         print(f"{self.analysis.name} on {where}: {result}", file=sys.stderr)
         return PreservedAnalyses.all()
 
@@ -57,7 +57,7 @@ class InvalidateAnalysisPass(Pass):
     def __init__(self, analysis: AnalysisLike[Any]) -> None:
         self.analysis = analysis
         self.name = f"invalidate<{analysis.name}>"
-        self.level = Level(analysis.level)
+        self.level = analysis.level
         self.class_name = f"InvalidateAnalysisPass<{_qualified_name(analysis)}>"
 
     def run(self, *_: Any) -> PreservedAnalyses:

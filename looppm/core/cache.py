@@ -21,7 +21,7 @@ class Entry:
     dependencies: dict[Hashable, AnalysisLike[Any]] = field(default_factory=dict)
     """The recorded dependencies on results of the same unit."""
     outer_dependencies: dict[Hashable, AnalysisLike[Any]] = field(default_factory=dict)
-    """The recorded dependencies on results of the enclosing unit."""
+    """The recorded dependencies on results of the enclosing units."""
 
 
 @dataclass(slots=True, eq=False)
@@ -37,9 +37,17 @@ class UnitCache:
     registrations: dict[AnalysisLike[Any], dict[AnalysisLike[Any], None]] = field(
         default_factory=dict
     )
-    """For each analysis of this unit, the outer analyses that take it along when they go."""
+    """For each analysis here or further in, the outer analyses that take it along when they go."""
 
     def remove(self, analysis: AnalysisLike[Any]) -> None:
         """Forget the result of `analysis`, and what it registered."""
         del self.entries[key_of(analysis)]
         self.registrations.pop(analysis, None)
+
+
+@dataclass(eq=False)
+class InnerAccess:
+    """The result of an inner proxy, which stands for all that is cached inside the unit."""
+
+    manager: Any
+    """The analysis manager of the inner level."""

@@ -1,25 +1,18 @@
-"""What the three analysis managers share: the host, the listeners, and what is running now."""
+"""What the analysis managers of a run share: the host, the listeners, and what is running now."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from looppm.core.cache import Entry
+from looppm.core.analysis import Analysis
+from looppm.core.cache import Entry, UnitCache
 from looppm.core.errors import ContractError, HostError
-from looppm.core.level import Level
+from looppm.core.passes import Pass
 from looppm.core.preserved import key_of
-
-if TYPE_CHECKING:
-    from looppm.core.analysis_manager import AnalysisManager
-    from looppm.core.events import Event
-    from looppm.core.passes import Pass
-
-Listener = Callable[["Event"], object]
+from looppm.core.walks import Walk
 
 
-def checked_listeners(listeners: Iterable[Listener]) -> list[Listener]:
+def checked_listeners(listeners: Iterable[Callable[[Any], object]]) -> list[Callable[..., object]]:
     """`listeners` as a list. A class among them would be called, and silently do nothing."""
     listeners = list(listeners)
     for listener in listeners:
@@ -29,78 +22,33 @@ def checked_listeners(listeners: Iterable[Listener]) -> list[Listener]:
 
 
 class Context:
-    """All the mutable state of a run that is not in the IR or a cache."""
+    """All the mutable state of a run that is not in the IR or a cache: `analyses.context`."""
 
-    def __init__(self, host: Any, listeners: Iterable[Listener] = ()) -> None:
+    def __init__(self, host: Any, listeners: Iterable[Callable[[Any], object]] = ()) -> None:
         self.host = host
+        """The object that answers questions about the IR."""
         self.listeners = checked_listeners(listeners)
-        self.managers: dict[Level, AnalysisManager] = {}
+        """Those that hear each event. Test it before building one."""
         self.budget: Any = None
         """The limits on the loop worklist, if not the default ones."""
         self.module: Any = None
+        """The module that passes run on."""
         self.function: Any = None
-        self.is_optnone = False
-        self.running: tuple[Pass, Any] | None = None
-        """The innermost running pass, and its unit."""
+        """The function that passes ran on last, or on a part of which they did."""
+        self.running: tuple[Pass, Any, Any] | None = None
+        """The innermost running pass, its unit and its analysis manager."""
+        self.substitutes: dict[Hashable, Analysis[Any]] = {}
+        """What `AnalysisManagers.substitute` has put in the place of other analyses."""
+        self._is_optnone = False
+        self._walks: list[Walk] = []
         self._computing: list[Entry] = []
+        self._computed_aside: list[tuple[UnitCache, Entry]] | None = None
         self._function_names: dict[int, tuple[Any, str]] = {}
 
-    def emit(self, event: Event) -> None:
-        """Tell every listener. Callers test `listeners` first, so no event is built in vain."""
+    def emit(self, event: object) -> None:
+        """Tell every listener."""
         for listener in self.listeners:
             listener(event)
-
-    # Where the run is
-
-    def enter_function(self, function: Any) -> None:
-        """Note that passes are about to run on `function` or its loops."""
-        self.function = function
-        self.is_optnone = hasattr(self.host, "is_optnone") and self.host.is_optnone(function)
-
-    def enclosing_unit(self, level: Level) -> Any:
-        """The unit one level out from the code that is running at `level`."""
-        if level is Level.FUNCTION:
-            return self.module
-        if self._computing and self._computing[-1].instance.level == Level.LOOP:
-            return self._computing[-1].unit.function
-        return self.function
-
-    @contextmanager
-    def computing(self, entry: Entry) -> Iterator[None]:
-        """Note that an analysis is running, so that what it fetches can be recorded."""
-        for index, running in enumerate(self._computing):
-            if running.unit is entry.unit and key_of(running.analysis) == key_of(entry.analysis):
-                cycle = " -> ".join(e.analysis.name for e in [*self._computing[index:], entry])
-                raise ContractError(
-                    f"an analysis needs its own result: {cycle}. "
-                    "Move what they share into a third analysis that fetches neither."
-                )
-        self._computing.append(entry)
-        try:
-            yield
-        finally:
-            self._computing.pop()
-
-    @contextmanager
-    def aside(self) -> Iterator[list[Event]]:
-        """Step out of the run for a moment. Events go to the list, and not to the listeners."""
-        seen: list[Event] = []
-        interrupted = self.listeners, self._computing
-        self.listeners, self._computing = [seen.append], []
-        try:
-            yield seen
-        finally:
-            self.listeners, self._computing = interrupted
-
-    def recording_at(self, level: Level) -> Entry | None:
-        """The running analysis, if it is of `level` and has its dependencies recorded."""
-        if not self._computing:
-            return None
-        entry = self._computing[-1]
-        is_recording = entry.instance.level == level and entry.instance.records_dependencies
-        return entry if is_recording else None
-
-    # Names
 
     def functions(self, module: Any) -> list[Any]:
         """The functions of `module` in order, declarations included."""
@@ -120,11 +68,33 @@ class Context:
         known = self._function_names.get(id(function))
         return known[1] if known else str(getattr(function, "name", "<function>"))
 
-    def describe(self, level: Level, unit: Any) -> str:
-        """`unit` as LLVM's traces write it."""
-        if level is Level.MODULE:
-            return "[module]"
-        if level is Level.FUNCTION:
-            return self.function_name(unit)
-        function = self.function_name(unit.function)
-        return f"loop %{unit.name.removeprefix('%')} in function {function}"
+    def enter_function(self, function: Any) -> None:
+        """Note that passes are about to run on `function`, or on parts of it."""
+        self.function = function
+        self._is_optnone = hasattr(self.host, "is_optnone") and self.host.is_optnone(function)
+
+    @contextmanager
+    def _inside(self, entry: Entry) -> Iterator[None]:
+        """Note that an analysis is running, so that what it fetches can be recorded."""
+        for index, running in enumerate(self._computing):
+            if running.unit is entry.unit and key_of(running.analysis) == key_of(entry.analysis):
+                cycle = " -> ".join(e.analysis.name for e in [*self._computing[index:], entry])
+                raise ContractError(
+                    f"an analysis needs its own result: {cycle}. "
+                    "Move what they share into a third analysis that fetches neither."
+                )
+        self._computing.append(entry)
+        try:
+            yield
+        finally:
+            self._computing.pop()
+
+    @contextmanager
+    def _aside(self) -> Iterator[list[tuple[UnitCache, Entry]]]:
+        """Step out of the run for a moment. No listener hears, and new results go in the list."""
+        interrupted = self.listeners, self._computing, self._walks, self._computed_aside
+        self.listeners, self._computing, self._walks, self._computed_aside = [], [], [], []
+        try:
+            yield self._computed_aside
+        finally:
+            self.listeners, self._computing, self._walks, self._computed_aside = interrupted

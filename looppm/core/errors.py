@@ -13,7 +13,7 @@ class InputError(LooppmError):
 
     @classmethod
     def at(cls, filename: str, text: str, offset: int, cause: str) -> "InputError":
-        """Internal: build an error that shows the line of `text` holding `offset`, with a caret."""
+        """Build an error that shows the line of `text` holding `offset`, with a caret."""
         text = re.sub(r"\r(?!\n)", "\n", text)
         start = text.rfind("\n", 0, offset) + 1
         line = text[start:].partition("\n")[0].rstrip("\r")

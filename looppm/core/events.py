@@ -8,19 +8,16 @@ invalidations that its claim causes, and `PassFinished`. Managers and adaptors g
 other pass, except the outermost, which gives `RunStarted` and `RunFinished`.
 """
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from looppm.core.analysis import AnalysisLike
 from looppm.core.level import Level
-
-if TYPE_CHECKING:
-    from looppm.core.analysis import AnalysisLike
-    from looppm.core.analysis_manager import AnalysisManager
-    from looppm.core.passes import Pass
-    from looppm.core.preserved import PreservedAnalyses
+from looppm.core.passes import Pass
+from looppm.core.preserved import PreservedAnalyses
+from looppm.core.store import ResultStore
 
 __all__ = [
     "AnalysisFinished",
@@ -49,9 +46,9 @@ __all__ = [
 
 @dataclass(eq=False)
 class Event:
-    """Something that happened to `unit`, a module, function or loop."""
+    """Something that happened to `unit`, such as a module, function or loop."""
 
-    analyses: AnalysisManager
+    analyses: ResultStore
     """The analysis manager of the unit's level, which also leads to the host."""
     unit: Any
 
@@ -63,14 +60,15 @@ class Event:
     @property
     def function(self) -> Any:
         """The function that is, or holds, the unit; None for a module."""
-        if self.level is Level.MODULE:
-            return None
-        return self.unit if self.level is Level.FUNCTION else self.unit.function
+        return self.analyses.function_of(self.unit)
 
     @property
     def where(self) -> str:
         """`[module]`, a function's name, or `loop %header in function name`."""
-        return self.analyses.context.describe(self.level, self.unit)
+        return self.analyses.describe(self.unit)
+
+
+Listener = Callable[[Event], object]
 
 
 # Passes

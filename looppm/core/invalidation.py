@@ -10,11 +10,11 @@ from typing import Any
 from looppm.core.analysis import AnalysisLike
 from looppm.core.cache import Entry, UnitCache
 from looppm.core.errors import ContractError
-from looppm.core.preserved import AnalysisSet, PreservedAnalyses, key_of
+from looppm.core.preserved import PreservedAnalyses, key_of
 
 
-class Invalidator:
-    """Given to `Analysis.invalidate`, to ask about other results of the same unit."""
+class InvalidationRound:
+    """The `Invalidator` of one claim on one unit."""
 
     def __init__(self, cache: UnitCache, preserved: PreservedAnalyses) -> None:
         self._cache = cache
@@ -32,11 +32,12 @@ class Invalidator:
             self._causes.setdefault(key_of(self._asking[-1].analysis), analysis)
         return self._answers[key]
 
-    def is_claimed(self, *covering: AnalysisSet) -> bool:
+    def is_claimed(self, *covering: str) -> bool:
         """Whether the pass preserved the analysis being asked, by name or by a `covering` set."""
         return self._preserved.is_preserved(self._asking[-1].analysis, *covering)
 
-    def _cause_of(self, analysis: AnalysisLike[Any]) -> AnalysisLike[Any] | None:
+    def cause_of(self, analysis: AnalysisLike[Any]) -> AnalysisLike[Any] | None:
+        """The dependency whose loss takes the result of `analysis` along, if one does."""
         return self._causes.get(key_of(analysis))
 
     def _ask(self, entry: Entry) -> bool:

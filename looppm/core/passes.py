@@ -10,12 +10,12 @@ import dataclasses
 import functools
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, SupportsIndex, TypeVar, overload
+from typing import Any, TypeVar, overload
 
 from looppm.core.errors import PipelineError, did_you_mean
 from looppm.core.level import Level
 from looppm.core.options import REQUIRED, Option, options_of, spell_options
-from looppm.core.pickling import make_findable
+from looppm.core.pickling import picklable, stand_in_for
 from looppm.core.preserved import PreservedAnalyses
 
 PassClass = TypeVar("PassClass", bound=type)
@@ -40,7 +40,7 @@ class Pass:
     needs: tuple[type, ...] = ()
     """The host protocols that it uses."""
     is_dispensable: bool = False
-    """Internal: on a host that lacks them, it is left out with a remark instead of refused."""
+    """On a host that lacks them, it is left out with a remark instead of refused."""
     passes: Sequence[Pass] = ()
     """The passes directly inside a container."""
 
@@ -76,12 +76,12 @@ class DefinedPass(Pass):
 
     @functools.cached_property
     def options(self) -> list[Option]:
-        """Internal: the settings it accepts."""
+        """The settings that it accepts, each with a `name` and a `default`."""
         return options_of(type(self.definition) if self.is_instance else self.definition)
 
     @functools.cached_property
     def run(self) -> Callable[..., PreservedAnalyses]:  # type: ignore[override]
-        """Internal: the work itself, with the options filled in."""
+        """The work itself, with the options filled in."""
         run: Callable[..., PreservedAnalyses] = self.definition
         if self.is_instance:
             run = self.definition.run
@@ -115,12 +115,17 @@ class DefinedPass(Pass):
                 raise PipelineError(f"a value is needed, as in {self.name}<{option.name}=VALUE>")
         return configured
 
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        make_findable(self.definition, "definition")
-        return super().__reduce_ex__(protocol)
+    @functools.cached_property
+    def _stand_in(self) -> Callable[..., PreservedAnalyses]:
+        return stand_in_for(self.definition)
+
+    def __getstate__(self) -> dict[str, Any]:
+        derived = ("run", "options", "_stand_in")
+        state = {name: value for name, value in vars(self).items() if name not in derived}
+        return state | {"definition": picklable(self.definition)}
 
     def __copy__(self) -> DefinedPass:
-        # Without this, copying would go through `__reduce_ex__` and rename the function in vain.
+        # A copy shares the instance of a class, and needs no stand-in.
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         return twin
@@ -150,13 +155,13 @@ class _Definer:
         return definition
 
 
-class _Decorator:
-    """Makes passes of one kind, as in `@loop_pass("name")`.
+class PassDecorator:
+    """Makes the passes of one level: `loop_pass` is `PassDecorator(Level.LOOP)`.
 
     `required`, `needs` and `class_name` set `is_required`, `needs` and `class_name` of the `Pass`.
     """
 
-    def __init__(self, level: Level, takes_nest: bool = False) -> None:
+    def __init__(self, level: Level, *, takes_nest: bool = False) -> None:
         self._level = level
         self._takes_nest = takes_nest
 
@@ -180,16 +185,16 @@ class _Decorator:
         )
 
 
-module_pass = _Decorator(Level.MODULE)
+module_pass = PassDecorator(Level.MODULE)
 """Turn `run(module, analyses)`, or a class with such a method, into a pass."""
 
-function_pass = _Decorator(Level.FUNCTION)
+function_pass = PassDecorator(Level.FUNCTION)
 """Turn `run(function, analyses)`, or a class with such a method, into a pass."""
 
-loop_pass = _Decorator(Level.LOOP)
+loop_pass = PassDecorator(Level.LOOP)
 """Turn `run(loop, analyses, standard, updater)`, or a class with such a method, into a pass."""
 
-loop_nest_pass = _Decorator(Level.LOOP, takes_nest=True)
+loop_nest_pass = PassDecorator(Level.LOOP, takes_nest=True)
 """Turn `run(nest, analyses, standard, updater)`, or a class with such a method, into a pass."""
 
 _DEFINITION = "__looppm_pass__"
@@ -229,8 +234,9 @@ def _level_shown_by(run: Callable[..., Any]) -> Level:
     names = [p.name for p in parameters if p.kind is not p.KEYWORD_ONLY and p.name != "self"]
     if len(names) == 4:
         return Level.LOOP
-    if names and names[0] in (Level.MODULE, Level.FUNCTION):
-        return Level(names[0])
+    for level in (Level.MODULE, Level.FUNCTION):
+        if names[:1] == [level.name]:
+            return level
     raise PipelineError(
         f"cannot tell what {run!r} runs on; "
         "decorate it with module_pass, function_pass or loop_pass"

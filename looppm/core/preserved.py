@@ -11,26 +11,26 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
-from looppm.core.level import Level
 
-if TYPE_CHECKING:
-    from looppm.core.analysis import AnalysisLike
+class Keyed:
+    """An analysis, as far as preserved sets know it."""
 
-    Preservable: TypeAlias = AnalysisLike[Any] | "StandardKey"
+    key: str | None = None
+    """What identifies it in caches and preserved sets, if not the object itself."""
 
 
 class AnalysisSet(StrEnum):
-    """A family of analyses that can be preserved at once. None implies another."""
+    """A family of analyses that can be preserved at once. None implies another.
+
+    Any level has such a family, as its `all_analyses`.
+    """
 
     CFG = "cfg"
     ALL_MODULE = "all-module"
     ALL_FUNCTION = "all-function"
     ALL_LOOP = "all-loop"
-
-
-ALL_AT_LEVEL = {level: AnalysisSet(f"all-{level}") for level in Level}
 
 
 class StandardKey(StrEnum):
@@ -50,9 +50,17 @@ class StandardKey(StrEnum):
         return self
 
 
+Preservable: TypeAlias = Keyed | type[Keyed] | StandardKey
+
+
 def key_of(analysis: Preservable) -> Any:
-    """What identifies `analysis`: the object itself, unless it adopts a standard key."""
+    """What identifies `analysis`: the object itself, unless it has a key."""
     return analysis.key or analysis
+
+
+def is_standard(analysis: Preservable) -> bool:
+    """Whether every loop pass must keep `analysis` up to date."""
+    return isinstance(analysis.key, StandardKey)
 
 
 _ALL = "all"
@@ -98,7 +106,7 @@ class PreservedAnalyses:
             self._become(self._kept, self._abandoned - {key})._keep(key)
         return self
 
-    def preserve_set(self, family: AnalysisSet) -> PreservedAnalyses:
+    def preserve_set(self, family: str) -> PreservedAnalyses:
         """Claim that every analysis in `family` is still valid, unless it is abandoned."""
         return self._keep(family)
 
@@ -135,12 +143,12 @@ class PreservedAnalyses:
         """Whether `analysis` was declared invalid by name."""
         return key_of(analysis) in self._abandoned
 
-    def is_preserved(self, analysis: Preservable, *covering: AnalysisSet) -> bool:
+    def is_preserved(self, analysis: Preservable, *covering: str) -> bool:
         """Whether `analysis` is kept, by name or by one of the `covering` sets."""
         key = key_of(analysis)
         return key not in self._abandoned and not self._kept.isdisjoint((_ALL, key, *covering))
 
-    def is_set_preserved(self, family: AnalysisSet) -> bool:
+    def is_set_preserved(self, family: str) -> bool:
         """Whether all of `family` is kept. Any abandoned analysis might be in it, so none is."""
         return not self._abandoned and (_ALL in self._kept or family in self._kept)
 

@@ -1,50 +1,100 @@
-"""The inner proxy: how a module's invalidation reaches the results of its functions.
+"""Inner proxies: how the invalidation of a unit reaches the results of the units inside it.
 
 An analysis manager hears only about passes of its own level. The proxy is a result cached on the
 *outer* unit, so it is asked along with the others, and it uses the question to pass the news on.
 A pass that does not preserve the proxy may have added or deleted units, so that nothing cached
-inside can be trusted even to answer, and the inner manager is cleared.
+inside can be trusted even to answer, and the inner results are cleared.
 
-The loop proxy follows the same plan one level down; it lives with the loop adaptor.
+As in LLVM, all functions share one manager, and so do all loops. Any other level gets a manager
+for each outer unit, so its units need to differ only within that one, as the labels of blocks do.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
-from looppm.core.analysis import Analysis
+from looppm.core.analysis import Analysis, Invalidator
 from looppm.core.analysis_manager import AnalysisManager
-from looppm.core.invalidation import Invalidator
+from looppm.core.cache import InnerAccess
 from looppm.core.level import Level
-from looppm.core.preserved import AnalysisSet, PreservedAnalyses
+from looppm.core.preserved import PreservedAnalyses
+from looppm.core.store import ResultStore
+
+Store = TypeVar("Store", bound=ResultStore)
 
 
-@dataclass(eq=False)
-class InnerAccess:
-    """An inner proxy's result."""
+class InnerProxy(Analysis[Any]):
+    """Preserve this in a pass that cleared the results of every unit of `inner` it deleted."""
 
-    manager: AnalysisManager
-
-
-class FunctionProxy(Analysis[InnerAccess]):
-    """Preserve this in a module pass that cleared the results of every function it deleted."""
-
-    name = "function-proxy"
-    level = Level.MODULE
     is_checked = False
-    class_name = "InnerAnalysisManagerProxy<FunctionAnalysisManager, Module>"
 
-    def run(self, module: Any, analyses: AnalysisManager) -> InnerAccess:
-        return InnerAccess(analyses.context.managers[Level.FUNCTION])
+    def __init__(self, inner: Level) -> None:
+        if inner.parent is None:
+            raise ValueError("nothing encloses a module, so it has no proxy")
+        self.name = self.key = f"{inner}-proxy"
+        self.level = inner.parent
+        self._inner = inner
+
+    def run(self, unit: Any, analyses: AnalysisManager, *_: Any) -> InnerAccess:
+        context, proxy_for = analyses.context, analyses._proxy_for
+        return InnerAccess(
+            AnalysisManager(self._inner, context, proxy_for, analyses, owner_of=lambda _: unit)
+        )
 
     def invalidate(
-        self, result: InnerAccess, unit: Any, preserved: PreservedAnalyses, invalidator: Invalidator
+        self, result: Any, unit: Any, preserved: PreservedAnalyses, invalidator: Invalidator
     ) -> bool:
-        if not preserved.is_preserved(FunctionProxy, AnalysisSet.ALL_MODULE):
-            result.manager.clear_all()
+        if not invalidator.is_claimed(self.level.all_analyses):
+            self.cleared(result)
             return True
-        for function in result.manager.context.functions(unit):
-            result.manager.relay(function, preserved, invalidator)
+        relay(result.manager, self._units_to_tell(result, unit), preserved, invalidator)
         return False
 
-    def cleared(self, result: InnerAccess) -> None:
+    def cleared(self, result: Any) -> None:
         result.manager.clear_all()
+
+    def _units_to_tell(self, result: InnerAccess, unit: Any) -> list[Any]:
+        return list(result.manager.units())
+
+
+class FunctionProxy(InnerProxy):
+    """Preserve this in a module pass that cleared the results of every function it deleted."""
+
+    name = key = "function-proxy"
+    level = Level.MODULE
+    class_name = "InnerAnalysisManagerProxy<FunctionAnalysisManager, Module>"
+
+    def __init__(self) -> None:
+        super().__init__(Level.FUNCTION)
+
+    def run(self, module: Any, analyses: AnalysisManager, *_: Any) -> InnerAccess:
+        return InnerAccess(shared_manager(analyses))
+
+    def _units_to_tell(self, result: InnerAccess, unit: Any) -> list[Any]:
+        return list(result.manager.context.functions(unit))
+
+
+def share_manager(
+    outer: AnalysisManager,
+    level: Level,
+    owner_of: Callable[[Any], Any],
+    arguments_for: Callable[[Any], tuple[Any, ...]] = lambda unit: (),
+) -> AnalysisManager:
+    """Make the one manager for the units of `level` in all the units of `outer`."""
+    outer._shared = AnalysisManager(
+        level, outer.context, outer._proxy_for, outer, owner_of, arguments_for
+    )
+    return outer._shared
+
+
+def shared_manager(outer: Store) -> Store:
+    """What `share_manager` made for `outer`."""
+    assert outer._shared is not None
+    return outer._shared
+
+
+def relay(
+    manager: AnalysisManager, units: Iterable[Any], preserved: PreservedAnalyses, outer: Invalidator
+) -> None:
+    """Pass the invalidation of an outer unit on to `units`, which are inside it."""
+    for unit in units:
+        manager._relay(unit, preserved, outer)

@@ -23,6 +23,5 @@ class Remarks:
     def _report(self, subject: Any, message: str, is_declined: bool) -> None:
         context = self._context
         if context.listeners and context.running is not None:
-            pass_, unit = context.running
-            analyses = context.managers[pass_.level]
+            pass_, unit, analyses = context.running
             context.emit(events.Remark(analyses, unit, pass_, subject, message, is_declined))

@@ -7,7 +7,6 @@ constants too, because their addresses are, but each is equal only to itself.
 from __future__ import annotations
 
 import struct
-import warnings
 from collections.abc import Hashable
 from dataclasses import dataclass
 from numbers import Integral
@@ -91,7 +90,6 @@ def _unlabeled_bits(type: FloatType, integer: int) -> int:
     least_normal = 1 << FRACTION_WIDTHS.get(type.name, 0)
     if not least_normal <= integer < 1 << type.width:
         raise TypeError(f"the integer {integer} is ambiguous in a FloatConstant; {advice}")
-    warnings.warn(f"FloatConstant takes this integer for bits; {advice}", FutureWarning, 3)
     return integer
 
 

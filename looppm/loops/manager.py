@@ -17,12 +17,13 @@ from __future__ import annotations
 from typing import Any, Self
 
 from looppm.analyses import Loop, LoopAnalysis, LoopNest, LoopNestAnalysis
+from looppm.core.adaptors import PassAdaptor, walking
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.errors import ContractError
 from looppm.core.execution import run_pass
 from looppm.core.host import EdgeSplitting, missing_methods
 from looppm.core.level import Level
-from looppm.core.pass_manager import Container, FunctionPassManager, PassManager
+from looppm.core.pass_manager import FunctionPassManager, PassManager, adopted
 from looppm.core.passes import Pass
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey
 from looppm.loops.simplify import loop_simplify
@@ -33,24 +34,20 @@ from looppm.loops.updater import LoopUpdater
 class LoopPassManager(PassManager):
     """Runs loop passes and loop-nest passes on one loop, in order."""
 
-    name = "PassManager<Loop>"
     class_name = (
         "PassManager<Loop, LoopAnalysisManager, LoopStandardAnalysisResults &, LPMUpdater &>"
     )
-    level = Level.LOOP
+
+    def __init__(self, *passes: Any) -> None:
+        super().__init__(Level.LOOP, *passes)
 
     def add_pass(self, pass_: Any) -> Self:
         """Append a pass. As in LLVM, another loop manager is nested, not spliced in."""
-        self.passes.append(self._adopt(pass_, Level.LOOP))
+        self.passes.append(adopted(self, pass_, Level.LOOP))
         return self
 
-    def run(
-        self,
-        loop: Loop,
-        analyses: AnalysisManager,
-        standard: StandardAnalyses,
-        updater: LoopUpdater,
-    ) -> PreservedAnalyses:
+    def run(self, loop: Loop, analyses: AnalysisManager, *others: Any) -> PreservedAnalyses:
+        standard, updater = others
         total = PreservedAnalyses.all()
         arguments = (loop, analyses, standard, updater)
         is_top_level = loop.parent is None
@@ -59,7 +56,7 @@ class LoopPassManager(PassManager):
             if not pass_.takes_nest:
                 preserved = run_pass(pass_, loop, analyses, arguments, updater)
             elif is_top_level:
-                if nest is None or updater.is_loop_nest_changed:
+                if nest is None or updater._is_loop_nest_changed:
                     nest = LoopNest(loop.outermost)
                     updater.mark_loop_nest_changed(False)
                 nest_arguments = (nest, analyses, standard, updater)
@@ -77,25 +74,20 @@ class LoopPassManager(PassManager):
         return total.preserve_set(AnalysisSet.ALL_LOOP)
 
 
-class FunctionToLoopPassAdaptor(Container):
+class FunctionToLoopPassAdaptor(PassAdaptor):
     """A function pass that puts the loops in canonical form and runs a loop pass on each."""
 
-    name = class_name = "FunctionToLoopPassAdaptor"
-    level = Level.FUNCTION
-    spelling = "loop"
-    """Internal: `loop-mssa` means the same, since there is no MemorySSA, but prints as written."""
-
     def __init__(self, loop_pass: Any) -> None:
-        inner = self._adopt(loop_pass, Level.LOOP)
-        self.passes = [LoopPassManager(inner) if inner.takes_nest else inner]
+        inner = adopted(self, loop_pass, Level.LOOP)
+        super().__init__(LoopPassManager(inner) if inner.takes_nest else inner)
 
     @property
-    def is_nest_mode(self) -> bool:
-        """Internal: whether only top-level loops are visited, since no pass wants the others."""
+    def _is_nest_mode(self) -> bool:
+        """Whether only top-level loops are visited, since no pass wants the others."""
         inner = self.passes[0]
         return isinstance(inner, LoopPassManager) and all(p.takes_nest for p in inner.passes)
 
-    def run(self, function: Any, analyses: AnalysisManager) -> PreservedAnalyses:
+    def run(self, function: Any, analyses: AnalysisManager, *_: Any) -> PreservedAnalyses:
         analyses.context.enter_function(function)
         canonicalization = FunctionPassManager(*_canonicalization_passes(analyses.host))
         total = run_pass(canonicalization, function, analyses, (function, analyses))
@@ -104,7 +96,8 @@ class FunctionToLoopPassAdaptor(Container):
         # As in LLVM, the bundle is computed before the proxy that hands it to passes and analyses.
         StandardAnalyses.fetch(function, analyses)
         access = analyses.get_result(LoopProxy, function)
-        total.intersect(self._visit_loops(access.manager, access.standard))
+        with walking(function, analyses, trusted=StandardKey):
+            total.intersect(self._visit_loops(access.manager, access.standard))
         # Loop passes are trusted with the bundle, and each loop was invalidated after each pass.
         return total.preserve_set(AnalysisSet.ALL_LOOP).preserve(*StandardKey)
 
@@ -113,23 +106,13 @@ class FunctionToLoopPassAdaptor(Container):
     ) -> PreservedAnalyses:
         total = PreservedAnalyses.all()
         pass_ = self.passes[0]
-        updater = LoopUpdater(analyses, standard, self.is_nest_mode)
-        while (loop := updater.next_loop()) is not None:
+        updater = LoopUpdater(analyses, standard, self._is_nest_mode)
+        while (loop := updater._next_loop()) is not None:
             arguments = (loop, analyses, standard, updater)
             total.intersect(run_pass(pass_, loop, analyses, arguments, updater))
             if loop.is_deleted and not updater.skip_current_loop:
                 raise _unreported_deletion(pass_, loop)
         return total
-
-    @property
-    def brackets(self) -> tuple[str, str]:
-        return f"{self.spelling}(", ")"
-
-
-def standard_arguments(functions: AnalysisManager, loop: Loop) -> tuple[StandardAnalyses]:
-    """What a loop analysis receives after `analyses`."""
-    access = functions.cached_results(loop.function).get(LoopProxy)
-    return ((access or functions.get_result(LoopProxy, loop.function)).standard,)
 
 
 def _canonicalization_passes(host: Any) -> list[Any]:

@@ -11,16 +11,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from looppm.analyses import Aliasing, DominatorTree, DominatorTreeAnalysis, LoopAnalysis, LoopForest
+from looppm.analyses import (
+    Aliasing,
+    DominatorTree,
+    DominatorTreeAnalysis,
+    Loop,
+    LoopAnalysis,
+    LoopForest,
+)
 from looppm.analyses.scalar_evolution import ScalarEvolution
-from looppm.core.analysis import Analysis, AnalysisLike
+from looppm.core.analysis import AnalysisLike, Invalidator
 from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.cache import InnerAccess
 from looppm.core.events import ClearReason
 from looppm.core.host import require_methods
-from looppm.core.invalidation import Invalidator
 from looppm.core.level import Level
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey
-from looppm.core.proxies import InnerAccess
+from looppm.core.proxies import InnerProxy, relay, shared_manager
 from looppm.loops.worklist import in_visit_order
 
 
@@ -84,17 +91,19 @@ class LoopAccess(InnerAccess):
     standard: StandardAnalyses
 
 
-class LoopProxy(Analysis[LoopAccess]):
+class LoopProxy(InnerProxy):
     """Preserve this in a function pass that cleared the results of every loop it deleted."""
 
     name = "loop-proxy"
     class_name = "InnerAnalysisManagerProxy<LoopAnalysisManager, Function>"
     key = StandardKey.LOOP_PROXY
-    is_checked = False
 
-    def run(self, function: Any, analyses: AnalysisManager) -> LoopAccess:
+    def __init__(self) -> None:
+        super().__init__(Level.LOOP)
+
+    def run(self, function: Any, analyses: AnalysisManager, *_: Any) -> LoopAccess:
         standard = StandardAnalyses.fetch(function, analyses)
-        return LoopAccess(analyses.context.managers[Level.LOOP], standard)
+        return LoopAccess(shared_manager(analyses), standard)
 
     def invalidate(
         self, result: LoopAccess, unit: Any, preserved: PreservedAnalyses, invalidator: Invalidator
@@ -106,10 +115,11 @@ class LoopProxy(Analysis[LoopAccess]):
             for loop in reversed(loops):
                 manager.clear(loop, ClearReason.LOOP_PROXY_LOST)
             return True
-        for loop in loops:
-            manager.relay(loop, preserved, invalidator)
+        relay(manager, loops, preserved, invalidator)
         return False
 
-    def cleared(self, result: LoopAccess) -> None:
-        # As in LLVM, this costs the loops of every function, not just of the one cleared.
-        result.manager.clear_all()
+
+def standard_arguments(functions: AnalysisManager, loop: Loop) -> tuple[StandardAnalyses]:
+    """What a loop analysis receives after `analyses`."""
+    access = functions.cached_results(loop.function).get(LoopProxy)
+    return ((access or functions.get_result(LoopProxy, loop.function)).standard,)

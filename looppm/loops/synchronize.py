@@ -40,9 +40,8 @@ def synchronize(
     if updater is None:
         change = forest.update(domtree, graph_change)
     else:
-        is_root_kept = updater.is_nest_mode and not updater.current.is_deleted
-        root = updater.current if is_root_kept else None
-        change = forest.update(domtree, graph_change, updater.forget, root)
+        root = updater.fixed_root
+        change = forest.update(domtree, graph_change, updater.mark_loop_as_deleted, root)
     if remove_unreachable and graph_change.removed:
         _remove_blocks(list(graph_change.removed), standard)
     affected = [*change.added, *change.edited, *change.moved]
@@ -57,8 +56,26 @@ def synchronize(
         for loop in change.added:  # A copy would otherwise share the identifier of its original.
             standard.function.dialect.edit_loop_hints(loop.latches, {}, ())
     if updater is not None:
-        updater.absorb(change)
+        _report(change, updater)
     return change
+
+
+def _report(change: ForestChange, updater: LoopUpdater) -> None:
+    """Make the calls that a pass would have made, had it done the edit by hand."""
+    updater.mark_loop_nest_changed()
+    parents = {loop.parent for loop in change.edited}
+    for loop in change.edited:
+        if loop not in parents:
+            updater.invalidate_loop_and_parents(loop)
+    added = set(change.added)
+    outermost = [loop for loop in change.added if loop.parent not in added]
+    if change.moved or not updater.can_add(outermost):
+        updater.reschedule(change)
+        return
+    if any(loop.parent is updater.current for loop in outermost):
+        updater.add_child_loops([loop for loop in updater.current.children if loop in added])
+    if siblings := [loop for loop in outermost if loop.parent is not updater.current]:
+        updater.add_sibling_loops(siblings)
 
 
 def restore_canonical_form(loops: Iterable[Loop], standard: StandardAnalyses) -> None:

@@ -28,16 +28,15 @@ from looppm.loops.worklist import Worklist, in_visit_order
 class LoopUpdater:
     """What loop passes receive as `updater`. LLVM calls it LPMUpdater."""
 
-    current: Loop
-    """Internal: the loop being visited."""
+    _current: Loop
+    skip_current_loop = False
+    """Whether the pipeline stops for the current loop, which is gone or is to start over."""
 
     def __init__(
         self, analyses: AnalysisManager, standard: StandardAnalyses, is_nest_mode: bool
     ) -> None:
-        self.skip_current_loop = False
-        self.is_loop_nest_changed = False
-        self.is_nest_mode = is_nest_mode
-        """Internal: only top-level loops are visited, since every pass takes a nest."""
+        self._is_loop_nest_changed = False
+        self._is_nest_mode = is_nest_mode
         self._analyses = analyses
         self._context = analyses.context
         self._standard = standard
@@ -48,51 +47,71 @@ class LoopUpdater:
         for loop in reversed(self._with_descendants(reversed(standard.loops.top_level))):
             self._push(loop, ScheduleReason.INITIAL)
 
+    @property
+    def current(self) -> Loop:
+        """The loop being visited."""
+        return self._current
+
+    @property
+    def is_nest_mode(self) -> bool:
+        """Whether only top-level loops are visited, since every pass takes a nest."""
+        return self._is_nest_mode
+
     # What a pass may say
 
     def revisit_current_loop(self) -> None:
         """Stop here, and run the loop pipeline on this loop again from its first pass."""
-        self._put_back(self.current, ScheduleReason.REVISIT)
+        self._put_back(self._current, ScheduleReason.REVISIT)
 
     def add_child_loops(self, loops: Iterable[Loop]) -> None:
         """Stop here, visit these new children, and then start over on the current loop."""
         loops = self._as_list(loops, "add_child_loops")
-        if self.is_nest_mode:
+        if self._is_nest_mode:
             raise self._error(
                 "called add_child_loops, but a pipeline of only loop-nest passes visits top-level "
                 "loops alone. Call updater.mark_loop_nest_changed() instead."
             )
         for loop in loops:
-            if loop.parent is not self.current:
+            if loop.parent is not self._current:
                 raise self._error(
                     f"gave add_child_loops the loop {loop.name}, which is not directly inside "
-                    f"{self.current.name}. List only direct children; their own follow."
+                    f"{self._current.name}. List only direct children; their own follow."
                 )
-        self._put_back(self.current, ScheduleReason.GAINED_CHILDREN)
+        self._put_back(self._current, ScheduleReason.GAINED_CHILDREN)
         for loop in reversed(self._with_descendants(loops)):
             self._push_new(loop, ScheduleReason.NEW_CHILD)
 
     def add_sibling_loops(self, loops: Iterable[Loop]) -> None:
         """Visit these new siblings, in order, as soon as the current loop is done."""
         loops = self._as_list(loops, "add_sibling_loops")
-        parent = self._parent if self.current.is_deleted else self.current.parent
+        parent = self._parent if self._current.is_deleted else self._current.parent
         for loop in loops:
             if loop.parent is not parent:
                 raise self._error(
                     f"gave add_sibling_loops the loop {loop.name}, whose parent is not that of "
-                    f"{self.current.name}. Use add_child_loops for a child, or updater.sync()."
+                    f"{self._current.name}. Use add_child_loops for a child, or updater.sync()."
                 )
         # In nest mode LLVM pushes the siblings one by one, so the last is visited first.
-        for loop in loops if self.is_nest_mode else reversed(self._with_descendants(loops)):
+        for loop in loops if self._is_nest_mode else reversed(self._with_descendants(loops)):
             self._push_new(loop, ScheduleReason.NEW_SIBLING)
 
     def mark_loop_as_deleted(self, loop: Loop) -> None:
         """Forget the results for `loop` alone. It is the current loop, or one inside it."""
         if loop in self._deleted:
             return
-        if not loop.is_deleted and not self._is_within_current(loop):
+        if not loop.is_deleted:
+            self._check_deletable(loop)
+        self._deleted.add(loop)
+        self._worklist.discard(loop)
+        self.skip_current_loop |= loop is self._current
+        if self._context.listeners:
+            self._context.emit(events.LoopDeleted(self._analyses, loop))
+        self._analyses.clear(loop, events.ClearReason.LOOP_DELETED)
+
+    def _check_deletable(self, loop: Loop) -> None:
+        if not self._is_within_current(loop):
             raise self._error(
-                f"marked {loop.name} as deleted, which is not {self.current.name} or inside it. "
+                f"marked {loop.name} as deleted, which is not {self._current.name} or inside it. "
                 "A pass may delete only those; wait until the other loop is visited."
             )
         if loop in self._worklist:
@@ -100,18 +119,17 @@ class LoopUpdater:
                 f"marked {loop.name} as deleted while it is on the worklist, where it would be "
                 "visited after its death. Do not revisit or add a loop that you then delete."
             )
-        self.forget(loop)
 
     def mark_loop_nest_changed(self, is_changed: bool = True) -> None:
         """Have the `LoopNest` object rebuilt before the next loop-nest pass."""
-        self.is_loop_nest_changed = is_changed
+        self._is_loop_nest_changed = is_changed
 
     def invalidate_loop_and_parents(self, loop: Loop | None = None) -> None:
         """Drop the results for `loop`, by default the current one, and for the loops around it.
 
         The managers invalidate only the current loop, though editing it edits its parents too.
         """
-        loop = loop or self.current
+        loop = loop or self._current
         start = self._parent if loop.is_deleted else loop
         # If the parent has gone too, the tool that removed it has invalidated what is left.
         if start is not None and not start.is_deleted:
@@ -129,35 +147,34 @@ class LoopUpdater:
         """
         return synchronize(self._standard, edited, self, remove_unreachable=remove_unreachable)
 
-    # What the editing tools say
+    # What the editing tools need besides
 
-    def forget(self, loop: Loop) -> None:
-        """Internal: `loop` is vanishing, wherever it is."""
-        if loop in self._deleted:
-            return
-        self._deleted.add(loop)
-        self._worklist.discard(loop)
-        self.skip_current_loop |= loop is self.current
-        if self._context.listeners:
-            self._context.emit(events.LoopDeleted(self._analyses, loop))
-        self._analyses.clear(loop, events.ClearReason.LOOP_DELETED)
+    @property
+    def fixed_root(self) -> Loop | None:
+        """The loop object that must stay outermost: the current one, if only nests are visited."""
+        return self._current if self._is_nest_mode and not self._current.is_deleted else None
 
-    def absorb(self, change: ForestChange) -> None:
-        """Internal: schedule what `change` added, keeping inner loops before outer ones."""
-        self.is_loop_nest_changed = True
-        for loop in self._with_ancestors(change.edited):
-            self._analyses.invalidate(loop, PreservedAnalyses.none())
-        if not self.current.is_deleted:
-            self._parent = self.current.parent
+    def can_add(self, loops: list[Loop]) -> bool:
+        """Whether each of these new loops is one for `add_child_loops` or `add_sibling_loops`."""
+        current = self._current
+        if self._is_nest_mode:
+            return len(loops) == 1 and loops[0].parent is None
+        parents = [self._parent] if current.is_deleted else [current, current.parent]
+        return all(loop.parent in parents for loop in loops)
+
+    def reschedule(self, change: ForestChange) -> None:
+        """Schedule whatever `change` added or moved, keeping inner loops before outer ones."""
+        if not self._current.is_deleted:
+            self._parent = self._current.parent
         # The children of a vanished loop have a new context, so they count as new siblings.
-        orphans = change.moved if self.current in change.removed else []
+        orphans = change.moved if self._current in change.removed else []
         arrivals = dict.fromkeys([*change.added, *self._with_descendants(orphans)])
-        if self.is_nest_mode:
-            self._absorb_top_level([*arrivals, *change.moved])
+        if self._is_nest_mode:
+            self._reschedule_top_level([*arrivals, *change.moved])
             return
         forest = self._standard.loops
         inside = [loop for loop in arrivals if self._is_within_current(loop)]
-        enclosing = self._with_ancestors(inside, up_to=self.current)
+        enclosing = self._with_ancestors(inside, up_to=self._current)
         around = {loop: None for loop in enclosing if loop not in arrivals}
         affected = arrivals | around | dict.fromkeys(change.moved)
         roots = [loop for loop in affected if loop.parent not in affected]
@@ -172,23 +189,23 @@ class LoopUpdater:
             elif loop in self._worklist:
                 self._push(loop, ScheduleReason.MOVED)
 
-    def _absorb_top_level(self, loops: list[Loop]) -> None:
+    def _reschedule_top_level(self, loops: list[Loop]) -> None:
         for loop in reversed(loops):
             if loop.parent is not None:
                 self._worklist.discard(loop)
-            elif loop is not self.current:
+            elif loop is not self._current:
                 self._push_new(loop, ScheduleReason.NEW_SIBLING)
 
     # What the adaptor asks
 
-    def next_loop(self) -> Loop | None:
-        """Internal: pop the next loop and make it current; None if the worklist is empty."""
+    def _next_loop(self) -> Loop | None:
+        """Pop the next loop and make it current; None if the worklist is empty."""
         if not self._worklist:
             return None
-        loop = self.current = self._worklist.pop()
+        loop = self._current = self._worklist.pop()
         self._parent = loop.parent
         self.skip_current_loop = False
-        if self.is_nest_mode and self._parent is not None:
+        if self._is_nest_mode and self._parent is not None:
             raise ContractError(
                 f"loop {loop.name} is next, but an earlier loop-nest pass put it inside "
                 f"{self._parent.name}. Call updater.sync() after restructuring a nest."
@@ -206,7 +223,7 @@ class LoopUpdater:
 
     def _push_new(self, loop: Loop, reason: ScheduleReason) -> None:
         if loop not in self._worklist:
-            self._lineage.note_new_loop(loop, self.current, self._pass_name())
+            self._lineage.note_new_loop(loop, self._current, self._pass_name())
         self._push(loop, reason)
 
     def _put_back(self, loop: Loop, reason: ScheduleReason) -> None:
@@ -217,11 +234,11 @@ class LoopUpdater:
             )
         if loop not in self._worklist:
             self._lineage.note_revisit(loop, self._pass_name())
-        self.skip_current_loop |= loop is self.current
+        self.skip_current_loop |= loop is self._current
         self._push(loop, reason)
 
     def _with_descendants(self, roots: Iterable[Loop]) -> list[Loop]:
-        return list(roots) if self.is_nest_mode else in_visit_order(self._standard.loops, roots)
+        return list(roots) if self._is_nest_mode else in_visit_order(self._standard.loops, roots)
 
     def _with_ancestors(self, loops: Iterable[Loop], up_to: Loop | None = None) -> list[Loop]:
         found: dict[Loop, None] = {}
@@ -235,7 +252,7 @@ class LoopUpdater:
         return list(found)
 
     def _is_within_current(self, loop: Loop) -> bool:
-        return not self.current.is_deleted and self.current.contains(loop)
+        return not self._current.is_deleted and self._current.contains(loop)
 
     def _as_list(self, loops: Iterable[Loop], method: str) -> list[Loop]:
         if isinstance(loops, Loop):

@@ -11,7 +11,6 @@ from typing import Any, TextIO
 
 from looppm.analyses import Loop, LoopNest, loop_facts
 from looppm.core import events
-from looppm.core.level import Level
 from looppm.ir import Block, Dialect, Instruction, Value
 from looppm.observe.reporter import Reporter
 from looppm.observe.text import dialect_of
@@ -48,7 +47,7 @@ def _line(remark: events.Remark) -> str:
     dialect = dialect_of(remark)
     subject = remark.subject.outermost if isinstance(remark.subject, LoopNest) else remark.subject
     place = "the module"
-    if remark.level is not Level.MODULE or isinstance(subject, Loop):
+    if remark.function is not None or isinstance(subject, Loop):
         function = subject.function if isinstance(subject, Loop) else remark.function
         place = f"function {remark.analyses.context.function_name(function)}"
     if dialect and (line := _source_line(subject, dialect)):

@@ -39,12 +39,12 @@ def loop_name(loop: Loop) -> str:
 
 def unit_name(event: Event) -> str:
     """`event.where`, exactly as LLVM has it."""
-    if event.level is Level.MODULE:
-        return event.where
-    function = _function_name(event)
     if event.level is Level.FUNCTION:
-        return function
-    return f"loop %{loop_name(event.unit).removeprefix('%')} in function {function}"
+        return _function_name(event)
+    if event.level is Level.LOOP:
+        name = loop_name(event.unit).removeprefix("%")
+        return f"loop %{name} in function {_function_name(event)}"
+    return event.where
 
 
 def _function_name(event: Event) -> str:

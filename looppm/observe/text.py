@@ -37,13 +37,13 @@ def unit_text(event: Event) -> str:
 def editable_text(event: Event) -> str:
     """All that a pass on the unit of `event` could edit: its function, or the whole module."""
     host, context = event.analyses.host, event.analyses.context
-    if event.level is not Level.MODULE:
+    if event.function is not None:
         return str(host.print_function(event.function))
     if dialect := dialect_of(event):
-        return dialect.module_text(event.unit)
+        return dialect.module_text(context.module)
     return "\n".join(
         f"; function {context.function_name(function)}\n{host.print_function(function)}"
-        for function in context.functions(event.unit)
+        for function in context.functions(context.module)
         if host.entry(function) is not None
     )
 

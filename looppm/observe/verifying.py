@@ -34,8 +34,8 @@ class VerifyEach:
                 self._verify(event, f"after pass {event.pass_} on {event.where}")
 
     def _verify(self, event: events.Event, moment: str) -> None:
-        is_module = event.level is Level.MODULE
-        functions = event.analyses.context.functions(event.unit) if is_module else [event.function]
+        context, own = event.analyses.context, event.function
+        functions = context.functions(context.module) if own is None else [own]
         is_closed = event.level is Level.LOOP and event.function is not self._left_open
         try:
             for function in functions:

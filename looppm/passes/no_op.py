@@ -32,4 +32,4 @@ PASSES = [
     loop_nest_pass("no-op-loopnest", class_name="NoOpLoopNestPass")(_do_nothing),
 ]
 
-ANALYSES = [_NoOpAnalysis(level) for level in Level]
+ANALYSES = [_NoOpAnalysis(level) for level in dict.fromkeys(each.level for each in PASSES)]

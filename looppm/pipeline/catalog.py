@@ -15,10 +15,8 @@ from looppm.pipeline.registry import Registry
 
 def sections(registry: Registry) -> dict[str, list[Any]]:
     """The passes and analyses under their headings, each in alphabetical order."""
-    found: dict[str, list[Any]] = {
-        f"{kind} passes": [] for kind in ("module", "function", "loop", "loop-nest")
-    }
-    found |= {f"{level} analyses": [] for level in Level}
+    found: dict[str, list[Any]] = {f"{kind} passes": [] for kind in (*registry.levels, "loop-nest")}
+    found |= {f"{level} analyses": [] for level in registry.levels}
     default = FunctionPassManager()
     default.name, default.__doc__ = "default", default_help()
     passes: dict[str, Any] = {"default": {Level.FUNCTION: default}} | registry.passes
@@ -27,7 +25,7 @@ def sections(registry: Registry) -> dict[str, list[Any]]:
             found[f"{_kind(pass_)} passes"].append(pass_)
     for name in sorted(registry.analyses):
         found[f"{registry.analyses[name].level} analyses"].append(registry.analyses[name])
-    return found
+    return {heading: subjects for heading, subjects in found.items() if subjects}
 
 
 def help_of(subject: Any) -> str:

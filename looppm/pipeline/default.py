@@ -7,12 +7,15 @@ only licm in a walk over the loops, it runs without the canonical form, which no
 no longer be restructured or parallelized, so they belong at the very end of a whole pipeline.
 """
 
+from itertools import groupby
 from typing import NamedTuple
 
+from looppm.core.errors import PipelineError
+from looppm.core.level import Level
 from looppm.core.passes import DefinedPass, Pass
 from looppm.loops.manager import FunctionToLoopPassAdaptor
-from looppm.passes import licm
-from looppm.passes.loop.licm_in_place import licm_in_place
+from looppm.pipeline.registry import Registry
+from looppm.pipeline.syntax import parse_items
 
 
 class Step(NamedTuple):
@@ -77,23 +80,43 @@ DEFAULT: tuple[Step | Walk, ...] = (
 
 def without_canonical_form(stage: Pass) -> Pass:
     """What to run for a `stage` of this pipeline, once the passes that a host lacks are out."""
+    # The built-in passes are most of the package, so `from looppm import run` leaves them out.
+    from looppm.passes import licm
+    from looppm.passes.loop.licm_in_place import licm_in_place
+
     passes = [each for each in stage.walk() if not each.is_container]
+    is_all_licm = all(getattr(each, "definition", None) is licm.definition for each in passes)
     is_walk = isinstance(stage, FunctionToLoopPassAdaptor)
-    return licm_in_place if is_walk and passes and all(map(_is_licm, passes)) else stage
+    return licm_in_place if is_walk and passes and is_all_licm else stage
 
 
-def _is_licm(pass_: Pass) -> bool:
-    return isinstance(pass_, DefinedPass) and pass_.definition is licm.definition
+def default_text(registry: Registry | None = None) -> str:
+    """The pipeline as function-level text, fitted to passes that hide the built-in ones."""
+    registry = registry or Registry()
+    parts = []
+    for stage in DEFAULT:
+        steps = [stage] if isinstance(stage, Step) else stage.steps
+        fitted = [_fitted(step, registry) for step in steps]
+        for is_loop, neighbors in groupby(fitted, key=lambda each: each[1] is Level.LOOP):
+            text = ",".join(text for text, _ in neighbors)
+            parts.append(f"loop({text})" if is_loop else text)
+    return ",".join(parts)
 
 
-def default_text() -> str:
-    """The pipeline as function-level text."""
-    return ",".join(
-        stage.text
-        if isinstance(stage, Step)
-        else f"loop({','.join(step.text for step in stage.steps)})"
-        for stage in DEFAULT
-    )
+def _fitted(step: Step, registry: Registry) -> tuple[str, Level]:
+    """`step` with only the options that the pass of that name has, and the level of that pass."""
+    (item,) = parse_items(step.text)
+    candidates = registry.passes[item.name]
+    level = next((each for each in candidates if each.is_within(Level.FUNCTION)), None)
+    if level is None:
+        raise PipelineError(
+            f"default runs {item.name} on each function, but your pass of that name is a "
+            f"{next(iter(candidates))} pass; rename it"
+        )
+    pass_ = candidates[level]
+    known = [option.name for option in pass_.options] if isinstance(pass_, DefinedPass) else []
+    is_known = (item.options or "").removeprefix("no-") in known
+    return (step.text if is_known else item.name), level
 
 
 def default_help() -> str:

@@ -13,23 +13,55 @@ from typing import Any
 
 from looppm import ir
 from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.level import Level
 from looppm.core.pass_manager import FunctionPassManager
 from looppm.core.preserved import PreservedAnalyses
 from looppm.pipeline.fingerprint import Fingerprint
 
 
+class Likeness:
+    """What a module or function is like now, for telling later whether it is the same."""
+
+    def __init__(self, analyses: AnalysisManager, unit: Any) -> None:
+        self._analyses = analyses
+        self._unit = unit
+        self._states = [Fingerprint(analyses.host, each) for each in self._functions()]
+        self._text = _text(unit)
+
+    def is_restored(self) -> bool:
+        """Whether it was edited, and the edits were undone. Only the SSA core shows that."""
+        versions = [(state.version, state.function) for state in self._states]
+        is_edited = any(old is not None and old != function.version for old, function in versions)
+        return is_edited and self.is_unchanged()
+
+    def is_unchanged(self) -> bool:
+        """Whether it is certain to be as it was. A host that shows only edges leaves that open."""
+        host, states = self._analyses.host, self._states
+        return (
+            list(map(id, self._functions())) == [id(state.function) for state in states]
+            and not any(state.is_opaque for state in states)
+            and all(Fingerprint.of(host, state.function, state) is state for state in states)
+            and _text(self._unit) == self._text
+        )
+
+    def _functions(self) -> list[Any]:
+        is_module = self._analyses.level is Level.MODULE
+        return self._analyses.context.functions(self._unit) if is_module else [self._unit]
+
+
 class NetChangeManager(FunctionPassManager):
     """Runs function passes in order, and preserves everything if the function ends as it began."""
 
-    def run(self, function: Any, analyses: AnalysisManager) -> PreservedAnalyses:
-        before, text = Fingerprint(analyses.host, function), _text(function)
+    def run(self, function: Any, analyses: AnalysisManager, *_: Any) -> PreservedAnalyses:
+        before = Likeness(analyses, function)
         preserved = super().run(function, analyses)
-        if preserved.are_all_preserved or before.is_opaque:
-            return preserved
-        is_same = Fingerprint.of(analyses.host, function, before) is before
-        return PreservedAnalyses.all() if is_same and _text(function) == text else preserved
+        if preserved.are_all_preserved or before.is_unchanged():
+            return PreservedAnalyses.all()
+        return preserved
 
 
-def _text(function: Any) -> str | None:
-    """On the SSA core a fingerprint leaves out metadata, names and the order of blocks."""
-    return function.dialect.function_text(function) if isinstance(function, ir.Function) else None
+def _text(unit: Any) -> str | None:
+    """On the SSA core a fingerprint leaves out globals, metadata, names and the order of blocks."""
+    if isinstance(unit, ir.Module):
+        return unit.dialect.module_text(unit)
+    return unit.dialect.function_text(unit) if isinstance(unit, ir.Function) else None

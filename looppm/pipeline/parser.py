@@ -6,10 +6,12 @@ loop pipeline. A later pass of an inner level gets an adaptor of its own: `dce,l
 """
 
 import copy
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
+from looppm.core.adaptors import ModuleToFunctionPassAdaptor
 from looppm.core.analysis import AnalysisLike
 from looppm.core.analysis_passes import (
     InvalidateAllAnalysesPass,
@@ -20,32 +22,21 @@ from looppm.core.analysis_passes import (
 from looppm.core.errors import PipelineError, did_you_mean
 from looppm.core.level import Level
 from looppm.core.options import parse_options
-from looppm.core.pass_manager import (
-    FunctionPassManager,
-    ModulePassManager,
-    ModuleToFunctionPassAdaptor,
-    PassManager,
-    RepeatedPass,
-)
+from looppm.core.pass_manager import ModulePassManager, PassManager
 from looppm.core.passes import DefinedPass, Pass
-from looppm.loops.manager import FunctionToLoopPassAdaptor, LoopPassManager
+from looppm.core.repetition import RepeatedPass
+from looppm.levels import adaptor_for, manager_for, nest_into
 from looppm.pipeline.default import default_text
+from looppm.pipeline.fixpoint import DEFAULT_ROUNDS, FixpointPass
 from looppm.pipeline.net_change import NetChangeManager
-from looppm.pipeline.registry import GROUPS, Registry
+from looppm.pipeline.registry import Registry
 from looppm.pipeline.syntax import Item, parse_items
 
 MOST_REPEATS = 100_000
 
-_MANAGERS: dict[Level, type[PassManager]] = {
-    Level.MODULE: ModulePassManager,
-    Level.FUNCTION: FunctionPassManager,
-    Level.LOOP: LoopPassManager,
-}
-_GROUP_LEVELS = {
-    "module": [Level.MODULE],
-    "function": [Level.MODULE, Level.FUNCTION],
-    "loop": [Level.FUNCTION, Level.LOOP],
-    "loop-mssa": [Level.FUNCTION],
+_REPETITIONS: dict[str, Callable[[int, Pass], Pass]] = {
+    "repeat": RepeatedPass,
+    "fixpoint": FixpointPass,
 }
 _ANALYSIS_PASSES = {"require": RequireAnalysisPass, "invalidate": InvalidateAnalysisPass}
 _WANT_MEMORY_SSA = ("licm", "lnicm")
@@ -63,30 +54,27 @@ def outermost_level(item: Item, registry: Registry) -> Level:
     return _Parser(registry).outermost_level(item)
 
 
-def nest_into(pass_: Pass, level: Level) -> Pass:
-    """`pass_`, inside the adaptors that make it a pass of `level`."""
-    if pass_.level is Level.LOOP and level is not Level.LOOP:
-        pass_ = FunctionToLoopPassAdaptor(pass_)
-    if pass_.level is Level.FUNCTION and level is Level.MODULE:
-        pass_ = ModuleToFunctionPassAdaptor(pass_)
-    return pass_
-
-
 class _Parser:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
         self._repeats = 1
+        self._unwrapped: list[Item] = []
+        """The items that stand in no written group, so that the first name chose their level."""
 
     def pipeline(self, items: list[Item]) -> ModulePassManager:
-        first = items[0]
-        level = self.outermost_level(first)
-        if level is not Level.LOOP:
-            return ModulePassManager(nest_into(self._manager(items, level), Level.MODULE))
-        leading = list(takewhile(lambda item: Level.LOOP in self._levels_of(item), items))
-        spelling = "loop-mssa" if first.name in _WANT_MEMORY_SSA else "loop"
-        functions = self._manager(items[len(leading) :], Level.FUNCTION)
-        functions.passes.insert(0, self._loop_adaptor(leading, spelling))
-        return ModulePassManager(ModuleToFunctionPassAdaptor(functions))
+        first, level = items[0], self.outermost_level(items[0])
+        if first.name == "default" and any(self._levels_of(e) == [Level.MODULE] for e in items):
+            level = Level.MODULE
+        # Inside a function, the leading passes of a level share one adaptor, and the rest follow.
+        done: list[Pass] = []
+        while level.parent is not None and level.parent is not Level.MODULE:
+            count = len(list(takewhile(partial(self._can_stand_at, level), items)))
+            adaptor = adaptor_for(self._manager(items[:count], level, done))
+            if level is Level.LOOP and first.name in _WANT_MEMORY_SSA:
+                adaptor.spelling = "loop-mssa"
+            items, level, done = items[count:], level.parent, [adaptor]
+        self._unwrapped = items
+        return ModulePassManager(nest_into(self._manager(items, level, done), Level.MODULE))
 
     def outermost_level(self, item: Item) -> Level:
         if levels := self._levels_of(item):
@@ -96,11 +84,23 @@ class _Parser:
 
     def _levels_of(self, item: Item) -> list[Level]:
         """The levels at which `item` can stand without an implicit adaptor, outermost first."""
-        while item.name == "repeat" and item.group:
+        while item.name in _REPETITIONS and item.group:
             item = item.group[0]
         if item.group is not None:
-            return _GROUP_LEVELS.get(item.name, [])
-        return [level for level in Level if level in self._candidates(item)]
+            return self._levels_of_group(item.name)
+        return sorted(self._candidates(item), key=lambda level: level.depth)
+
+    def _levels_of_group(self, name: str) -> list[Level]:
+        """A level's group is its adaptor in the parent level, and a nested manager in its own."""
+        if name == "loop-mssa":
+            return [Level.FUNCTION]
+        if name not in self._registry.levels:
+            self._registry.add_installed()
+        level = self._registry.levels.get(name)
+        return [] if level is None else list(reversed(level.ancestors()[:2]))
+
+    def _can_stand_at(self, level: Level, item: Item) -> bool:
+        return level in self._levels_of(item)
 
     def _candidates(self, item: Item) -> dict[Level, Pass]:
         """The passes that a name without a group may mean."""
@@ -111,9 +111,10 @@ class _Parser:
     def _known_candidates(self, item: Item) -> dict[Level, Pass]:
         passes, analyses = self._registry.passes, self._registry.analyses
         if (item.name, item.options) == ("invalidate", "all"):
-            return {level: InvalidateAllAnalysesPass(level) for level in Level}
+            levels = self._registry.levels
+            return {level: InvalidateAllAnalysesPass(level) for level in levels.values()}
         if item.name == "default" and item.name not in passes:
-            return {Level.FUNCTION: _default_pipeline(item)}
+            return {Level.FUNCTION: self._default(item)}
         if item.name in _ANALYSIS_PASSES and item.options in analyses:
             pass_ = _ANALYSIS_PASSES[item.name](analyses[item.options])
             return {pass_.level: pass_}
@@ -122,8 +123,23 @@ class _Parser:
             return {printer.level: printer}
         return passes.get(item.spelling) or passes.get(item.name, {})
 
-    def _manager(self, items: list[Item], level: Level) -> PassManager:
-        manager = _MANAGERS[level]()
+    def _default(self, item: Item) -> Pass:
+        if item.options:
+            raise item.error("there is only one default pipeline; write default")
+        try:
+            text = default_text(self._registry)
+        except PipelineError as error:
+            raise item.error(str(error)) from None
+        manager = self._manager(parse_items(text), Level.FUNCTION)
+        # Each is marked on a copy, since the same pass may also stand outside `default`.
+        for pass_ in manager.walk():
+            pass_.is_dispensable = True
+            pass_.passes = [copy.copy(inner) for inner in pass_.passes]
+        return NetChangeManager(*manager.passes)
+
+    def _manager(self, items: list[Item], level: Level, first: Iterable[Pass] = ()) -> PassManager:
+        manager = manager_for(level)
+        manager.passes += first
         for item in items:
             is_group = item.group is not None
             manager.add_pass(self._group(item, level) if is_group else self._pass(item, level))
@@ -133,48 +149,50 @@ class _Parser:
 
     def _group(self, item: Item, level: Level) -> Pass:
         assert item.group is not None
-        if item.name == "repeat":
-            return self._repeat(item, item.group, level)
-        if level not in _GROUP_LEVELS.get(item.name, []):
+        if item.name in _REPETITIONS:
+            return self._repetition(item, item.group, level)
+        if level not in self._levels_of_group(item.name):
             message = f"invalid use of '{item.spelling}' pass as {level} pipeline"
             raise item.error(message + self._group_advice(item, level))
-        is_function_adaptor = (item.name, level) == ("function", Level.MODULE)
-        if item.options and not (is_function_adaptor and item.options == "eager-inv"):
+        is_eager = (item.name, item.options, level) == ("function", "eager-inv", Level.MODULE)
+        if item.options and not is_eager:
             raise item.error(f"'{item.name}' has no option '{item.options}' here")
-        if is_function_adaptor:
-            functions = self._manager(item.group, Level.FUNCTION)
-            return ModuleToFunctionPassAdaptor(functions, eagerly_invalidate=bool(item.options))
-        if item.name == level:
-            return self._manager(item.group, level)
-        return self._loop_adaptor(item.group, item.name)
-
-    def _loop_adaptor(self, items: list[Item], spelling: str) -> Pass:
-        adaptor = FunctionToLoopPassAdaptor(self._manager(items, Level.LOOP))
-        adaptor.spelling = spelling
+        inner_level = self._registry.levels.get(item.name, Level.LOOP)
+        manager = self._manager(item.group, inner_level)
+        if inner_level == level:
+            return manager
+        if is_eager:
+            return ModuleToFunctionPassAdaptor(manager, eagerly_invalidate=True)
+        adaptor = adaptor_for(manager)
+        adaptor.spelling = item.name  # There is no MemorySSA, but `loop-mssa` prints as written.
         return adaptor
 
-    def _repeat(self, item: Item, group: list[Item], level: Level) -> Pass:
+    def _repetition(self, item: Item, group: list[Item], level: Level) -> Pass:
         digits = item.options or ""
+        if item.name == "fixpoint" and item.options is None:
+            digits = str(DEFAULT_ROUNDS)
         if not digits.isascii() or not digits.isdigit() or not digits.strip("0"):
-            raise item.error("repeat needs a positive count, as in repeat<2>(...)")
+            raise item.error(f"{item.name} needs a positive count, as in {item.name}<2>(...)")
         enclosing = self._repeats
         if len(digits) > len(str(MOST_REPEATS)) or enclosing * int(digits) > MOST_REPEATS:
             raise item.error(f"a pass may be repeated at most {MOST_REPEATS} times in all")
         self._repeats *= int(digits)
         manager = self._manager(group, level)
         self._repeats = enclosing
-        return RepeatedPass(int(digits), manager)
+        return _REPETITIONS[item.name](int(digits), manager)
 
     # Single passes
 
     def _pass(self, item: Item, level: Level) -> Pass:
         candidates = self._candidates(item)
-        allowed = [level] if item.name in _ANALYSIS_PASSES else _inward_from(level)
-        pass_ = next((candidates[each] for each in allowed if each in candidates), None)
-        if pass_ is None:
-            advice = _level_advice(item, next(iter(candidates), None), level)
-            advice = advice or self._suggestion(item)
+        allowed = [each for each in candidates if each.is_within(level)]
+        if item.name in _ANALYSIS_PASSES:
+            allowed = [each for each in allowed if each == level]
+        if not allowed:
+            own = next(iter(candidates), None)
+            advice = self._suggestion(item) if own is None else self._level_advice(item, own, level)
             raise item.error(f"unknown {level} pass '{item.spelling}'{advice}")
+        pass_ = candidates[min(allowed, key=lambda each: each.depth)]
         return nest_into(self._configure(pass_, item), level)
 
     def _configure(self, pass_: Pass, item: Item) -> Pass:
@@ -193,49 +211,38 @@ class _Parser:
     # Advice
 
     def _suggestion(self, item: Item) -> str:
+        groups = self._registry.groups
         if not item.spelling:
             return "; a name is missing here"
         if item.spelling.count("<") != item.spelling.count(">"):
             return "; options are separated by semicolons, as in name<a=1;b=2>"
         if item.name in self._registry.analyses:
             return f"; it is an analysis, so write require<{item.name}> or print<{item.name}>"
-        if item.name in GROUPS and item.group is None:
+        if item.name in groups and item.group is None:
             return f"; it needs passes inside, as in {item.spelling}(...)"
         if item.name in _ANALYSIS_PASSES:
             known = [f"{item.name}<{name}>" for name in self._registry.analyses]
             return did_you_mean(item.spelling, known, cutoff=0.8) or "; give it under analyses="
         if item.group is not None:
-            return did_you_mean(item.name, GROUPS) or f"; a group is one of {', '.join(GROUPS)}"
+            return did_you_mean(item.name, groups) or f"; a group is one of {', '.join(groups)}"
         name = item.spelling if item.name == "print" else item.name
         fallback = "; `looppm passes` lists them, and passes= or -load-pass-plugin adds yours"
         return did_you_mean(name, [*self._registry.passes, "default"]) or fallback
 
     def _group_advice(self, item: Item, level: Level) -> str:
-        if item.name not in _GROUP_LEVELS:
+        places = self._levels_of_group(item.name)
+        if not places:
             return self._suggestion(item)
-        if level is Level.MODULE:
-            return f"; write function({item.name}(...))"
+        if places[0].is_within(level):
+            return f"; write {places[0]}({item.name}(...))"
         return f"; close the enclosing {level} pipeline first"
 
-
-def _default_pipeline(item: Item) -> Pass:
-    if item.options:
-        raise item.error("there is only one default pipeline; write default")
-    # It means the built-in passes, even if a caller's own have the same names.
-    manager = _Parser(Registry())._manager(parse_items(default_text()), Level.FUNCTION)
-    for pass_ in manager.walk():
-        pass_.is_dispensable = True
-        pass_.passes = [copy.copy(inner) for inner in pass_.passes]
-    return NetChangeManager(*manager.passes)
-
-
-def _inward_from(level: Level) -> list[Level]:
-    return list(Level)[level.depth :]
-
-
-def _level_advice(item: Item, own: Level | None, level: Level) -> str:
-    if own is None:
-        return ""
-    if own in _inward_from(level):
-        return f"; it is a {own} pass, so put it inside {own}(...)"
-    return f"; it is a {own} pass, so put it outside the {level} pipeline"
+    def _level_advice(self, item: Item, own: Level, level: Level) -> str:
+        if own.is_within(level):
+            return f"; it is a {own} pass, so put it inside {own}(...)"
+        if any(item is each for each in self._unwrapped):
+            return (
+                f"; it is a {own} pass, but the first name made this a {level} pipeline, so put "
+                f"what comes before it inside {level}(...)"
+            )
+        return f"; it is a {own} pass, so put it outside the {level} pipeline"

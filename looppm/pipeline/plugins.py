@@ -70,7 +70,13 @@ def _run_file(path: Path) -> list[Any]:
     except (SyntaxError, ValueError) as error:
         cause = "".join(traceback.format_exception_only(error)).rstrip()
         raise InputError(f"{path}: the plugin is not valid Python:\n{cause}") from None
-    exec(code, vars(module))
+    try:
+        exec(code, vars(module))
+    except SystemExit as exit:
+        raise InputError(
+            f"{path}: the plugin called sys.exit({exit.code!r}) while it was loaded; "
+            'put what is for running it alone under `if __name__ == "__main__":`'
+        ) from None
     values = list(vars(module).values())
     if not any(is_declared_pass(value) or is_analysis(value) for value in values):
         raise InputError(

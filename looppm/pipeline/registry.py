@@ -10,9 +10,9 @@ from looppm.core.analysis import AnalysisLike, is_analysis
 from looppm.core.errors import PipelineError
 from looppm.core.level import Level
 from looppm.core.passes import Pass, as_pass
+from looppm.levels import BUILT_IN_LEVELS
 
-GROUPS = ("module", "function", "loop", "loop-mssa", "repeat")
-_RESERVED = (*GROUPS, "require", "invalidate")
+_RESERVED = (*BUILT_IN_LEVELS, "loop-mssa", "repeat", "require", "invalidate")
 
 
 class Registry:
@@ -30,6 +30,21 @@ class Registry:
         self.passes = _index_passes(builtin.PASSES) | _index_passes(passes)
         self.analyses = _index_analyses(builtin.ANALYSES) | _index_analyses(analyses)
         self._has_installed = False
+
+    @property
+    def levels(self) -> dict[str, Level]:
+        """The built-in levels and those of the passes and analyses, by name, outer ones first."""
+        used = [level for by_level in self.passes.values() for level in by_level]
+        used += [analysis.level for analysis in self.analyses.values()]
+        levels = dict.fromkeys(BUILT_IN_LEVELS)
+        for level in dict.fromkeys(used):
+            levels |= dict.fromkeys(level.ancestors())
+        return {level.name: level for level in sorted(levels, key=lambda level: level.depth)}
+
+    @property
+    def groups(self) -> list[str]:
+        """The names that take passes in parentheses."""
+        return [*self.levels, "loop-mssa", "repeat", "fixpoint"]
 
     def add_installed(self) -> None:
         """Add the plugins of installed packages. Finding them is slow, so do it only on a miss."""

@@ -5,18 +5,19 @@ from typing import Any
 
 from looppm.core import events
 from looppm.core.analysis import AnalysisLike
-from looppm.core.context import Listener, checked_listeners
+from looppm.core.context import checked_listeners
 from looppm.core.errors import HostError
+from looppm.core.events import Listener
 from looppm.core.host import Host, missing_methods, require_methods
 from looppm.core.level import Level
 from looppm.core.pass_manager import ModulePassManager
 from looppm.core.passes import Pass, as_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.hosts import default_host
+from looppm.levels import AnalysisManagers, nest_into
 from looppm.loops.budget import Budget
 from looppm.pipeline.binding import bind
-from looppm.pipeline.managers import AnalysisManagers
-from looppm.pipeline.parser import nest_into, parse_pipeline
+from looppm.pipeline.parser import parse_pipeline
 
 
 def run(

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from looppm.core import events
 from looppm.core.analysis import AnalysisLike
 from looppm.core.level import Level
-from looppm.core.preserved import ALL_AT_LEVEL, AnalysisSet, PreservedAnalyses, StandardKey, key_of
-from looppm.core.proxies import FunctionProxy
+from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey, is_standard, key_of
+from looppm.core.proxies import InnerProxy
 from looppm.loops.standard import LoopProxy
 
 Loss = events.AnalysisInvalidated | events.ResultsCleared
@@ -43,10 +43,10 @@ class Claim(NamedTuple):
 
     def keeps(self, analysis: AnalysisLike[Any]) -> bool:
         """Whether it would keep a result of `analysis` by the default rule."""
-        covering = [ALL_AT_LEVEL[analysis.level], *[AnalysisSet.CFG] * analysis.depends_only_on_cfg]
-        if analysis.key is StandardKey.LOOPS:
+        covering = [analysis.level.all_analyses]
+        if analysis.depends_only_on_cfg or analysis.key is StandardKey.LOOPS:
             covering.append(AnalysisSet.CFG)
-        is_trusted = self.level is Level.LOOP and analysis.key is not None
+        is_trusted = self.level is Level.LOOP and is_standard(analysis)
         return is_trusted or self.preserved.is_preserved(analysis, *covering)
 
 
@@ -78,27 +78,29 @@ class Inquiry:
         if isinstance(loss, events.ResultsCleared):
             if loss.reason is events.ClearReason.LOOP_PROXY_LOST:
                 return "the function lost its loop-proxy, and with it all loop results", LoopProxy
-            if loss.reason is events.ClearReason.WHOLE_LEVEL and self._find(loss, FunctionProxy):
-                return "the module lost its function-proxy, and all below it", FunctionProxy
+            if loss.reason is events.ClearReason.WHOLE_LEVEL and (proxy := self._lost_proxy(loss)):
+                return f"the {proxy.level} lost its {proxy.name}, and all below it", proxy
             return loss.reason.value, None
         if loss.dependency is None:
             return self._blame(loss.analysis, loss.preserved), None
         how = " (recorded by looppm; LLVM would need code for that)" * loss.was_recorded
         return f"{loss.analysis.name} depends on {loss.dependency.name}{how}", loss.dependency
 
+    def _lost_proxy(self, loss: Loss) -> InnerProxy | None:
+        """The outermost of the dropped proxies that stood for the unit of `loss`."""
+        proxies = [InnerProxy(level) for level in loss.level.ancestors()[:-1]]
+        return next((proxy for proxy in reversed(proxies) if self._find(loss, proxy)), None)
+
     def _find(self, loss: Loss, analysis: AnalysisLike[Any]) -> Loss | None:
-        unit = {
-            Level.MODULE: loss.analyses.context.module,
-            Level.FUNCTION: loss.function,
-            Level.LOOP: loss.unit,
-        }[analysis.level]
+        places = [(loss.analyses, loss.unit), *loss.analyses.enclosing(loss.unit)]
+        unit = next((unit for store, unit in places if store.level == analysis.level), None)
         return self._dropped.get((id(unit), key_of(analysis)))
 
     def _blame(self, analysis: AnalysisLike[Any], applied: PreservedAnalyses) -> str:
         name = analysis.name
         for claim in self._claims:
             if claim.preserved.is_abandoned(analysis):
-                if self._is_container and _is_as_deep(analysis.level, claim.level):
+                if self._is_container and analysis.level.is_within(claim.level):
                     self.quirks["abandon"] = quirk("abandon", claim.culprit, [name])
                 return f"{claim.culprit} abandoned {name}"
         for claim in self._claims:
@@ -117,7 +119,3 @@ class Inquiry:
 def quirk(name: str, culprit: str, results: list[str]) -> str:
     """The sentence for one of the `QUIRKS`."""
     return QUIRKS[name].format(culprit=culprit, results=", ".join(results))
-
-
-def _is_as_deep(level: Level, other: Level) -> bool:
-    return Level(level).depth >= Level(other).depth

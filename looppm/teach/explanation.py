@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from looppm.core.analysis import AnalysisLike
-from looppm.core.context import Listener, checked_listeners
+from looppm.core.context import checked_listeners
 from looppm.core.errors import InputError, LooppmError
+from looppm.core.events import Listener
 from looppm.files import decode, read_file, write_file
 from looppm.hosts.copying import copy_module, host_of
 from looppm.pipeline.running import run

@@ -14,7 +14,7 @@ from looppm.core.events import ScheduleReason
 from looppm.teach.record import Record, Step
 from looppm.teach.selection import Selection
 from looppm.teach.units import harmless
-from looppm.teach.wording import PROXIES, Wording, plural
+from looppm.teach.wording import Wording, is_proxy, plural
 
 _MOST_WAITING = 6
 
@@ -48,7 +48,7 @@ class _Narrator:
         self._wording = Wording(record, selection, verbose)
         self._margin = len(str(len(record.steps))) + 2
         self._function: int | None = None
-        self._loop: int | None = None
+        self._part: int | None = None
         self._folded: list[tuple[int, Step]] = []
         self._reasons: dict[int, str] = {}
 
@@ -73,7 +73,7 @@ class _Narrator:
         """The totals of the selected steps."""
         steps = [step for step in self._record.steps if step in self._selection]
         ran = [s for s in steps if not s.vetoes and not self._record.nodes[s.node].is_container]
-        notes = (note for step in steps for note in step.notes if note.subject not in PROXIES)
+        notes = (note for step in steps for note in step.notes if not is_proxy(note.subject))
         kinds = Counter(note.kind for note in notes)
         return (
             f"{plural(len(ran), 'pass')} ran, and {sum(bool(s.changes) for s in ran)} changed the "
@@ -119,7 +119,7 @@ class _Narrator:
     def _visit(
         self, number: int, loop: int, waiting: dict[int, str], is_numbered: bool
     ) -> Iterator[str]:
-        self._loop = loop
+        self._part = loop
         reason = self._reasons.get(loop, ScheduleReason.INITIAL)
         why = f", because {reason}" if self._is_verbose or reason != ScheduleReason.INITIAL else ""
         rest = f"; waiting: {self._listed(waiting)}" if waiting else ""
@@ -135,9 +135,9 @@ class _Narrator:
         if function != self._function:
             yield ""
             yield self._line(0, f"function {self._label(function)}" if function else "module")
-        if place.level == "loop" and unit != self._loop:
-            yield self._line(1, f"loop {place.label}")
-        self._function, self._loop = function, unit if place.level == "loop" else None
+        if place.is_part and unit != self._part:
+            yield self._line(1, f"{place.level} {place.label}")
+        self._function, self._part = function, unit if place.is_part else None
 
     def _end_fold(self) -> Iterator[str]:
         """One line for the passes that have had nothing to say since the last line."""
@@ -160,7 +160,7 @@ class _Narrator:
         return (", ".join(labels) or "empty") + f" and {rest} more" * (rest > 0)
 
     def _depth(self, step: Step) -> int:
-        return 2 if self._record.units[step.unit].level == "loop" else 1
+        return 2 if self._record.units[step.unit].is_part else 1
 
     def _label(self, unit: int) -> str:
         return self._record.units[unit].label

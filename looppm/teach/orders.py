@@ -59,26 +59,30 @@ def choose_orders(pieces: Order, limit: int, seed: int) -> list[Order]:
 
 
 def with_adaptors(order: Order, *, together: bool) -> list[Piece]:
-    """`order`, with its loop passes inside adaptors."""
-    return _wrapped(order, Level.LOOP, Level.FUNCTION, together)
+    """`order`, with its loop passes, and any others from inside a function, in adaptors."""
+    pieces = list(order)
+    while inner := [each.level for each in pieces if each.level.parent not in (None, Level.MODULE)]:
+        pieces = _wrapped(pieces, max(inner, key=lambda level: level.depth), together)
+    return pieces
 
 
 def pipeline_text(pieces: Sequence[Piece]) -> str:
-    """Function and module passes as one pipeline."""
-    if any(piece.level is Level.MODULE for piece in pieces):
-        pieces = _wrapped(pieces, Level.FUNCTION, Level.MODULE, together=True)
+    """The passes of the module, and of the levels just inside it, as one pipeline."""
+    levels = dict.fromkeys(piece.level for piece in pieces)
+    for level in levels if len(levels) > 1 else ():
+        pieces = _wrapped(pieces, level, together=True)
     return _joined(pieces)
 
 
-def _wrapped(pieces: Iterable[Piece], inner: Level, outer: Level, together: bool) -> list[Piece]:
+def _wrapped(pieces: Iterable[Piece], inner: Level, together: bool) -> list[Piece]:
     wrapped: list[Piece] = []
     for level, neighbors in groupby(pieces, key=lambda piece: piece.level):
-        if level is not inner:
+        if level != inner or level.parent is None:
             wrapped += neighbors
         elif together:
-            wrapped.append(Piece(f"{inner}({_joined(neighbors)})", outer))
+            wrapped.append(Piece(f"{level}({_joined(neighbors)})", level.parent))
         else:
-            wrapped += (Piece(f"{inner}({piece.text})", outer) for piece in neighbors)
+            wrapped += (Piece(f"{level}({piece.text})", level.parent) for piece in neighbors)
     return wrapped
 
 

@@ -16,7 +16,7 @@ class Outline:
     """The table of nodes of one record."""
 
     def __init__(self, pipeline: Pass) -> None:
-        self.table = [Node("pipeline", "pipeline", pipeline.level.value, is_container=True)]
+        self.table = [Node("pipeline", "pipeline", pipeline.level.name, is_container=True)]
         self._children: dict[int, list[tuple[Pass, int]]] = {}
         self._implicit: dict[tuple[int, str], int] = {}
         self._cursors: dict[int, int] = {}
@@ -46,7 +46,7 @@ class Outline:
     def _add(self, pass_: Pass, parent: int, is_implicit: bool = False) -> int:
         text = printable(pass_).partition("(")[0] if pass_.is_container else printable(pass_)
         name = text.partition("<")[0] if pass_.is_container else printable(pass_.name)
-        level = pass_.level.value
+        level = pass_.level.name
         self.table.append(Node(name, text, level, parent, pass_.is_container, is_implicit))
         return len(self.table) - 1
 

@@ -43,7 +43,7 @@ class Node(_Data, frozen=True):
 
 
 class Unit(_Data, frozen=True):
-    """The module, a function or a loop. A loop stays one unit whatever becomes of its header."""
+    """A unit of any level. A loop stays one unit whatever becomes of its header."""
 
     level: str
     name: str
@@ -51,6 +51,11 @@ class Unit(_Data, frozen=True):
     function: int | None = None
     """The unit of the function that it is, or is in."""
     line: int | None = None
+
+    @property
+    def is_part(self) -> bool:
+        """Whether it gets a heading below that of its function or module, as a loop does."""
+        return self.level not in ("module", "function")
 
     @property
     def label(self) -> str:

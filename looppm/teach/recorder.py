@@ -103,7 +103,7 @@ class Recorder:
         self._pipeline = event.pipeline
         self._outline = Outline(event.pipeline)
         self._units = Units(context)
-        self._camera = Camera(context, self._units)
+        self._camera = Camera(event.analyses, self._units)
         changes = self._camera.look_at_module()
         self._initial = tuple(change.after for change in changes if change.after is not None)
         self._frames, self._steps = [_Frame(0, 0, is_container=True)], []
@@ -111,7 +111,7 @@ class Recorder:
     # Passes
 
     def _start(self, event: events.PassStarted | events.PassSkipped) -> None:
-        enclosing, unit = self._frames[-1], self._units.of(event.level, event.unit)
+        enclosing, unit = self._frames[-1], self._units.of(event)
         self._flush(enclosing)
         if isinstance(event.pass_, PassManager):
             node = enclosing.node
@@ -149,7 +149,7 @@ class Recorder:
         )
 
     def _changes(self, event: events.PassReturned | events.PassFinished) -> list[Change]:
-        if event.level is Level.MODULE:
+        if event.function is None:
             return self._camera.look_at_module()
         return self._camera.look_at(event.function)
 
@@ -185,18 +185,18 @@ class Recorder:
                 self._note("deleted", event)
 
     def _note(self, kind: NoteKind, event: events.Event, subject: str = "", text: str = "") -> None:
-        unit = self._units.of(event.level, event.unit)
+        unit = self._units.of(event)
         self._frames[-1].notes.append(Note(kind, unit, printable(subject), printable(text)))
 
     def _note_hit(self, hit: events.CacheHit) -> None:
         """A pass may ask for the same result again and again, which is worth one note."""
-        frame, unit = self._frames[-1], self._units.of(hit.level, hit.unit)
+        frame, unit = self._frames[-1], self._units.of(hit)
         if (unit, hit.analysis.name) not in frame.fetched:
             self._note_fetch("hit", hit)
             self._note_deferred_read(hit)
 
     def _note_fetch(self, kind: NoteKind, event: events.CacheHit | events.AnalysisFinished) -> None:
-        self._frames[-1].fetched.add((self._units.of(event.level, event.unit), event.analysis.name))
+        self._frames[-1].fetched.add((self._units.of(event), event.analysis.name))
         self._note(kind, event, event.analysis.name)
 
     def _subject(self, remark: events.Remark) -> str:
@@ -207,7 +207,7 @@ class Recorder:
             return f"loop {self._units.table[self._units.of_loop(subject)].label}"
         if len(self._frames) == 1:
             return remark.pass_.name  # It speaks without running, so it was left out.
-        is_local = isinstance(subject, LocalValue) and remark.level is not Level.MODULE
+        is_local = isinstance(subject, LocalValue) and remark.function is not None
         described = self._camera.describe(subject, remark.function) if is_local else None
         return described or without_locations(subject_text(remark))
 
@@ -229,7 +229,7 @@ class Recorder:
             else:
                 causes = tuple(map(printable, inquiry.causes(loss))) if analyses else ()
             for analysis in analyses:
-                unit, name = self._units.of(loss.level, loss.unit), printable(analysis.name)
+                unit, name = self._units.of(loss), printable(analysis.name)
                 frame.notes.append(
                     Note("dropped" if is_asked else "cleared", unit, name, "", causes)
                 )

@@ -9,9 +9,9 @@ from typing import Any
 
 from looppm import ir
 from looppm.analyses import DominatorTree, LoopAnalysis, LoopForest
-from looppm.core.context import Context
 from looppm.core.host import InstructionAccess, block_name, missing_methods
-from looppm.core.level import Level
+from looppm.core.proxies import shared_manager
+from looppm.core.store import ResultStore
 from looppm.pipeline.fingerprint import Fingerprint
 from looppm.teach.record import BlockState, Change, LoopState, Snapshot
 from looppm.teach.units import Units, printable
@@ -50,10 +50,11 @@ class _Album:
 class Camera:
     """The tables of blocks and snapshots of one record."""
 
-    def __init__(self, context: Context, units: Units) -> None:
+    def __init__(self, modules: ResultStore, units: Units) -> None:
         self.blocks: dict[BlockState, int] = {}
         self.snapshots: list[Snapshot] = []
-        self._context = context
+        self._context = modules.context
+        self._functions = shared_manager(modules)
         self._units = units
         self._albums: dict[int, _Album] = {}
 
@@ -128,7 +129,7 @@ class Camera:
     def _forest(self, function: Any) -> LoopForest:
         """The cached forest if it is right, since its loops are those that events will name."""
         fresh = LoopForest(DominatorTree(self._context.host, function))
-        cached = self._context.managers[Level.FUNCTION].cached_results(function).get(LoopAnalysis)
+        cached = self._functions.cached_results(function).get(LoopAnalysis)
         return cached if isinstance(cached, LoopForest) and cached == fresh else fresh
 
     def _print(self, album: _Album, present: Fingerprint) -> None:

@@ -15,15 +15,15 @@ from looppm.checks.behavior.coverage import unreached_changes
 from looppm.checks.behavior.observation import Observation, observe, require_exit, variation
 from looppm.checks.behavior.runner import require_runnable, with_time_limit
 from looppm.core import events
-from looppm.core.context import Listener
 from looppm.core.errors import InputError
+from looppm.core.events import Listener
 from looppm.core.host import block_name
 from looppm.hosts.copying import copy_module
 from looppm.pipeline.fingerprint import Fingerprint
 from looppm.pipeline.running import require_host, run
 from looppm.teach import costs
 from looppm.teach.units import printable
-from looppm.teach.wording import PROXIES
+from looppm.teach.wording import is_proxy
 
 # A comment, whose order tells only which edge was made first.
 _PREDECESSORS = re.compile(r"(?<=\d:) +; preds = [%\d, ]*$", re.MULTILINE)
@@ -108,7 +108,7 @@ class Bench:
         def count(event: events.Event) -> None:
             nonlocal computed
             if isinstance(event, events.AnalysisFinished):
-                computed += event.analysis.name not in PROXIES
+                computed += 0 if is_proxy(event.analysis.name) else 1
 
         module = self.run(pipeline, [count, listener])
         try:

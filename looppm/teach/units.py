@@ -13,6 +13,7 @@ from typing import Any
 
 from looppm.analyses import Loop, LoopForest, loop_facts
 from looppm.core.context import Context
+from looppm.core.events import Event
 from looppm.core.level import Level
 from looppm.ir import Block
 from looppm.teach.record import Unit
@@ -36,26 +37,37 @@ class Units:
     """The table of units of one record."""
 
     def __init__(self, context: Context) -> None:
-        self.table = [Unit(Level.MODULE.value, "module")]
+        self.table = [Unit(Level.MODULE.name, "module")]
         self._context = context
         self._functions: dict[int, tuple[Any, int]] = {}
         self._loops: dict[Loop, int] = {}
+        self._others: dict[Unit, int] = {}
         self._headers: dict[int, dict[Any, int]] = {}
         self._owners: dict[int, dict[Any, int]] = {}
         self._lines: dict[tuple[int, _Ends], int | None] = {}
 
-    def of(self, level: Level, unit: Any) -> int:
-        """The position of `unit`, which is added if it is new."""
-        if level is Level.MODULE:
+    def of(self, event: Event) -> int:
+        """The position of the unit of `event`, which is added if it is new."""
+        if event.level is Level.MODULE:
             return 0
-        return self.of_function(unit) if level is Level.FUNCTION else self.of_loop(unit)
+        if event.level is Level.FUNCTION:
+            return self.of_function(event.unit)
+        if event.level is Level.LOOP:
+            return self.of_loop(event.unit)
+        # Objects of other levels may be made anew for each adaptor, so they go by their names.
+        function = None if event.function is None else self.of_function(event.function)
+        unit = Unit(event.level.name, printable(event.analyses.name_of(event.unit)), function)
+        if unit not in self._others:
+            self._others[unit] = len(self.table)
+            self.table.append(unit)
+        return self._others[unit]
 
     def of_function(self, function: Any) -> int:
         """The position of `function`."""
         if id(function) not in self._functions:
             position, name = len(self.table), printable(self._context.function_name(function))
             self._functions[id(function)] = (function, position)
-            self.table.append(Unit(Level.FUNCTION.value, name, position))
+            self.table.append(Unit(Level.FUNCTION.name, name, position))
         return self._functions[id(function)][1]
 
     def of_loop(self, loop: Loop) -> int:
@@ -96,7 +108,7 @@ class Units:
         line = None
         if not loop.is_deleted:
             line = self._lines.get((function, _ends(loop))) or loop_facts.source_line(loop)
-        self.table.append(Unit(Level.LOOP.value, printable(loop.name), function, line))
+        self.table.append(Unit(Level.LOOP.name, printable(loop.name), function, line))
         return len(self.table) - 1
 
 

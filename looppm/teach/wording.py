@@ -22,12 +22,6 @@ _CACHE_PHRASES = {
     "dropped": "dropped {}",
     "cleared": "cleared {}",
 }
-_ADAPTORS = {
-    "function": "the function adaptor",
-    "loop": "the loop adaptor",
-    "loop-mssa": "the loop adaptor",
-}
-PROXIES = ("function-proxy", "loop-proxy")
 _MOST_REMARKS = 4
 _MOST_NAMES = 6
 _SHORT_LINE = 80
@@ -37,6 +31,11 @@ def plural(count: int, noun: str) -> str:
     """As in "1 step" and "2 steps"."""
     ending = "es" if noun.endswith("s") else "s"
     return f"{count} {noun}{ending * (count != 1)}"
+
+
+def is_proxy(analysis: str) -> bool:
+    """Whether the analysis of that name only links two levels, and is not worth telling of."""
+    return analysis.endswith("-proxy")
 
 
 class Wording:
@@ -69,7 +68,7 @@ class Wording:
     def headline(self, step: Step, is_fatal: bool) -> str:
         """Who ran, what became of the code, and what was claimed."""
         node = self._record.nodes[step.node]
-        name = _ADAPTORS.get(node.name, node.name) if node.is_container else node.name
+        name = _container_name(node.name) if node.is_container else node.name
         if is_fatal:
             return f"{name}: the run ended here"
         if step.node == 0:
@@ -119,7 +118,7 @@ class Wording:
         node = self._record.nodes[step.node]
         if note.kind == "hit" and (node.is_container or node.is_implicit):
             return True
-        return note.kind in _CACHE_PHRASES and note.subject in PROXIES
+        return note.kind in _CACHE_PHRASES and is_proxy(note.subject)
 
     def _grouped(self, step: Step) -> list[list[Note]]:
         groups: dict[object, list[Note]] = {}
@@ -203,6 +202,11 @@ class Wording:
         # The first three lines are two file names and the position of the first hunk.
         for line in islice(lines, 3, None):
             yield "| ..." if line.startswith("@@") else f"| {line}"
+
+
+def _container_name(group: str) -> str:
+    is_adaptor = group not in ("pipeline", "repeat", "fixpoint")
+    return f"the {group.removesuffix('-mssa')} adaptor" if is_adaptor else group
 
 
 def _claim_text(claim: str) -> str:

@@ -14,22 +14,10 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from looppm.core.analysis_manager import AnalysisManager
-from looppm.core.level import Level
-
 Behavior = Callable[..., Any]
 
 _CONTEXT_BEFORE = 10
 _CONTEXT_AFTER = 20
-
-
-def unit_name(analyses: AnalysisManager, unit: Any) -> str:
-    """What tests call `unit`: "module", a function's name, or a loop's or nest's header."""
-    if analyses.level is Level.MODULE:
-        return "module"
-    if analyses.level is Level.FUNCTION:
-        return analyses.context.function_name(unit)
-    return str(unit.name)
 
 
 @dataclass(frozen=True, eq=False)

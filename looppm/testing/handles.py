@@ -14,7 +14,7 @@ from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.level import Level
 from looppm.core.passes import Pass
 from looppm.core.preserved import PreservedAnalyses
-from looppm.testing.expectations import Behavior, Call, Expectation, Journal, Method, unit_name
+from looppm.testing.expectations import Behavior, Call, Expectation, Journal, Method
 
 if TYPE_CHECKING:
     from looppm.testing.spy import Spy
@@ -56,7 +56,7 @@ class _Handle:
         return self._announce(self._running, unit)
 
     def _announce(self, method: Method, unit: Any) -> Behavior | None:
-        return self._journal.note(Call(method, unit_name(self._analyses, unit)))
+        return self._journal.note(Call(method, self._analyses.name_of(unit)))
 
 
 class PassHandle(_Handle, Pass):
@@ -84,6 +84,7 @@ class AnalysisHandle(_Handle, Analysis[Any]):
     run: Spy
     invalidate: Spy
     """The `unittest.mock.Mock` that is asked whether a result must go."""
+    may_be_read_stale = True  # As for any analysis with an `invalidate` of its own.
 
     def __init__(self, journal: Journal, name: str, level: Level, default: Behavior | None) -> None:
         super().__init__(journal, name, level, default or (lambda *_: object()))
@@ -93,7 +94,7 @@ class AnalysisHandle(_Handle, Analysis[Any]):
 
     @property
     def records_dependencies(self) -> bool:
-        """Internal: scripting `invalidate` turns recording off, as overriding it does."""
+        """Scripting `invalidate` turns recording off, as overriding it does."""
         return not (self._has_scripted_answer or self.invalidate.is_scripted)
 
     def is_asked(

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from looppm.core.analysis import AnalysisLike
 from looppm.core.level import Level
 from looppm.core.preserved import PreservedAnalyses
+from looppm.levels import AnalysisManagers
 from looppm.pipeline.running import run
 from looppm.testing.expectations import Behavior, Expectation, Journal
 from looppm.testing.handles import AnalysisHandle, PassHandle
@@ -19,6 +21,7 @@ class Mocks:
         self._journal = Journal()
         self._passes: list[PassHandle] = []
         self._analyses: list[AnalysisHandle] = []
+        self._stubs: dict[AnalysisLike[Any], AnalysisHandle] = {}
 
     # Passes
 
@@ -46,19 +49,44 @@ class Mocks:
         """A mock of `run(nest, analyses, standard, updater)`."""
         return self._add_pass(name, Level.LOOP, default, required, takes_nest=True)
 
+    def pass_at(
+        self, level: Level, name: str, *, default: Behavior | None = None, required: bool = False
+    ) -> PassHandle:
+        """A mock of a pass of any level, such as one of your own."""
+        return self._add_pass(name, level, default, required)
+
     # Analyses
 
     def module_analysis(self, name: str, *, default: Behavior | None = None) -> AnalysisHandle:
         """A mock of `run(module, analyses)` and `invalidate`."""
-        return self._add_analysis(name, Level.MODULE, default)
+        return self.analysis_at(Level.MODULE, name, default=default)
 
     def function_analysis(self, name: str, *, default: Behavior | None = None) -> AnalysisHandle:
         """A mock of `run(function, analyses)` and `invalidate`."""
-        return self._add_analysis(name, Level.FUNCTION, default)
+        return self.analysis_at(Level.FUNCTION, name, default=default)
 
     def loop_analysis(self, name: str, *, default: Behavior | None = None) -> AnalysisHandle:
         """A mock of `run(loop, analyses, standard)` and `invalidate`."""
-        return self._add_analysis(name, Level.LOOP, default)
+        return self.analysis_at(Level.LOOP, name, default=default)
+
+    def analysis_at(
+        self, level: Level, name: str, *, default: Behavior | None = None
+    ) -> AnalysisHandle:
+        """A mock of an analysis of any level."""
+        self._analyses.append(AnalysisHandle(self._journal, name, level, default))
+        return self._analyses[-1]
+
+    def stub(
+        self, analysis: AnalysisLike[Any], *, default: Behavior | None = None
+    ) -> AnalysisHandle:
+        """A mock whose `run` computes `analysis`, a built-in one too, in the runs of `run`.
+
+        Unless told otherwise it calls the real one. The real one says when the result is dropped.
+        """
+        real = analysis() if isinstance(analysis, type) else analysis
+        handle = AnalysisHandle(self._journal, analysis.name, analysis.level, default or real.run)
+        self._stubs[analysis] = handle
+        return handle
 
     # Running and checking
 
@@ -76,6 +104,9 @@ class Mocks:
         """`looppm.run`, with every handle's name lent to the pipeline."""
         options["passes"] = [*self._passes, *options.get("passes", ())]
         options["analyses"] = [*self._analyses, *options.get("analyses", ())]
+        managers = options["managers"] = options.get("managers") or AnalysisManagers()
+        for analysis, handle in self._stubs.items():
+            managers.substitute(analysis, handle.run)
         return run(pipeline, module, **options)
 
     def verify(self) -> None:
@@ -96,7 +127,3 @@ class Mocks:
             PassHandle(self._journal, name, level, default, is_required, takes_nest)
         )
         return self._passes[-1]
-
-    def _add_analysis(self, name: str, level: Level, default: Behavior | None) -> AnalysisHandle:
-        self._analyses.append(AnalysisHandle(self._journal, name, level, default))
-        return self._analyses[-1]

@@ -12,17 +12,16 @@ from itertools import groupby
 from typing import Any
 
 from looppm.core import events
-from looppm.core.analysis import Analysis
+from looppm.core.analysis import Analysis, Invalidator
 from looppm.core.analysis_manager import AnalysisManager
-from looppm.core.context import Listener
 from looppm.core.errors import ContractError, HostError, InputError, PipelineError
-from looppm.core.invalidation import Invalidator
+from looppm.core.events import Listener
 from looppm.core.level import Level
 from looppm.core.passes import Pass
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses
-from looppm.pipeline.managers import AnalysisManagers
+from looppm.core.store import ResultStore
+from looppm.levels import AnalysisManagers
 from looppm.pipeline.running import run
-from looppm.testing.expectations import unit_name
 from looppm.testing.scenario_edits import LoopVisit
 from looppm.testing.scenario_format import BUILT_IN_ANALYSES, Action, Scenario, Step, level_of
 from looppm.testing.scenario_host import ScalarEvolutionStandIn, ScenarioHost
@@ -69,10 +68,10 @@ class _Replay:
         managers.module.clear_all()
         return self._trace
 
-    def write(self, kind: str, who: Any, analyses: AnalysisManager, unit: Any) -> None:
+    def write(self, kind: str, who: Any, analyses: ResultStore, unit: Any) -> None:
         """Add an event to the trace, if `who` is one of the scenario's own."""
         if isinstance(who, _ScriptedPass | _ScriptedAnalysis):
-            self._trace.append(f"{kind} {who.name} {unit_name(analyses, unit)}")
+            self._trace.append(f"{kind} {who.name} {analyses.name_of(unit)}")
 
     def _hear(self, event: events.Event) -> None:
         where = (event.analyses, event.unit)
@@ -112,7 +111,7 @@ class _ScriptedAnalysis(Analysis[str]):
             outer = self._replay.analyses[name]
             if analyses.outer.get_cached_result(outer) is not None:
                 analyses.outer.register_invalidation(outer, self, unit)
-        return unit_name(analyses, unit)
+        return analyses.name_of(unit)
 
     def invalidate(
         self, result: str, unit: Any, preserved: PreservedAnalyses, invalidator: Invalidator
@@ -141,16 +140,16 @@ class _ScriptedPass(Pass):
         self.takes_nest = self._description.kind == "loop-nest"
         self.is_required = self._description.is_required
 
-    def next_step(self, analyses: AnalysisManager, unit: Any) -> Step:
+    def next_step(self, analyses: ResultStore, unit: Any) -> Step:
         """The step for the coming visit to `unit`."""
-        name = unit_name(analyses, unit)
+        name = analyses.name_of(unit)
         visit = (self.name, name, self._visits[name] + 1)
         return self._replay.scenario.script.get(visit, self._description.default)
 
-    def take_step(self, analyses: AnalysisManager, unit: Any) -> Step:
+    def take_step(self, analyses: ResultStore, unit: Any) -> Step:
         """The same, counting the visit as made."""
         step = self.next_step(analyses, unit)
-        self._visits[unit_name(analyses, unit)] += 1
+        self._visits[analyses.name_of(unit)] += 1
         return step
 
     def run(self, unit: Any, analyses: AnalysisManager, *for_loops: Any) -> PreservedAnalyses:
@@ -185,9 +184,7 @@ class _ScriptedPass(Pass):
             result = analyses.get_cached_result(analysis, unit)
         else:
             result = analyses.outer.get_cached_result(analysis)
-            context = analyses.context
-            unit = context.enclosing_unit(analyses.level)
-            analyses = context.managers[analysis.level]
+            analyses, unit = analyses.enclosing(unit)[0]
         self._replay.write("miss" if result is None else "hit", analysis, analyses, unit)
 
     def _claim(self, words: list[str]) -> PreservedAnalyses:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from looppm.core.context import Listener
 from looppm.core.errors import InputError
+from looppm.core.events import Listener
 from looppm.testing.scenario import run_scenario, watch_scenario
 
 _NOT_BLANK = re.compile(r"\S")

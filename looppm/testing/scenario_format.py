@@ -35,7 +35,7 @@ BUILT_IN_ANALYSES: Mapping[str, Any] = {
 
 _FIELDS = ("functions", "analyses", "passes", "pipeline", "script", "answers")
 _FIRST_WORDS = ("all", "loop-standard")
-_OUTER = {Level.FUNCTION: Level.MODULE, Level.LOOP: Level.FUNCTION}
+_LEVELS = {level.name: level for level in Level.LOOP.ancestors()[::-1]}
 _QUERIES = ("get", "cached")
 _VERBS = {
     "module": _QUERIES,
@@ -88,7 +88,7 @@ class AnalysisDescription:
 
 def level_of(kind: str) -> Level:
     """The level at which a pass of that kind runs."""
-    return Level(kind.removesuffix("-nest"))
+    return _LEVELS[kind.removesuffix("-nest")]
 
 
 class Scenario:
@@ -144,11 +144,11 @@ class Scenario:
         name = analysis["name"].name()
         if name in self._preservable() or name in _FIRST_WORDS or name.startswith("-"):
             raise analysis["name"].error(f"{name} has a meaning already; pick another name")
-        level = Level(analysis["level"].choice(list(Level), "a level"))
+        level = _LEVELS[analysis["level"].choice(list(_LEVELS), "a level")]
         self.analyses[name] = AnalysisDescription(
             level,
             self._read_dependencies(analysis.get("deps", []), level),
-            self._read_dependencies(analysis.get("outer", []), _OUTER.get(level)),
+            self._read_dependencies(analysis.get("outer", []), level.parent),
             analysis.get("cfg", False).flag(),
             analysis.get("stateless", False).flag(),
         )
@@ -197,7 +197,7 @@ class Scenario:
             unit, level = rest[1].choice(self.functions, "a function"), Level.FUNCTION
         elif len(rest) == 2:
             unit = rest[1].name()
-        levels = [level, _OUTER[level]] if verb == "cached" and level in _OUTER else [level]
+        levels = [level, level.parent] if verb == "cached" and level.parent else [level]
         analysis = rest[0].choice(self._analyses_at(*levels), f"a {' or '.join(levels)} analysis")
         return Action(verb, source, analysis, unit)
 

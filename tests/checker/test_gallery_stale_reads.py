@@ -15,12 +15,12 @@ def size(loop, analyses, standard):
     return sum(len(loop.function[label]["code"]) for label in loop.blocks)
 
 
-@looppm.function_analysis("length")
+@looppm.function_analysis("length", may_be_read_stale=True)
 def length(function, analyses):
     return sum(len(block["code"]) for block in function.values())
 
 
-@looppm.module_analysis("total")
+@looppm.module_analysis("total", may_be_read_stale=True)
 def total(program, analyses):
     return sum(len(block["code"]) for function in program.values() for block in function.values())
 
@@ -147,7 +147,7 @@ def test_a_module_result_hears_of_function_passes_late(toy):
 
 
 def test_a_result_computed_from_a_stale_one_is_stale_too(toy):
-    @looppm.function_analysis("bytes")
+    @looppm.function_analysis("bytes", may_be_read_stale=True)
     def in_bytes(function, analyses):
         return 4 * analyses.get_result(length, function)
 

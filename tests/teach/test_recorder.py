@@ -29,7 +29,7 @@ def size(loop, analyses, standard):
     return len(list(loop.blocks))
 
 
-@looppm.function_analysis("count")
+@looppm.function_analysis("count", may_be_read_stale=True)
 def count(function, analyses):
     return 1
 

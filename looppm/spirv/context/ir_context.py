@@ -14,7 +14,7 @@ from looppm.analyses.liveness import Liveness, LivenessAnalysis
 from looppm.analyses.scalar_evolution import ScalarEvolution, ScalarEvolutionAnalysis
 from looppm.analyses.value_numbers import ValueNumberAnalysis, ValueNumbers
 from looppm.core.errors import ContractError
-from looppm.pipeline.managers import AnalysisManagers
+from looppm.levels import AnalysisManagers
 from looppm.spirv import folding
 from looppm.spirv.context import call_trees, features, views
 from looppm.spirv.context.def_use import DefUse, DefUseAnalysis

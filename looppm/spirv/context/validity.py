@@ -23,7 +23,7 @@ from looppm.spirv.context.flags import (
 )
 
 if TYPE_CHECKING:
-    from looppm.pipeline.managers import AnalysisManagers
+    from looppm.levels import AnalysisManagers
 
 _Slot = tuple[AnalysisManager, AnalysisLike[Any], Any]
 """The place of one result: a manager, an analysis and a unit."""
@@ -127,7 +127,7 @@ class Validity:
                     with manager.recomputed(entry) as fresh:
                         difference = first_difference(entry.result, fresh)
                         if difference and not entry.instance.is_weaker(entry.result, fresh):
-                            place = self._context.describe(manager.level, unit)
+                            place = manager.describe(unit)
                             return f"{entry.analysis.name} of {place} is stale: {difference}"
         return None
 
