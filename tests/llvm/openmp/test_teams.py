@@ -297,7 +297,7 @@ def test_the_caller_no_longer_promises_to_leave_other_threads_alone():
     )
     create_teams(ir.Builder(module.functions["f"].entry), nothing)
     assert '@f() noinline nounwind "target-cpu"="x86-64" {' in str(module)
-    assert 'ptr %bound.tid) nounwind "target-cpu"="x86-64" {' in str(module)
+    assert 'ptr %bound.tid) noinline nounwind "target-cpu"="x86-64" {' in str(module)
 
 
 def test_the_ident_names_the_place_in_the_source(tmp_path):
