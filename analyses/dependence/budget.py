@@ -4,6 +4,9 @@ The pairs of accesses grow with the square of a nest's size, the tests of one pa
 of its depth, and each test with the length of the subscripts. So work is counted, in *steps* of
 about one term of an expression handled once. A pair whose steps run out is assumed to depend.
 
+A pass asks about each loop of a nest in turn. Inner loops get a smaller share, so that all those
+questions together cost a small multiple of the first.
+
 Invariant: only work is counted, never time, so the answers are the same on every machine.
 """
 
@@ -11,6 +14,7 @@ from enum import StrEnum
 
 STEPS_PER_PAIR = 50_000
 STEPS_PER_NEST = 300_000
+STEPS_AT_LEAST = 20_000
 
 
 class Exhausted(StrEnum):
@@ -28,9 +32,10 @@ class OutOfStepsError(Exception):
 
 
 class StepBudget:
-    """The steps of one question about a nest."""
+    """The steps of one question about a loop at `depth`, which is 1 for an outermost loop."""
 
-    def __init__(self) -> None:
+    def __init__(self, depth: int) -> None:
+        self._most = max(STEPS_PER_NEST // depth, STEPS_AT_LEAST)
         self._spent = 0
         self._spent_before_pair = 0
 
@@ -41,7 +46,7 @@ class StepBudget:
     def spend(self, steps: int) -> None:
         """Pay for work that is about to be done, or raise `OutOfStepsError`."""
         self._spent += steps
-        if self._spent > STEPS_PER_NEST:
+        if self._spent > self._most:
             raise OutOfStepsError(Exhausted.NEST)
         if self._spent - self._spent_before_pair > STEPS_PER_PAIR:
             raise OutOfStepsError(Exhausted.PAIR)

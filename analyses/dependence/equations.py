@@ -199,8 +199,7 @@ class Equation:
         return total
 
     def _last_iteration(self, side: Side, loop: Loop) -> Expression:
-        last = self._limits.last_iteration(loop, side.block)
-        return self._limits.largest(last, side.block, side.loop)
+        return self._limits.latest_iteration(loop, side.block, side.loop)
 
 
 def normalized(subscript: Subscript) -> Subscript:

@@ -64,6 +64,7 @@ class Limits:
         self._thresholds: dict[tuple[Expression, Block], _Threshold] = {}
         self._largest_unassumed = cache(self._largest)
         self.last_iteration = cache(self._last_iteration)
+        self.latest_iteration = cache(self._latest_iteration)
         self.integers_in_counts = cache(self._integers_in_counts)
         self.has_clear_sign_bit = cache(self._has_clear_sign_bit)
 
@@ -111,6 +112,10 @@ class Limits:
         if count.exact is not None:
             return count.exact
         return Expression.number(self.algebra.bounds(Expression.of_atom(Iteration(loop))).high)
+
+    def _latest_iteration(self, loop: Loop, block: Block, outermost: Loop) -> Expression:
+        """The same, for all the runs of `loop` in one run of `outermost`."""
+        return self.largest(self.last_iteration(loop, block), block, outermost)
 
     def _integers_in_counts(self, block: Block, outermost: Loop) -> list[Unknown]:
         """The invariant values that the loops around `block` count to, up to `outermost`."""

@@ -51,7 +51,7 @@ class PairTester:
 
     def __init__(self, loop: Loop, evolution: ScalarEvolution) -> None:
         self._loop, self._order = loop, ExecutionOrder(loop)
-        self._budget = StepBudget()
+        self._budget = StepBudget(loop.depth)
         self._limits = Limits(evolution, self._budget.spend)
         self._delinearizer = Delinearizer(self._limits)
         self._equation = cache(partial(Equation, limits=self._limits))

@@ -72,14 +72,27 @@ class Expression:
     # Arithmetic
 
     def __add__(self, other: Expression | int) -> Expression:
-        return Expression(self.width, [*self.terms.items(), *self._terms_of(other)])
+        return self._plus(other, 1)
 
     def __neg__(self) -> Expression:
         return Expression(self.width, [(product, -n) for product, n in self.terms.items()])
 
     def __sub__(self, other: Expression | int) -> Expression:
-        negated = [(product, -n) for product, n in self._terms_of(other)]
-        return Expression(self.width, [*self.terms.items(), *negated])
+        return self._plus(other, -1)
+
+    def _plus(self, other: Expression | int, sign: int) -> Expression:
+        added = [(product, sign * n) for product, n in self._terms_of(other)]
+        if self.width is not None:
+            return Expression(self.width, [*self.terms.items(), *added])
+        # Hashing atoms is most of the cost of a sum, and copying a dictionary needs none.
+        total = Expression(None)
+        total.terms = terms = self.terms.copy()
+        for product, n in added:
+            if coefficient := terms.get(product, 0) + n:
+                terms[product] = coefficient
+            else:
+                terms.pop(product, None)
+        return total
 
     def __mul__(self, other: Expression | int) -> Expression:
         terms = [

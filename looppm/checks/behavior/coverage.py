@@ -62,7 +62,25 @@ def _covered_blocks(
         )
 
 
-def unreached_changes(before: Coverage, after: Coverage) -> Iterator[str]:
+class Place(NamedTuple):
+    """A function, or a loop or block of it."""
+
+    function: str
+    part: str | None = None
+
+    def is_in(self, coverage: Coverage) -> bool:
+        """Whether that version of the program has it."""
+        return any(
+            self.part in (None, f"loop {block.loop}", f"block {block.name}")
+            for block in coverage.get(self.function, [])
+        )
+
+    def __str__(self) -> str:
+        whole = f"function {self.function}"
+        return whole if self.part is None else f"{self.part} in {whole}"
+
+
+def unreached_changes(before: Coverage, after: Coverage) -> Iterator[Place]:
     """Name the functions, loops and other code that differ and never ran."""
     for function, new in after.items():
         old = before.get(function, [])
@@ -70,9 +88,9 @@ def unreached_changes(before: Coverage, after: Coverage) -> Iterator[str]:
         if not removed and not added:
             continue
         if any(block.has_run for block in (*old, *new)):
-            yield from (f"{each} in function {function}" for each in _unreached(removed, added))
+            yield from (Place(function, each) for each in _unreached(removed, added))
         else:
-            yield f"function {function}"
+            yield Place(function)
 
 
 def _changed_blocks(

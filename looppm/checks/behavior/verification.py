@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from looppm.checks.behavior.coverage import Coverage, unreached_changes
+from looppm.checks.behavior.coverage import Coverage, Place, unreached_changes
 from looppm.checks.behavior.observation import difference, observe, require_exit, variation
 from looppm.checks.behavior.runner import Behavior, Runner, require_runnable, with_time_limit
 from looppm.core import events
@@ -41,16 +41,18 @@ class VerifyBehavior:
                 self._begin(event.unit, event.analyses.host)
             case events.PassReturned() if not event.pass_.is_container:
                 self._verify(event.pass_.name, f"after pass {event.pass_} on {event.where}")
-            case events.RunFinished() if (warning := self._warning()) and sys.stderr is not None:
-                print(f"looppm: warning: {warning}", file=sys.stderr)
+            case events.RunFinished():
+                self._finish()
 
     def _begin(self, module: Any, host: Any) -> None:
         if self._function is None:
             require_runnable(self._runner, module, "give VerifyBehavior a function that runs it")
         self._module, self._host = module, host
         self._input, self._text = copy_module(module, host), self._current_text()
-        self._has_compared, self.unchecked = False, {}
+        self._has_compared = False
+        self._unreached: dict[Place, dict[str, None]] = {}
         self._expected, self._coverage = self._observe(self._input)
+        self._first_coverage = self._coverage
         if isinstance(self._expected, Behavior):
             require_exit(self._expected)
 
@@ -75,9 +77,20 @@ class VerifyBehavior:
                 "opt -print-changed=diff or explain -verbose."
             )
         for place in unreached_changes(self._coverage, coverage):
-            if pass_ not in self.unchecked.setdefault(place, []):
-                self.unchecked[place].append(pass_)
+            self._unreached.setdefault(place, {})[pass_] = None
         self._text, self._coverage, self._has_compared = text, coverage, True
+
+    def _finish(self) -> None:
+        # A copy of a loop that one pass made and another deleted leaves no unchecked code behind.
+        lasting = unreached_changes(self._first_coverage, self._coverage)
+        functions = {place.function for place in lasting}
+        self.unchecked = {
+            str(place): list(passes)
+            for place, passes in self._unreached.items()
+            if place.function in functions or place.is_in(self._coverage)
+        }
+        if (warning := self._warning()) and sys.stderr is not None:
+            print(f"looppm: warning: {warning}", file=sys.stderr)
 
     def _current_text(self) -> str | None:
         """None for the user's own IR, whose text need not show every edit."""
