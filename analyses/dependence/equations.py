@@ -168,13 +168,11 @@ class Equation:
         ]
 
     def _take_apart(self, left: Expression, right: Expression) -> _Sum:
-        coefficients, rest = [], Expression(None)
-        for level in self._levels:
-            (a, left), (b, right) = _split(left, level[0]), _split(right, level[1])
-            coefficients.append((a, b))
-        for terms, side in zip((left, right), self._sides, strict=True):
-            rest += self._limits.largest(terms, side.block, side.loop)
-        return _Sum(coefficients, rest)
+        halves = zip((left, right), self._sides, zip(*self._levels, strict=True), strict=True)
+        (ours, rest), (theirs, other_rest) = (
+            self._limits.linear_part(exact, loops, side.block) for exact, side, loops in halves
+        )
+        return _Sum(list(zip(ours, theirs, strict=True)), rest + other_rest)
 
     def _largest_sum(self, terms: _Sum, directions: Sequence[Direction]) -> Expression:
         """An upper limit on `terms`."""

@@ -24,6 +24,7 @@ from looppm.analyses.scalar_evolution.expression import is_invariant_atom
 from looppm.ir import Block, IntegerType
 
 _STEPS_PER_PROOF = 2
+_MINUS_ONE = Expression.number(-1)
 
 SignTest = Callable[[Expression, Block], bool]
 """Says whether an expression is not negative whenever the block runs."""
@@ -65,6 +66,7 @@ class Limits:
         self._largest_unassumed = cache(self._largest)
         self.last_iteration = cache(self._last_iteration)
         self.latest_iteration = cache(self._latest_iteration)
+        self.linear_part = cache(self._linear_part)
         self.integers_in_counts = cache(self._integers_in_counts)
         self.has_clear_sign_bit = cache(self._has_clear_sign_bit)
 
@@ -100,7 +102,7 @@ class Limits:
 
     def is_negative(self, exact: Expression, block: Block) -> bool:
         """Whether `exact` is certainly less than zero."""
-        return self.is_not_negative(-exact - 1, block)
+        return self.is_not_negative(_MINUS_ONE - exact, block)
 
     def _last_iteration(self, loop: Loop, block: Block) -> Expression:
         """An iteration of `loop` after which `block` does not run. It is invariant in `loop`."""
@@ -116,6 +118,16 @@ class Limits:
     def _latest_iteration(self, loop: Loop, block: Block, outermost: Loop) -> Expression:
         """The same, for all the runs of `loop` in one run of `outermost`."""
         return self.largest(self.last_iteration(loop, block), block, outermost)
+
+    def _linear_part(
+        self, exact: Expression, loops: tuple[Loop, ...], block: Block
+    ) -> tuple[list[int], Expression]:
+        """Each loop's coefficient, and an upper limit on the rest in one run of the first."""
+        iterations = [(Iteration(loop),) for loop in loops]
+        rest = Expression(None, (term for term in exact.terms.items() if term[0] not in iterations))
+        return [exact.terms.get(each, 0) for each in iterations], self.largest(
+            rest, block, loops[0]
+        )
 
     def _integers_in_counts(self, block: Block, outermost: Loop) -> list[Unknown]:
         """The invariant values that the loops around `block` count to, up to `outermost`."""

@@ -41,7 +41,7 @@ void f(void) {
 
 def compiled(source):
     flags = ["-O0", "-Xclang", "-disable-O0-optnone", "-S", "-emit-llvm", "-xc", "-", "-o", "-"]
-    module = looppm.llvm.parse(tools.run("clang", *flags, input=source).stdout)
+    module = looppm.llvm.parse(tools.run("clang-22", *flags, input=source).stdout)
     looppm.run("mem2reg,loop(loop-rotate),instsimplify,simplifycfg", module)
     return module
 
