@@ -21,6 +21,7 @@ from looppm.cli.inputs import (
     with_lines,
 )
 from looppm.cli.protection import protect_input, protect_sources
+from looppm.cli.running import add_run_flags, runner_of
 from looppm.cli.streams import write_output
 from looppm.core.events import Listener
 from looppm.files import TooLargeError
@@ -47,7 +48,7 @@ def add_flags(parser: flags.Parser) -> None:
     parser.section("ending the run at a faulty pass")
     parser.switch("-verify-analysis-invalidation", help="at the first whose claims are false")
     parser.switch("-verify-behavior", help="at the first that changes what main does")
-    parser.time_limit()
+    add_run_flags(parser)
     parser.section("choosing what to read")
     parser.flag("-function", metavar="NAME", help="only the steps on this function")
     parser.flag("-loop", metavar="NAME", help="only the steps on the loop of this name or line")
@@ -117,8 +118,8 @@ def _run_passes(source: Source, options: Namespace, recorder: Recorder) -> Recor
 def _checks(options: Namespace) -> Iterator[Listener]:
     if options.verify_analysis_invalidation:
         yield looppm.observe.Checker()
-    if options.verify_behavior:
-        yield looppm.teach.VerifyBehavior(time_limit=options.time_limit)
+    if runner := runner_of(options, is_run=options.verify_behavior):
+        yield looppm.teach.VerifyBehavior(runner)
 
 
 def _replay_scenario(source: Source, options: Namespace, recorder: Recorder) -> Record:

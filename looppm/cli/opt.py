@@ -13,6 +13,7 @@ import looppm
 from looppm.cli import flags
 from looppm.cli.inputs import add_input_flags, read_document, read_source
 from looppm.cli.protection import protect_input, protect_sources
+from looppm.cli.running import add_run_flags, runner_of
 from looppm.cli.streams import is_terminal, write_output
 from looppm.core.errors import did_you_mean
 from looppm.core.events import Listener
@@ -69,7 +70,7 @@ def _add_checking_flags(parser: flags.Parser) -> None:
     parser.switch(
         "-verify-behavior", help="run main after every change, and name the pass that breaks it"
     )
-    parser.time_limit()
+    add_run_flags(parser)
     parser.switch("-disable-verify", help="verify neither the input nor the output")
     parser.flag(
         "-opt-bisect-limit",
@@ -174,5 +175,5 @@ def _listeners(options: Namespace) -> Iterator[Listener]:
         yield looppm.observe.VerifyEach()
     if options.verify_analysis_invalidation:
         yield looppm.observe.Checker()
-    if options.verify_behavior:
-        yield looppm.teach.VerifyBehavior(time_limit=options.time_limit)
+    if runner := runner_of(options, is_run=options.verify_behavior):
+        yield looppm.teach.VerifyBehavior(runner)

@@ -16,10 +16,13 @@ from looppm.formats.table import is_named_as_source
 
 
 def protect_sources(options: Namespace, output: str = "-") -> None:
-    """Refuse an `output` that is a plugin, or a file that a plugin or the input may include."""
+    """Refuse an `output` that is a plugin, a file that main needs, or one that may be included."""
     for plugin in options.load_pass_plugin:
         if _is_same(_status(plugin, None), _status(output, sys.stdout)):
             raise _refusal(output, f"the plugin {plugin}")
+    for path in filter(None, (*options.run_link, options.run_stdin)):
+        if _is_same(_status(path, sys.stdin), _status(output, sys.stdout)):
+            raise _refusal(output, f"{input_name(path)}, which main needs,")
     real_name = os.path.realpath(output)
     if output != "-" and is_named_as_source(real_name) and os.path.isfile(real_name):
         raise _refusal(output, f"the source file {os.path.basename(real_name)}")

@@ -124,3 +124,10 @@ def test_a_runner_checks_behavior_whatever_the_cost():
 def test_what_is_no_runner_is_refused():
     with pytest.raises(TypeError, match="Runner is needed"):
         VerifyBehavior(["1"])
+
+
+def test_the_output_does_not_replace_a_linked_file(flags, tmp_path):
+    status, _, stderr = run("opt", *flags, f"-o={tmp_path / 'driver.ll'}", stdin=GROWS)
+    assert status == 1
+    assert "which main needs" in stderr
+    assert (tmp_path / "driver.ll").read_text() == DRIVER
