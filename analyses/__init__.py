@@ -1,14 +1,15 @@
 """Analyses that read IR and never edit it."""
 
 from looppm.analyses import loop_facts
-from looppm.analyses.addresses import range_of
-from looppm.analyses.aliasing import AliasAnalysis, Aliasing, AliasResult
-from looppm.analyses.dereferencing import is_dereferenceable
-from looppm.analyses.dominators import DominatorTree, DominatorTreeAnalysis
-from looppm.analyses.forest import LoopAnalysis, LoopForest
-from looppm.analyses.loop import Loop
+from looppm.analyses.dominance.dominators import DominatorTree, DominatorTreeAnalysis
+from looppm.analyses.dominance.post_dominators import PostDominatorTree, PostDominatorTreeAnalysis
+from looppm.analyses.loop_forest.forest import LoopAnalysis, LoopForest
+from looppm.analyses.loop_forest.loop import Loop
+from looppm.analyses.loop_forest.nest import LoopNest, LoopNestAnalysis
+from looppm.analyses.memory.addresses import range_of
+from looppm.analyses.memory.aliasing import AliasAnalysis, Aliasing, AliasResult
+from looppm.analyses.memory.dereferencing import is_dereferenceable
 from looppm.analyses.must_execute import MustExecute
-from looppm.analyses.nest import LoopNest, LoopNestAnalysis
 from looppm.analyses.orders import (
     Search,
     depth_first_search,
@@ -16,7 +17,6 @@ from looppm.analyses.orders import (
     postorder,
     reverse_postorder,
 )
-from looppm.analyses.post_dominators import PostDominatorTree, PostDominatorTreeAnalysis
 from looppm.analyses.value_numbers import computation_key, is_repeatable
 from looppm.analyses.variables import Assignments
 from looppm.analyses.verifier import verify_function

@@ -12,9 +12,9 @@ from enum import Enum
 from itertools import zip_longest
 from typing import Any
 
-from looppm.analyses.dominators import DominatorTree
-from looppm.analyses.forest import LoopForest
-from looppm.analyses.loop import Loop
+from looppm.analyses.dominance.dominators import DominatorTree
+from looppm.analyses.loop_forest.forest import LoopForest
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.core.host import block_name
 from looppm.ir import Value
 

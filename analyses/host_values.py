@@ -9,7 +9,7 @@ doubt.
 from collections.abc import Collection, Hashable, Iterator, Mapping
 from typing import Any
 
-from looppm.analyses.dominators import DominatorTree
+from looppm.analyses.dominance.dominators import DominatorTree
 from looppm.analyses.orders import known_blocks
 from looppm.core.host import InstructionAccess, assigned_in, block_name, missing_methods
 

@@ -10,8 +10,8 @@ therefore the way, and it is enough that each block of the patch still reaches i
 from itertools import islice
 from typing import Any
 
-from looppm.analyses.dominators import DominatorTree, GraphChange
-from looppm.analyses.loop import Loop
+from looppm.analyses.dominance.dominators import DominatorTree, GraphChange
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.orders import depth_first_search
 
 

@@ -7,7 +7,7 @@ A pass asks `is_disabled` and `is_forced` before it transforms a loop, and after
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
-from looppm.analyses.loop import Loop
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.ir import Block, Function, Instruction, Value, opcodes
 from looppm.ir.structure import has_convergent_operation
 

@@ -13,8 +13,8 @@ iteration the header's phis have their starting values, which often decides the 
 from collections.abc import Iterator
 from functools import cached_property
 
-from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import is_invariant, must_progress
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.orders import depth_first_search
 from looppm.fold import simplify
 from looppm.ir import Block, Instruction, Value

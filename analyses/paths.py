@@ -10,7 +10,7 @@ as soon as they differ at any one step, whatever the other steps are.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from looppm.analyses.addresses import is_selection, range_of
+from looppm.analyses.memory.addresses import is_selection, range_of
 from looppm.ir import ArrayType, Instruction, IntegerConstant, IntegerType, PointerType, Value
 from looppm.ir.types import VectorType, member_type
 

@@ -8,7 +8,7 @@ read a variable that has none yet. Each question here is one search of the CFG.
 from collections.abc import Hashable
 from typing import Any
 
-from looppm.analyses.graph import ControlFlowGraph
+from looppm.analyses.dominance.graph import ControlFlowGraph
 from looppm.analyses.orders import depth_first_search
 from looppm.core.host import assigned_in
 

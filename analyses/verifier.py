@@ -21,8 +21,8 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
 
-from looppm.analyses.dominators import DominatorTree
-from looppm.analyses.forest import LoopForest
+from looppm.analyses.dominance.dominators import DominatorTree
+from looppm.analyses.loop_forest.forest import LoopForest
 from looppm.core.errors import VerificationError
 from looppm.ir import Argument, Block, Function, Instruction, LocalValue
 

@@ -20,7 +20,7 @@ from looppm import ir, spirv
 from looppm.fold.lanes import members_of
 from looppm.spirv.declarations import number_operand
 from looppm.spirv.folding import fold, fold_to_constant
-from looppm.spirv.write_instructions import InstructionWriter
+from looppm.spirv.writer.instructions import InstructionWriter
 
 OPCODES = {"copy_of": "OpCopyObject", "negate_of": "OpFNegate"}
 

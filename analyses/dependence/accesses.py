@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from looppm.analyses.aliasing import Aliasing
+from looppm.analyses.memory.aliasing import Aliasing
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
 from looppm.analyses.scalar_evolution.atoms import Unknown
 from looppm.ir import Block, Instruction, Value, opcodes

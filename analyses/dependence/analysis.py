@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from itertools import combinations_with_replacement, product
 from typing import TYPE_CHECKING
 
-from looppm.analyses.aliasing import AliasAnalysis, Aliasing
 from looppm.analyses.dependence.accesses import Access, accesses_of
 from looppm.analyses.dependence.assumptions import Assumptions, Extent
 from looppm.analyses.dependence.limits import Limits
 from looppm.analyses.dependence.pairs import PairTester
 from looppm.analyses.dependence.vectors import Dependence
-from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import instructions_in
+from looppm.analyses.loop_forest.loop import Loop
+from looppm.analyses.memory.aliasing import AliasAnalysis, Aliasing
 from looppm.analyses.scalar_evolution import ScalarEvolution, ScalarEvolutionAnalysis
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from looppm.analyses.dependence.accesses import Access
 from looppm.analyses.dependence.extensions import ExtensionNormalizer
 from looppm.analyses.dependence.limits import Limits, Side, SignTest
-from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import is_invariant
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution import Expression
 from looppm.ir import Block, Value
 

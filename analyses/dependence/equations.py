@@ -23,7 +23,7 @@ from typing import NamedTuple
 from looppm.analyses.dependence.limits import Limits, Side
 from looppm.analyses.dependence.subscripts import Subscript
 from looppm.analyses.dependence.vectors import Direction
-from looppm.analyses.loop import Loop
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution import Expression
 from looppm.analyses.scalar_evolution.atoms import Iteration
 from looppm.analyses.scalar_evolution.expression import Product, is_invariant_atom

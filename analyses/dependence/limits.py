@@ -15,7 +15,7 @@ from math import gcd, inf
 from typing import NamedTuple
 
 from looppm.analyses.dependence.accesses import Span
-from looppm.analyses.loop import Loop
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
 from looppm.analyses.scalar_evolution.algebra import Bounds
 from looppm.analyses.scalar_evolution.atoms import Atom, Extremum, Iteration, Unknown

@@ -5,8 +5,8 @@ cycle that is no loop, because it has several entries, then either may come firs
 """
 
 from looppm.analyses.dependence.accesses import Access
-from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import inner_retreating_edges
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.ir import Block
 
 

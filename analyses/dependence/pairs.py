@@ -23,8 +23,8 @@ from looppm.analyses.dependence.limits import Limits, Side
 from looppm.analyses.dependence.order import ExecutionOrder
 from looppm.analyses.dependence.subscripts import Delinearizer
 from looppm.analyses.dependence.vectors import Dependence, Direction
-from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import is_invariant
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution import ScalarEvolution
 
 _STEPS_PER_DEPENDENCE = 4

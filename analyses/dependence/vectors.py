@@ -13,7 +13,7 @@ from enum import Flag
 
 from looppm.analyses.dependence.accesses import Access
 from looppm.analyses.dependence.budget import Exhausted
-from looppm.analyses.loop import Loop
+from looppm.analyses.loop_forest.loop import Loop
 
 
 class Direction(Flag):

@@ -9,7 +9,7 @@ from dataclasses import replace
 from math import comb, factorial
 from typing import NamedTuple
 
-from looppm.analyses.loop import Loop
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution.atoms import (
     Atom,
     Extension,

@@ -7,9 +7,9 @@ trip count. Each answer depends only on nearby code, which keeps that recomputat
 
 from dataclasses import dataclass, field
 
-from looppm.analyses.dominators import DominatorTree, DominatorTreeAnalysis
-from looppm.analyses.forest import LoopAnalysis, LoopForest
-from looppm.analyses.loop import Loop
+from looppm.analyses.dominance.dominators import DominatorTree, DominatorTreeAnalysis
+from looppm.analyses.loop_forest.forest import LoopAnalysis, LoopForest
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution.algebra import ENDLESS, Algebra
 from looppm.analyses.scalar_evolution.atoms import Iteration, Quotient
 from looppm.analyses.scalar_evolution.conditions import Conditions, conjuncts

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from looppm.analyses.loop import Loop
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.ir import PointerType, Value
 
 if TYPE_CHECKING:

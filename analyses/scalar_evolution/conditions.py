@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from looppm.analyses.dominators import DominatorTree
-from looppm.analyses.forest import LoopForest
-from looppm.analyses.loop import Loop
+from looppm.analyses.dominance.dominators import DominatorTree
+from looppm.analyses.loop_forest.forest import LoopForest
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution.algebra import Algebra, Bounds
 from looppm.analyses.scalar_evolution.atoms import Atom, Extremum
 from looppm.analyses.scalar_evolution.expression import Expression

@@ -12,8 +12,8 @@ here can overflow; finding machine integers to compute one in is the expander's 
 
 from typing import NamedTuple
 
-from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import inner_retreating_edges
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution.algebra import Algebra, Bounds
 from looppm.analyses.scalar_evolution.atoms import Extension, Extremum, Iteration
 from looppm.analyses.scalar_evolution.conditions import Comparison, Conditions

@@ -19,8 +19,8 @@ from functools import cached_property
 from math import comb
 from typing import NamedTuple
 
-from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import is_invariant
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution.atoms import Atom, Extension, Iteration, Unknown
 from looppm.ir import Value
 

@@ -16,9 +16,9 @@ it is the sum of its start and all the steps so far.
 from collections.abc import Callable
 from itertools import islice
 
-from looppm.analyses.dominators import DominatorTree
-from looppm.analyses.forest import LoopForest
-from looppm.analyses.loop import Loop
+from looppm.analyses.dominance.dominators import DominatorTree
+from looppm.analyses.loop_forest.forest import LoopForest
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution.algebra import Algebra
 from looppm.analyses.scalar_evolution.atoms import Atom, Extension, Iteration, Unknown
 from looppm.analyses.scalar_evolution.expression import Expression

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable
 
 from looppm import fold
-from looppm.analyses.loop import Loop
 from looppm.analyses.loop_facts import is_invariant
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.orders import depth_first_search
 from looppm.ir import Constant, Instruction, IntegerConstant, Value, opcodes
 

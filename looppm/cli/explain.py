@@ -28,10 +28,10 @@ from looppm.files import TooLargeError
 from looppm.formats.documents import Source
 from looppm.ir import Module
 from looppm.pipeline.plugins import load_plugins
-from looppm.teach.explanation import Explanation, file_writer
-from looppm.teach.narration import wrapped
-from looppm.teach.record import Record
-from looppm.teach.recorder import Recorder
+from looppm.teach.explaining.explanation import Explanation, file_writer
+from looppm.teach.explaining.narration import wrapped
+from looppm.teach.recording.record import Record
+from looppm.teach.recording.recorder import Recorder
 
 # Every pass of `default` needs instructions. This one shows canonical form and the worklist.
 _PIPELINE_FOR_GRAPHS = "loop(no-op-loop)"

@@ -15,7 +15,7 @@ from looppm.cli.protection import protect_input, protect_sources
 from looppm.cli.running import require_same_behavior
 from looppm.cli.streams import write_output
 from looppm.pipeline.plugins import load_plugins
-from looppm.teach.exploring import LIMIT
+from looppm.teach.exploring.search import LIMIT
 
 _PROGRESS_LINES = 4
 

@@ -8,7 +8,7 @@ from looppm.cli.streams import input_name, read_input, write_output
 from looppm.core.errors import InputError
 from looppm.files import decode
 from looppm.formats.table import description_of
-from looppm.teach.record import Record
+from looppm.teach.recording.record import Record
 from looppm.testing.scenario_file import replay
 
 

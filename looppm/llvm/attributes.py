@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from looppm.llvm import syntax
 from looppm.llvm.details import Attributes, ModuleDetails
-from looppm.llvm.lexer import Cursor
-from looppm.llvm.read_types import INTEGER_TYPE
+from looppm.llvm.reader.lexer import Cursor
+from looppm.llvm.reader.types import INTEGER_TYPE
 
 _ATTRIBUTE = re.compile(r'(?![ib]\d+$|[usf]0x)[a-z]\w*|"[^"]*"|#\d+')
 _TYPE_WORDS = frozenset({*syntax.KEYWORD_TYPES, "ptr"})

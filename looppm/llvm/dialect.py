@@ -40,7 +40,7 @@ from looppm.llvm.effects import FIXED_EFFECTS, call_attributes, call_effects, kn
 from looppm.llvm.metadata import attached, line_zero, with_attachment
 from looppm.llvm.pointers import LLVMPointerFacts
 from looppm.llvm.rules_for_calls import starts_with_pad
-from looppm.llvm.write_module import Writer
+from looppm.llvm.writer.module import Writer
 
 _FLUSHING_MODE = re.compile(r"denormal.*(preserve-?sign|positive-?zero|dynamic)")
 _FRAGMENT_SIZE = re.compile(r"DW_OP_LLVM_fragment,\s*\d+,\s*(\d{1,20})")
@@ -241,7 +241,7 @@ class LLVMDialect(Dialect):
         return Writer(module).module()
 
     def serialize(self, module: Module) -> tuple[Callable[..., Module], tuple[Any, ...]]:
-        from looppm.llvm.read_module import restore_module  # The reader makes dialects in turn.
+        from looppm.llvm.reader.module import restore_module  # The reader makes dialects in turn.
 
         numbers = tuple(value.number for value in names.unnamed_values(module))
         return restore_module, (self.module_text(module), numbers)

@@ -10,7 +10,7 @@ from looppm.core.errors import InputError
 from looppm.files import check_size, decode, read_file
 from looppm.ir import Module
 from looppm.llvm import bitcode, clang, dumps
-from looppm.llvm.read_module import read_module
+from looppm.llvm.reader.module import read_module
 
 _UNDEFINED = re.compile(r": (?:[@!$#]|type %)\S+ is not defined")
 

@@ -1,6 +1,6 @@
 """Editing loops while keeping dominators, forest, canonical form and worklist right."""
 
-from looppm.analyses.forest_update import ForestChange
+from looppm.analyses.loop_forest.update import ForestChange
 from looppm.loops.cloning import LoopCopy, clone_loop, peel_loop, version_loop
 from looppm.loops.editing import (
     delete_loop,
@@ -8,15 +8,15 @@ from looppm.loops.editing import (
     split_block,
     split_edge,
 )
-from looppm.loops.expander import Expander, advance, resize
 from looppm.loops.lcssa import close_values
 from looppm.loops.obstacles import obstacle_to_cloning, obstacle_to_copying, obstacle_to_deleting
 from looppm.loops.simplify import insert_preheader
 from looppm.loops.splitting import name_stem
-from looppm.loops.ssa_updater import SsaUpdater, uses_of
 from looppm.loops.standard import standard_preserved
 from looppm.loops.synchronize import restore_canonical_form, synchronize
 from looppm.loops.worklist import in_visit_order
+from looppm.transforms.expander import Expander, advance, resize
+from looppm.transforms.ssa_updater import SsaUpdater, uses_of
 
 __all__ = [
     "Expander",

@@ -22,8 +22,8 @@ from looppm.core.preserved import AnalysisSet, PreservedAnalyses
 from looppm.ir import Block, Function, Instruction
 from looppm.ir.dialect import SsaCore
 from looppm.ir.opcodes import LIFETIME_MARKERS
-from looppm.loops.ssa_updater import SsaUpdater, add_phi, uses_of
 from looppm.loops.standard import StandardAnalyses, standard_preserved
+from looppm.transforms.ssa_updater import SsaUpdater, add_phi, uses_of
 
 
 @function_pass("lcssa", needs=[SsaCore], class_name="LCSSAPass")

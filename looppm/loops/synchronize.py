@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from looppm.analyses import Loop
-from looppm.analyses.forest_update import ForestChange
+from looppm.analyses.loop_forest.update import ForestChange
 from looppm.core.host import EdgeSplitting, missing_methods
 from looppm.ir import Function
 from looppm.loops.simplify import simplify_loop

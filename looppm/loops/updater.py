@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from looppm.analyses import Loop
-from looppm.analyses.forest_update import ForestChange
+from looppm.analyses.loop_forest.update import ForestChange
 from looppm.core import events
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.errors import ContractError

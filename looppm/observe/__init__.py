@@ -4,7 +4,7 @@ Most are named after the flag of `opt` that they stand for. Listeners hear an ev
 they are given, so that is the order of their lines.
 """
 
-from looppm.checker.listener import Checker
+from looppm.checks.claims.listener import Checker
 from looppm.observe.bisect import OptBisect
 from looppm.observe.changes import PrintChanged
 from looppm.observe.printing import PrintIR

@@ -10,18 +10,18 @@ from looppm.passes.loop.loop_instsimplify import loop_instsimplify
 from looppm.passes.loop.loop_reduce import loop_reduce
 from looppm.passes.loop.loop_rotate import loop_rotate
 from looppm.passes.loop.loop_simplifycfg import loop_simplifycfg
-from looppm.passes.loop.loop_unroll import loop_unroll
-from looppm.passes.loop.loop_unroll_full import loop_unroll_full
 from looppm.passes.loop.simple_loop_unswitch import simple_loop_unswitch
-from looppm.passes.memory_printers import print_aa, print_must_execute
+from looppm.passes.loop.unroll.loop_unroll import loop_unroll
+from looppm.passes.loop.unroll.loop_unroll_full import loop_unroll_full
 from looppm.passes.nest.loop_distribute import loop_distribute
 from looppm.passes.nest.loop_fusion import loop_fusion
 from looppm.passes.nest.loop_interchange import loop_interchange
 from looppm.passes.nest.loop_strip_mine import loop_strip_mine
 from looppm.passes.nest.loop_tile import loop_tile
-from looppm.passes.print_dependences import print_da
-from looppm.passes.print_scalar_evolution import print_scalar_evolution
-from looppm.passes.printers import print_domtree, print_loops, print_postdomtree
+from looppm.passes.printers.control_flow import print_domtree, print_loops, print_postdomtree
+from looppm.passes.printers.dependences import print_da
+from looppm.passes.printers.memory import print_aa, print_must_execute
+from looppm.passes.printers.scalar_evolution import print_scalar_evolution
 from looppm.passes.scalar.adce import adce
 from looppm.passes.scalar.dce import dce
 from looppm.passes.scalar.early_cse import early_cse

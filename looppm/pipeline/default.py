@@ -82,7 +82,7 @@ def without_canonical_form(stage: Pass) -> Pass:
     """What to run for a `stage` of this pipeline, once the passes that a host lacks are out."""
     # The built-in passes are most of the package, so `from looppm import run` leaves them out.
     from looppm.passes import licm
-    from looppm.passes.loop.licm_in_place import licm_in_place
+    from looppm.passes.loop.licm.in_place import licm_in_place
 
     passes = [each for each in stage.walk() if not each.is_container]
     is_all_licm = all(getattr(each, "definition", None) is licm.definition for each in passes)

@@ -24,7 +24,7 @@ from looppm.spirv.pointers import LogicalLayout, SPIRVPointerFacts
 from looppm.spirv.records import Header, Operand, Record
 from looppm.spirv.sections import Sections, without_targets
 from looppm.spirv.structure import StructuredControlFlow
-from looppm.spirv.write_module import module_records
+from looppm.spirv.writer.module import module_records
 
 _PHYSICAL_STORAGE = number_of("StorageClass", "PhysicalStorageBuffer")
 _LOOP_HINTS = {
@@ -277,7 +277,7 @@ class SPIRVDialect(ir.Dialect):
         return binary.encode(header, records)
 
     def serialize(self, module: ir.Module) -> tuple[Callable[..., ir.Module], tuple[Any, ...]]:
-        from looppm.spirv.read_module import read_module  # The reader makes dialects in turn.
+        from looppm.spirv.reader.module import read_module  # The reader makes dialects in turn.
 
         return read_module, (self.module_binary(), self.target_env.name, self.ids.limit)
 

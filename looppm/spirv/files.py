@@ -8,7 +8,7 @@ from looppm.ir import Module
 from looppm.spirv import tools
 from looppm.spirv.dialect import dialect_of
 from looppm.spirv.environments import environment
-from looppm.spirv.read_module import read_module
+from looppm.spirv.reader.module import read_module
 from looppm.spirv.records import MalformedError
 
 _HEADER = re.compile(

@@ -13,8 +13,8 @@ from looppm.spirv.declarations import MATRIX, storage_class
 from looppm.spirv.details import merge_of
 from looppm.spirv.ids import Ids
 from looppm.spirv.records import Record
-from looppm.spirv.write_functions import FunctionWriter
-from looppm.spirv.write_instructions import InstructionWriter
+from looppm.spirv.writer.functions import FunctionWriter
+from looppm.spirv.writer.instructions import InstructionWriter
 
 _INTEGER_NAMES = {8: "char", 16: "short", 32: "int", 64: "long"}
 _LONGEST = 48

@@ -4,7 +4,7 @@ import html
 import io
 from collections.abc import Collection, Iterable, Sequence
 
-from looppm.teach.units import harmless
+from looppm.teach.recording.units import harmless
 
 WIDTH = 100
 BEHAVIOR_WARNING = "main behaves differently than in the input; -verify-behavior names the pass"

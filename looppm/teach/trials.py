@@ -22,8 +22,8 @@ from looppm.hosts.copying import copy_module
 from looppm.pipeline.fingerprint import Fingerprint
 from looppm.pipeline.running import require_host, run
 from looppm.teach import costs
-from looppm.teach.units import printable
-from looppm.teach.wording import is_proxy
+from looppm.teach.explaining.wording import is_proxy
+from looppm.teach.recording.units import printable
 
 # A comment, whose order tells only which edge was made first.
 _PREDECESSORS = re.compile(r"(?<=\d:) +; preds = [%\d, ]*$", re.MULTILINE)

@@ -1,6 +1,6 @@
+from .checks import check_host
 from .graphs import as_llvm, cfg, nest
 from .handles import AnalysisHandle, PassHandle
-from .host_check import check_host
 from .mocks import Mocks
 from .scenario import run_scenario
 

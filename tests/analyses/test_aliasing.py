@@ -4,7 +4,7 @@ import pytest
 
 import looppm
 from looppm.analyses import AliasAnalysis, Aliasing, AliasResult, Location
-from looppm.analyses.dereferencing import is_dereferenceable
+from looppm.analyses.memory.dereferencing import is_dereferenceable
 from looppm.ir import Builder
 from support.small import keeping_all
 

@@ -7,8 +7,8 @@ from itertools import combinations
 import pytest
 
 from looppm.analyses import DominatorTree, LoopForest
-from looppm.analyses.aliasing import Aliasing
 from looppm.analyses.dependence import Assumptions, Dependences, Direction
+from looppm.analyses.memory.aliasing import Aliasing
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.hosts.ssa import SsaHost
 from support.affine_nests import FORMS, NestInterpreter, arguments_for, prepared, random_nest

@@ -77,10 +77,9 @@ def test_a_constant_is_made_from_a_number():
     assert ir.FloatConstant(TYPES["x86_fp80"], -0.0).bits == 1 << 79
 
 
-def test_an_integer_is_never_silently_taken_for_bits():
+def test_an_integer_is_taken_for_bits_only_if_it_looks_like_them():
     for integer in (2, -1, 1 << 64):
         with pytest.raises(TypeError, match=rf"write {integer}\.0 for the number"):
             ir.FloatConstant(TYPES["double"], integer)
-    with pytest.warns(FutureWarning, match="bits=0x3fc00000"):
-        assert ir.FloatConstant(TYPES["float"], 0x3FC00000).value == 1.5
+    assert ir.FloatConstant(TYPES["float"], 0x3FC00000).value == 1.5
     assert ir.FloatConstant(TYPES["double"], bits=2).bits == 2

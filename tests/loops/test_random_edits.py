@@ -6,7 +6,7 @@ import pytest
 
 import looppm
 from looppm import loops as tools
-from looppm.checker.listener import Checker
+from looppm.checks.claims.listener import Checker
 from support.editing import HOSTS, random_nests
 
 

@@ -269,7 +269,7 @@ exit:
 
 
 def test_the_allowance_for_unrolling_holds_in_later_runs(mocker):
-    mocker.patch("looppm.passes.loop.unroll_cost.HARD_LIMIT", 2000)
+    mocker.patch("looppm.passes.loop.unroll.cost.HARD_LIMIT", 2000)
     module = looppm.llvm.parse(TRIANGLE)
     left = []
     for _ in range(3):

@@ -14,7 +14,7 @@ from looppm.analyses.scalar_evolution.atoms import Extension, Iteration, Quotien
 from looppm.hosts.ssa import SsaHost
 from looppm.ir import IntegerConstant, IntegerType
 from looppm.ir.predicates import inverse, swapped
-from looppm.loops.expander import Expander
+from looppm.transforms.expander import Expander
 from support.interpreter import Interpreter
 from support.semantics import PREDICATES, signed
 

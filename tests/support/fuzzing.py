@@ -23,7 +23,7 @@ from looppm.graphs import to_dot
 from looppm.spirv import binary
 from looppm.teach import Explanation
 from looppm.teach.page import render
-from looppm.teach.record import Record
+from looppm.teach.recording.record import Record
 from looppm.testing.scenario_file import replay
 from support.mutation import mutate_json, mutate_text, mutate_words
 from support.shaders import compiled

@@ -1,8 +1,8 @@
 """Recording a run, and reading the record by names rather than by positions."""
 
 import looppm
-from looppm.teach.record import Record
-from looppm.teach.recorder import Recorder
+from looppm.teach.recording.record import Record
+from looppm.teach.recording.recorder import Recorder
 
 
 def record(pipeline, module, **options):

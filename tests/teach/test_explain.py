@@ -11,7 +11,7 @@ from examples.tiny.parser import parse
 from examples.tiny.unswitch import unswitch
 from looppm import PreservedAnalyses
 from looppm.teach import explain, load
-from looppm.teach.narration import wrapped
+from looppm.teach.explaining.narration import wrapped
 from looppm.testing import nest
 from support.commands import NEST
 from support.records import claiming

@@ -7,7 +7,7 @@ import pytest
 import looppm
 from looppm.teach import load
 from looppm.teach.page import render
-from looppm.teach.record import (
+from looppm.teach.recording.record import (
     BlockState,
     Change,
     LoopState,

@@ -7,9 +7,9 @@ import pytest
 import looppm
 from looppm import PreservedAnalyses
 from looppm import loops as tools
-from looppm.teach.explanation import Explanation
-from looppm.teach.record import Record
-from looppm.teach.recorder import Recorder
+from looppm.teach.explaining.explanation import Explanation
+from looppm.teach.recording.record import Record
+from looppm.teach.recording.recorder import Recorder
 from looppm.testing import nest
 from looppm.testing.scenario import watch_scenario
 from support.commands import NEST, OPTNONE

@@ -26,8 +26,8 @@ from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses
 from looppm.hosts.xdsl import edges
-from looppm.loops.ssa_construction import SsaConstruction
 from looppm.loops.standard import standard_preserved
+from looppm.transforms.ssa_construction import SsaConstruction
 
 _Additions = defaultdict[Block, defaultdict[Block, list[SSAValue]]]
 """By source and target, the values that edges must carry on top of those they do."""

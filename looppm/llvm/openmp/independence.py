@@ -12,9 +12,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from looppm.analyses import Loop
-from looppm.analyses.addresses import is_derived
 from looppm.analyses.dependence import Access, Assumptions, Dependences
 from looppm.analyses.loop_facts import instructions_in, is_invariant
+from looppm.analyses.memory.addresses import is_derived
 from looppm.analyses.scalar_evolution import Expression
 from looppm.ir import FloatType, Instruction, opcodes
 from looppm.ir.pointers import Reach

@@ -37,7 +37,7 @@ from looppm.llvm.dialect import LLVMDialect
 from looppm.llvm.metadata import only
 from looppm.llvm.openmp.runtime import INT32, Runtime
 from looppm.llvm.outlining import outline
-from looppm.loops.expander import resize
+from looppm.transforms.expander import resize
 
 Body = Callable[[Builder, Builder], object]
 """Writes a region, given one builder for its allocas and one for its code."""

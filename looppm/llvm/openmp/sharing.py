@@ -35,8 +35,8 @@ from looppm.ir import (
 from looppm.llvm.metadata import only
 from looppm.llvm.openmp.regions import create_parallel, create_teams
 from looppm.llvm.openmp.runtime import INT32, INT64, Construct, Runtime
-from looppm.loops.expander import advance, resize
-from looppm.passes.loop.unroll_chain import forget_final_values
+from looppm.passes.loop.unroll.chain import forget_final_values
+from looppm.transforms.expander import advance, resize
 
 _STATIC_SCHEDULES = {Construct.DISTRIBUTE: 92, Construct.FOR: 34}
 """The runtime's numbers for "one contiguous share each", among teams and among threads."""

@@ -22,7 +22,7 @@ from looppm.loops import synchronize
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes import control_flow
-from looppm.passes.loop.unroll_chain import forget_final_values
+from looppm.passes.loop.unroll.chain import forget_final_values
 from looppm.passes.nest.bands import Band
 from looppm.passes.nest.counted_loops import CountedLoop
 from looppm.passes.nest.ranges import COUNTER, Range, Ranges

@@ -10,7 +10,7 @@ from enum import Flag, auto
 from typing import Any
 
 from looppm.analyses import DominatorTreeAnalysis, LoopAnalysis, PostDominatorTreeAnalysis
-from looppm.analyses.graph import ControlFlowGraphAnalysis
+from looppm.analyses.dominance.graph import ControlFlowGraphAnalysis
 from looppm.analyses.liveness import LivenessAnalysis
 from looppm.analyses.scalar_evolution import ScalarEvolutionAnalysis
 from looppm.analyses.value_numbers import ValueNumberAnalysis

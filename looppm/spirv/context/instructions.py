@@ -20,8 +20,8 @@ from looppm.spirv.details import NOWHERE, Location, Merge, metadata_of, with_val
 from looppm.spirv.dialect import SPIRVDialect
 from looppm.spirv.ids import Ids
 from looppm.spirv.records import Record
-from looppm.spirv.write_functions import FunctionWriter
-from looppm.spirv.write_instructions import InstructionWriter
+from looppm.spirv.writer.functions import FunctionWriter
+from looppm.spirv.writer.instructions import InstructionWriter
 
 Code = ir.Instruction | ir.DebugRecord | ir.Function
 """What can use an id inside a function. The function itself stands for its parameters too."""

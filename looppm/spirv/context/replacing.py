@@ -25,7 +25,7 @@ from looppm.spirv.context.instructions import (
 )
 from looppm.spirv.details import DebugNote, Heading, Location, Merge, metadata_of, value_ids
 from looppm.spirv.dialect import SPIRVDialect
-from looppm.spirv.read_instructions import InstructionReader
+from looppm.spirv.reader.instructions import InstructionReader
 from looppm.spirv.records import Operand, Record
 
 

@@ -13,9 +13,9 @@ from looppm import ir
 from looppm.spirv.details import metadata_of
 from looppm.spirv.folding.forms import Form, Job
 from looppm.spirv.ids import Ids
-from looppm.spirv.read_instructions import InstructionReader
+from looppm.spirv.reader.instructions import InstructionReader
 from looppm.spirv.records import Record
-from looppm.spirv.write_instructions import InstructionWriter
+from looppm.spirv.writer.instructions import InstructionWriter
 
 
 def has_ids_for(action: Callable[[Ids], object], ids: Ids) -> bool:

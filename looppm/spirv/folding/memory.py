@@ -10,9 +10,9 @@ from looppm.spirv.declarations import MATRIX, storage_class
 from looppm.spirv.folding.forms import Form, Job, Path, copy_of, is_known
 from looppm.spirv.grammar import INSTRUCTIONS, number_of
 from looppm.spirv.operations import width_of
-from looppm.spirv.read_instructions import ALIGNED, VOLATILE
+from looppm.spirv.reader.instructions import ALIGNED, VOLATILE
 from looppm.spirv.records import Operand
-from looppm.spirv.write_instructions import InstructionWriter
+from looppm.spirv.writer.instructions import InstructionWriter
 
 _INDEX = ir.IntegerType(32)
 _OFFSET, _CONSTANT_OFFSET, _GRADIENT = (

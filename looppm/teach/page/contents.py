@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from looppm.teach.page.excerpts import LARGEST_DRAWING, Excerpt, excerpts
 from looppm.teach.page.layout import Layout, Shape, lay_out
-from looppm.teach.record import Record
+from looppm.teach.recording.record import Record
 
 LAYOUT_BUDGET = 150_000
 """Blocks and edges, over all distinct drawings."""

@@ -9,7 +9,7 @@ from string import Template
 import msgspec
 
 from looppm.teach.page.contents import contents
-from looppm.teach.record import Record
+from looppm.teach.recording.record import Record
 
 _STYLES = ("page", "controls", "panes", "story", "graph", "diff", "timeline")
 # They become one module, in which each uses only those before it.

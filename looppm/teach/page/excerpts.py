@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from looppm.teach.page.layout import Shape
-from looppm.teach.record import Record
+from looppm.teach.recording.record import Record
 
 LARGEST_DRAWING = 60
 _MOST_EDGES = 150

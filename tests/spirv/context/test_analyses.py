@@ -3,7 +3,7 @@
 import pytest
 
 from looppm import ir, spirv
-from looppm.spirv.write_module import module_records
+from looppm.spirv.writer.module import module_records
 from support.contexts import SHADER, context_of
 from support.shaders import PREAMBLE, compiled
 

@@ -5,7 +5,7 @@ import pytest
 import looppm
 from looppm import ContractError, PreservedAnalyses, spirv
 from looppm.analyses import DominatorTreeAnalysis
-from looppm.analyses.tree import Tree
+from looppm.analyses.dominance.tree import Tree
 from looppm.observe import Checker
 from looppm.spirv import Analyses
 from looppm.spirv.constructs import set_merge

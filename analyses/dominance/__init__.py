@@ -1,0 +1,1 @@
+"""Dominator and post-dominator trees, and keeping them right after an edit."""

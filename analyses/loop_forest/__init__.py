@@ -1,0 +1,1 @@
+"""Natural loops, the forest that they form, and keeping it right after an edit."""

@@ -1,0 +1,222 @@
+"""Natural loops.
+
+A *back edge* is one whose target, the *header*, dominates its source, a *latch*. The loop of a
+header is every block that reaches a latch without passing the header. A cycle with two entries
+has no header, so it is not a loop.
+
+A loop stores only the blocks that are in none of its children, because listing all of them in
+every loop would take quadratic space on a deep nest. Questions about edges go to the host.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, Any
+
+from looppm.analyses.orders import depth_first_search
+from looppm.core.errors import ContractError
+from looppm.core.host import block_name
+
+if TYPE_CHECKING:
+    from looppm.analyses.loop_forest.forest import LoopForest
+
+
+class Loop:
+    """One loop of a forest. It keeps its identity while passes edit it.
+
+    Once removed from the forest it still answers `name`, `function` and `is_deleted`.
+    """
+
+    __slots__ = (
+        "_deletion",
+        "_forest",
+        "_header",
+        "_own_blocks",
+        "function",
+        "is_deleted",
+        "marks",
+    )
+
+    def __init__(self, forest: LoopForest, header: Any) -> None:
+        self.function = forest.function
+        """The function it is in."""
+        self.is_deleted = False
+        """Whether it has been removed from the forest."""
+        self.marks: set[str] = set()
+        """Words that passes leave on it, to recognize their own output. They go with the forest."""
+        self._forest = forest
+        self._header = header
+        self._own_blocks: dict[Any, None] = {}
+        self._deletion: tuple[str, str] | None = None
+        """Its last name, and who removed it."""
+
+    @property
+    def name(self) -> str:
+        """The name of its header."""
+        if self._deletion is not None:
+            return self._deletion[0]
+        return block_name(self._forest.host, self.function, self._header)
+
+    @property
+    def forest(self) -> LoopForest:
+        """The forest it belongs to."""
+        if self._deletion is not None:
+            name, remover = self._deletion
+            raise ContractError(
+                f"loop {name} was deleted by {remover}, so it has no blocks or relatives any more. "
+                "Read what you need before deleting a loop, or test loop.is_deleted first."
+            )
+        return self._forest
+
+    def __repr__(self) -> str:
+        return f"<{'deleted ' * self.is_deleted}loop {self.name}>"
+
+    # Its place in the forest
+
+    @property
+    def parent(self) -> Loop | None:
+        """The innermost other loop that contains it."""
+        return self.forest.tree.parents[self]
+
+    @property
+    def children(self) -> tuple[Loop, ...]:
+        """The loops directly inside it, in the order they are visited."""
+        return tuple(self.forest.tree.children(self))
+
+    @property
+    def depth(self) -> int:
+        """How many loops it is in, counting itself: 1 for a top-level loop."""
+        return self.forest.tree.depth(self)
+
+    @property
+    def outermost(self) -> Loop:
+        """The top-level loop that contains it, which may be itself."""
+        *_, outermost = self.forest.tree.ancestors(self)
+        return outermost
+
+    def contains(self, other: Loop | None) -> bool:
+        """Whether `other` is this loop or is inside it."""
+        return other is self or (
+            other is not None
+            and other.forest is self.forest
+            and self._forest.tree.is_ancestor(self, other)
+        )
+
+    def preorder(self) -> list[Loop]:
+        """This loop and all those inside it, each before its children."""
+        return list(self.forest.tree.preorder(self))
+
+    # Its blocks
+
+    @property
+    def header(self) -> Any:
+        """The block through which control enters."""
+        _ = self.forest  # Raises if the loop was deleted.
+        return self._header
+
+    @property
+    def blocks(self) -> LoopBlocks:
+        """All its blocks, those of inner loops included: the header, then reverse postorder."""
+        _ = self.forest  # Raises if the loop was deleted.
+        return LoopBlocks(self)
+
+    @property
+    def own_blocks(self) -> Collection[Any]:
+        """Its blocks that are in no inner loop."""
+        _ = self.forest  # Raises if the loop was deleted.
+        return self._own_blocks.keys()
+
+    @property
+    def latches(self) -> list[Any]:
+        """The blocks of the loop that branch back to the header."""
+        blocks = self.blocks
+        return [block for block in self._forest.predecessors(self._header) if block in blocks]
+
+    @property
+    def latch(self) -> Any:
+        """The only latch, or None if there are several."""
+        latches = self.latches
+        return latches[0] if len(latches) == 1 else None
+
+    @property
+    def entering_blocks(self) -> list[Any]:
+        """The blocks outside the loop that branch to the header."""
+        blocks = self.blocks
+        return [block for block in self._forest.predecessors(self._header) if block not in blocks]
+
+    @property
+    def preheader(self) -> Any:
+        """The only entering block, if all it does next is enter the loop; otherwise None.
+
+        Code put there runs once, exactly when the loop is about to start.
+        """
+        forest, entering = self._forest, self.entering_blocks
+        if len(entering) != 1 or len(forest.successors(entering[0])) != 1:
+            return None
+        if entering[0] not in forest.graph.successors:
+            return None  # The loop starts at the entry, and this block never runs.
+        return entering[0] if forest.can_redirect_edge(entering[0], self._header) else None
+
+    @property
+    def exit_edges(self) -> list[tuple[Any, Any]]:
+        """Each pair of a block in the loop and a successor of it outside."""
+        blocks = dict.fromkeys(self.blocks)
+        return [
+            (block, successor)
+            for block in blocks
+            for successor in dict.fromkeys(self._forest.successors(block))
+            if successor not in blocks
+        ]
+
+    @property
+    def exiting_blocks(self) -> list[Any]:
+        """The blocks of the loop that have a successor outside it."""
+        return list({exiting: None for exiting, _ in self.exit_edges})
+
+    @property
+    def exit_blocks(self) -> list[Any]:
+        """The blocks outside the loop that have a predecessor in it."""
+        return list({exit: None for _, exit in self.exit_edges})
+
+    def is_dedicated_exit(self, exit: Any) -> bool:
+        """Whether `exit` is entered from this loop only."""
+        blocks = self.blocks
+        return all(block in blocks for block in self._forest.predecessors(exit))
+
+    @property
+    def is_simplified(self) -> bool:
+        """Whether it has a preheader, one latch and only dedicated exits."""
+        return (
+            self.preheader is not None
+            and self.latch is not None
+            and all(map(self.is_dedicated_exit, self.exit_blocks))
+        )
+
+
+class LoopBlocks(Collection[Any]):
+    """A live, read-only view of a loop's blocks. `in` is fast; iterating walks the loop."""
+
+    __slots__ = ("_loop",)
+
+    def __init__(self, loop: Loop) -> None:
+        self._loop = loop
+
+    def __contains__(self, block: object) -> bool:
+        loop = self._loop
+        return block in loop._own_blocks or loop.contains(loop.forest.loop_of(block))
+
+    def __len__(self) -> int:
+        return sum(len(loop._own_blocks) for loop in self._loop.preorder())
+
+    def __iter__(self) -> Iterator[Any]:
+        loop = self._loop
+        members = {block: None for inner in loop.preorder() for block in inner._own_blocks}
+        successors = loop.forest.successors
+        search = depth_first_search(
+            loop.header, lambda block: filter(members.__contains__, successors(block))
+        )
+        # In the middle of an edit, some members may be cut off from the header.
+        return iter(dict.fromkeys(reversed(search.postorder)) | members)
+
+    def __repr__(self) -> str:
+        return f"<blocks of loop {self._loop.name}: {list(self)}>"

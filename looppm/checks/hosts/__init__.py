@@ -1,0 +1,1 @@
+"""Testing a user's host against the rules of its protocols."""

@@ -1,0 +1,1 @@
+"""Reading LLVM's text into the SSA core."""

@@ -1,0 +1,1 @@
+"""loop-unroll and loop-unroll-full, and what they share."""

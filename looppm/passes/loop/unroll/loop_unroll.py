@@ -1,0 +1,216 @@
+"""loop-unroll: do several iterations for each test of the counter.
+
+    i = 0;                          i = 0;
+    do                              for (rounds = (n - 1) / 4; rounds != 0; rounds--)
+      work(i++);            ->        work(i++), work(i++), work(i++), work(i++);
+    while (i < n);                  do
+                                      work(i++);        // the remainder
+                                    while (i < n);
+
+No remainder is needed if it is known which of the copies will be the last to run, as it is for a
+constant count. A loop that cannot be counted at all is unrolled only on request, since every copy
+must keep its test.
+
+This is a function pass because it is meant to run last: no loop pass needs to see its output.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from looppm.analyses import Loop, loop_facts
+from looppm.analyses.scalar_evolution import Expression
+from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.passes import function_pass
+from looppm.core.preserved import PreservedAnalyses
+from looppm.core.remarks import Remarks
+from looppm.ir import Block, Function, IntegerType
+from looppm.ir.dialect import SsaCore
+from looppm.loops import Expander, in_visit_order, standard_preserved
+from looppm.loops.lcssa import lcssa
+from looppm.loops.simplify import loop_simplify
+from looppm.loops.standard import StandardAnalyses
+from looppm.passes.loop.unroll import cost as unroll_cost
+from looppm.passes.loop.unroll import unrolling
+from looppm.passes.loop.unroll.loop_unroll_full import obstacle_to_unrolling_fully, unroll_fully
+from looppm.passes.loop.unroll.peeling import peel_if_simpler
+from looppm.passes.loop.unroll.request import Request
+
+_FACTORS = (8, 4, 2)
+_DEAREST_COUNT = 16
+"""The most that computing the number of rounds may cost, unless unrolling was asked for."""
+_WIDTHS = (32, 64, 128)
+"""The counter of the rounds has the first of these that is enough."""
+
+
+@dataclass(frozen=True)
+class _Options:
+    count: int | None
+    threshold: int
+    partial: bool
+    runtime: bool
+    peeling: bool
+    upperbound: bool
+
+
+@dataclass(frozen=True)
+class _Rounds:
+    """How many whole rounds `test` is sure to let the loop run."""
+
+    test: Block
+    count: Expression
+    type: IntegerType
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """How many copies to make, and how to count their rounds if a remainder is needed."""
+
+    factor: int
+    tests: unrolling.Tests
+    rounds: _Rounds | None = None
+
+    @property
+    def copies(self) -> int:
+        return self.factor if self.rounds is None else self.factor + 1
+
+
+@function_pass("loop-unroll", needs=[SsaCore], class_name="LoopUnrollPass")
+def loop_unroll(
+    function: Function,
+    analyses: AnalysisManager,
+    *,
+    count: Annotated[int | None, range(1, unroll_cost.HARD_LIMIT + 1)] = None,
+    threshold: int | None = None,
+    partial: bool = True,
+    runtime: bool = True,
+    peeling: bool = True,
+    upperbound: bool = True,
+    O1: bool | None = None,  # noqa: N803
+    O2: bool | None = None,  # noqa: N803
+    O3: bool | None = None,  # noqa: N803
+) -> PreservedAnalyses:
+    """Unroll each loop completely if it is small, and otherwise by a factor.
+
+    The factor is the loop's `unroll.count` hint, or `count`. Without either, an innermost loop is
+    unrolled 8, 4 or 2 times, to at most `threshold` instructions: 150, or 300 with `O3`. `partial`
+    allows that where no remainder loop is needed, and `runtime` where one is. A loop with a
+    convergent operation never gets a remainder. With `upperbound`, a loop that runs at most 8 times
+    is unrolled completely without an exact count. `peeling` and the limit of 50,000 instructions
+    are those of loop-unroll-full. `O1` and `O2` change nothing. The loops that result get the
+    hints in `llvm.loop.unroll.followup_*`, or else one that keeps them from being unrolled again.
+    """
+    if threshold is None:
+        threshold = unroll_cost.THRESHOLD * (2 if O3 else 1)
+    options = _Options(count, threshold, partial, runtime, peeling, upperbound)
+    version = function.version
+    loop_simplify(function, analyses)
+    lcssa(function, analyses)
+    standard = StandardAnalyses.fetch(function, analyses)
+    for loop in in_visit_order(standard.loops, standard.loops.top_level):
+        if not loop.is_deleted:
+            _visit(loop, options, analyses.remarks, standard)
+    return PreservedAnalyses.all() if function.version == version else standard_preserved()
+
+
+def _visit(loop: Loop, options: _Options, remarks: Remarks, standard: StandardAnalyses) -> None:
+    request, threshold = Request.of(loop, options.count), options.threshold
+    if not obstacle_to_unrolling_fully(
+        loop, request, threshold, standard, upper_bound=options.upperbound
+    ):
+        unroll_fully(loop, remarks, standard)
+        return
+    if options.peeling and peel_if_simpler(loop, request, threshold, remarks, standard):
+        return
+    plan = _obstacle_to_trying(loop, request) or _plan(loop, request, options, standard)
+    if isinstance(plan, str):
+        remarks.declined(loop, because=plan)
+        return
+    remainder = ", with a remainder loop" if plan.rounds else ""
+    remarks.applied(loop, f"unrolled {plan.factor} times{remainder}")
+    unroll_cost.share_allowance(loop, plan.copies)
+    for result in _unroll(loop, plan, standard):
+        if result is not loop:
+            loop_facts.follow_up(result, "unroll", "remainder", inherits=False)
+            continue
+        loop_facts.follow_up(loop, "unroll", "unrolled")
+        if estimate := loop_facts.hints_of(loop).get("estimated_trip_count"):
+            loop_facts.set_hint(loop, "estimated_trip_count", estimate // plan.factor)
+
+
+def _unroll(loop: Loop, plan: _Plan, standard: StandardAnalyses) -> list[Loop]:
+    if plan.rounds is None:
+        return unrolling.unroll_by(loop, plan.factor, plan.tests, standard)
+    # No value is trusted: a call or another exit may end the loop before it tests a poison limit.
+    expander = Expander(standard.scalar_evolution, loop.preheader.terminator)
+    rounds = expander.expand(plan.rounds.count, plan.rounds.type)
+    return unrolling.unroll_with_remainder(loop, plan.factor, plan.rounds.test, rounds, standard)
+
+
+# Deciding
+
+
+def _obstacle_to_trying(loop: Loop, request: Request) -> str | None:
+    """Say why no factor is wanted for `loop`, or return None."""
+    if request.is_forbidden:
+        return "it is not to be unrolled"
+    if request.is_full:
+        return "it is to be unrolled completely, which is not possible"
+    if request.is_frugal and not request.is_forced:
+        return "the function is to be kept small"
+    if loop.children and not request.is_forced:
+        return "it has inner loops, which take far longer than its own test"
+    return None
+
+
+def _plan(
+    loop: Loop, request: Request, options: _Options, standard: StandardAnalyses
+) -> _Plan | str:
+    """How to unroll `loop` by a factor, or why not to."""
+    tests = unrolling.counted_tests(loop, standard)
+    factor = request.count or _factor_by_size(loop, tests, request, options.threshold)
+    if factor is None:
+        return "it is too large, or runs too few times"
+    if reason := unroll_cost.obstacle_to_growing(loop, factor):
+        return reason
+    if reason := unrolling.obstacle_to_unrolling(loop, standard):
+        return reason
+    if any(unrolling.leaving_copy(count, factor) is not None for count in tests.values()):
+        is_allowed = options.partial or request.is_forced
+        return _Plan(factor, tests) if is_allowed else "partial unrolling is turned off"
+    if not (options.runtime and request.allows_remainder):
+        reason = "its trip count is not a constant, and remainder loops are turned off"
+    else:
+        reason = unrolling.obstacle_to_splitting(loop)
+    reason = reason or unroll_cost.obstacle_to_growing(loop, factor + 1)
+    if not reason and (rounds := _rounds(loop, factor, tests, request, standard)):
+        return _Plan(factor, tests, rounds)
+    if request.count:
+        return _Plan(factor, tests)  # Every copy keeps its tests.
+    return reason or "its trip count cannot be computed cheaply before it starts"
+
+
+def _factor_by_size(
+    loop: Loop, tests: unrolling.Tests, request: Request, threshold: int
+) -> int | None:
+    """The largest factor that is small enough and leaves at least two rounds."""
+    size, bound = unroll_cost.machine_size(loop), unrolling.bound_of(loop, tests)
+    useful = [factor for factor in _FACTORS if bound is None or 2 * factor <= bound.iterations]
+    small = [factor for factor in useful if unroll_cost.unrolled_size(size, factor) <= threshold]
+    return max(small, default=2 if request.is_forced else None)
+
+
+def _rounds(
+    loop: Loop, factor: int, tests: unrolling.Tests, request: Request, standard: StandardAnalyses
+) -> _Rounds | None:
+    """How to count the rounds before a remainder loop, if that can be done."""
+    evolution = standard.scalar_evolution
+    expander = Expander(evolution, loop.preheader.terminator)
+    for test, count in tests.items():
+        if count.exact is None or count.maximum is None:
+            continue
+        rounds = evolution.algebra.quotient(count.exact, Expression.number(factor))
+        widths = [width for width in _WIDTHS if count.maximum // factor < 1 << width]
+        is_affordable = request.is_forced or expander.cost(rounds) <= _DEAREST_COUNT
+        if widths and is_affordable and expander.obstacle(rounds) is None:
+            return _Rounds(test, rounds, IntegerType(widths[0]))
+    return None

@@ -1,0 +1,121 @@
+"""loop-unroll-full: replace a loop that runs a few times by that many copies of its body.
+
+    loop:                                       %x = mul %x0, %x0
+      %i = phi [0, ..], [%next, %loop]          store %x, %p
+      %x0 = phi [%a, ..], [%x, %loop]           %x.1 = mul %x, %x
+      %x = mul %x0, %x0                 ->      store %x.1, %p
+      store %x, %p
+      %next = add %i, 1
+      br (icmp ult %next, 2), %loop, %exit
+
+The counter, its test and the branch disappear, and each copy knows which iteration it is. That may
+give the copies of an inner loop constant trip counts, so they are visited next, as new siblings.
+
+The loop need not be rotated. If its test is at the top, the code up to there gets one more copy.
+"""
+
+from looppm.analyses import Loop
+from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.passes import loop_pass
+from looppm.core.preserved import PreservedAnalyses
+from looppm.core.remarks import Remarks
+from looppm.ir.dialect import SsaCore
+from looppm.loops.standard import StandardAnalyses
+from looppm.loops.updater import LoopUpdater
+from looppm.passes.loop.unroll import cost as unroll_cost
+from looppm.passes.loop.unroll import unrolling
+from looppm.passes.loop.unroll.peeling import peel_if_simpler
+from looppm.passes.loop.unroll.request import Request
+
+_MOST_UNCERTAIN_TRIPS = 8
+
+
+@loop_pass("loop-unroll-full", needs=[SsaCore], class_name="LoopFullUnrollPass")
+def loop_unroll_full(
+    loop: Loop,
+    analyses: AnalysisManager,
+    standard: StandardAnalyses,
+    updater: LoopUpdater,
+    *,
+    threshold: int = unroll_cost.THRESHOLD,
+) -> PreservedAnalyses:
+    """Replace a loop with a small, known trip count by that many copies of its body.
+
+    The copies must come to fewer than `threshold` instructions, or up to four times that if much
+    of them folds. Hints may forbid or force unrolling, but one loop never grows beyond 50,000
+    instructions, where each copy of an inner loop counts for 100 more. Of a loop that stays, it
+    peels iterations at the start, or one at the end, if that settles a test or a variable: at most
+    7 in all runs together, which `llvm.loop.peeled.count` records.
+    """
+    remarks, request = analyses.remarks, Request.of(loop)
+    if reason := obstacle_to_unrolling_fully(loop, request, threshold, standard):
+        remarks.declined(loop, because=reason)
+        if not peel_if_simpler(loop, request, threshold, remarks, standard, updater):
+            return PreservedAnalyses.all()
+    else:
+        unroll_fully(loop, remarks, standard, updater)
+    return PreservedAnalyses.loop_standard()
+
+
+def obstacle_to_unrolling_fully(
+    loop: Loop,
+    request: Request,
+    threshold: int,
+    standard: StandardAnalyses,
+    *,
+    upper_bound: bool = False,
+) -> str | None:
+    """Say why `loop` stays a loop, or return None.
+
+    With `upper_bound`, or on request, it is enough to know that it runs at most 8 times.
+    """
+    if request.is_forbidden:
+        return "it is not to be unrolled"
+    tests = unrolling.counted_tests(loop, standard)
+    bound = unrolling.bound_of(loop, tests)
+    is_exact = any(each.exact and each.exact.constant is not None for each in tests.values())
+    most_uncertain = request.count or _MOST_UNCERTAIN_TRIPS * (upper_bound or request.is_forced)
+    if bound is None or not (is_exact or bound.iterations <= most_uncertain):
+        return "its trip count is not a known constant"
+    if request.count and request.count < bound.iterations:
+        return f"it is to be unrolled {request.count} times, and runs {bound.iterations} times"
+    return (
+        unroll_cost.obstacle_to_growing(loop, bound.trips)
+        or unrolling.obstacle_to_unrolling_completely(loop, tests, standard)
+        or _objection_to_size(loop, bound, request, threshold)
+    )
+
+
+def _objection_to_size(
+    loop: Loop, bound: unrolling.Bound, request: Request, threshold: int
+) -> str | None:
+    is_tuned_later = loop.function.dialect.is_tuned_later
+    if is_tuned_later and not all(Request.of(each).is_forced for each in loop.children):
+        return "the copies of its inner loops would stay loops, so it is left to the next compiler"
+    if request.is_forced:
+        return None
+    size = unroll_cost.machine_size(loop)
+    unrolled = unroll_cost.unrolled_size(size, bound.iterations)
+    if bound.trips > bound.iterations:
+        unrolled += unroll_cost.size_up_to(bound.test, loop)
+    if request.is_frugal:
+        return None if unrolled <= size else "the function is to be kept small"
+    if is_tuned_later and (loop.parent or loop.children) and unrolled > size:
+        return "its nest would grow, which the next compiler can judge better"
+    if unrolled < threshold or unroll_cost.pays_by_folding(loop, bound.trips, threshold):
+        return None
+    return f"its copies come to {unrolled} instructions, and the threshold is {threshold}"
+
+
+def unroll_fully(
+    loop: Loop, remarks: Remarks, standard: StandardAnalyses, updater: LoopUpdater | None = None
+) -> None:
+    """Replace `loop` by copies of its body. Ask `obstacle_to_unrolling_fully` first."""
+    tests = unrolling.counted_tests(loop, standard)
+    bound = unrolling.bound_of(loop, tests)
+    assert bound is not None
+    copies = f"{bound.iterations} iteration{'s' * (bound.iterations != 1)}"
+    rest = " and the code up to the exit test" if bound.trips > bound.iterations else ""
+    remarks.applied(loop, f"unrolled completely, into {copies}{rest}")
+    unroll_cost.share_allowance(loop, bound.trips)
+    unrolling.unroll_completely(loop, bound.trips, tests, standard, updater)

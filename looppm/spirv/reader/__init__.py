@@ -1,0 +1,1 @@
+"""Reading SPIR-V's instructions into the SSA core."""

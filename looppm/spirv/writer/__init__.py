@@ -1,0 +1,1 @@
+"""Writing the SSA core as SPIR-V's instructions."""

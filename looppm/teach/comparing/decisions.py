@@ -1,0 +1,168 @@
+"""The decisions of two runs, and the first point where they part.
+
+Two orders differ in their very first step, which tells nobody anything. So steps are matched by
+who decided about what: the nth run of a pass on a loop, with its nth run on that loop in the other
+record. A pair parts if the passes did different things; a step without a partner, if it changed
+the code. Declining for different reasons is no parting.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from looppm.teach.recording.record import Record
+
+
+class Remark(NamedTuple):
+    """What a pass did to `subject`, or why it declined."""
+
+    is_declined: bool
+    subject: str
+    message: str
+
+    @property
+    def topic(self) -> str:
+        """The subject, as far as another run would know it: an instruction by its result."""
+        return self.subject.partition(" = ")[0]
+
+    def __str__(self) -> str:
+        verdict = f"declined, because {self.message}" if self.is_declined else self.message
+        return f"{self.subject}: {verdict}" if self.subject else verdict
+
+
+@dataclass(frozen=True)
+class Decision:
+    """One run of one pass."""
+
+    step: int
+    """The number that `explain` gives it."""
+    pass_: str
+    function: str
+    """Empty for a module pass."""
+    loop: str
+    """Empty unless it is a loop pass."""
+    changed: bool
+    remarks: tuple[Remark, ...]
+    """Each has `subject`, `message` and `is_declined`."""
+    is_implicit: bool
+    """Internal: the adaptor ran it by itself."""
+
+    @property
+    def place(self) -> str:
+        """Internal: the unit, in words."""
+        function = f"function {self.function}" if self.function else "the module"
+        return f"loop {self.loop} in {function}" if self.loop else function
+
+    @property
+    def deeds(self) -> list[Remark]:
+        """Internal: the remarks of what it did."""
+        return [remark for remark in self.remarks if not remark.is_declined]
+
+
+class Parting(NamedTuple):
+    """What each run decided at one point. None if it never ran that pass there."""
+
+    first: Decision | None
+    second: Decision | None
+
+    @property
+    def either(self) -> Decision:
+        """Internal: one of the two, for what they have in common."""
+        return next(filter(None, (self.first, self.second)))
+
+
+def decisions_of(record: Record) -> list[Decision]:
+    """The steps of `record` in which a pass ran."""
+    decisions = []
+    for number, step in enumerate(record.steps, 1):
+        node, unit = record.nodes[step.node], record.units[step.unit]
+        if node.is_container or step.vetoes:
+            continue
+        obvious = ("[module]", unit.name, f"loop {unit.label}")
+        remarks = tuple(
+            Remark(note.kind == "declined", note.subject * (note.subject not in obvious), note.text)
+            for note in step.notes
+            if note.kind in ("applied", "declined")
+        )
+        function = "" if unit.function is None else record.units[unit.function].name
+        loop = unit.label if unit.level == "loop" else ""
+        changed, is_implicit = bool(step.changes), node.is_implicit
+        decisions.append(Decision(number, node.name, function, loop, changed, remarks, is_implicit))
+    return decisions
+
+
+def partings(
+    first: list[Decision], second: list[Decision], pass_: str | None = None
+) -> list[Parting]:
+    """Every point where the runs part, or where `pass_` does, earliest first.
+
+    New values have other names in each run, and each adaptor adds passes of its own. Such fine
+    differences are listed only if there are no others.
+    """
+    first, second = ([e for e in run if pass_ in (None, e.pass_)] for run in (first, second))
+    ours, theirs = ([each for each in run if not each.is_implicit] for run in (first, second))
+    return list(_differing(ours, theirs, _kinds)) or list(_differing(first, second, _topics))
+
+
+def _kinds(decision: Decision) -> Counter[object]:
+    return Counter(remark.message for remark in decision.deeds)
+
+
+def _topics(decision: Decision) -> Counter[object]:
+    return Counter((remark.topic, remark.message) for remark in decision.deeds)
+
+
+def _differing(
+    first: list[Decision], second: list[Decision], key: Callable[[Decision], Counter[object]]
+) -> Iterator[Parting]:
+    def effect(decision: Decision | None) -> tuple[bool, Counter[object]]:
+        return (decision.changed, key(decision)) if decision else (False, Counter())
+
+    ours, theirs = _by_occasion(first), _by_occasion(second)
+    # A point is reached when both runs have reached it, so it comes after its causes in either.
+    times: dict[object, list[int]] = {}
+    for run in (ours, theirs):
+        for position, occasion in enumerate(run):
+            times.setdefault(occasion, []).append(position)
+    for occasion in sorted(times, key=lambda each: (max(times[each]), min(times[each]))):
+        if effect(ours.get(occasion)) != effect(theirs.get(occasion)):
+            yield Parting(ours.get(occasion), theirs.get(occasion))
+
+
+def _by_occasion(decisions: list[Decision]) -> dict[object, Decision]:
+    seen: Counter[object] = Counter()
+    occasions: dict[object, Decision] = {}
+    for each in decisions:
+        who = (each.pass_, each.function, each.loop, each.is_implicit)
+        seen[who] += 1
+        occasions[who, seen[who]] = each
+    return occasions
+
+
+def head_start(
+    run: list[Decision], decision: Decision, other_run: list[Decision], other: Decision
+) -> list[Decision]:
+    """The edits to its function that came before `decision`, and had not come before `other`."""
+    ours, theirs = (
+        _by_occasion([each for each in steps if each.step < end.step and each.changed])
+        for steps, end in ((run, decision), (other_run, other))
+    )
+    return [
+        each
+        for occasion, each in ours.items()
+        if occasion not in theirs and each.function in ("", decision.function)
+    ]
+
+
+def telling_remarks(decision: Decision, other: Decision | None) -> list[Remark]:
+    """The remarks of `decision` that `other` lacks. Those on a subject of both come first."""
+    theirs = other.remarks if other else ()
+    spare = Counter((each.is_declined, each.topic, each.message) for each in theirs)
+    own = []
+    for remark in decision.remarks:
+        spare[key := (remark.is_declined, remark.topic, remark.message)] -= 1
+        if spare[key] < 0:
+            own.append(remark)
+    disputed = {(not each.is_declined, each.topic) for each in theirs}
+    return sorted(own, key=lambda r: ((r.is_declined, r.topic) not in disputed, r.is_declined))

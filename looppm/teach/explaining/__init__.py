@@ -1,0 +1,1 @@
+"""Telling a record in words."""

@@ -1,0 +1,1 @@
+"""Ranking all the orders of some passes."""

@@ -1,0 +1,1 @@
+"""Turning the events of a run into a record."""

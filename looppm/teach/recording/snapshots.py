@@ -1,0 +1,160 @@
+"""Taking snapshots of functions, whenever their fingerprints show that they changed.
+
+Blocks are stored once and shared between snapshots, and only edited blocks are printed again. That
+works because values keep the names they had first, where a writer would renumber them every time.
+"""
+
+import re
+from typing import Any
+
+from looppm import ir
+from looppm.analyses import DominatorTree, LoopAnalysis, LoopForest
+from looppm.core.host import InstructionAccess, block_name, missing_methods
+from looppm.core.proxies import shared_manager
+from looppm.core.store import ResultStore
+from looppm.pipeline.fingerprint import Fingerprint
+from looppm.teach.recording.record import BlockState, Change, LoopState, Snapshot
+from looppm.teach.recording.units import Units, printable
+
+
+def without_locations(code: str) -> str:
+    """`code` without its references to source locations, which tell a reader nothing."""
+    return re.sub(r", !dbg !\d+", "", code)
+
+
+class _Album:
+    """What is remembered about one function between snapshots."""
+
+    def __init__(self) -> None:
+        self.fingerprint: Fingerprint | None = None
+        self.snapshot: int | None = None
+        self.code: dict[Any, tuple[str, ...]] = {}
+        self.names: dict[Any, str] = {}
+        self.spellings: set[str] = set()
+
+    def name(self, value: Any, wanted: str) -> None:
+        """Give a new value the spelling it wants or, if that was ever used, a variation."""
+        spelling, count = wanted, 1
+        while spelling in self.spellings:
+            count += 1
+            spelling = f"{wanted}'{count}"
+        self.names[value] = spelling
+        self.spellings.add(spelling)
+
+    def name_if_new(self, value: ir.LocalValue, wanted: str) -> None:
+        """Name a value that a pass made. A number would clash with those of the input."""
+        if value not in self.names:
+            self.name(value, printable(wanted) if value.name else f"%t{len(self.names)}")
+
+
+class Camera:
+    """The tables of blocks and snapshots of one record."""
+
+    def __init__(self, modules: ResultStore, units: Units) -> None:
+        self.blocks: dict[BlockState, int] = {}
+        self.snapshots: list[Snapshot] = []
+        self._context = modules.context
+        self._functions = shared_manager(modules)
+        self._units = units
+        self._albums: dict[int, _Album] = {}
+
+    def look_at_module(self) -> list[Change]:
+        """Take snapshots of whatever changed in any function, or came or went."""
+        functions = self._context.functions(self._context.module)
+        present = set(map(self._units.of_function, functions))
+        gone = {unit: self._albums.pop(unit) for unit in list(self._albums) if unit not in present}
+        changes = [change for function in functions for change in self.look_at(function)]
+        return changes + [Change(unit, album.snapshot) for unit, album in gone.items()]
+
+    def look_at(self, function: Any) -> list[Change]:
+        """Take a snapshot of `function` if it has a body, and is not as it was."""
+        unit = self._units.of_function(function)
+        if unit not in self._albums and self._context.host.entry(function) is None:
+            return []
+        album = self._albums.setdefault(unit, _Album())
+        present = Fingerprint.of(self._context.host, function, album.fingerprint)
+        if present is album.fingerprint:
+            return []
+        change = Change(unit, album.snapshot, len(self.snapshots))
+        self.snapshots.append(self._snapshot(unit, album, present))
+        album.fingerprint, album.snapshot = present, change.after
+        return [change]
+
+    def describe(self, value: ir.LocalValue, function: Any) -> str | None:
+        """`value` as the snapshots of `function` spell it, even if none has it yet."""
+        album = self._albums.get(self._units.of_function(function))
+        if album is None or not album.names:
+            return None
+        if not isinstance(value, ir.Instruction) or value.parent is None:
+            return album.names.get(value)
+        for each in (value, *value.operands, *value.blocks):
+            if isinstance(each, ir.LocalValue) and each.type != ir.VOID:
+                album.name_if_new(each, repr(each))
+        return without_locations(function.dialect.instruction_text(value, album.names).strip())
+
+    def _snapshot(self, unit: int, album: _Album, present: Fingerprint) -> Snapshot:
+        blocks = sorted(present.code, key=lambda block: block != present.entry)
+        if not hasattr(self._context.host, "blocks"):
+            blocks[1:] = reversed(blocks[1:])  # The fingerprint has them in postorder.
+        self._print(album, present)
+        forest = self._forest(present.function)
+        loops, names = self._units.follow(forest), album.names
+
+        def label(block: Any) -> str:
+            return names[block].removeprefix("%")
+
+        states = (
+            BlockState(
+                label(block),
+                album.code[block],
+                tuple(
+                    label(successor)
+                    for successor in present.successors[block]
+                    if successor in names
+                ),
+                loops.get(forest.loop_of(block)),  # type: ignore[arg-type]
+            )
+            for block in blocks
+        )
+        return Snapshot(
+            unit,
+            tuple(self.blocks.setdefault(state, len(self.blocks)) for state in states),
+            tuple(
+                LoopState(loops[e], label(e.header), loops[e.parent] if e.parent else None)
+                for e in loops
+            ),
+            tuple(printable(present.text or "").splitlines()),
+        )
+
+    def _forest(self, function: Any) -> LoopForest:
+        """The cached forest if it is right, since its loops are those that events will name."""
+        fresh = LoopForest(DominatorTree(self._context.host, function))
+        cached = self._functions.cached_results(function).get(LoopAnalysis)
+        return cached if isinstance(cached, LoopForest) and cached == fresh else fresh
+
+    def _print(self, album: _Album, present: Fingerprint) -> None:
+        host, function, previous = self._context.host, present.function, album.fingerprint
+        changed = present.code if previous is None else previous.changed_blocks(present)
+        edited = [block for block in changed if block in present.code]
+        if isinstance(function, ir.Function):
+            self._print_ssa(album, function, edited)
+            return
+        describes = not missing_methods(host, InstructionAccess)
+        for block in edited:
+            if block not in album.names:
+                album.name(block, printable(block_name(host, function, block)))
+            code = host.instructions(function, block) if describes else ()
+            plain = () if describes else (step.kind for step in present.code[block])
+            album.code[block] = tuple(printable(each) for each in (*code, *plain) if each != "{}")
+
+    def _print_ssa(self, album: _Album, function: ir.Function, edited: list[ir.Block]) -> None:
+        is_first = not album.names
+        for value, spelling in function.dialect.local_names(function).items():
+            if is_first:
+                album.name(value, printable(spelling))
+            else:
+                album.name_if_new(value, spelling)
+        paragraphs = function.dialect.blocks_text(function, edited, album.names).split("\n\n")
+        for block, paragraph in zip(edited, paragraphs, strict=False):
+            lines = without_locations(printable(paragraph)).splitlines()
+            album.code[block] = tuple(line.strip() for line in lines if line.startswith(" "))

@@ -1,0 +1,5 @@
+"""The checks that tests call. They are defined in `looppm.checks`, which the commands use too."""
+
+from looppm.checks.hosts.check import check_host
+
+__all__ = ["check_host"]

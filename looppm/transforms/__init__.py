@@ -1,0 +1,1 @@
+"""Tools that edit the SSA core and need no loop worklist."""
