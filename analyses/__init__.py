@@ -1,6 +1,7 @@
 """Analyses that read IR and never edit it."""
 
 from looppm.analyses import loop_facts
+from looppm.analyses.conditions import joined_by
 from looppm.analyses.dominance.dominators import DominatorTree, DominatorTreeAnalysis
 from looppm.analyses.dominance.post_dominators import PostDominatorTree, PostDominatorTreeAnalysis
 from looppm.analyses.loop_forest.forest import LoopAnalysis, LoopForest
@@ -46,6 +47,7 @@ __all__ = [
     "depth_first_search",
     "is_dereferenceable",
     "is_repeatable",
+    "joined_by",
     "known_blocks",
     "loop_facts",
     "postorder",

@@ -12,6 +12,7 @@ from . import protocols as protocols
 from . import spirv as spirv
 from . import teach as teach
 from . import testing as testing
+from . import transforms as transforms
 from .analyses import Loop as Loop
 from .analyses import LoopNest as LoopNest
 from .core.adaptors import ModuleToFunctionPassAdaptor as ModuleToFunctionPassAdaptor

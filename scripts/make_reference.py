@@ -29,6 +29,7 @@ PACKAGES = [
     "looppm",
     "looppm.analyses",
     "looppm.analyses.dependence",
+    "looppm.analyses.finishing",
     "looppm.analyses.loop_facts",
     "looppm.analyses.scalar_evolution",
     "looppm.checks",
@@ -51,6 +52,8 @@ PACKAGES = [
     "looppm.spirv",
     "looppm.teach",
     "looppm.testing",
+    "looppm.transforms",
+    "looppm.transforms.control_flow",
 ]
 # Users receive these and never make one, so their constructors are free to change.
 MADE_BY_LOOPPM = (

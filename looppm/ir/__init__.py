@@ -4,6 +4,8 @@ from looppm.ir import cleanup, cloning, edges, opcodes, predicates
 from looppm.ir.block import Block
 from looppm.ir.builder import Builder
 from looppm.ir.constants import (
+    FALSE,
+    TRUE,
     AggregateConstant,
     Constant,
     ConstantExpression,
@@ -43,7 +45,9 @@ from looppm.ir.values import Argument, LocalValue, Value
 
 __all__ = [
     "BOOLEAN",
+    "FALSE",
     "PURE",
+    "TRUE",
     "VOID",
     "AggregateConstant",
     "Argument",

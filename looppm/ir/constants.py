@@ -13,7 +13,7 @@ from numbers import Integral
 from typing import Any
 
 from looppm.ir.float_formats import FRACTION_WIDTHS, nearest_bits
-from looppm.ir.types import FloatType, IntegerType, Type
+from looppm.ir.types import BOOLEAN, FloatType, IntegerType, Type
 from looppm.ir.values import Value
 
 FLOAT_CODES = {"half": ">e", "float": ">f", "double": ">d"}
@@ -182,3 +182,9 @@ def zero_of(type: Type) -> Constant:
     if isinstance(type, IntegerType):
         return IntegerConstant(type, 0)
     return FloatConstant(type, bits=0) if isinstance(type, FloatType) else NullConstant(type)
+
+
+TRUE = IntegerConstant(BOOLEAN, 1)
+"""The condition that holds."""
+FALSE = IntegerConstant(BOOLEAN, 0)
+"""The condition that does not hold."""

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 
 from looppm.analyses import Loop
 from looppm.analyses.dependence import Access, Assumptions, Dependences
+from looppm.analyses.finishing import obstacle_to_finishing
 from looppm.analyses.loop_facts import instructions_in, is_invariant
 from looppm.analyses.memory.addresses import is_derived
 from looppm.analyses.scalar_evolution import Expression
@@ -23,7 +24,6 @@ from looppm.llvm.openmp.calls import CallGraph
 from looppm.llvm.outlining import obstacle_to_outlining
 from looppm.loops import obstacle_to_copying
 from looppm.loops.standard import StandardAnalyses
-from looppm.passes.loop.finishing import obstacle_to_finishing
 
 _MOST_PAIRS = 1000
 _MOST_PRIVATE_BYTES = 1 << 16

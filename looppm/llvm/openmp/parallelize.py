@@ -32,7 +32,7 @@ from looppm.loops import Expander
 from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
 from looppm.loops.standard import StandardAnalyses
-from looppm.passes.nest.run_time_tests import RunTimeTests, describe
+from looppm.transforms import RunTimeTests, describe_tests
 
 _INT32 = range(1 << 31)
 _HINT = "parallelize"
@@ -210,7 +210,7 @@ def _default_min_trips(loop: Loop, evolution: ScalarEvolution) -> int:
 
 def _description(plan: _Plan) -> str:
     conditions = ["it is long enough"] if plan.guards["is.long"] else []
-    tested = " and ".join(conditions + describe(plan.proof.assumptions))
+    tested = " and ".join(conditions + describe_tests(plan.proof.assumptions))
     return "shared out over teams" + (tested and f", if at run time {tested}")
 
 

@@ -14,6 +14,7 @@ may make it so, by computing them without it.
 """
 
 from looppm.analyses import Loop
+from looppm.analyses.finishing import obstacle_to_idling
 from looppm.analyses.loop_facts import instructions_in
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.analysis_manager import AnalysisManager
@@ -24,7 +25,6 @@ from looppm.ir.dialect import SsaCore
 from looppm.loops import delete_loop, obstacle_to_deleting
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes.loop.finishing import obstacle_to_idling
 
 
 @loop_pass("loop-deletion", needs=[SsaCore], class_name="LoopDeletionPass")

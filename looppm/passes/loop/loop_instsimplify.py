@@ -16,7 +16,7 @@ from looppm.core.preserved import AnalysisSet, PreservedAnalyses
 from looppm.ir.dialect import SsaCore
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes.simplification import simplify_blocks
+from looppm.transforms import simplify_blocks
 
 
 @loop_pass("loop-instsimplify", needs=[SsaCore], class_name="LoopInstSimplifyPass")

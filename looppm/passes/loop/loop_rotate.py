@@ -28,8 +28,7 @@ from looppm.ir.dialect import SsaCore
 from looppm.loops import SsaUpdater, name_stem, split_edge, uses_of
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes import control_flow
-from looppm.passes.simplification import keeps_lcssa
+from looppm.transforms import control_flow, keeps_lcssa
 
 _LARGEST_HEADER = 16
 _RESIZES = frozenset({"trunc", "zext", "sext"})

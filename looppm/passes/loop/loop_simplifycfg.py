@@ -23,7 +23,7 @@ from looppm.ir import Block, cleanup
 from looppm.ir.dialect import SsaCore
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes import control_flow
+from looppm.transforms import control_flow
 
 
 @loop_pass("loop-simplifycfg", needs=[SsaCore], class_name="LoopSimplifyCFGPass")

@@ -16,11 +16,11 @@ from dataclasses import dataclass, field
 
 from looppm.analyses import Loop
 from looppm.analyses.dependence import Assumptions, Dependence, Dependences, Direction, Exhausted
+from looppm.analyses.finishing import obstacle_to_finishing
 from looppm.analyses.loop_facts import instructions_in
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.ir import PURE, Block, Instruction, Value
 from looppm.loops.standard import StandardAnalyses
-from looppm.passes.loop.finishing import obstacle_to_finishing
 from looppm.passes.nest.counted_loops import CountedLoop, as_counted
 from looppm.passes.nest.reductions import obstacle_to_reassociating
 

@@ -20,15 +20,15 @@ from looppm.loops import Expander, obstacle_to_copying, version_loop
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.nest.counted_loops import CountedLoop
-from looppm.passes.nest.run_time_tests import WIDEST, RunTimeTests
 from looppm.passes.nest.splicing import LARGEST
+from looppm.transforms import RunTimeTests
 
 
 def may_have_fallback(loop: Loop) -> bool:
     """Whether a second copy of `loop` is possible, and its size acceptable."""
     function = loop.function
     is_affordable = size_of(loop) <= LARGEST and not function.dialect.size_level(function)
-    can_test = function.dialect.layout.has_integers_of(WIDEST)
+    can_test = function.dialect.layout.has_integers_of(RunTimeTests.WIDEST)
     return is_affordable and can_test and obstacle_to_copying(loop) is None
 
 

@@ -21,12 +21,12 @@ from looppm.ir import VOID, Block, Builder, Instruction, IntegerConstant, Value,
 from looppm.loops import synchronize
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes import control_flow
 from looppm.passes.loop.unroll.chain import forget_final_values
 from looppm.passes.nest.bands import Band
 from looppm.passes.nest.counted_loops import CountedLoop
 from looppm.passes.nest.ranges import COUNTER, Range, Ranges
 from looppm.passes.nest.reductions import partial_results
+from looppm.transforms import control_flow
 
 TileSize = Annotated[int, range(1, 1 << 31)]
 

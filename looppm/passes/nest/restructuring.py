@@ -18,7 +18,7 @@ from looppm.passes.nest.bands import Band, dependences_of, longest_band
 from looppm.passes.nest.fallbacks import add_fallback, may_have_fallback, tests_for
 from looppm.passes.nest.ranges import obstacle_to_counting
 from looppm.passes.nest.rebuilding import Sweep, rebuild
-from looppm.passes.nest.run_time_tests import RunTimeTests, describe
+from looppm.transforms import RunTimeTests, describe_tests
 
 
 class Plan(NamedTuple):
@@ -83,7 +83,7 @@ def _plan(
     if hopeful == certain or (tests := tests_for(assumptions, standard.scalar_evolution)) is None:
         return certain
     condition = (
-        f"; a copy runs instead unless {' and '.join(describe(assumptions))}" if tests else ""
+        f"; a copy runs instead unless {' and '.join(describe_tests(assumptions))}" if tests else ""
     )
     return hopeful._replace(remark=hopeful.remark + condition, tests=tests)
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from looppm.analyses import Loop
 from looppm.analyses.dependence import Dependences
+from looppm.analyses.finishing import obstacle_to_finishing
 from looppm.analyses.loop_facts import instructions_in, is_disabled, must_progress, size_of
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.preserved import PreservedAnalyses
@@ -17,7 +18,6 @@ from looppm.loops import standard_preserved
 from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
 from looppm.loops.standard import StandardAnalyses
-from looppm.passes.loop.finishing import obstacle_to_finishing
 from looppm.passes.nest.bands import MOST_ACCESSES, MOST_LOOPS
 
 LARGEST = 2000

@@ -14,7 +14,7 @@ from looppm.core.passes import function_pass
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses
 from looppm.ir import Function
 from looppm.ir.dialect import SsaCore
-from looppm.passes.simplification import simplify_blocks
+from looppm.transforms import simplify_blocks
 
 
 @function_pass("instsimplify", needs=[SsaCore], class_name="InstSimplifyPass")

@@ -15,13 +15,13 @@ value, or best of all if loop-deletion can then delete the loop.
 from typing import NamedTuple
 
 from looppm.analyses import Loop
+from looppm.analyses.finishing import obstacle_to_idling
 from looppm.analyses.loop_facts import instructions_in, is_invariant
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
 from looppm.core.remarks import Remarks
 from looppm.ir import Block, Instruction, Value, cleanup
 from looppm.loops import Expander
-from looppm.passes.loop.finishing import obstacle_to_idling
-from looppm.passes.simplification import keeps_lcssa
+from looppm.transforms import keeps_lcssa
 
 _CHEAP = 8
 """What a formula may cost if the loop stays."""

@@ -13,7 +13,7 @@ from collections.abc import Hashable
 from looppm.analyses import DominatorTree, Loop
 from looppm.core.remarks import Remarks
 from looppm.ir import Instruction
-from looppm.passes.dead_phis import erase_dead_phis
+from looppm.transforms import erase_dead_phis
 
 _STEPS = frozenset({"add", "sub", "getelementptr"})
 

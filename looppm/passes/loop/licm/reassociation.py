@@ -12,7 +12,7 @@ Each rule asks that nothing else uses the inner operations, so the loop gets sho
 
 from collections.abc import Iterable
 
-from looppm.analyses import range_of
+from looppm.analyses import joined_by, range_of
 from looppm.analyses.scalar_evolution import Bounds, ScalarEvolution
 from looppm.core.remarks import Remarks
 from looppm.fold import simplify
@@ -28,7 +28,6 @@ from looppm.ir import (
 from looppm.ir.cleanup import erase_dead
 from looppm.ir.opcodes import POISON_FLAGS
 from looppm.ir.predicates import swapped
-from looppm.passes.conditions import joined_by
 from looppm.passes.loop.licm.memory import LoopMemory
 
 _ASSOCIATIVE = frozenset({"add", "mul", "and", "or", "xor"})

@@ -18,6 +18,7 @@ its own body, which may sweep in turn, so that a whole nest becomes one call.
 from functools import cached_property
 
 from looppm.analyses import Location, Loop, Reach
+from looppm.analyses.finishing import obstacle_to_finishing
 from looppm.analyses.loop_facts import instructions_in
 from looppm.analyses.scalar_evolution import Expression
 from looppm.core.analysis_manager import AnalysisManager
@@ -30,9 +31,8 @@ from looppm.ir.opcodes import MEMORY_TRANSFERS
 from looppm.loops import Expander
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes.dead_phis import erase_dead_phis
-from looppm.passes.loop.finishing import obstacle_to_finishing
 from looppm.passes.loop.loop_idiom.sweeps import BYTE, Stream, Write, describe, join_neighbors
+from looppm.transforms import erase_dead_phis
 
 _WRITERS = MEMORY_TRANSFERS | {"store"}
 _MOST_SWEEPS = 32

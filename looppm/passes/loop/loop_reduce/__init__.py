@@ -36,8 +36,8 @@ from looppm.ir.dialect import SsaCore
 from looppm.loops import Expander
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes.dead_phis import erase_dead_phis
 from looppm.passes.loop.loop_reduce.plan import ExitTest, Family, Plan, Planner
+from looppm.transforms import erase_dead_phis
 
 
 @loop_pass("loop-reduce", needs=[SsaCore], class_name="LoopStrengthReducePass")

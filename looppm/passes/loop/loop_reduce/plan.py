@@ -14,11 +14,11 @@ from collections import Counter
 from typing import NamedTuple
 
 from looppm.analyses import Loop
+from looppm.analyses.finishing import obstacle_to_finishing
 from looppm.analyses.scalar_evolution import Expression, Iteration
 from looppm.ir import Instruction, Value, opcodes
 from looppm.loops import Expander
 from looppm.loops.standard import StandardAnalyses
-from looppm.passes.loop.finishing import obstacle_to_finishing
 
 _MULTIPLICATION = 2
 """What a multiplication costs, where any other instruction costs 1."""

@@ -19,12 +19,11 @@ from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.core.remarks import Remarks
-from looppm.ir import VOID, Block, Instruction, Value, cleanup, edges
+from looppm.ir import FALSE, TRUE, VOID, Block, Instruction, Value, cleanup, edges
 from looppm.ir.dialect import SsaCore
 from looppm.loops import name_stem
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes.conditions import FALSE, TRUE
 from looppm.passes.loop.simple_loop_unswitch.invariant_tests import (
     Links,
     drop_edges,

@@ -9,9 +9,11 @@ from collections.abc import Container, Iterator, Mapping
 from functools import reduce
 from typing import NamedTuple
 
-from looppm.analyses import Loop
+from looppm.analyses import Loop, joined_by
 from looppm.analyses.loop_facts import is_invariant
 from looppm.ir import (
+    FALSE,
+    TRUE,
     Block,
     Builder,
     Constant,
@@ -23,9 +25,7 @@ from looppm.ir import (
     is_well_defined,
 )
 from looppm.loops.standard import StandardAnalyses
-from looppm.passes import control_flow
-from looppm.passes.conditions import FALSE, TRUE, joined_by
-from looppm.passes.simplification import simplify_blocks
+from looppm.transforms import control_flow, simplify_blocks
 
 
 class Links(NamedTuple):

@@ -23,11 +23,10 @@ from typing import NamedTuple
 
 from looppm.analyses import Loop, loop_facts
 from looppm.core.remarks import Remarks
-from looppm.ir import Block, Builder, Instruction, Value, cleanup, edges
+from looppm.ir import FALSE, TRUE, Block, Builder, Instruction, Value, cleanup, edges
 from looppm.loops import obstacle_to_copying, version_loop
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes.conditions import FALSE, TRUE
 from looppm.passes.loop.simple_loop_unswitch.invariant_tests import (
     Links,
     drop_edges,

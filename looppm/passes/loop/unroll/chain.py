@@ -18,8 +18,7 @@ from looppm.ir import Block, Poison, cleanup, cloning, edges
 from looppm.loops import name_stem, restore_canonical_form, synchronize
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes import control_flow
-from looppm.passes.simplification import simplify_blocks
+from looppm.transforms import control_flow, simplify_blocks
 
 
 class Chain:

@@ -25,10 +25,10 @@ from looppm.ir import Function, Instruction
 from looppm.ir.dialect import SsaCore
 from looppm.loops import clone_loop, close_values, obstacle_to_copying, synchronize
 from looppm.loops.standard import StandardAnalyses
-from looppm.passes import control_flow
 from looppm.passes.nest.loop_distribute.partitions import partition
 from looppm.passes.nest.loop_distribute.slices import Slicer
 from looppm.passes.nest.splicing import LARGEST, obstacle_to_splicing, visit_outer_first
+from looppm.transforms import control_flow
 
 
 @function_pass("loop-distribute", needs=[SsaCore], class_name="LoopDistributePass")

@@ -28,12 +28,11 @@ from looppm.ir import Function, Instruction, Value, cleanup, edges
 from looppm.ir.dialect import SsaCore
 from looppm.loops import synchronize
 from looppm.loops.standard import StandardAnalyses
-from looppm.passes import control_flow
-from looppm.passes.dead_phis import erase_dead_phis
 from looppm.passes.nest.counted_loops import CountedLoop, as_counted
 from looppm.passes.nest.loop_fusion.between import Clearing, clear, plan_clearing
 from looppm.passes.nest.loop_fusion.neighbors import Neighbors, merge_guards, neighbors_of
 from looppm.passes.nest.splicing import obstacle_to_splicing, visit_outer_first
+from looppm.transforms import control_flow, erase_dead_phis
 
 _HINTS_THAT_MAY_DIFFER = ("mustprogress", "distribute.disable", "isdistributed", "peeled.count")
 _ALONE = "no other loop is beside it"

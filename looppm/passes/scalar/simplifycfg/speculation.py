@@ -16,6 +16,8 @@ from collections.abc import Iterable
 
 from looppm.ir import (
     BOOLEAN,
+    FALSE,
+    TRUE,
     VOID,
     Block,
     Builder,
@@ -28,7 +30,6 @@ from looppm.ir import (
     opcodes,
     predicates,
 )
-from looppm.passes.conditions import FALSE, TRUE
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_jump, is_two_way
 
 _BUDGET = 4

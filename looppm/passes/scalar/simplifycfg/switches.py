@@ -11,8 +11,8 @@ written as a branch, and a longer one as a switch.
 
 from dataclasses import dataclass
 
+from looppm.analyses import joined_by
 from looppm.ir import VOID, Block, Builder, Instruction, IntegerConstant, Value, cleanup, edges
-from looppm.passes.conditions import joined_by
 from looppm.passes.scalar.simplifycfg.endings import is_dead_end
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_two_way
 

@@ -1,8 +1,8 @@
 """The rewrites of simplifycfg that remove what plainly does nothing."""
 
 from looppm.ir import Block, Instruction, Value, cleanup
-from looppm.passes import control_flow
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist
+from looppm.transforms import control_flow
 
 
 def fold_constant_terminators(work: BlockWorklist) -> None:

@@ -8,11 +8,9 @@ The select is the short-circuit form: where %a decides, poison in %b does no har
 
 from looppm.ir import BOOLEAN, Instruction, IntegerConstant, Value
 
-TRUE, FALSE = IntegerConstant(BOOLEAN, 1), IntegerConstant(BOOLEAN, 0)
-
 
 def joined_by(connective: str, value: Value) -> tuple[Value, ...]:
-    """The two conditions that `value` joins with that `connective`, or nothing."""
+    """The two conditions that `value` joins with the `connective` "and" or "or"; or nothing."""
     if not isinstance(value, Instruction) or value.type != BOOLEAN:
         return ()
     match value.opcode, value.operands:

@@ -4,10 +4,12 @@ A trip count says when the exit tests end a loop. A pass that counts on all thos
 place must also know that nothing throws, halts or spins on the way.
 """
 
-from looppm.analyses import Loop
 from looppm.analyses.loop_facts import instructions_in, must_progress
+from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.ir import Block
+
+__all__ = ["obstacle_to_finishing", "obstacle_to_idling"]
 
 
 def obstacle_to_finishing(loop: Loop, evolution: ScalarEvolution) -> str | None:

@@ -14,7 +14,7 @@ from looppm.ir.cleanup import erase_dead, is_removable
 
 
 def erase_dead_phis(block: Block, within: Container[Block] | None = None) -> int:
-    """Erase the phis of `block` that only ever feed themselves, as an unused counter does."""
+    """Erase the phis of `block` that only feed themselves, like an unused induction variable."""
     count = 0
     for phi in block.phis:
         web = [] if phi.parent is None else _useless_web(phi, within)

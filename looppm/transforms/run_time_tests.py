@@ -13,10 +13,9 @@ from functools import reduce
 from looppm.analyses.dependence import Assumptions, Extent
 from looppm.analyses.scalar_evolution import Bounds, Expression, ScalarEvolution, Unknown
 from looppm.ir import Builder, Instruction, IntegerType
-from looppm.loops import Expander
+from looppm.transforms.expander import Expander
 
-WIDEST = 512
-_WIDTHS = (64, 128, 256, WIDEST)
+_WIDTHS = (64, 128, 256, 512)
 _MOST_TESTS = 200
 
 _Test = tuple[Expression, ...]
@@ -24,7 +23,10 @@ _Shape = tuple[object, Expression, Expression]
 
 
 class RunTimeTests:
-    """Tests that must all pass. Those that are certain to are left out."""
+    """Run-time tests that must all pass. Those that are certain to are left out."""
+
+    WIDEST = _WIDTHS[-1]
+    """The most bits that a test computes with."""
 
     def __init__(self, evolution: ScalarEvolution) -> None:
         self._algebra = evolution.algebra
@@ -71,7 +73,7 @@ class RunTimeTests:
         """Say why `expander` cannot compute the tests, or return None."""
         for exact in (each for test in self._tests for each in test):
             if self._types[exact] is None:
-                return f"computing {exact} needs more than {WIDEST} bits"
+                return f"computing {exact} needs more than {self.WIDEST} bits"
             if reason := expander.obstacle(exact):
                 return reason
         return None
@@ -92,7 +94,7 @@ class RunTimeTests:
         return outcome
 
 
-def describe(assumptions: Assumptions) -> list[str]:
+def describe_tests(assumptions: Assumptions) -> list[str]:
     """What is tested for `assumptions`, in the words of a remark."""
     conditions = {
         "its arrays do not overlap": assumptions.disjoint,

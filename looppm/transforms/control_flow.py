@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from looppm.ir import Block, Poison
 from looppm.ir.cleanup import jump_instead, known_successor
 
+__all__ = ["fold_terminator", "foldable_successor", "merge_into_predecessors", "sole_predecessor"]
+
 
 def foldable_successor(block: Block) -> Block | None:
     """Where the branch or switch that ends `block` always goes, if it may become a jump there."""
