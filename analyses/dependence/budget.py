@@ -13,8 +13,8 @@ Invariant: only work is counted, never time, so the answers are the same on ever
 from enum import StrEnum
 
 STEPS_PER_PAIR = 50_000
-STEPS_PER_NEST = 300_000
-STEPS_AT_LEAST = 20_000
+STEPS_PER_NEST = 200_000
+STEPS_AT_LEAST = 3_000
 
 
 class Exhausted(StrEnum):

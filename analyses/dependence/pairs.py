@@ -11,7 +11,7 @@ one budget. Each equation is solved once: the 27 reads of a stencil give three f
 Invariant: a pair that is not decided within the budget depends in every way.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -59,7 +59,7 @@ class PairTester:
 
     def dependences(
         self, one: Access, other: Access, assumptions: Assumptions | None
-    ) -> list[Dependence]:
+    ) -> Iterable[Dependence]:
         """Those between two accesses, either way. `assumptions` gains what removes carried ones."""
         self._budget.start_pair()
         try:
@@ -72,7 +72,8 @@ class PairTester:
                     return fewer
             return found
         except OutOfStepsError as error:
-            return [replace(each, exhausted=error.exhausted) for each in self._untested(one, other)]
+            # A deep nest has many, and most callers stop at the first.
+            return map(partial(replace, exhausted=error.exhausted), self._untested(one, other))
 
     def against_fusing(
         self, source: Access, destination: Access, second: Loop

@@ -42,6 +42,19 @@ define i32 @main() {
 """
 """Prints 80. Its division can leave the loop only once that is rotated."""
 
+PROCESS_ID = """
+@format = constant [3 x i8] c"%d\\00"
+declare i32 @printf(ptr, ...)
+declare i32 @getpid()
+define i32 @main() {
+  %unused = add i32 1, 2
+  %id = call i32 @getpid()
+  call i32 (ptr, ...) @printf(ptr @format, i32 %id)
+  ret i32 0
+}
+"""
+"""Prints something else on each run."""
+
 
 def shade():
     return parser.parse((ROOT / "examples/tiny/samples/shade.tiny").read_text())

@@ -9,6 +9,7 @@ left changed blocks out, since the test of a `for` runs even if its body does no
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from looppm import ir
@@ -102,13 +103,21 @@ def _changed_blocks(
             [pattern.sub("%", each.text) if pattern else each.text for each in blocks]
             for blocks in (old, new)
         )
-        surplus = Counter(new_texts)
-        surplus.subtract(old_texts)
-        removed = [each for each, text in zip(old, old_texts, strict=True) if surplus[text] < 0]
-        added = [each for each, text in zip(new, new_texts, strict=True) if surplus[text] > 0]
+        removed = [old[position] for position in _positions_only_in(old_texts, new_texts)]
+        added = [new[position] for position in _positions_only_in(new_texts, old_texts)]
         if removed or added:
             break
     return removed, added
+
+
+def _positions_only_in(texts: list[str], others: list[str]) -> list[int]:
+    """A text that has only moved is in both. Equal texts are told apart by their neighbors."""
+    surplus = Counter(texts) - Counter(others)
+    if not surplus:
+        return []
+    runs = SequenceMatcher(None, texts, others).get_matching_blocks()
+    matched = {run.a + offset for run in runs for offset in range(run.size)}
+    return [at for at, text in enumerate(texts) if text in surplus and at not in matched]
 
 
 def _unreached(removed: list[CoveredBlock], added: list[CoveredBlock]) -> list[str]:

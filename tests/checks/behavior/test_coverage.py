@@ -4,9 +4,10 @@ import pytest
 
 import looppm
 from looppm.checks import Runner
+from looppm.checks.behavior.coverage import CoveredBlock, unreached_changes
 from looppm.teach import VerifyBehavior, compare, explore
 from support.commands import run
-from support.ordering import GUARDED
+from support.ordering import GUARDED, PROCESS_ID
 
 # The loop runs once for each argument, and `spare` is never called.
 OPTIONAL = """
@@ -41,17 +42,6 @@ cold:
 hot:
   %3 = sub i32 %argc, 1
   ret i32 %3
-}
-"""
-PROCESS_ID = """
-@format = constant [3 x i8] c"%d\\00"
-declare i32 @printf(ptr, ...)
-declare i32 @getpid()
-define i32 @main() {
-  %unused = add i32 1, 2
-  %id = call i32 @getpid()
-  call i32 (ptr, ...) @printf(ptr @format, i32 %id)
-  ret i32 0
 }
 """
 
@@ -108,3 +98,12 @@ def test_output_that_varies_is_not_blamed_on_a_pipeline():
     assert "varies between runs" in outcome.unchecked[0]
     with pytest.raises(looppm.InputError, match="no pass can be blamed"):
         compare("dce", "licm", module, runner=Runner())
+
+
+def test_a_block_that_only_looks_like_a_changed_one_is_not_named():
+    def block(text, has_run, loop=None):
+        return CoveredBlock("%1", text, has_run, loop, is_in_idle_loop=loop is not None)
+
+    idle = [block("br i1 %2", False, "%4"), block("br label %4", False, "%4"), block("ret", True)]
+    before = [block("entry", True), block("br label %3", True), *idle]
+    assert list(unreached_changes({"f": before}, {"f": [before[0], *idle]})) == []

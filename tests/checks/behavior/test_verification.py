@@ -15,22 +15,11 @@ from looppm.pipeline.default import default_text
 from looppm.teach import VerifyBehavior, compare
 from looppm.teach.costs import weighted_and_size
 from support.commands import NEST
-from support.ordering import GUARDED, TINY, interpreted, miscompile, shade
+from support.ordering import GUARDED, PROCESS_ID, TINY, interpreted, miscompile, shade
 
 SPIN = "define i32 @main() {\n  br label %loop\nloop:\n  br label %loop\n}"
 CRASH = "declare void @abort()\ndefine i32 @main() {\n  call void @abort()\n  ret i32 0\n}"
 EXIT = "declare void @exit(i32)\ndefine void @main() {\n  call void @exit(i32 3)\n  ret void\n}"
-PROCESS_ID = """
-@format = constant [3 x i8] c"%d\\00"
-declare i32 @printf(ptr, ...)
-declare i32 @getpid()
-define i32 @main() {
-  %unused = add i32 1, 2
-  %id = call i32 @getpid()
-  call i32 (ptr, ...) @printf(ptr @format, i32 %id)
-  ret i32 0
-}
-"""
 
 
 def verify(pipeline, text=GUARDED, passes=(miscompile,), **settings):
