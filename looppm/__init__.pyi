@@ -47,6 +47,7 @@ from .core.preserved import AnalysisSet as AnalysisSet
 from .core.preserved import PreservedAnalyses as PreservedAnalyses
 from .core.proxies import FunctionProxy as FunctionProxy
 from .core.proxies import InnerProxy as InnerProxy
+from .core.remarks import Declined as Declined
 from .core.remarks import Remarks as Remarks
 from .levels import AnalysisManagers as AnalysisManagers
 from .loops.budget import Budget as Budget

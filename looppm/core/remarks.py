@@ -1,9 +1,29 @@
-"""Remarks: how a pass says what it did, or what it declined to do and why."""
+"""Remarks: how a pass says what it did, or what it declined to do and why.
+
+A pass decides first and rewrites afterward. A check with nothing else to say is a function
+`obstacle_to_...` that returns a reason or None. One that works out a result, such as a plan,
+returns that result or raises `Declined`.
+"""
 
 from typing import Any
 
 from looppm.core import events
 from looppm.core.context import Context
+
+
+class Declined(Exception):  # noqa: N818
+    """Raised by a pass's planning, before any edit, and caught by the pass to make a remark."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        """Why the code is left alone, in words that can follow "because"."""
+
+    @classmethod
+    def raise_if(cls, obstacle: str | None) -> None:
+        """Decline if there is an `obstacle`, as an `obstacle_to_...` function returns it."""
+        if obstacle:
+            raise cls(obstacle)
 
 
 class Remarks:
