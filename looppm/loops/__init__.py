@@ -14,6 +14,7 @@ from looppm.loops.simplify import insert_preheader
 from looppm.loops.splitting import name_stem
 from looppm.loops.standard import standard_preserved
 from looppm.loops.synchronize import restore_canonical_form, synchronize
+from looppm.loops.walk import LoopWalk
 from looppm.loops.worklist import in_visit_order
 from looppm.transforms.expander import Expander, advance, resize
 from looppm.transforms.ssa_updater import SsaUpdater, uses_of
@@ -22,6 +23,7 @@ __all__ = [
     "Expander",
     "ForestChange",
     "LoopCopy",
+    "LoopWalk",
     "SsaUpdater",
     "advance",
     "clone_loop",

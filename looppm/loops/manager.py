@@ -89,8 +89,7 @@ class FunctionToLoopPassAdaptor(PassAdaptor):
 
     def run(self, function: Any, analyses: AnalysisManager, *_: Any) -> PreservedAnalyses:
         analyses.context.enter_function(function)
-        canonicalization = FunctionPassManager(*_canonicalization_passes(analyses.host))
-        total = run_pass(canonicalization, function, analyses, (function, analyses))
+        total = run_pass(canonicalization(analyses.host), function, analyses, (function, analyses))
         if not analyses.get_result(LoopAnalysis, function):
             return total
         # As in LLVM, the bundle is computed before the proxy that hands it to passes and analyses.
@@ -115,10 +114,13 @@ class FunctionToLoopPassAdaptor(PassAdaptor):
         return total
 
 
-def _canonicalization_passes(host: Any) -> list[Any]:
+def canonicalization(host: Any) -> FunctionPassManager:
+    """The passes that put loops in canonical form, as far as `host` allows."""
     if hasattr(host, "canonicalization_passes"):
-        return list(host.canonicalization_passes())
-    return [] if missing_methods(host, EdgeSplitting) else [loop_simplify]
+        return FunctionPassManager(*host.canonicalization_passes())
+    if missing_methods(host, EdgeSplitting):
+        return FunctionPassManager()
+    return FunctionPassManager(loop_simplify)
 
 
 def _unreported_deletion(pass_: Pass, loop: Loop) -> ContractError:
