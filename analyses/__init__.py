@@ -1,6 +1,6 @@
 """Analyses that read IR and never edit it."""
 
-from looppm.analyses import loop_facts
+from looppm.analyses import costs, loop_facts
 from looppm.analyses.conditions import joined_by
 from looppm.analyses.dominance.dominators import DominatorTree, DominatorTreeAnalysis
 from looppm.analyses.dominance.post_dominators import PostDominatorTree, PostDominatorTreeAnalysis
@@ -44,6 +44,7 @@ __all__ = [
     "Region",
     "Search",
     "computation_key",
+    "costs",
     "depth_first_search",
     "is_dereferenceable",
     "is_repeatable",

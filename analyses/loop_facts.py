@@ -7,8 +7,9 @@ A pass asks `is_disabled` and `is_forced` before it transforms a loop, and after
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
+from looppm.analyses.costs import code_size
 from looppm.analyses.loop_forest.loop import Loop
-from looppm.ir import Block, Function, Instruction, Value, opcodes
+from looppm.ir import Block, Function, Instruction, Value
 from looppm.ir.structure import has_convergent_operation
 
 __all__ = [
@@ -28,8 +29,6 @@ __all__ = [
     "size_of_block",
     "source_line",
 ]
-
-_FREE = opcodes.LIFETIME_MARKERS | {"phi", "assume", "freeze"}
 
 _DONE = {"distribute": "isdistributed", "vectorize": "isvectorized"}
 """The hints by which LLVM recognizes its own output. It knows no `.disable` for these two."""
@@ -62,18 +61,18 @@ def is_convergent(loop: Loop) -> bool:
 
 
 def size_of(loop: Loop) -> int:
-    """How many of its instructions will become machine code, as a bound on the cost of a copy."""
+    """The `code_size` of all its instructions, which is what a copy of `loop` costs."""
     return sum(map(size_of_block, loop.blocks))
 
 
 def size_of_block(block: Block) -> int:
     """What `block` adds to the `size_of` a loop."""
-    return sum(not is_free(each) for each in block)
+    return sum(map(code_size, block))
 
 
 def is_free(instruction: Instruction) -> bool:
     """Whether `instruction` is unlikely to become machine code, as a phi or a plain jump is."""
-    return instruction.opcode in _FREE or (instruction.opcode == "br" and not instruction.operands)
+    return code_size(instruction) == 0
 
 
 def source_line(loop: Loop) -> int | None:

@@ -28,6 +28,7 @@ FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 PACKAGES = [
     "looppm",
     "looppm.analyses",
+    "looppm.analyses.costs",
     "looppm.analyses.dependence",
     "looppm.analyses.finishing",
     "looppm.analyses.loop_facts",

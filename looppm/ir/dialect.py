@@ -34,6 +34,11 @@ _NEUTRAL_EFFECTS = {
     # It writes nothing that the program can name; claiming a write keeps it alive.
     "assume": Effects(writes=True, may_trap=True, is_pinned=True),
 }
+_USUAL_COSTS = {
+    **dict.fromkeys(opcodes.LIFETIME_MARKERS | {"phi", "assume", "freeze", "bitcast"}, 0),
+    **dict.fromkeys(("mul", "call"), 2),
+    **dict.fromkeys(opcodes.DIVISIONS | {"fdiv", "frem"}, 4),
+}
 _DROPPABLE_FLAGS = opcodes.POISON_FLAGS | opcodes.FAST_MATH_FLAGS
 _MAY_TRAP = Effects(may_trap=True)
 _ORDERED_ACCESS = UNKNOWN._replace(may_throw=False, is_convergent=False)
@@ -85,6 +90,15 @@ class Dialect(ABC):
         if "volatile" in instruction.flags or "atomic" in instruction.flags:
             return _ORDERED_ACCESS
         return effects
+
+    def cost(self, opcode: str, type: Type) -> int | None:
+        """How many simple instructions one such operation executes; None if no pass may make one.
+
+        `type` is that of the result, or of what is compared, cast, stored or switched on. A
+        comparison by unsigned order is asked about as "icmp.unsigned". By default a division costs
+        4, a multiplication or call 2, what leaves no code 0, and the rest 1.
+        """
+        return _USUAL_COSTS.get(opcode, 1)
 
     def pointer_to(self, pointee: Type) -> PointerType:
         """The type of the address of a new function or stack slot."""

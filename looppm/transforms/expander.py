@@ -12,7 +12,7 @@ it is well defined or the caller vouches for it.
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from looppm.analyses import Loop
+from looppm.analyses import Loop, costs
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
 from looppm.analyses.scalar_evolution.algebra import Bounds, bounds_by_opcode
 from looppm.analyses.scalar_evolution.atoms import (
@@ -31,8 +31,9 @@ _BYTE = IntegerType(8)
 
 
 class _Plan(NamedTuple):
-    """A machine integer that holds both operands of an atom, after adding `shift` to each."""
+    """An operation, in a machine integer that holds both operands after adding `shift` to each."""
 
+    opcode: str
     width: int
     is_signed: bool
     shift: Expression
@@ -52,7 +53,8 @@ class Expander:
         self._algebra = evolution.algebra
         self._builder = Builder(position)
         self._trusted = trusted
-        self._layout = position.block.function.dialect.layout
+        self._dialect = position.block.function.dialect
+        self._layout = self._dialect.layout
         self._made: dict[object, Value] = {}
         self._plans: dict[Atom, _Plan | None] = {}
 
@@ -65,22 +67,28 @@ class Expander:
                 if block not in loop.blocks or loop.preheader is None or loop.latch is None:
                     return f"it needs a counter for loop {loop.name}"
             elif isinstance(atom, Quotient | Extremum) and self._plan(atom) is None:
-                return "computing it needs more bits than any integer has"
+                return "computing it needs more bits than any integer has, or a missing operation"
             elif isinstance(atom, Extension) and not has_integers_of(atom.operand.width or 0):
                 return f"computing it needs integers of {atom.operand.width} bits"
+            elif isinstance(atom, Extension) and self._cost_of(atom) is None:
+                return "computing it needs a cast that this IR lacks"
         return None
 
     def cost(self, expression: Expression) -> int:
-        """Roughly how many instructions it takes, counting a real division as several."""
-        operands = [expression, *(each for atom in expression.atoms for each in atom.operands)]
-        products = [(product, n) for each in operands for product, n in each.terms.items()]
-        divisors = [a.divisor.constant for a in expression.atoms if isinstance(a, Quotient)]
-        return (
-            sum(len(product) + (abs(n) != 1 or not product) for product, n in products)
-            - len(operands)
-            + sum(isinstance(atom, Extension | Quotient | Extremum) for atom in expression.atoms)
-            + 3 * sum(divisor is None or divisor & (divisor - 1) != 0 for divisor in divisors)
-        )
+        """Roughly how many simple instructions it takes, at the prices of `Dialect.cost`."""
+        sums = [expression, *(each for atom in expression.atoms for each in atom.operands)]
+        operations = sum(self._cost_of(atom) or 0 for atom in expression.atoms)
+        return operations + sum(map(_steps_in, sums))
+
+    def _cost_of(self, atom: Atom) -> int | None:
+        """The cost of the atom's own operation, or None if it cannot be made."""
+        if isinstance(atom, Extension):
+            opcode = "sext" if atom.is_signed else "zext"
+            return self._dialect.cost(opcode, IntegerType(atom.operand.width or 0))
+        if isinstance(atom, Quotient | Extremum):
+            plan = self._plan(atom)
+            return None if plan is None else self._cost_of_plan(plan)
+        return 0
 
     def expand(self, expression: Expression, type: Type) -> Value:
         """Compute `expression`, which is exact or as wide as `type`, as an integer or pointer."""
@@ -172,43 +180,65 @@ class Expander:
         assert isinstance(atom, Quotient | Extremum)
         plan = self._plan(atom)
         assert plan is not None, "ask Expander.obstacle before expanding"
-        width, is_signed, shift = plan
+        opcode, width, is_signed, shift = plan
         first, second = (self._integer(operand + shift, width) for operand in atom.operands)
-        result = resize(
-            self._builder, self._operation(atom, first, second, is_signed), type, is_signed
-        )
+        if opcode == "lshr":
+            assert isinstance(second, IntegerConstant)
+            second = IntegerConstant(second.type, second.value.bit_length() - 1)
+        result = resize(self._builder, self._builder.binary(opcode, first, second), type, is_signed)
         if shift.terms:
             return self._builder.binary("sub", result, self._integer(shift, type.width))
         return result
 
-    def _operation(self, atom: Atom, first: Value, second: Value, is_signed: bool) -> Value:
-        if isinstance(atom, Extremum):
-            opcode = ("s" if is_signed else "u") + ("max" if atom.is_maximum else "min")
-            return self._builder.binary(opcode, first, second)
-        if isinstance(second, IntegerConstant) and second.value.bit_count() == 1:
-            amount = IntegerConstant(second.type, second.value.bit_length() - 1)
-            return self._builder.binary("lshr", first, amount)
-        return self._builder.binary("udiv", first, second)
-
     def _plan(self, atom: Quotient | Extremum) -> _Plan | None:
-        """The narrowest plan. It is kept, since the analysis forgets at every new instruction."""
+        """The best plan. It is kept, since the analysis forgets at every new instruction."""
         if atom not in self._plans:
-            widths = filter(self._layout.has_integers_of, _WIDTHS)
-            plans = (plan for width in widths for plan in self._plans_in(width, atom))
-            self._plans[atom] = next(plans, None)
+            self._plans[atom] = self._best_plan(atom)
         return self._plans[atom]
+
+    def _best_plan(self, atom: Quotient | Extremum) -> _Plan | None:
+        """The narrowest plan whose operation is native, or else the cheapest that can be made."""
+        prices = {}
+        for width in self._widths_for(atom):
+            for plan in self._plans_in(width, atom):
+                if costs.is_native(self._dialect, plan.opcode, IntegerType(width)):
+                    return plan
+                if (price := self._cost_of_plan(plan)) is not None:
+                    prices[plan] = price
+        return min(prices, key=prices.__getitem__, default=None)
+
+    def _widths_for(self, atom: Atom) -> list[int]:
+        """The machine integers that the values in `atom` can be brought to."""
+        parts = (part for operand in atom.operands for part in operand.atoms)
+        given = {part.width for part in parts if isinstance(part, Unknown)}
+        can_cast = all(
+            costs.can_make(self._dialect, cast, IntegerType(width))
+            for width in given
+            for cast in ("trunc", "zext", "sext")
+        )
+        widths = filter(self._layout.has_integers_of, _WIDTHS)
+        return [width for width in widths if can_cast or given == {width}]
+
+    def _cost_of_plan(self, plan: _Plan) -> int | None:
+        return self._dialect.cost(plan.opcode, IntegerType(plan.width))
 
     def _plans_in(self, width: int, atom: Quotient | Extremum) -> Iterator[_Plan]:
         bounds = self._algebra.bounds
         if isinstance(atom, Quotient):
-            if max(bounds(each).high for each in atom.operands) < 1 << width:
-                yield _Plan(width, False, Expression(None))
+            bits = max(bounds(each).high for each in atom.operands).bit_length()
+            if bits <= width:
+                if (atom.divisor.constant or 0).bit_count() == 1:
+                    yield _Plan("lshr", width, False, Expression(None))
+                yield _Plan("udiv", width, False, Expression(None))
+            if bits < width:
+                yield _Plan("sdiv", width, False, Expression(None))
             return
+        choice = "max" if atom.is_maximum else "min"
         for shift in _shifts(atom):
-            for is_signed in (True, False):
+            for opcode, is_signed in ((f"s{choice}", True), (f"u{choice}", False)):
                 allowed = Bounds.of_type(width, is_signed)
                 if all(bounds(each + shift).is_within(allowed) for each in atom.operands):
-                    yield _Plan(width, is_signed, shift)
+                    yield _Plan(opcode, width, is_signed, shift)
 
     def _unknown(self, atom: Unknown) -> Value:
         """The value as an integer. Freezing once keeps all its uses in agreement."""
@@ -250,6 +280,13 @@ def resize(builder: Builder, value: Value, type: Type, is_signed: bool) -> Value
         return builder.cast("bitcast", value, type)
     extension = "sext" if is_signed else "zext"
     return builder.cast("trunc" if value.type.width > type.width else extension, value, type)
+
+
+def _steps_in(polynomial: Expression) -> int:
+    """How many additions and multiplications join its atoms and constants."""
+    terms = polynomial.terms.items()
+    constants = [n for product, n in terms if abs(n) != 1 or not product]
+    return sum(len(product) for product, _ in terms) + len(constants) - 1
 
 
 def _as(builder: Builder, pointer: Value, type: PointerType) -> Value:

@@ -19,7 +19,7 @@ A loop counts as rotated if its latch can leave it, which is why a second run ch
 """
 
 from looppm import fold
-from looppm.analyses import Loop, loop_facts
+from looppm.analyses import Loop, costs, loop_facts
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_pass
 from looppm.core.preserved import PreservedAnalyses
@@ -90,6 +90,8 @@ def _is_cheap_step(step: Instruction, loop: Loop) -> bool:
     variables = [operand for operand in step.operands if not isinstance(operand, Constant)]
     if step.opcode not in _STEPS or not variables:
         return False
+    if not costs.is_native(loop.function.dialect, step.opcode, step.type):
+        return False
     if step.opcode == "getelementptr" and variables != [step.operands[0]]:
         return False
     # If the old value may be wanted after the loop, it and the new one need a register each.
@@ -146,11 +148,7 @@ def _objection_to_cost(loop: Loop, header_duplication: bool, prepare_for_lto: bo
         return "headers are not to be copied, to keep the code small"
     if prepare_for_lto and any(each.opcode == "call" for each in loop.header):
         return "its header holds a call that may yet be inlined"
-    # Most addresses and resized integers become part of the machine instruction that uses them.
-    absorbed = sum(
-        each.opcode in _RESIZES or each.opcode == "getelementptr" for each in loop.header
-    )
-    if (size := loop_facts.size_of_block(loop.header) - absorbed) > _LARGEST_HEADER:
+    if (size := loop_facts.size_of_block(loop.header)) > _LARGEST_HEADER:
         return f"its header has {size} instructions, and at most {_LARGEST_HEADER} are copied"
     return None
 

@@ -12,7 +12,7 @@ Each rule asks that nothing else uses the inner operations, so the loop gets sho
 
 from collections.abc import Iterable
 
-from looppm.analyses import joined_by, range_of
+from looppm.analyses import costs, joined_by, range_of
 from looppm.analyses.scalar_evolution import Bounds, ScalarEvolution
 from looppm.core.remarks import Remarks
 from looppm.fold import simplify
@@ -138,10 +138,12 @@ class _Rules:
         if not first or not second or first[:2] != second[:2]:
             return None
         predicate, value, limit = second
+        extreme = "min" if (predicate[1] == "l") == (connective == "and") else "max"
+        if not costs.can_make(outer.block.function.dialect, predicate[0] + extreme, limit.type):
+            return None
         # The second limit may be poison where it was not looked at.
         if outer.opcode == "select" and outer.block.function.dialect.has_poison:
             limit = self._preheader.freeze(limit)
-        extreme = "min" if (predicate[1] == "l") == (connective == "and") else "max"
         merged = self._hoisted(predicate[0] + extreme, first[2], limit)
         return Builder(outer).icmp(predicate, value, merged)
 

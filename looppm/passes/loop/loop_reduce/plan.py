@@ -13,17 +13,13 @@ search therefore starts with all of them, and takes back each counter that does 
 from collections import Counter
 from typing import NamedTuple
 
-from looppm.analyses import Loop
+from looppm.analyses import Loop, costs
 from looppm.analyses.finishing import obstacle_to_finishing
 from looppm.analyses.scalar_evolution import Expression, Iteration
 from looppm.ir import Instruction, Value, opcodes
 from looppm.loops import Expander
 from looppm.loops.standard import StandardAnalyses
 
-_MULTIPLICATION = 2
-"""What a multiplication costs, where any other instruction costs 1."""
-_FREE_SCALES = (1, 2, 4, 8)
-"""Machines multiply an index by these as part of an address."""
 _USUAL_TRIP_COUNT = 10
 _MOST_COUNTERS = 12
 """Each takes a register."""
@@ -169,7 +165,7 @@ class Planner:
         offsets = [
             use for use, offset in served.items() if offset and use.block in self._always_run
         ]
-        iteration = sum(map(_cost_of, kept)) + len(offsets) + len(plan.families)
+        iteration = sum(map(costs.running_time, kept)) + len(offsets) + len(plan.families)
         return self._trip_count * iteration + self._setup_cost(plan)
 
     def _needed(self, plan: Plan, served: dict[Instruction, int]) -> set[Instruction]:
@@ -203,12 +199,3 @@ class Planner:
             return self._count.constant + 1
         maximum = self._count.maximum
         return _USUAL_TRIP_COUNT if maximum is None else min(maximum + 1, _USUAL_TRIP_COUNT)
-
-
-def _cost_of(variable: Instruction) -> int:
-    if variable.opcode == "getelementptr" and variable.element_type:
-        layout = variable.block.function.dialect.layout
-        offset = layout.offset_of(variable.element_type, variable.operands[1:])
-        if offset and any(stride not in _FREE_SCALES for _, stride in offset.scaled):
-            return _MULTIPLICATION
-    return {"phi": 0, "bitcast": 0, "mul": _MULTIPLICATION}.get(variable.opcode, 1)

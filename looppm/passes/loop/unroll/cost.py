@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from looppm import fold
-from looppm.analyses import Loop, loop_facts
-from looppm.ir import Block, Constant, Instruction, Value, cleanup, opcodes
+from looppm.analyses import Loop, costs, loop_facts
+from looppm.ir import Block, Constant, Instruction, Value, cleanup
 
 THRESHOLD = 150
 HARD_LIMIT = 50_000
@@ -25,14 +25,11 @@ _ALLOWANCE = "looppm.unroll.allowance"
 _OVERHEAD = 2
 _MOST_TRIPS_TO_SIMULATE = 10
 _LARGEST_BOOST = 4
-_COST_OF_A_DIVISION = 4
-# Most addresses and resized integers become part of the machine instruction that uses them.
-_ABSORBED = frozenset({"getelementptr", "trunc", "zext", "sext", "bitcast", "ptrtoint", "inttoptr"})
 
 
 def machine_size(loop: Loop) -> int:
     """Roughly how many machine instructions `loop` becomes."""
-    return max(sum(map(_cost, loop_facts.instructions_in(loop))), _OVERHEAD + 1)
+    return max(loop_facts.size_of(loop), _OVERHEAD + 1)
 
 
 def unrolled_size(size: int, copies: int) -> int:
@@ -43,21 +40,7 @@ def unrolled_size(size: int, copies: int) -> int:
 def size_up_to(test: Block, loop: Loop) -> int:
     """What one more copy of the code from the header to `test` adds, once that test is settled."""
     blocks = [*takewhile(lambda block: block is not test, loop.blocks), test]
-    return max(sum(_cost(each) for block in blocks for each in block) - _OVERHEAD, 0)
-
-
-def _cost(instruction: Instruction) -> int:
-    """An indexed store counts double, and so does a call with several arguments."""
-    match instruction:
-        case Instruction(
-            opcode="store", operands=[_, Instruction(opcode="getelementptr") as place]
-        ):
-            return 1 if isinstance(place.operands[-1], Constant) else 2
-        case Instruction(opcode="call", operands=[_, _, _, *_]):
-            return 2
-        case Instruction(opcode=opcode) if opcode in opcodes.DIVISIONS:
-            return _COST_OF_A_DIVISION
-    return 0 if instruction.opcode in _ABSORBED or loop_facts.is_free(instruction) else 1
+    return max(sum(map(loop_facts.size_of_block, blocks)) - _OVERHEAD, 0)
 
 
 # Credit for what folds
@@ -76,7 +59,7 @@ def pays_by_folding(loop: Loop, trips: int, threshold: int) -> bool:
     for _ in range(trips):
         known: dict[Value, Value] = {p: v for p, v in carried.items() if isinstance(v, Constant)}
         run = list(_simulate_iteration(loop, known))
-        rolled += sum(max(_cost(each), 1) for each in run if not each.is_phi)
+        rolled += sum(max(costs.code_size(each), 1) for each in run if not each.is_phi)
         unrolled += _cost_of_what_is_left(run, known)
         if unrolled >= threshold * _LARGEST_BOOST:
             return False
@@ -114,7 +97,7 @@ def _cost_of_what_is_left(run: list[Instruction], known: dict[Value, Value]) -> 
             needed.add(known[instruction])
         else:
             needed.update(instruction.operands)
-            cost += _cost(instruction)
+            cost += costs.code_size(instruction)
     return cost
 
 

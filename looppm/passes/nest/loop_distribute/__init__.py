@@ -15,8 +15,9 @@ loops go first, and the new loops get their follow-up hints, or else `llvm.loop.
 """
 
 from looppm.analyses import Loop
+from looppm.analyses.costs import code_size
 from looppm.analyses.dependence import Dependences
-from looppm.analyses.loop_facts import follow_up, hints_of, is_free, size_of
+from looppm.analyses.loop_facts import follow_up, hints_of, size_of
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
@@ -58,7 +59,7 @@ def _visit(loop: Loop, remarks: Remarks, standard: StandardAnalyses) -> list[Loo
 
 
 def _obstacle_to_growing(loop: Loop, parts: list[set[Instruction]]) -> str | None:
-    growth = sum(not is_free(each) for part in parts for each in part) - size_of(loop)
+    growth = sum(code_size(each) for part in parts for each in part) - size_of(loop)
     return f"{len(parts)} loops would repeat {growth} instructions" if growth > LARGEST else None
 
 

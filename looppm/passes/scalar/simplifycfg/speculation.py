@@ -14,6 +14,7 @@ it is used through a select, which ignores the operand that it does not choose. 
 
 from collections.abc import Iterable
 
+from looppm.analyses import costs
 from looppm.ir import (
     BOOLEAN,
     FALSE,
@@ -21,20 +22,19 @@ from looppm.ir import (
     VOID,
     Block,
     Builder,
+    Dialect,
     Instruction,
     Poison,
     Value,
     cleanup,
     edges,
     is_well_defined,
-    opcodes,
     predicates,
 )
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_jump, is_two_way
 
 _BUDGET = 4
 _MOST_SELECTS = 3
-_COSTS = {**dict.fromkeys(opcodes.DIVISIONS | {"fdiv", "frem"}, _BUDGET), "call": 2}
 _CONNECTIVES = frozenset({"and", "or", "xor", "select"})
 
 
@@ -66,7 +66,9 @@ def _obstacle_to_selecting(head: Block, arms: list[Block], join: Block) -> str |
     phis = join.phis
     if len(phis) > _MOST_SELECTS:
         return f"its branch would become more than {_MOST_SELECTS} selects"
-    if sum(_COSTS.get(instruction.opcode, 1) for instruction in code) > _BUDGET:
+    if not all(costs.is_native(head.function.dialect, "select", phi.type) for phi in phis):
+        return "this IR has no select that is cheaper than a branch"
+    if sum(map(costs.running_time, code)) > _BUDGET:
         return "running both sides of its branch would cost more than the branch does"
     tests = [value for phi in phis if phi.type == BOOLEAN for value in phi.operands]
     if tests and len(code) > 1 and any(map(_is_compound, [*tests, *head.terminator.operands])):
@@ -124,6 +126,8 @@ def _obstacle_to_combining(
     code = _body(second)
     if reason := _obstacle_to_speculating(code):
         return reason
+    if not _can_join_conditions(second.terminator.operands[0], work.function.dialect):
+        return "this IR has no way to join two conditions that is cheaper than a branch"
     extras = [each for each in code if each is not second.terminator.operands[0]]
     if len(extras) > work.options.bonus_inst_threshold:
         return "its condition takes too long to compute when it may not be needed"
@@ -132,6 +136,11 @@ def _obstacle_to_combining(
     if edges.values_along(first, common) != edges.values_along(second, common):
         return f"a phi in {common!r} must know which of two branches was taken"
     return None
+
+
+def _can_join_conditions(later: Value, dialect: Dialect) -> bool:
+    needed = ("xor", "and", "or") if is_well_defined(later) else ("xor", "select")
+    return all(costs.is_native(dialect, opcode, BOOLEAN) for opcode in needed)
 
 
 def _combine(first: Block, second: Block, common: Block) -> None:

@@ -11,7 +11,7 @@ written as a branch, and a longer one as a switch.
 
 from dataclasses import dataclass
 
-from looppm.analyses import joined_by
+from looppm.analyses import costs, joined_by
 from looppm.ir import VOID, Block, Builder, Instruction, IntegerConstant, Value, cleanup, edges
 from looppm.passes.scalar.simplifycfg.endings import is_dead_end
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_two_way
@@ -53,6 +53,8 @@ def gather_comparisons(work: BlockWorklist) -> None:
     for block in work:
         dispatch = _read(block)
         if dispatch is None:
+            continue
+        if not costs.is_native(work.function.dialect, "switch", dispatch.selector.type):
             continue
         links = _follow_chain(block, dispatch)
         if links or len(dispatch.tests) > 1:
