@@ -145,6 +145,10 @@ class Dialect(ABC):
         details: Hashable = instruction.details
         return details
 
+    def is_nontemporal(self, access: Instruction) -> bool:
+        """Whether a load or a store asks to bypass the cache."""
+        return False
+
     def has_builtin(self, function: Function, opcode: str) -> bool:
         """Whether a pass may put a new "memset", "memcpy" or "memmove" in `function`."""
         return False

@@ -123,6 +123,9 @@ class LLVMDialect(Dialect):
     def essential_details(self, instruction: Instruction) -> Hashable:
         return inheritance.essential_details(instruction)
 
+    def is_nontemporal(self, access: Instruction) -> bool:
+        return attached(access.metadata, "!nontemporal") is not None
+
     def has_builtin(self, function: Function, opcode: str) -> bool:
         # It may become a call of the C library, whose own versions must not call themselves.
         attributes = self._attributes_of(function)

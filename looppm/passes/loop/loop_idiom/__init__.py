@@ -128,6 +128,8 @@ class _Idioms:
         if source and opcode == "memmove" and (reason := _obstacle_to_moving(sweep, source)):
             return reason
         own = {*sweep.writers, *([source.access] if source else [])}
+        if any(map(function.dialect.is_nontemporal, own)):
+            return f"it is to bypass the cache, which a {opcode} would not do"
         for other in self._accesses:
             if other in own:
                 continue
