@@ -183,6 +183,9 @@ class Dialect(ABC):
         if lost := kept.flags & _DROPPABLE_FLAGS - removed.flags:
             kept.flags -= lost
 
+    def note_replaced(self, old: Instruction, replacement: Value) -> None:  # noqa: B027
+        """`replacement` is taking over the users of `old`, whatever the two compute it from."""
+
     def note_derived(self, new: Instruction, models: Sequence[Instruction]) -> None:  # noqa: B027
         """`new` does the work of `models`, and may inherit from them. It may be in no block yet."""
 

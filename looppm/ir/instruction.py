@@ -298,6 +298,8 @@ class Instruction(LocalValue):
                 self.parent.function.dialect.note_merged(replacement, self)
             if is_new and replacement.parent is self.parent:
                 replacement.derive_from(self)
+        if self.parent:
+            self.parent.function.dialect.note_replaced(self, replacement)
         super().replace_all_uses_with(replacement)
 
     def replace_with(self, replacement: Value) -> None:

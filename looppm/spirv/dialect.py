@@ -189,6 +189,15 @@ class SPIRVDialect(ir.Dialect):
         if any(key[0].value == "FPFastMathMode" for key in own.keys() ^ other.keys()):
             self._forbid_fast_math(kept)
 
+    def note_replaced(self, old: ir.Instruction, replacement: ir.Value) -> None:
+        # Unless it is told otherwise, a driver may use one invocation's descriptor for them all.
+        if not isinstance(replacement, ir.Instruction | ir.Argument):
+            return
+        for decoration in self._decorations(old):
+            is_marked = self.sections.is_decorated(replacement.number or 0, "NonUniform")
+            if decoration.values[1] == "NonUniform" and not is_marked:
+                self._decorate(replacement, decoration)
+
     def _forbid_fast_math(self, instruction: ir.Instruction) -> None:
         """Without a mode of its own it would have the module's, which may allow anything."""
         if not self.sections.is_decorated(self.ids.id_of(instruction), "NoContraction"):
@@ -209,8 +218,8 @@ class SPIRVDialect(ir.Dialect):
     def _decorations(self, instruction: ir.Instruction) -> list[Record]:
         return self.sections.decorations(instruction.number or 0)
 
-    def _decorate(self, instruction: ir.Instruction, model: Record) -> None:
-        target = Operand("Id", self.ids.id_of(instruction))
+    def _decorate(self, value: ir.LocalValue, model: Record) -> None:
+        target = Operand("Id", self.ids.id_of(value))
         self.sections.add(Record(model.opcode, operands=(target, *model.operands[1:])))
 
     def _undecorate(self, instruction: ir.Instruction, decoration: Record) -> None:

@@ -428,6 +428,20 @@ def test_merged_arithmetic_is_as_strict_as_either_was(annotations, left):
     assert re.findall("OpDecorate %6 (.*)", str(module)) == left
 
 
+DIVERGING_INDEX = """
+#extension GL_EXT_nonuniform_qualifier : require
+layout(binding = 0) buffer B { uint v; } b[];
+void main() { nonuniformEXT uint which = gl_LocalInvocationIndex + 1; b[which].v = 1; }
+"""
+
+
+def test_a_value_that_replaces_a_nonuniform_load_is_nonuniform():
+    module = optimized(from_source(DIVERGING_INDEX), "mem2reg")
+    index = re.search(r"(%\d+) = OpIAdd", str(module))[1]
+    assert re.search(f"OpAccessChain .* {index} ", str(module))
+    assert str(module).count(f"OpDecorate {index} NonUniform") == 1
+
+
 COUNTERS = f"""{PREAMBLE}
 OpDecorate %31 RelaxedPrecision
 OpDecorate %51 Uniform
