@@ -11,6 +11,7 @@ from typing import Any
 
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.errors import PipelineError
+from looppm.core.events import ClearReason
 from looppm.core.execution import run_pass
 from looppm.core.level import Level
 from looppm.core.pass_manager import Container, adopted
@@ -51,7 +52,7 @@ class PassAdaptor(Container):
         units = {id(each): each for each in level.units(unit, analyses)}
         for each in inner.units():
             if id(each) not in units:
-                inner.clear(each)
+                inner.clear(each, ClearReason.UNIT_GONE)
         return units.values()
 
     def _run_on(

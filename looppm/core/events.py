@@ -202,6 +202,7 @@ class ClearReason(StrEnum):
 
     REQUESTED = "a pass cleared them"
     LOOP_DELETED = "the loop was deleted"
+    UNIT_GONE = "the level's list of units has changed"
     LOOP_PROXY_LOST = "the function's loops may have changed"
     WHOLE_LEVEL = "the whole level was cleared"
 

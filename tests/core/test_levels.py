@@ -160,6 +160,15 @@ def test_explain_says_why_a_result_went(module):
     assert "because the function lost its block-proxy" in str(story)
 
 
+def test_explain_blames_no_pass_for_units_that_are_made_anew(module):
+    region = Level("region", parent=Level.FUNCTION, units=lambda function, _: [list(function)])
+    size = looppm.AnalysisDecorator(region)("size")(lambda blocks, analyses: len(blocks))
+    story = looppm.teach.explain(
+        "function(repeat<2>(region(require<size>)))", module, analyses=[size]
+    )
+    assert "because the level's list of units has changed" in " ".join(str(story).split())
+
+
 def test_the_checker_tests_a_block_pass(module):
     @block_analysis("weight")
     def weight(block, analyses):
