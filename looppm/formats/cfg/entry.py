@@ -29,7 +29,7 @@ def possible_entries(graph: Graph) -> list[str]:
     components = networkx.condensation(linked)
     component_of = components.graph["mapping"]
     in_roots = [node for node in linked if components.in_degree(component_of[node]) == 0]
-    if first in in_roots and _is_called_entry(first):
+    if first in in_roots and _is_called_entry(first) and not _may_be_title(linked, first):
         return [first]
     if first in in_roots and len({component_of[node] for node in in_roots}) == 1:
         return [first]
@@ -64,6 +64,13 @@ def _is_rest_harmless(graph: Graph, entry: str, component_of: dict[str, int]) ->
         if component_of[source] != component_of[target]
     }
     return all(target in entered or target not in live for _, target in graph.out_edges(dead))
+
+
+def _may_be_title(graph: Graph, first: str) -> bool:
+    """Whether `first` starts an edge such as `start end`, apart from a graph that is no smaller."""
+    neighbors = list(graph.successors(first))
+    is_lone_edge = len(neighbors) == 1 and graph.degree(neighbors[0]) == 1
+    return is_lone_edge and len(graph) >= 4
 
 
 def _is_called_entry(node: str) -> bool:

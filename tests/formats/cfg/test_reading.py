@@ -94,6 +94,11 @@ def test_the_graph_determines_its_entry(reading, edges, entry):
     assert reading("f.edges", edges.replace(", ", "\n")).graph["entry"] == entry
 
 
+def test_a_title_is_no_entry_for_being_called_start(reading):
+    with pytest.raises(looppm.InputError, match="control could start at 'start' or '1'"):
+        reading("f.edges", "start end\n1 2\n2 1\n")
+
+
 @pytest.mark.parametrize("write", [edge_list.write_arrows, edge_list.write_pairs])
 def test_a_stated_entry_survives_being_written(reading, write):
     graph = reading("f.edges", "# entry=b\na b\nb b\n")
