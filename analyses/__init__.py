@@ -4,6 +4,14 @@ from looppm.analyses import costs, loop_facts
 from looppm.analyses.conditions import joined_by
 from looppm.analyses.dominance.dominators import DominatorTree, DominatorTreeAnalysis
 from looppm.analyses.dominance.post_dominators import PostDominatorTree, PostDominatorTreeAnalysis
+from looppm.analyses.induction import (
+    CountedLoop,
+    ExitTest,
+    Induction,
+    InductionVariable,
+    Reduction,
+    TurningPoint,
+)
 from looppm.analyses.loop_forest.forest import LoopAnalysis, LoopForest
 from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.loop_forest.nest import LoopNest, LoopNestAnalysis
@@ -28,9 +36,13 @@ __all__ = [
     "AliasResult",
     "Aliasing",
     "Assignments",
+    "CountedLoop",
     "DominatorTree",
     "DominatorTreeAnalysis",
+    "ExitTest",
     "Footprint",
+    "Induction",
+    "InductionVariable",
     "Location",
     "Loop",
     "LoopAnalysis",
@@ -41,8 +53,10 @@ __all__ = [
     "PostDominatorTree",
     "PostDominatorTreeAnalysis",
     "Reach",
+    "Reduction",
     "Region",
     "Search",
+    "TurningPoint",
     "computation_key",
     "costs",
     "depth_first_search",

@@ -17,6 +17,7 @@ from looppm.loops.synchronize import restore_canonical_form, synchronize
 from looppm.loops.walk import LoopWalk
 from looppm.loops.worklist import in_visit_order
 from looppm.transforms.expander import Expander, advance, resize
+from looppm.transforms.induction import set_recurrence, set_trip_count
 from looppm.transforms.ssa_updater import SsaUpdater, uses_of
 
 __all__ = [
@@ -39,6 +40,8 @@ __all__ = [
     "peel_loop",
     "resize",
     "restore_canonical_form",
+    "set_recurrence",
+    "set_trip_count",
     "split_block",
     "split_edge",
     "standard_preserved",

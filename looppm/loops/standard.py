@@ -9,12 +9,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from looppm.analyses import (
     Aliasing,
     DominatorTree,
     DominatorTreeAnalysis,
+    Induction,
     Loop,
     LoopAnalysis,
     LoopForest,
@@ -49,6 +51,11 @@ class StandardAnalyses:
         self.__dict__.update(others)
         # The forest may have outlived the tree whose snapshot it shared.
         loops.graph = domtree.graph
+
+    @cached_property
+    def induction(self) -> Induction:
+        """Induction variables, counted loops and reductions, on the SSA core only."""
+        return Induction(self.scalar_evolution)
 
     @classmethod
     def fetch(cls, function: Any, analyses: AnalysisManager) -> StandardAnalyses:
