@@ -58,6 +58,7 @@ def _add_watching_flags(parser: flags.Parser) -> None:
             default=False,
             help=f"say what the passes {what}; REGEX picks passes by name",
         )
+    parser.switch("-stats", help="report how often each pass did what")
     parser.switch("-time-passes", help="report the time that each pass and analysis took")
 
 
@@ -116,7 +117,7 @@ def run(options: Namespace) -> None:
     is_worth_verifying = pipeline.passes or options.debug_pass_manager is not None
     if isinstance(module, Module) and not options.disable_verify and is_worth_verifying:
         pipeline.add_pass(looppm.passes.verify_module)
-    listeners = [*_optnone_warning(module), *_listeners(options)]
+    listeners = [*_optnone_warning(module), *_reporters(options), *_verifiers(options)]
     budget = looppm.Budget(options.max_loop_revisits, options.max_loop_descendants)
     looppm.run(pipeline, module, listeners=listeners, budget=budget)
     if not options.disable_output:
@@ -153,8 +154,8 @@ def _optnone_warning(module: object) -> Iterator[Listener]:
         yield OptnoneWarning()
 
 
-def _listeners(options: Namespace) -> Iterator[Listener]:
-    """The timer comes first and the verifier last, so broken IR is printed before it is refused."""
+def _reporters(options: Namespace) -> Iterator[Listener]:
+    """These come before the verifiers, so that broken IR is printed before it is refused."""
     if options.time_passes:
         yield looppm.observe.TimePasses()
     if (mode := options.debug_pass_manager) is not None:
@@ -171,6 +172,11 @@ def _listeners(options: Namespace) -> Iterator[Listener]:
         yield looppm.observe.PassRemarks(
             applied=options.pass_remarks, missed=options.pass_remarks_missed
         )
+    if options.stats:
+        yield looppm.observe.Statistics()
+
+
+def _verifiers(options: Namespace) -> Iterator[Listener]:
     if options.verify_each:
         yield looppm.observe.VerifyEach()
     if options.verify_analysis_invalidation:

@@ -26,6 +26,7 @@ __all__ = [
     "CacheHit",
     "CacheMiss",
     "ClearReason",
+    "Counted",
     "Event",
     "InvalidationStarted",
     "LoopDeleted",
@@ -143,6 +144,17 @@ class Remark(Event):
     subject: Any
     message: str
     is_declined: bool
+    kind: str | None = None
+    """What statistics count it as, if not as its message."""
+
+
+@dataclass(eq=False)
+class Counted(Event):
+    """A pass added `amount` to its statistic `what`."""
+
+    pass_: Pass
+    what: str
+    amount: int
 
 
 # Analyses

@@ -32,16 +32,23 @@ class Remarks:
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    def applied(self, subject: Any, what: str) -> None:
-        """Report a transformation, as in "hoisted out of the loop". Call it before erasing."""
-        self._report(subject, what, is_declined=False)
+    def applied(self, subject: Any, what: str, *, kind: str | None = None) -> None:
+        """Report a transformation, as in "hoisted out of the loop". Call it before erasing.
+
+        `-stats` counts it under `what`. If that has names or numbers in it, give a `kind` without.
+        """
+        self._emit(events.Remark, subject, what, False, kind)
 
     def declined(self, subject: Any, *, because: str) -> None:
         """Report why `subject` was left alone."""
-        self._report(subject, because, is_declined=True)
+        self._emit(events.Remark, subject, because, True)
 
-    def _report(self, subject: Any, message: str, is_declined: bool) -> None:
+    def count(self, what: str, amount: int = 1) -> None:
+        """Add to the running pass's statistic `what`, which `-stats` prints."""
+        self._emit(events.Counted, what, amount)
+
+    def _emit(self, event: type[events.Remark | events.Counted], *fields: Any) -> None:
         context = self._context
         if context.listeners and context.running is not None:
             pass_, unit, analyses = context.running
-            context.emit(events.Remark(analyses, unit, pass_, subject, message, is_declined))
+            context.emit(event(analyses, unit, pass_, *fields))

@@ -9,6 +9,7 @@ from looppm.observe.bisect import OptBisect
 from looppm.observe.changes import PrintChanged
 from looppm.observe.printing import PrintIR
 from looppm.observe.remarks import PassRemarks
+from looppm.observe.statistics import Statistics
 from looppm.observe.timing import TimePasses
 from looppm.observe.trace import DebugPassManager
 from looppm.observe.verifying import VerifyEach
@@ -20,6 +21,7 @@ __all__ = [
     "PassRemarks",
     "PrintChanged",
     "PrintIR",
+    "Statistics",
     "TimePasses",
     "VerifyEach",
 ]

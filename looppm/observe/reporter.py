@@ -11,6 +11,8 @@ from looppm.core.level import Level
 from looppm.core.passes import Pass
 from looppm.ir import Function
 
+RULE = f"==={'-' * 73}==="
+"""The line above and below the title of one of LLVM's reports."""
 _NUMBERED_BLOCK = re.compile(r"%(\d+|<unnamed>)")
 
 

@@ -11,9 +11,7 @@ from time import perf_counter
 from typing import TextIO
 
 from looppm.core import events
-from looppm.observe.reporter import Reporter, class_name
-
-_RULE = f"==={'-' * 73}==="
+from looppm.observe.reporter import RULE, Reporter, class_name
 
 
 @dataclass(eq=False)
@@ -72,9 +70,9 @@ def _report(title: str, rows: dict[str, _Row]) -> str:
     total = _Row(sum(row.seconds for row in rows.values()), sum(row.runs for row in rows.values()))
     slowest_first = sorted(rows.items(), key=lambda item: -item[1].seconds)
     lines = [
-        _RULE,
-        title.center(len(_RULE)).rstrip(),
-        _RULE,
+        RULE,
+        title.center(len(RULE)).rstrip(),
+        RULE,
         f"  Total Execution Time: {total.seconds:.4f} seconds",
         "",
         "   ---Wall Time---  --Runs--  --- Name ---",

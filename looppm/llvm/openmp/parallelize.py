@@ -28,10 +28,7 @@ from looppm.llvm.openmp.independence import Independence, independence_of
 from looppm.llvm.openmp.regions import withdraw_promises
 from looppm.llvm.openmp.runtime import INT64
 from looppm.llvm.openmp.sharing import SharedLoop, share_out
-from looppm.loops import Expander
-from looppm.loops.lcssa import lcssa
-from looppm.loops.simplify import loop_simplify
-from looppm.loops.standard import StandardAnalyses
+from looppm.loops import Expander, LoopWalk
 from looppm.transforms import RunTimeTests, describe_tests
 
 _INT32 = range(1 << 31)
@@ -114,9 +111,8 @@ class _Planner:
     def __init__(
         self, function: Function, analyses: AnalysisManager, calls: CallGraph, min_trips: int | None
     ) -> None:
-        loop_simplify(function, analyses)
-        lcssa(function, analyses)
-        self._standard = StandardAnalyses.fetch(function, analyses)
+        self._walk = LoopWalk(function, analyses)
+        self._standard = self._walk.standard
         self._dependences = analyses.get_result(DependenceAnalysis, function)
         self._function, self._remarks = function, analyses.remarks
         self._calls, self._min_trips = calls, min_trips
@@ -126,18 +122,17 @@ class _Planner:
     def plans(self, obstacle: str | None) -> list[_Plan]:
         """A plan for each outermost loop that qualifies, unless there is an `obstacle` to all."""
         positions = {block: position for position, block in enumerate(self._function.blocks)}
-        pending = sorted(self._standard.loops.top_level, key=lambda each: -positions[each.header])
-        for nest in pending:
+        nests = sorted(self._standard.loops.top_level, key=lambda each: positions[each.header])
+        for nest in nests:
             self._measure(nest)
         obstacle, plans = obstacle or self._obstacle_in_function(), []
-        while pending:
-            loop = pending.pop()
+        for loop in self._walk.outer_first(nests):
             plan = obstacle or self._obstacle_to_trying(loop) or self._plan(loop)
             if isinstance(plan, str):
                 self._remarks.declined(loop, because=plan)
-                pending += reversed(loop.children)
             else:
-                self._remarks.applied(loop, _description(plan))
+                self._remarks.applied(loop, _description(plan), kind="parallelized")
+                self._walk.continue_inside([])
                 self._calls.enclose_callees(loop_facts.instructions_in(loop))
                 plans.append(plan)
         return plans

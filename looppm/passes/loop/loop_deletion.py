@@ -42,7 +42,7 @@ def loop_deletion(
     is_changed = _is_never_entered(loop) and _discard_results(loop)
     if not (reason := _obstacle_to_skipping(loop, evolution)):
         why = "it is never entered" if _is_never_entered(loop) else "it has no effect"
-        remarks.applied(loop, f"deleted, since {why}")
+        remarks.applied(loop, f"deleted, since {why}", kind="deleted")
         _end_debug_values(loop)
         delete_loop(loop, standard, updater)
     elif _never_repeats(loop, evolution) and _can_be_flattened(loop):

@@ -48,7 +48,9 @@ def _fold_terminators(loop: Loop, remarks: Remarks) -> list[Block]:
     folded = []
     for block in loop.own_blocks:
         if target := control_flow.foldable_successor(block):
-            remarks.applied(block, f"jumps to {target!r}, where it always went")
+            remarks.applied(
+                block, f"jumps to {target!r}, where it always went", kind="branch folded"
+            )
             cleanup.jump_instead(block, target)
             folded.append(block)
     return folded

@@ -36,7 +36,7 @@ def loop_strip_mine(
     if isinstance(band, str):
         analyses.remarks.declined(loop, because=band)
         return PreservedAnalyses.all()
-    analyses.remarks.applied(loop, f"cut into strips of {size}")
+    analyses.remarks.applied(loop, f"cut into strips of {size}", kind="cut into strips")
     (level,) = band.levels
     for each in rebuild(band, [Sweep(level, size), Sweep(level)], standard, updater):
         disable(each, "strip_mine")

@@ -55,7 +55,7 @@ def restructure(
         if isinstance(plan, str):
             remarks.declined(loop, because=plan)
         else:
-            remarks.applied(loop, plan.remark)
+            remarks.applied(loop, plan.remark, kind="nest rebuilt")
             plan = _with_fallback(plan, standard, updater)
             made = rebuild(plan.band, plan.sweeps, standard, updater)
             for each in made if plan.is_final else ():

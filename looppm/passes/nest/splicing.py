@@ -1,46 +1,19 @@
-"""What distribution and fusion share: the walk over a function, and the loops they leave alone.
+"""What distribution and fusion share: the loops they leave alone.
 
 Both interleave the work of whole loops differently. That is unobservable only if every iteration
 runs to its end, and if memory and operands are all that ties an instruction to its place.
 """
 
-from collections.abc import Callable
-
 from looppm.analyses import Loop
 from looppm.analyses.dependence import Dependences
 from looppm.analyses.finishing import obstacle_to_finishing
 from looppm.analyses.loop_facts import instructions_in, is_disabled, must_progress, size_of
-from looppm.core.analysis_manager import AnalysisManager
-from looppm.core.preserved import PreservedAnalyses
-from looppm.core.remarks import Remarks
-from looppm.ir import Function, Instruction
-from looppm.loops import standard_preserved
-from looppm.loops.lcssa import lcssa
-from looppm.loops.simplify import loop_simplify
+from looppm.ir import Instruction
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.nest.bands import MOST_ACCESSES, MOST_LOOPS
 
 LARGEST = 2000
 """The most instructions that a loop may have, and that its distribution may add."""
-
-Visitor = Callable[[Loop, Remarks, StandardAnalyses], list[Loop]]
-"""Acts on a loop, and returns the loops that stand in its place."""
-
-
-def visit_outer_first(
-    function: Function, analyses: AnalysisManager, visit: Visitor
-) -> PreservedAnalyses:
-    """Visit each loop in program order, and then the loops inside whatever it became."""
-    version = function.version
-    loop_simplify(function, analyses)
-    lcssa(function, analyses)
-    standard = StandardAnalyses.fetch(function, analyses)
-    pending = list(standard.loops.top_level)
-    while pending:
-        if not (loop := pending.pop()).is_deleted:
-            results = visit(loop, analyses.remarks, standard)
-            pending += reversed([child for each in results for child in each.children])
-    return PreservedAnalyses.all() if function.version == version else standard_preserved()
 
 
 def obstacle_to_splicing(loop: Loop, transformation: str, standard: StandardAnalyses) -> str | None:

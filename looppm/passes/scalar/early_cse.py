@@ -221,7 +221,11 @@ class _Walk:
 
     def _use_condition(self, user: Instruction, index: int) -> None:
         if truth := self._conditions.get(user.operands[index]):
-            self._remarks.applied(user, f"told that its operand is {truth} here")
+            self._remarks.applied(
+                user,
+                f"told that its operand is {truth} here",
+                kind="told the value of its condition",
+            )
             user.set_operand(index, truth)
 
     def _remove(self, instruction: Instruction, what: str) -> None:

@@ -45,7 +45,11 @@ def rewrite_exit_values(loop: Loop, evolution: ScalarEvolution, remarks: Remarks
     if not is_complete or len(loop.exiting_blocks) > 1 or obstacle_to_idling(loop, evolution):
         results = _worth_computing(results, loop, remarks)
     for phi, exiting, value, formula, expander in results:
-        remarks.applied(value, f"is {formula} when the loop is left from {exiting!r}")
+        remarks.applied(
+            value,
+            f"is {formula} when the loop is left from {exiting!r}",
+            kind="exit value computed outside the loop",
+        )
         phi.set_value_from(exiting, expander.expand(formula, phi.type))
     cleanup.erase_dead([result.value for result in results], loop.blocks)
     return bool(results)
@@ -60,7 +64,9 @@ def remove_needless_phis(loop: Loop, remarks: Remarks) -> bool:
     for phi in [phi for block in (*own, *loop.exit_blocks) for phi in block.phis]:
         value, *others = phi.operands
         if all(each == value for each in others) and keeps_lcssa(phi, value, loop.forest):
-            remarks.applied(phi, f"replaced by {value!r}, its only value")
+            remarks.applied(
+                phi, f"replaced by {value!r}, its only value", kind="replaced by its only value"
+            )
             phi.replace_with(value)
             is_changed = True
     return is_changed

@@ -23,7 +23,11 @@ def simplify_by_range(loop: Loop, evolution: ScalarEvolution, remarks: Remarks) 
     divisions = []
     for instruction in _computed_from_phis(loop):
         if (value := _simpler_value(instruction, evolution)) is not None:
-            remarks.applied(instruction, f"replaced by {value!r}, which it always equals")
+            remarks.applied(
+                instruction,
+                f"replaced by {value!r}, which it always equals",
+                kind="replaced by an equal value",
+            )
             equals[instruction] = value
         elif instruction.opcode in _UNSIGNED and _has_no_negative_operand(instruction, evolution):
             remarks.applied(instruction, "made unsigned, since neither operand is negative")

@@ -39,7 +39,11 @@ def merge_counters(loop: Loop, domtree: DominatorTree, remarks: Remarks) -> bool
         key = phi.value_from(loop.preheader), step.opcode, step.element_type, step.operands[1:]
         leader = leaders.setdefault(key, phi)
         if leader is not phi:
-            remarks.applied(phi, f"replaced by {leader!r}, which it always equals")
+            remarks.applied(
+                phi,
+                f"replaced by {leader!r}, which it always equals",
+                kind="replaced by an equal induction variable",
+            )
             leading_step = _step_of(leader, loop)
             assert leading_step is not None
             _merge_steps(leading_step, step, domtree)

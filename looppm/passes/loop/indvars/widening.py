@@ -37,7 +37,7 @@ def widen_counters(loop: Loop, evolution: ScalarEvolution, remarks: Remarks) -> 
         families = [Family(phi, loop, evolution, is_signed=each) for each in (True, False)]
         family = max(families, key=lambda each: len(each.extensions()))
         if wide := _widest_type(family):
-            remarks.applied(phi, f"widened to {wide}")
+            remarks.applied(phi, f"widened to {wide}", kind="widened")
             _Widening(family, wide, extender, evolution.domtree).carry_out()
             count += 1
         elif any(user.opcode in EXTENSIONS for user in phi.users):

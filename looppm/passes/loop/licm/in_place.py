@@ -17,7 +17,7 @@ from looppm.core.host import InstructionAccess
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.core.remarks import Remarks
-from looppm.loops import insert_preheader, standard_preserved
+from looppm.loops import LoopWalk, insert_preheader
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.licm.hoisting import PortableHoister
 
@@ -25,10 +25,10 @@ from looppm.passes.loop.licm.hoisting import PortableHoister
 @function_pass("licm", needs=[InstructionAccess], class_name="LICMPass")
 def licm_in_place(function: Any, analyses: AnalysisManager) -> PreservedAnalyses:
     """Move computations that do not change between iterations out of every loop."""
-    standard = StandardAnalyses.fetch(function, analyses)
-    loops = [loop for root in standard.loops.top_level for loop in root.preorder()]
-    changes = [_hoist(loop, standard, analyses.remarks) for loop in loops]
-    return standard_preserved() if any(changes) else PreservedAnalyses.all()
+    walk = LoopWalk(function, analyses, canonicalize=False)
+    loops = walk.outer_first(walk.standard.loops.top_level)
+    changes = [_hoist(loop, walk.standard, analyses.remarks) for loop in loops]
+    return walk.preserved(any(changes))
 
 
 def _hoist(loop: Loop, standard: StandardAnalyses, remarks: Remarks) -> bool:

@@ -52,7 +52,9 @@ def promote_memory(memory: LoopMemory, standard: StandardAnalyses, remarks: Rema
             if len(variable.stores) == len(variable.accesses):
                 continue
         what = "the loads" if reason else "the loads and stores"
-        remarks.applied(subject, f"promoted {what} of its location to a register")
+        remarks.applied(
+            subject, f"promoted {what} of its location to a register", kind="promoted to a register"
+        )
         first = _first_value(model, memory, is_needed=judge.needs_first_value(variable))
         to_close += _promote(variable, model, first, memory, [] if reason else judge.exits)
     remaining = [each for each in to_close if isinstance(each, Instruction) and each.parent]

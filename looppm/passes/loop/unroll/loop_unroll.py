@@ -22,12 +22,10 @@ from looppm.analyses.scalar_evolution import Expression
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
-from looppm.core.remarks import Remarks
+from looppm.core.remarks import Declined, Remarks
 from looppm.ir import Block, Function, IntegerType
 from looppm.ir.dialect import SsaCore
-from looppm.loops import Expander, in_visit_order, standard_preserved
-from looppm.loops.lcssa import lcssa
-from looppm.loops.simplify import loop_simplify
+from looppm.loops import Expander, LoopWalk
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.unroll import cost as unroll_cost
 from looppm.passes.loop.unroll import unrolling
@@ -102,31 +100,28 @@ def loop_unroll(
     if threshold is None:
         threshold = unroll_cost.THRESHOLD * (2 if O3 else 1)
     options = _Options(count, threshold, partial, runtime, peeling, upperbound)
-    version = function.version
-    loop_simplify(function, analyses)
-    lcssa(function, analyses)
-    standard = StandardAnalyses.fetch(function, analyses)
-    for loop in in_visit_order(standard.loops, standard.loops.top_level):
-        if not loop.is_deleted:
-            _visit(loop, options, analyses.remarks, standard)
-    return PreservedAnalyses.all() if function.version == version else standard_preserved()
+    walk = LoopWalk(function, analyses)
+    remarks, standard = analyses.remarks, walk.standard
+    changes = [_visit(loop, options, remarks, standard) for loop in walk.inner_first()]
+    return walk.preserved(any(changes))
 
 
-def _visit(loop: Loop, options: _Options, remarks: Remarks, standard: StandardAnalyses) -> None:
+def _visit(loop: Loop, options: _Options, remarks: Remarks, standard: StandardAnalyses) -> bool:
     request, threshold = Request.of(loop, options.count), options.threshold
     if not obstacle_to_unrolling_fully(
         loop, request, threshold, standard, upper_bound=options.upperbound
     ):
         unroll_fully(loop, remarks, standard)
-        return
+        return True
     if options.peeling and peel_if_simpler(loop, request, threshold, remarks, standard):
-        return
-    plan = _obstacle_to_trying(loop, request) or _plan(loop, request, options, standard)
-    if isinstance(plan, str):
-        remarks.declined(loop, because=plan)
-        return
+        return True
+    try:
+        plan = _plan(loop, request, options, standard)
+    except Declined as declined:
+        remarks.declined(loop, because=declined.reason)
+        return False
     remainder = ", with a remainder loop" if plan.rounds else ""
-    remarks.applied(loop, f"unrolled {plan.factor} times{remainder}")
+    remarks.applied(loop, f"unrolled {plan.factor} times{remainder}", kind="unrolled by a factor")
     unroll_cost.share_allowance(loop, plan.copies)
     for result in _unroll(loop, plan, standard):
         if result is not loop:
@@ -135,6 +130,7 @@ def _visit(loop: Loop, options: _Options, remarks: Remarks, standard: StandardAn
         loop_facts.follow_up(loop, "unroll", "unrolled")
         if estimate := loop_facts.hints_of(loop).get("estimated_trip_count"):
             loop_facts.set_hint(loop, "estimated_trip_count", estimate // plan.factor)
+    return True
 
 
 def _unroll(loop: Loop, plan: _Plan, standard: StandardAnalyses) -> list[Loop]:
@@ -162,21 +158,20 @@ def _obstacle_to_trying(loop: Loop, request: Request) -> str | None:
     return None
 
 
-def _plan(
-    loop: Loop, request: Request, options: _Options, standard: StandardAnalyses
-) -> _Plan | str:
-    """How to unroll `loop` by a factor, or why not to."""
+def _plan(loop: Loop, request: Request, options: _Options, standard: StandardAnalyses) -> _Plan:
+    """How to unroll `loop` by a factor. Raises `Declined` if it should not be."""
+    Declined.raise_if(_obstacle_to_trying(loop, request))
     tests = unrolling.counted_tests(loop, standard)
     factor = request.count or _factor_by_size(loop, tests, request, options.threshold)
     if factor is None:
-        return "it is too large, or runs too few times"
-    if reason := unroll_cost.obstacle_to_growing(loop, factor):
-        return reason
-    if reason := unrolling.obstacle_to_unrolling(loop, standard):
-        return reason
+        raise Declined("it is too large, or runs too few times")
+    Declined.raise_if(unroll_cost.obstacle_to_growing(loop, factor))
+    Declined.raise_if(unrolling.obstacle_to_unrolling(loop, standard))
     if any(unrolling.leaving_copy(count, factor) is not None for count in tests.values()):
-        is_allowed = options.partial or request.is_forced
-        return _Plan(factor, tests) if is_allowed else "partial unrolling is turned off"
+        if not (options.partial or request.is_forced):
+            raise Declined("partial unrolling is turned off")
+        return _Plan(factor, tests)
+    reason: str | None
     if not (options.runtime and request.allows_remainder):
         reason = "its trip count is not a constant, and remainder loops are turned off"
     else:
@@ -186,7 +181,7 @@ def _plan(
         return _Plan(factor, tests, rounds)
     if request.count:
         return _Plan(factor, tests)  # Every copy keeps its tests.
-    return reason or "its trip count cannot be computed cheaply before it starts"
+    raise Declined(reason or "its trip count cannot be computed cheaply before it starts")
 
 
 def _factor_by_size(

@@ -116,6 +116,6 @@ def unroll_fully(
     assert bound is not None
     copies = f"{bound.iterations} iteration{'s' * (bound.iterations != 1)}"
     rest = " and the code up to the exit test" if bound.trips > bound.iterations else ""
-    remarks.applied(loop, f"unrolled completely, into {copies}{rest}")
+    remarks.applied(loop, f"unrolled completely, into {copies}{rest}", kind="unrolled completely")
     unroll_cost.share_allowance(loop, bound.trips)
     unrolling.unroll_completely(loop, bound.trips, tests, standard, updater)

@@ -24,11 +24,11 @@ from looppm.core.preserved import PreservedAnalyses
 from looppm.core.remarks import Remarks
 from looppm.ir import Function, Instruction
 from looppm.ir.dialect import SsaCore
-from looppm.loops import clone_loop, close_values, obstacle_to_copying, synchronize
+from looppm.loops import LoopWalk, clone_loop, close_values, obstacle_to_copying, synchronize
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.nest.loop_distribute.partitions import partition
 from looppm.passes.nest.loop_distribute.slices import Slicer
-from looppm.passes.nest.splicing import LARGEST, obstacle_to_splicing, visit_outer_first
+from looppm.passes.nest.splicing import LARGEST, obstacle_to_splicing
 from looppm.transforms import control_flow
 
 
@@ -41,10 +41,13 @@ def loop_distribute(function: Function, analyses: AnalysisManager) -> PreservedA
     Pointers that may overlap are not tested at run time. The new loops get the hints in
     `llvm.loop.distribute.followup_*`.
     """
-    return visit_outer_first(function, analyses, _visit)
+    walk = LoopWalk(function, analyses)
+    changes = [_visit(loop, analyses.remarks, walk) for loop in walk.outer_first()]
+    return walk.preserved(any(changes))
 
 
-def _visit(loop: Loop, remarks: Remarks, standard: StandardAnalyses) -> list[Loop]:
+def _visit(loop: Loop, remarks: Remarks, walk: LoopWalk) -> bool:
+    standard = walk.standard
     reason = obstacle_to_splicing(loop, "distribute", standard) or obstacle_to_copying(loop)
     if reason is None:
         slicer = Slicer(loop)
@@ -52,10 +55,11 @@ def _visit(loop: Loop, remarks: Remarks, standard: StandardAnalyses) -> list[Loo
         if isinstance(parts, str):
             reason = parts
         elif (reason := _obstacle_to_growing(loop, parts)) is None:
-            remarks.applied(loop, f"distributed into {len(parts)} loops")
-            return _distribute(loop, parts, slicer, standard)
+            remarks.applied(loop, f"distributed into {len(parts)} loops", kind="distributed")
+            walk.continue_inside(_distribute(loop, parts, slicer, standard))
+            return True
     remarks.declined(loop, because=reason)
-    return [loop]
+    return False
 
 
 def _obstacle_to_growing(loop: Loop, parts: list[set[Instruction]]) -> str | None:

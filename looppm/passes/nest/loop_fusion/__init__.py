@@ -26,12 +26,12 @@ from looppm.core.preserved import PreservedAnalyses
 from looppm.core.remarks import Remarks
 from looppm.ir import Function, Instruction, Value, cleanup, edges
 from looppm.ir.dialect import SsaCore
-from looppm.loops import synchronize
+from looppm.loops import LoopWalk, synchronize
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.nest.counted_loops import CountedLoop, as_counted
 from looppm.passes.nest.loop_fusion.between import Clearing, clear, plan_clearing
 from looppm.passes.nest.loop_fusion.neighbors import Neighbors, merge_guards, neighbors_of
-from looppm.passes.nest.splicing import obstacle_to_splicing, visit_outer_first
+from looppm.passes.nest.splicing import obstacle_to_splicing
 from looppm.transforms import control_flow, erase_dead_phis
 
 _HINTS_THAT_MAY_DIFFER = ("mustprogress", "distribute.disable", "isdistributed", "peeled.count")
@@ -52,18 +52,20 @@ def loop_fusion(function: Function, analyses: AnalysisManager) -> PreservedAnaly
     Both must be rotated, or neither. Straight-line code between them moves before or after the
     fused loop. An integer sum may run through both.
     """
-    return visit_outer_first(function, analyses, _visit)
+    walk = LoopWalk(function, analyses)
+    changes = [_visit(loop, analyses.remarks, walk.standard) for loop in walk.outer_first()]
+    return walk.preserved(any(changes))
 
 
-def _visit(loop: Loop, remarks: Remarks, standard: StandardAnalyses) -> list[Loop]:
+def _visit(loop: Loop, remarks: Remarks, standard: StandardAnalyses) -> bool:
     is_fused = False
     while not isinstance(plan := _plan(loop, standard), str):
-        remarks.applied(loop, f"fused with loop {plan.second.loop.name}")
+        remarks.applied(loop, f"fused with loop {plan.second.loop.name}", kind="fused")
         _fuse(plan, standard)
         is_fused = True
     if not (is_fused and plan == _ALONE):
         remarks.declined(loop, because=plan)
-    return [loop]
+    return is_fused
 
 
 # Deciding

@@ -61,7 +61,7 @@ def _plan_detours(
             continue
         newcomers = _sources_that_may_skip(block, target, cargo, work)
         if newcomers:
-            work.applying(block, f"skipped on the way to {target!r}")
+            work.applying(block, f"skipped on the way to {target!r}", "empty block skipped")
             unsettled.add(block)
         for source, values in newcomers.items():
             pending += [] if source in cargo else [source]

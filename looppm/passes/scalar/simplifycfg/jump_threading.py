@@ -33,12 +33,18 @@ def thread_known_branches(work: BlockWorklist) -> None:
         if not sources:
             continue
         if len(sources) == len(block.predecessors):
-            work.applying(block, f"jumps to {target!r}, since an earlier branch decides that")
+            work.applying(
+                block, f"jumps to {target!r}, since an earlier branch decides that", "branch folded"
+            )
             cleanup.jump_instead(block, target, erases_anywhere=True)
         elif reason := _obstacle_to_threading(block, sources, target, work):
             work.declining(block, because=reason)
         else:
-            work.applying(block, f"its branch is skipped where it is known to go to {target!r}")
+            work.applying(
+                block,
+                f"its branch is skipped where it is known to go to {target!r}",
+                "jump threaded",
+            )
             work.add_copy(block, _thread(block, sources, target))
 
 

@@ -115,7 +115,7 @@ def fold_into_common_destination(work: BlockWorklist) -> None:
         if reason := _obstacle_to_combining(first, second, common, work):
             work.declining(second, because=reason)
         else:
-            work.applying(second, f"shares one branch with {first!r}")
+            work.applying(second, f"shares one branch with {first!r}", "branches merged")
             _combine(first, second, common)
 
 

@@ -9,7 +9,7 @@ def fold_constant_terminators(work: BlockWorklist) -> None:
     """`br true, %a, %b` becomes `br %a`, and so does `br %c, %a, %a`."""
     for block in work:
         if target := control_flow.foldable_successor(block):
-            work.applying(block, f"jumps to {target!r}, where it always went")
+            work.applying(block, f"jumps to {target!r}, where it always went", "branch folded")
             cleanup.jump_instead(block, target, erases_anywhere=True)
 
 

@@ -89,9 +89,9 @@ class BlockWorklist:
         self._ranks[copy] = self._ranks[original]
         self._touched[copy] = None
 
-    def applying(self, block: Block, what: str) -> None:
+    def applying(self, block: Block, what: str, kind: str | None = None) -> None:
         """Report an edit to `block` that is about to happen, while it still has its old edges."""
-        self._remarks.applied(block, what)
+        self._remarks.applied(block, what, kind=kind)
         self._touched.update(dict.fromkeys((block, *block.predecessors, *block.successors)))
 
     def declining(self, block: Block, *, because: str) -> None:
