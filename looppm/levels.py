@@ -13,6 +13,7 @@ from looppm.core.analysis import AnalysisLike, Substitute
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.context import Context
 from looppm.core.events import Listener
+from looppm.core.host import Host
 from looppm.core.level import Level
 from looppm.core.pass_manager import FunctionPassManager, ModulePassManager, PassManager
 from looppm.core.passes import Pass
@@ -64,7 +65,7 @@ class AnalysisManagers:
     Without a `host` they read `looppm.ir`, until `looppm.run` picks the host for its module.
     """
 
-    def __init__(self, host: Any = None, *, listeners: Iterable[Listener] = ()) -> None:
+    def __init__(self, host: Host | None = None, *, listeners: Iterable[Listener] = ()) -> None:
         self.host = host
         """The host that it was given, if any."""
         context = Context(SsaHost() if host is None else host, listeners)

@@ -14,12 +14,13 @@ edges, and stands in for the rest with tree edges.
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic, cast
 
 from looppm.analyses.dominance.graph import ControlFlowGraph
 from looppm.analyses.dominance.semi_nca import immediate_dominators, immediate_dominators_from
 from looppm.analyses.dominance.tree import Tree
 from looppm.analyses.orders import postorder
+from looppm.analyses.type_variables import BlockT, MaybeNone
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.collector import collector_paused
@@ -38,7 +39,7 @@ class GraphChange:
     """The blocks that have become unreachable."""
 
 
-class DominatorTree:
+class DominatorTree(Generic[BlockT]):
     """The dominator tree of one function, on any host.
 
     `block in tree` says whether a block is reachable, and iterating gives those in preorder. After
@@ -48,44 +49,44 @@ class DominatorTree:
     @collector_paused()
     def __init__(self, host: Any, function: Any) -> None:
         self.graph = ControlFlowGraph(host, function)
-        self.root = host.entry(function)
+        self.root: BlockT = host.entry(function)
         """The entry block."""
         parents = {}
         if self.root is not None:
             parents = immediate_dominators(self.graph.read_from(self.root), self.graph.predecessors)
         self.tree: Tree[Any] = Tree(parents)
 
-    def __contains__(self, block: Any) -> bool:
+    def __contains__(self, block: object) -> bool:
         """Whether `block` is reachable."""
         return block in self.tree.parents
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[BlockT]:
         """The reachable blocks in preorder: each before those it dominates."""
         return self.tree.preorder(*self.tree.children(None))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, DominatorTree) and self.tree.parents == other.tree.parents
 
-    def immediate_dominator(self, block: Any) -> Any:
+    def immediate_dominator(self, block: BlockT) -> BlockT | MaybeNone:
         """The nearest other block that dominates `block`; None for the entry or if unreachable."""
         return self.tree.parents.get(block)
 
-    def children(self, block: Any) -> Collection[Any]:
+    def children(self, block: BlockT) -> Collection[BlockT]:
         """The blocks whose immediate dominator is `block`."""
         return self.tree.children(block)
 
-    def dominates(self, dominator: Any, block: Any) -> bool:
+    def dominates(self, dominator: BlockT, block: BlockT) -> bool:
         """Whether every path to `block` visits `dominator`. That is so if there is no path."""
         if block not in self.tree.parents:
             return True
         return dominator in self.tree.parents and self.tree.is_ancestor(dominator, block)
 
-    def nearest_common_dominator(self, first: Any, *others: Any) -> Any:
+    def nearest_common_dominator(self, first: BlockT, *others: BlockT) -> BlockT:
         """The last block that every path to any of these reachable blocks visits."""
         # From the bottom up, or each block of a long chain would walk to the top.
         first, *rest = sorted((first, *others), key=self.tree.ranks.__getitem__, reverse=True)
         for other in rest:
-            first = self.tree.common_ancestor(first, other)
+            first = cast(BlockT, self.tree.common_ancestor(first, other))  # They share the entry.
         return first
 
     # Updating in place
@@ -98,7 +99,7 @@ class DominatorTree:
         reachable = [source for source in sources if source in self]
         if reachable:
             self.graph.refresh(reachable)
-            parents = {block: self.nearest_common_dominator(*reachable)}
+            parents: dict[Any, Any] = {block: self.nearest_common_dominator(*reachable)}
         elif block == self.graph.host.entry(self.graph.function):
             self.graph.successors[block], self.graph.predecessors[block] = (), []
             self.graph.refresh([block])
@@ -141,7 +142,7 @@ class DominatorTree:
                 for block in postorder(host, function)
                 if tuple(host.successors(function, block)) != known.get(block)
             )
-        fresh = DominatorTree(host, function)
+        fresh = DominatorTree[BlockT](host, function)
         self.graph, self.root, self.tree = fresh.graph, fresh.root, fresh.tree
         return GraphChange(dict.fromkeys(self), removed={b: None for b in known if b not in self})
 
@@ -184,7 +185,7 @@ class DominatorTree:
         return found
 
 
-class DominatorTreeAnalysis(Analysis[DominatorTree]):
+class DominatorTreeAnalysis(Analysis[DominatorTree[Any]]):
     """Which blocks every path from the entry must visit on its way to another."""
 
     name = "domtree"
@@ -192,5 +193,5 @@ class DominatorTreeAnalysis(Analysis[DominatorTree]):
     key = StandardKey.DOMTREE
     depends_only_on_cfg = True
 
-    def run(self, function: Any, analyses: AnalysisManager) -> DominatorTree:
+    def run(self, function: Any, analyses: AnalysisManager) -> DominatorTree[Any]:
         return DominatorTree(analyses.host, function)

@@ -13,10 +13,11 @@ blocks, if the host lists them.
 
 from collections.abc import Collection, Iterator
 from enum import Enum
-from typing import Any
+from typing import Any, Generic
 
 from looppm.analyses.dominance.dominators import DominatorTree
 from looppm.analyses.orders import depth_first_search, known_blocks
+from looppm.analyses.type_variables import BlockT, MaybeNone
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
 
@@ -37,7 +38,7 @@ class _ReversedHost:
         return predecessors[block]
 
 
-class PostDominatorTree:
+class PostDominatorTree(Generic[BlockT]):
     """The post-dominator tree of one function, on any host. None stands for the virtual exit."""
 
     def __init__(self, host: Any, function: Any) -> None:
@@ -47,35 +48,37 @@ class PostDominatorTree:
         for block, successors in self._successors.items():
             for successor in successors:
                 predecessors[successor].append(block)
-        self.roots = _find_roots(self._successors, predecessors)
+        self.roots: list[BlockT] = _find_roots(self._successors, predecessors)
         """The blocks where paths are taken to end."""
-        self.reversed = DominatorTree(_ReversedHost(), {_Virtual.EXIT: self.roots, **predecessors})
+        self.reversed: DominatorTree[Any] = DominatorTree(
+            _ReversedHost(), {_Virtual.EXIT: self.roots, **predecessors}
+        )
         """Internal: the dominator tree of the reversed graph. Its root is the virtual exit."""
 
-    def __contains__(self, block: Any) -> bool:
+    def __contains__(self, block: object) -> bool:
         return block in self._successors
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[BlockT]:
         """The blocks in preorder: each before those it post-dominates."""
         return filter(self.__contains__, self.reversed)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, PostDominatorTree) and self.reversed == other.reversed
 
-    def immediate_post_dominator(self, block: Any) -> Any:
+    def immediate_post_dominator(self, block: BlockT) -> BlockT | MaybeNone:
         """The nearest other block that post-dominates `block`, or None if no block does."""
         parent = self.reversed.immediate_dominator(block)
         return None if parent is _Virtual.EXIT else parent
 
-    def children(self, block: Any) -> Collection[Any]:
+    def children(self, block: BlockT | None) -> Collection[BlockT]:
         """The blocks whose immediate post-dominator is `block`."""
         return self.reversed.children(_Virtual.EXIT if block is None else block)
 
-    def post_dominates(self, post_dominator: Any, block: Any) -> bool:
+    def post_dominates(self, post_dominator: BlockT, block: BlockT) -> bool:
         """Whether every path from `block` to a root visits `post_dominator`."""
         return self.reversed.dominates(post_dominator, block)
 
-    def controlled_by(self, block: Any) -> Iterator[Any]:
+    def controlled_by(self, block: BlockT) -> Iterator[BlockT]:
         """The blocks that are *control dependent* on the branch that ends `block`.
 
         One of its edges makes such a block certain to run, and another may avoid it. See Ferrante,
@@ -126,12 +129,12 @@ def _find_roots(successors: _Edges, predecessors: _Edges) -> list[Any]:
     return [*exits, *stand_ins]
 
 
-class PostDominatorTreeAnalysis(Analysis[PostDominatorTree]):
+class PostDominatorTreeAnalysis(Analysis[PostDominatorTree[Any]]):
     """Which blocks every path from another must visit on its way out of the function."""
 
     name = "postdomtree"
     class_name = "PostDominatorTreeAnalysis"
     depends_only_on_cfg = True
 
-    def run(self, function: Any, analyses: AnalysisManager) -> PostDominatorTree:
+    def run(self, function: Any, analyses: AnalysisManager) -> PostDominatorTree[Any]:
         return PostDominatorTree(analyses.host, function)

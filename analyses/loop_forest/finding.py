@@ -13,7 +13,7 @@ from looppm.analyses.dominance.dominators import DominatorTree
 
 
 def find_loops(
-    domtree: DominatorTree, blocks: list[Any], stand_in: Callable[[Any], Any] | None = None
+    domtree: DominatorTree[Any], blocks: list[Any], stand_in: Callable[[Any], Any] | None = None
 ) -> tuple[list[Any], dict[Any, Any]]:
     """Find the headers among `blocks`, which lists dominators first, and return them in order.
 

@@ -14,13 +14,14 @@ takes its place.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Generic
 
 from looppm.analyses.dominance.dominators import DominatorTree, DominatorTreeAnalysis, GraphChange
 from looppm.analyses.dominance.tree import Tree
 from looppm.analyses.loop_forest.finding import find_loops
 from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.loop_forest.update import ForestChange, ForestUpdate
+from looppm.analyses.type_variables import BlockT, FunctionT
 from looppm.core.analysis import Analysis, Invalidator
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.collector import collector_paused
@@ -28,35 +29,37 @@ from looppm.core.context import Context
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey
 
 
-class LoopForest:
+class LoopForest(Generic[FunctionT, BlockT]):
     """The loops of one function. Iterating gives all of them, each before its children."""
 
     @collector_paused()
-    def __init__(self, domtree: DominatorTree) -> None:
+    def __init__(self, domtree: DominatorTree[BlockT]) -> None:
         self.graph = domtree.graph
         self.host = self.graph.host
-        self.function = self.graph.function
+        """The object that answers questions about the IR."""
+        self.function: FunctionT = self.graph.function
+        """The function that has these loops."""
         self._context: Context | None = None
         """Says which pass is running, so that a deleted loop can name who deleted it."""
-        self._innermost: dict[Any, Loop] = {}
+        self._innermost: dict[Any, Loop[FunctionT, BlockT]] = {}
         blocks = sorted(domtree.tree.ranks, key=domtree.tree.ranks.__getitem__)
         headers, enclosing = find_loops(domtree, blocks)
         loops = {header: Loop(self, header) for header in headers}
         self._adopt(blocks, loops, enclosing)
         top_level = {loops[header]: None for header in reversed(headers) if header not in enclosing}
         inner = {loops[h]: loops[enclosing[h]] for h in headers if h in enclosing}
-        self.tree: Tree[Loop] = Tree({**top_level, **inner})
+        self.tree: Tree[Loop[FunctionT, BlockT]] = Tree({**top_level, **inner})
 
     @property
-    def top_level(self) -> tuple[Loop, ...]:
+    def top_level(self) -> tuple[Loop[FunctionT, BlockT], ...]:
         """The loops that are in no other, in stored order: they are visited last to first."""
         return tuple(self.tree.children(None))
 
-    def loop_of(self, block: Any) -> Loop | None:
+    def loop_of(self, block: BlockT) -> Loop[FunctionT, BlockT] | None:
         """The innermost loop that contains `block`."""
         return self._innermost.get(block)
 
-    def __iter__(self) -> Iterator[Loop]:
+    def __iter__(self) -> Iterator[Loop[FunctionT, BlockT]]:
         return iter(list(self.tree.preorder(*reversed(self.top_level))))
 
     def __len__(self) -> int:
@@ -75,17 +78,17 @@ class LoopForest:
 
     # The edges, as they are now
 
-    def successors(self, block: Any) -> tuple[Any, ...]:
+    def successors(self, block: BlockT) -> tuple[BlockT, ...]:
         """Internal: the blocks that `block` may branch to, one per edge."""
         return tuple(self.host.successors(self.function, block))
 
-    def predecessors(self, block: Any) -> list[Any]:
+    def predecessors(self, block: BlockT) -> list[BlockT]:
         """Internal: the sources of edges to `block`, each once; unreachable ones if known."""
         if hasattr(self.host, "predecessors"):
             return list(dict.fromkeys(self.host.predecessors(self.function, block)))
         return list(dict.fromkeys(self.graph.predecessors.get(block, ())))
 
-    def can_redirect_edge(self, source: Any, target: Any) -> bool:
+    def can_redirect_edge(self, source: BlockT, target: BlockT) -> bool:
         """Whether the edges from `source` to `target` may be sent through a new block."""
         if not hasattr(self.host, "can_redirect_edge"):
             return True
@@ -93,7 +96,7 @@ class LoopForest:
 
     # Updating in place
 
-    def add_block(self, block: Any, loop: Loop | None) -> None:
+    def add_block(self, block: BlockT, loop: Loop[FunctionT, BlockT] | None) -> None:
         """Internal: make `loop` the innermost loop of `block`; None takes it out of all loops."""
         if (former := self._innermost.pop(block, None)) is not None:
             del former._own_blocks[block]
@@ -103,10 +106,10 @@ class LoopForest:
 
     def update(
         self,
-        domtree: DominatorTree,
+        domtree: DominatorTree[BlockT],
         change: GraphChange,
-        before_removing: Callable[[Loop], object] = lambda loop: None,
-        root: Loop | None = None,
+        before_removing: Callable[[Loop[FunctionT, BlockT]], object] = lambda loop: None,
+        root: Loop[FunctionT, BlockT] | None = None,
     ) -> ForestChange:
         """Internal: catch up with the `change` that `domtree.update` found.
 
@@ -121,7 +124,12 @@ class LoopForest:
         update.apply()
         return update.change
 
-    def _adopt(self, blocks: list[Any], loops: dict[Any, Loop], enclosing: dict[Any, Any]) -> None:
+    def _adopt(
+        self,
+        blocks: list[Any],
+        loops: dict[Any, Loop[FunctionT, BlockT]],
+        enclosing: dict[Any, Any],
+    ) -> None:
         """Give `blocks`, which are in no loop, to the `loops` that `find_loops` put them in."""
         for header, loop in loops.items():
             loop._header = header
@@ -130,27 +138,33 @@ class LoopForest:
                 self._innermost[block] = owner
                 owner._own_blocks[block] = None
 
-    def _remove(self, loops: list[Loop]) -> None:
+    def _remove(self, loops: list[Loop[FunctionT, BlockT]]) -> None:
         running = self._context and self._context.running
         for loop in loops:
             loop._deletion = (loop.name, running[0].name if running else "an update of the forest")
         self.tree.remove(loops)
 
 
-class LoopAnalysis(Analysis[LoopForest]):
+class LoopAnalysis(Analysis[LoopForest[Any, Any]]):
     """The natural loops of a function, and how they nest."""
 
     name = "loops"
     class_name = "LoopAnalysis"
     key = StandardKey.LOOPS
 
-    def run(self, function: Any, analyses: AnalysisManager) -> LoopForest:
-        forest = LoopForest(analyses.get_result(DominatorTreeAnalysis, function))
+    def run(self, function: Any, analyses: AnalysisManager) -> LoopForest[Any, Any]:
+        forest: LoopForest[Any, Any] = LoopForest(
+            analyses.get_result(DominatorTreeAnalysis, function)
+        )
         forest._context = analyses.context
         return forest
 
     def invalidate(
-        self, result: LoopForest, unit: Any, preserved: PreservedAnalyses, invalidator: Invalidator
+        self,
+        result: LoopForest[Any, Any],
+        unit: Any,
+        preserved: PreservedAnalyses,
+        invalidator: Invalidator,
     ) -> bool:
         # The forest needs the dominator tree only while it is built, so it may outlive it.
         return not preserved.is_preserved(LoopAnalysis, AnalysisSet.ALL_FUNCTION, AnalysisSet.CFG)

@@ -11,9 +11,10 @@ every loop would take quadratic space on a deep nest. Questions about edges go t
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias
 
 from looppm.analyses.orders import depth_first_search
+from looppm.analyses.type_variables import BlockT, FunctionT, MaybeNone
 from looppm.core.errors import ContractError
 from looppm.core.host import block_name
 
@@ -21,10 +22,13 @@ if TYPE_CHECKING:
     from looppm.analyses.loop_forest.forest import LoopForest
 
 
-class Loop:
+class Loop(Generic[FunctionT, BlockT]):
     """One loop of a forest. It keeps its identity while passes edit it.
 
     Once removed from the forest it still answers `name`, `function` and `is_deleted`.
+
+    To a type checker, a plain `Loop` is one of `looppm.ir`. On your own IR, give the types of its
+    functions and blocks, as in `Loop[MyFunction, str]`.
     """
 
     __slots__ = (
@@ -37,16 +41,16 @@ class Loop:
         "marks",
     )
 
-    def __init__(self, forest: LoopForest, header: Any) -> None:
-        self.function = forest.function
+    def __init__(self, forest: LoopForest[FunctionT, BlockT], header: BlockT) -> None:
+        self.function: FunctionT = forest.function
         """The function it is in."""
         self.is_deleted = False
         """Whether it has been removed from the forest."""
         self.marks: set[str] = set()
         """Words that passes leave on it, to recognize their own output. They go with the forest."""
-        self._forest = forest
+        self._forest: LoopForest[FunctionT, BlockT] = forest
         self._header = header
-        self._own_blocks: dict[Any, None] = {}
+        self._own_blocks: dict[BlockT, None] = {}
         self._deletion: tuple[str, str] | None = None
         """Its last name, and who removed it."""
 
@@ -58,7 +62,7 @@ class Loop:
         return block_name(self._forest.host, self.function, self._header)
 
     @property
-    def forest(self) -> LoopForest:
+    def forest(self) -> LoopForest[FunctionT, BlockT]:
         """The forest it belongs to."""
         if self._deletion is not None:
             name, remover = self._deletion
@@ -74,12 +78,12 @@ class Loop:
     # Its place in the forest
 
     @property
-    def parent(self) -> Loop | None:
+    def parent(self) -> Loop[FunctionT, BlockT] | None:
         """The innermost other loop that contains it."""
         return self.forest.tree.parents[self]
 
     @property
-    def children(self) -> tuple[Loop, ...]:
+    def children(self) -> tuple[Loop[FunctionT, BlockT], ...]:
         """The loops directly inside it, in the order they are visited."""
         return tuple(self.forest.tree.children(self))
 
@@ -89,12 +93,12 @@ class Loop:
         return self.forest.tree.depth(self)
 
     @property
-    def outermost(self) -> Loop:
+    def outermost(self) -> Loop[FunctionT, BlockT]:
         """The top-level loop that contains it, which may be itself."""
         *_, outermost = self.forest.tree.ancestors(self)
         return outermost
 
-    def contains(self, other: Loop | None) -> bool:
+    def contains(self, other: Loop[FunctionT, BlockT] | None) -> bool:
         """Whether `other` is this loop or is inside it."""
         return other is self or (
             other is not None
@@ -102,50 +106,50 @@ class Loop:
             and self._forest.tree.is_ancestor(self, other)
         )
 
-    def preorder(self) -> list[Loop]:
+    def preorder(self) -> list[Loop[FunctionT, BlockT]]:
         """This loop and all those inside it, each before its children."""
         return list(self.forest.tree.preorder(self))
 
     # Its blocks
 
     @property
-    def header(self) -> Any:
+    def header(self) -> BlockT:
         """The block through which control enters."""
         _ = self.forest  # Raises if the loop was deleted.
         return self._header
 
     @property
-    def blocks(self) -> LoopBlocks:
+    def blocks(self) -> LoopBlocks[BlockT]:
         """All its blocks, those of inner loops included: the header, then reverse postorder."""
         _ = self.forest  # Raises if the loop was deleted.
         return LoopBlocks(self)
 
     @property
-    def own_blocks(self) -> Collection[Any]:
+    def own_blocks(self) -> Collection[BlockT]:
         """Its blocks that are in no inner loop."""
         _ = self.forest  # Raises if the loop was deleted.
         return self._own_blocks.keys()
 
     @property
-    def latches(self) -> list[Any]:
+    def latches(self) -> list[BlockT]:
         """The blocks of the loop that branch back to the header."""
         blocks = self.blocks
         return [block for block in self._forest.predecessors(self._header) if block in blocks]
 
     @property
-    def latch(self) -> Any:
+    def latch(self) -> BlockT | MaybeNone:
         """The only latch, or None if there are several."""
         latches = self.latches
         return latches[0] if len(latches) == 1 else None
 
     @property
-    def entering_blocks(self) -> list[Any]:
+    def entering_blocks(self) -> list[BlockT]:
         """The blocks outside the loop that branch to the header."""
         blocks = self.blocks
         return [block for block in self._forest.predecessors(self._header) if block not in blocks]
 
     @property
-    def preheader(self) -> Any:
+    def preheader(self) -> BlockT | MaybeNone:
         """The only entering block, if all it does next is enter the loop; otherwise None.
 
         Code put there runs once, exactly when the loop is about to start.
@@ -158,7 +162,7 @@ class Loop:
         return entering[0] if forest.can_redirect_edge(entering[0], self._header) else None
 
     @property
-    def exit_edges(self) -> list[tuple[Any, Any]]:
+    def exit_edges(self) -> list[tuple[BlockT, BlockT]]:
         """Each pair of a block in the loop and a successor of it outside."""
         blocks = dict.fromkeys(self.blocks)
         return [
@@ -169,16 +173,16 @@ class Loop:
         ]
 
     @property
-    def exiting_blocks(self) -> list[Any]:
+    def exiting_blocks(self) -> list[BlockT]:
         """The blocks of the loop that have a successor outside it."""
         return list({exiting: None for exiting, _ in self.exit_edges})
 
     @property
-    def exit_blocks(self) -> list[Any]:
+    def exit_blocks(self) -> list[BlockT]:
         """The blocks outside the loop that have a predecessor in it."""
         return list({exit: None for _, exit in self.exit_edges})
 
-    def is_dedicated_exit(self, exit: Any) -> bool:
+    def is_dedicated_exit(self, exit: BlockT) -> bool:
         """Whether `exit` is entered from this loop only."""
         blocks = self.blocks
         return all(block in blocks for block in self._forest.predecessors(exit))
@@ -193,22 +197,26 @@ class Loop:
         )
 
 
-class LoopBlocks(Collection[Any]):
+AnyLoop: TypeAlias = Loop[Any, Any]
+"""A loop of any host."""
+
+
+class LoopBlocks(Collection[BlockT]):
     """A live, read-only view of a loop's blocks. `in` is fast; iterating walks the loop."""
 
     __slots__ = ("_loop",)
 
-    def __init__(self, loop: Loop) -> None:
+    def __init__(self, loop: Loop[Any, BlockT]) -> None:
         self._loop = loop
 
-    def __contains__(self, block: object) -> bool:
+    def __contains__(self, block: Any) -> bool:
         loop = self._loop
         return block in loop._own_blocks or loop.contains(loop.forest.loop_of(block))
 
     def __len__(self) -> int:
         return sum(len(loop._own_blocks) for loop in self._loop.preorder())
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[BlockT]:
         loop = self._loop
         members = {block: None for inner in loop.preorder() for block in inner._own_blocks}
         successors = loop.forest.successors

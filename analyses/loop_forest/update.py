@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, Any
 from looppm.analyses.dominance.dominators import DominatorTree, GraphChange
 from looppm.analyses.local_edits import leaves_intact
 from looppm.analyses.loop_forest.finding import find_loops
-from looppm.analyses.loop_forest.loop import Loop
+from looppm.analyses.loop_forest.loop import AnyLoop, Loop
 
 if TYPE_CHECKING:
     from looppm.analyses.loop_forest.forest import LoopForest
@@ -32,15 +32,15 @@ if TYPE_CHECKING:
 class ForestChange:
     """What an edit did to the loops."""
 
-    added: list[Loop]
+    added: list[AnyLoop]
     """The new loops, each before those inside it."""
-    removed: list[Loop]
+    removed: list[AnyLoop]
     """The loops that are gone, each after those that were inside it."""
-    moved: list[Loop]
+    moved: list[AnyLoop]
     """The loops that have another parent than before."""
-    edited: list[Loop]
+    edited: list[AnyLoop]
     """Internal: the surviving loops that the edit was in. Those around them may be left out."""
-    floor: Loop | None
+    floor: AnyLoop | None
     """Internal: one of those that is known to keep its entries, exits and back edges."""
     blocks: list[Any]
     """Internal: the blocks whose loop was looked for anew."""
@@ -50,7 +50,11 @@ class ForestUpdate:
     """Works out the new forest when made, and changes the old one only in `apply`."""
 
     def __init__(
-        self, forest: LoopForest, domtree: DominatorTree, change: GraphChange, root: Loop | None
+        self,
+        forest: LoopForest[Any, Any],
+        domtree: DominatorTree[Any],
+        change: GraphChange,
+        root: AnyLoop | None,
     ) -> None:
         self._forest = forest
         self._domtree = domtree
@@ -83,7 +87,7 @@ class ForestUpdate:
         forest.tree.set_parents(self._parents)
         forest._remove(self.change.removed)
 
-    def _innermost_around_edit(self) -> Loop | None:
+    def _innermost_around_edit(self) -> AnyLoop | None:
         forest, change = self._forest, self._change
         old_blocks = [b for b in (*change.touched, *change.removed) if b not in change.added]
         loops = list(map(forest.loop_of, old_blocks))
@@ -92,7 +96,7 @@ class ForestUpdate:
     def _find_loops(self, also_touched: list[Any]) -> list[Any]:
         """Open the loops around the edit, up to the scope, and find the headers in their blocks."""
         forest, domtree, change = self._forest, self._domtree, self._change
-        self._open: dict[Loop, None] = {self._scope: None} if self._scope else {}
+        self._open: dict[AnyLoop, None] = {self._scope: None} if self._scope else {}
         for block in (*change.touched, *change.removed, *also_touched):
             for loop in forest.tree.ancestors(forest.loop_of(block)):
                 if loop in self._open or loop is self._floor:
@@ -120,7 +124,7 @@ class ForestUpdate:
             block = loop.header
         return block
 
-    def _match(self, headers: list[Any]) -> dict[Any, Loop]:
+    def _match(self, headers: list[Any]) -> dict[Any, AnyLoop]:
         """The loop object for each header, an old one if it can be recognized."""
         old = {loop.header: loop for loop in self._open}
         matched = {header: old[header] for header in headers if header in old}
@@ -133,7 +137,7 @@ class ForestUpdate:
                 taken.add(loop)
         return {header: matched.get(header) or Loop(self._forest, header) for header in headers}
 
-    def _keep_outermost(self, root: Loop | None) -> None:
+    def _keep_outermost(self, root: AnyLoop | None) -> None:
         """Swap the identities of `root` and the top-level loop that now contains it."""
         loops = self._loops
         for header in [header for header, loop in loops.items() if loop is root]:
@@ -142,7 +146,7 @@ class ForestUpdate:
                 outermost = self._enclosing[outermost]
             loops[header], loops[outermost] = loops[outermost], loops[header]
 
-    def _new_parents(self) -> dict[Loop, Loop | None]:
+    def _new_parents(self) -> dict[AnyLoop, Loop | None]:
         """The parent of every loop that may have a new one, outer loops first."""
         forest = self._forest
         nearby = [child for loop in self._open for child in loop.children]
@@ -167,7 +171,7 @@ class ForestUpdate:
             blocks=self._blocks,
         )
 
-    def _let_wrapper_take_place_of(self, loop: Loop) -> None:
+    def _let_wrapper_take_place_of(self, loop: AnyLoop) -> None:
         tree, wrapper = self._forest.tree, self._parents[loop]
         if wrapper is None or wrapper in tree.parents:
             return

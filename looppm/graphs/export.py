@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from looppm.analyses import DominatorTree, Loop, LoopForest
 from looppm.analyses.orders import known_blocks
-from looppm.core.host import block_name
+from looppm.core.host import Host, block_name
 from looppm.formats.cfg import dot
 from looppm.formats.cfg.names import made_unique, quote, quote_label
 from looppm.hosts import GraphHost, default_host_of_function
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _DEEPEST_INDENT = 10
 
 
-def to_networkx(subject: Any, *, host: Any = None) -> Graph:
+def to_networkx(subject: Any, *, host: Host | None = None) -> Graph:
     """A new `DiGraph` of a function's CFG, a `DominatorTree` or a `LoopForest`.
 
     `host` is needed only for a function of your own IR. A CFG runs under `looppm.run` as it is.
@@ -35,7 +35,7 @@ def to_networkx(subject: Any, *, host: Any = None) -> Graph:
     return _control_flow(default_host_of_function(subject) if host is None else host, subject)
 
 
-def to_dot(subject: Any, *, host: Any = None, loops: bool = False) -> str:
+def to_dot(subject: Any, *, host: Host | None = None, loops: bool = False) -> str:
     """The graph of `to_networkx` as DOT. With `loops`, a CFG shows each loop as a cluster."""
     if loops and isinstance(subject, DominatorTree | LoopForest):
         raise TypeError("loops=True draws the loops in a CFG; give it the function instead")
@@ -101,14 +101,14 @@ def _new_graph(host: Any, function: Any, nodes: Iterable[str]) -> Graph:
 # To DOT
 
 
-def _clusters(forest: LoopForest) -> Iterator[str]:
+def _clusters(forest: LoopForest[Any, str]) -> Iterator[str]:
     """A subgraph for each loop, inside that of its parent."""
-    unclosed: list[Loop] = []
+    unclosed: list[Loop[Any, str]] = []
 
     def indented(line: str) -> str:
         return "  " * min(len(unclosed), _DEEPEST_INDENT) + line
 
-    def close_until(parent: Loop | None) -> Iterator[str]:
+    def close_until(parent: Loop[Any, str] | None) -> Iterator[str]:
         while unclosed and unclosed[-1] is not parent:
             unclosed.pop()
             yield indented("}")

@@ -7,9 +7,11 @@ A copy starts with the `marks` of its original, so mark a loop first to keep a p
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic
 
 from looppm.analyses import Loop
+from looppm.analyses.loop_forest.loop import AnyLoop
+from looppm.analyses.type_variables import BlockT, FunctionT
 from looppm.core.errors import ContractError
 from looppm.core.host import BlockCopying
 from looppm.ir import Block
@@ -17,23 +19,23 @@ from looppm.ir.cloning import drop_stale_entries
 from looppm.loops.editing import check_condition, redirect_edge_like
 from looppm.loops.obstacles import obstacle_to_cloning, obstacle_to_copying
 from looppm.loops.splitting import name_stem, split_predecessors
-from looppm.loops.standard import StandardAnalyses, check_tool
+from looppm.loops.standard import AnyStandard, check_tool
 from looppm.loops.synchronize import synchronize
 from looppm.loops.updater import LoopUpdater
 
 
 @dataclass(frozen=True)
-class LoopCopy:
+class LoopCopy(Generic[FunctionT, BlockT]):
     """A copy of a loop."""
 
-    loop: Loop
+    loop: Loop[FunctionT, BlockT]
     copies: Mapping[Any, Any]
     """The copy of each block and, on the SSA core, of each instruction."""
 
 
 def peel_loop(
-    loop: Loop,
-    standard: StandardAnalyses,
+    loop: AnyLoop,
+    standard: AnyStandard,
     updater: LoopUpdater | None = None,
     *,
     suffix: str = ".peel",
@@ -59,13 +61,13 @@ def peel_loop(
 
 
 def version_loop(
-    loop: Loop,
+    loop: Loop[FunctionT, BlockT],
     condition: Any,
-    standard: StandardAnalyses,
+    standard: AnyStandard,
     updater: LoopUpdater | None = None,
     *,
     suffix: str = ".version",
-) -> LoopCopy:
+) -> LoopCopy[FunctionT, BlockT]:
     """Run a copy of the loop if `condition` holds, and the original if not.
 
     `condition` must be available at the end of the preheader. The copy is yours to specialize.
@@ -81,12 +83,12 @@ def version_loop(
 
 
 def clone_loop(
-    loop: Loop,
-    standard: StandardAnalyses,
+    loop: Loop[FunctionT, BlockT],
+    standard: AnyStandard,
     updater: LoopUpdater | None = None,
     *,
     suffix: str = ".clone",
-) -> LoopCopy:
+) -> LoopCopy[FunctionT, BlockT]:
     """Run a copy of the loop first. However that is left, the original then starts afresh.
 
     The work is now done twice. It is for you to divide it, as loop distribution does.
@@ -111,7 +113,7 @@ def clone_loop(
     return copying.result()
 
 
-def _check(loop: Loop, standard: StandardAnalyses, tool: str) -> None:
+def _check(loop: AnyLoop, standard: AnyStandard, tool: str) -> None:
     check_tool(tool, standard, BlockCopying)
     if reason := obstacle_to_copying(loop):
         raise ContractError(
@@ -119,7 +121,7 @@ def _check(loop: Loop, standard: StandardAnalyses, tool: str) -> None:
         )
 
 
-def _close(loop: Loop, standard: StandardAnalyses) -> None:
+def _close(loop: AnyLoop, standard: AnyStandard) -> None:
     """A loop pass finds its loop closed, but a function pass may not."""
     if hasattr(standard.host, "close_loops"):
         standard.host.close_loops(loop.preorder()[::-1], standard)
@@ -129,7 +131,7 @@ class _Copying:
     """A copy that has been made, and is waiting to be connected."""
 
     def __init__(
-        self, loop: Loop, standard: StandardAnalyses, suffix: str, leading: list[Any] | None = None
+        self, loop: AnyLoop, standard: AnyStandard, suffix: str, leading: list[Any] | None = None
     ) -> None:
         self._loop = loop
         self._standard = standard
@@ -147,7 +149,7 @@ class _Copying:
             if copy.header in originals:
                 copy.marks.update(originals[copy.header].marks)
 
-    def result(self) -> LoopCopy:
+    def result(self) -> LoopCopy[Any, Any]:
         loop = self._standard.loops.loop_of(self.copies[self._loop.header])
         assert loop is not None
         return LoopCopy(loop, self.copies)

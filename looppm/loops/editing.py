@@ -6,15 +6,15 @@ loops, reports deleted ones and drops stale results, so the pass has nothing lef
 
 from typing import Any
 
-from looppm.analyses import Loop
 from looppm.analyses.host_values import phi_inputs, shows_ssa
+from looppm.analyses.loop_forest.loop import AnyLoop
 from looppm.core.errors import ContractError
 from looppm.core.host import BlockSplitting, EdgeEditing, assigned_in
 from looppm.ir import BOOLEAN, Block, Instruction
 from looppm.ir.values import checked_value
 from looppm.loops.obstacles import obstacle_to_deleting
 from looppm.loops.splitting import checked_split, name_stem
-from looppm.loops.standard import StandardAnalyses, check_tool
+from looppm.loops.standard import AnyStandard, check_tool
 from looppm.loops.synchronize import restore_canonical_form, synchronize
 from looppm.loops.updater import LoopUpdater
 
@@ -22,7 +22,7 @@ from looppm.loops.updater import LoopUpdater
 def split_edge(
     source: Any,
     target: Any,
-    standard: StandardAnalyses,
+    standard: AnyStandard,
     updater: LoopUpdater | None = None,
     *,
     name: str = "",
@@ -43,7 +43,7 @@ def split_edge(
 def split_block(
     block: Any,
     before: Any,
-    standard: StandardAnalyses,
+    standard: AnyStandard,
     updater: LoopUpdater | None = None,
     *,
     name: str = "",
@@ -67,12 +67,12 @@ def split_block(
 def insert_loop(
     source: Any,
     target: Any,
-    standard: StandardAnalyses,
+    standard: AnyStandard,
     updater: LoopUpdater | None = None,
     *,
     name: str = "loop",
     condition: Any = None,
-) -> Loop:
+) -> AnyLoop:
     """Put an empty loop on the edge from `source` to `target`, and return it.
 
         source -> name.ph -> name -> name.latch -> name.exit -> target
@@ -104,7 +104,7 @@ def insert_loop(
 
 
 def delete_loop(
-    loop: Loop, standard: StandardAnalyses, updater: LoopUpdater | None = None, *, exit: Any = None
+    loop: AnyLoop, standard: AnyStandard, updater: LoopUpdater | None = None, *, exit: Any = None
 ) -> None:
     """Make the preheader jump straight to the exit, and delete the loop with all that is in it."""
     check_tool("delete_loop", standard, EdgeEditing)
@@ -118,7 +118,7 @@ def delete_loop(
     synchronize(standard, [preheader], updater, remove_unreachable=True)
 
 
-def check_condition(condition: Any, block: Any, standard: StandardAnalyses, tool: str) -> None:
+def check_condition(condition: Any, block: Any, standard: AnyStandard, tool: str) -> None:
     """In SSA form, refuse a condition that cannot be tested at the end of `block`."""
     if condition is None or not shows_ssa(standard.host):
         return
@@ -136,9 +136,7 @@ def check_condition(condition: Any, block: Any, standard: StandardAnalyses, tool
         )
 
 
-def _check_host_condition(
-    condition: Any, block: Any, standard: StandardAnalyses, tool: str
-) -> None:
+def _check_host_condition(condition: Any, block: Any, standard: AnyStandard, tool: str) -> None:
     for home in standard.domtree.graph.successors:
         is_home = condition in assigned_in(standard.host, standard.function, home)
         if is_home and not standard.domtree.dominates(home, block):
@@ -149,9 +147,7 @@ def _check_host_condition(
             )
 
 
-def redirect_edge_like(
-    standard: StandardAnalyses, source: Any, old: Any, new: Any, model: Any
-) -> None:
+def redirect_edge_like(standard: AnyStandard, source: Any, old: Any, new: Any, model: Any) -> None:
     """Redirect an edge, giving it the values of the edge from `model` to `new`, if any."""
     if hasattr(standard.host, "redirect_edge_like"):
         standard.host.redirect_edge_like(standard.function, source, old, new, model)

@@ -11,18 +11,19 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from looppm.analyses import Assignments, Loop, known_blocks
+from looppm.analyses import Assignments, known_blocks
 from looppm.analyses.host_values import has_phis, may_be_phi, phi_inputs, shows_ssa, spelled
 from looppm.analyses.loop_facts import obstacle_to_reshaping
+from looppm.analyses.loop_forest.loop import AnyLoop
 from looppm.core.host import BlockCopying, InstructionAccess, assigned_in, missing_methods
 
 
-def obstacle_to_copying(loop: Loop) -> str | None:
+def obstacle_to_copying(loop: AnyLoop) -> str | None:
     """Say what stops `peel_loop` and `version_loop`, or return None."""
     return _obstacle_to_copying_blocks(loop) or _obstacle_to_merging_values(loop)
 
 
-def obstacle_to_cloning(loop: Loop) -> str | None:
+def obstacle_to_cloning(loop: AnyLoop) -> str | None:
     """Say what stops `clone_loop`, or return None."""
     if reason := _obstacle_to_copying_blocks(loop):
         return reason
@@ -32,7 +33,7 @@ def obstacle_to_cloning(loop: Loop) -> str | None:
     return _obstacle_to_redirecting(loop, loop.exit_blocks) or _obstacle_to_restarting(loop)
 
 
-def obstacle_to_deleting(loop: Loop, exit: Any = None) -> str | None:
+def obstacle_to_deleting(loop: AnyLoop, exit: Any = None) -> str | None:
     """Say what stops `delete_loop`, or return None. Whether its work matters is your call."""
     exits = loop.exit_blocks
     if loop.preheader is None:
@@ -62,7 +63,7 @@ def obstacle_to_deleting(loop: Loop, exit: Any = None) -> str | None:
 # Copying
 
 
-def _obstacle_to_copying_blocks(loop: Loop) -> str | None:
+def _obstacle_to_copying_blocks(loop: AnyLoop) -> str | None:
     forest = loop.forest
     if reason := obstacle_to_reshaping(loop):
         return reason
@@ -75,7 +76,7 @@ def _obstacle_to_copying_blocks(loop: Loop) -> str | None:
     return reason
 
 
-def _obstacle_to_merging_values(loop: Loop) -> str | None:
+def _obstacle_to_merging_values(loop: AnyLoop) -> str | None:
     """The code after the loop must get the value of whichever copy ran."""
     host = loop.forest.host
     if hasattr(host, "close_loops") or not _may_rename(host):
@@ -103,7 +104,7 @@ def _obstacle_to_merging_values(loop: Loop) -> str | None:
     return None
 
 
-def _obstacle_to_restarting(loop: Loop) -> str | None:
+def _obstacle_to_restarting(loop: AnyLoop) -> str | None:
     """The original must not find what the copy has left in their common variables."""
     host = loop.forest.host
     if getattr(host, "is_ssa", False) or missing_methods(host, InstructionAccess):
@@ -131,7 +132,7 @@ def _may_rename(host: Any) -> bool:
 
 
 @contextmanager
-def _trial_copy(loop: Loop) -> Iterator[dict[Any, Any]]:
+def _trial_copy(loop: AnyLoop) -> Iterator[dict[Any, Any]]:
     """Make a copy that nothing enters, give the copy of each block, and remove them again."""
     host, blocks = loop.forest.host, list(loop.blocks)
     copy_of = host.copy_blocks(loop.function, blocks, ".trial")
@@ -145,7 +146,7 @@ def _trial_copy(loop: Loop) -> Iterator[dict[Any, Any]]:
 # Deleting
 
 
-def _result_used_afterward(loop: Loop) -> str | None:
+def _result_used_afterward(loop: AnyLoop) -> str | None:
     """In SSA form, deleting a definition that is still used would leave the IR malformed."""
     host = loop.forest.host
     if not _may_rename(host):
@@ -158,7 +159,7 @@ def _result_used_afterward(loop: Loop) -> str | None:
     return None
 
 
-def _result_passed_to_exit(loop: Loop, exiting: Any, exit: Any) -> str | None:
+def _result_passed_to_exit(loop: AnyLoop, exiting: Any, exit: Any) -> str | None:
     """A branch lists its operands together. To see those of one edge, give them to a plain jump."""
     host, function = loop.forest.host, loop.function
     if not _may_rename(host) or not _has_arguments(loop, exit):
@@ -174,7 +175,7 @@ def _result_passed_to_exit(loop: Loop, exiting: Any, exit: Any) -> str | None:
     return f"{spelled(reads[0].values[0])} is computed in it and used after it" if reads else None
 
 
-def _obstacle_to_redirecting(loop: Loop, exits: list[Any]) -> str | None:
+def _obstacle_to_redirecting(loop: AnyLoop, exits: list[Any]) -> str | None:
     """`redirect_edge` alone would hand the values meant for one block to another."""
     host = loop.forest.host
     if hasattr(host, "redirect_edge_like") or missing_methods(host, InstructionAccess):
@@ -186,7 +187,7 @@ def _obstacle_to_redirecting(loop: Loop, exits: list[Any]) -> str | None:
     return None
 
 
-def _obstacle_to_choosing_edge(loop: Loop, exiting: list[Any], exit: Any) -> str | None:
+def _obstacle_to_choosing_edge(loop: AnyLoop, exiting: list[Any], exit: Any) -> str | None:
     """The preheader takes the place of all the edges to `exit`, so they must carry the same."""
     host = loop.forest.host
     edges = sum(loop.forest.successors(source).count(exit) for source in exiting)
@@ -203,7 +204,7 @@ def _obstacle_to_choosing_edge(loop: Loop, exiting: list[Any], exit: Any) -> str
     return None
 
 
-def _has_arguments(loop: Loop, block: Any) -> bool:
+def _has_arguments(loop: AnyLoop, block: Any) -> bool:
     host = loop.forest.host
     return hasattr(host, "block_arguments") and bool([*host.block_arguments(loop.function, block)])
 
@@ -220,12 +221,12 @@ class _Read(NamedTuple):
     values: list[Hashable]
 
 
-def _assigned(loop: Loop, blocks: Iterable[Any]) -> Collection[Hashable]:
+def _assigned(loop: AnyLoop, blocks: Iterable[Any]) -> Collection[Hashable]:
     host = loop.forest.host
     return {value: None for block in blocks for value in assigned_in(host, loop.function, block)}
 
 
-def _reads_outside(loop: Loop, blocks: Iterable[Any]) -> Iterator[_Read]:
+def _reads_outside(loop: AnyLoop, blocks: Iterable[Any]) -> Iterator[_Read]:
     host, defined = loop.forest.host, _assigned(loop, loop.blocks)
     for block in blocks:
         if block not in loop.blocks:
@@ -235,7 +236,7 @@ def _reads_outside(loop: Loop, blocks: Iterable[Any]) -> Iterator[_Read]:
                     yield _Read(block, position, instruction, values)
 
 
-def _is_on_exit_edges(loop: Loop, read: _Read) -> bool:
+def _is_on_exit_edges(loop: AnyLoop, read: _Read) -> bool:
     """Whether it is a phi that reads the loop's values only as control leaves the loop."""
     inputs, reachable = phi_inputs(loop.forest.host, read.instruction), loop.forest.graph.successors
     return inputs is not None and all(

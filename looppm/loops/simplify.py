@@ -22,13 +22,14 @@ from typing import Any
 
 from looppm.analyses import DominatorTreeAnalysis, Loop, LoopAnalysis
 from looppm.analyses.loop_facts import is_convergent
+from looppm.analyses.loop_forest.loop import AnyLoop
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.host import EdgeSplitting, missing_methods
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.ir import Block, cleanup
 from looppm.loops.splitting import name_stem, split_predecessors
-from looppm.loops.standard import StandardAnalyses, standard_preserved
+from looppm.loops.standard import AnyStandard, StandardAnalyses, standard_preserved
 
 # Beyond this many back edges LLVM merges them without looking for a nest among them.
 _MOST_LATCHES_TO_SEPARATE = 7
@@ -64,7 +65,7 @@ def simplify_loop(loop: Loop, standard: StandardAnalyses) -> None:
     _merge_back_edges(loop, standard)
 
 
-def insert_preheader(loop: Loop, standard: StandardAnalyses) -> bool:
+def insert_preheader(loop: AnyLoop, standard: AnyStandard) -> bool:
     """Give `loop` a preheader if it has none and the host can make one. Say whether it did."""
     if missing_methods(standard.host, EdgeSplitting):
         return False

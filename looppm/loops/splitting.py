@@ -15,15 +15,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from looppm.analyses import Loop
+from looppm.analyses.loop_forest.loop import AnyLoop
 from looppm.core.errors import ContractError
 from looppm.core.host import EdgeSplitting, block_name
 from looppm.ir import Block
-from looppm.loops.standard import StandardAnalyses, check_tool
+from looppm.loops.standard import AnyStandard, check_tool
 
 
 def split_predecessors(
-    standard: StandardAnalyses, sources: Iterable[Any], target: Any, name: str
+    standard: AnyStandard, sources: Iterable[Any], target: Any, name: str
 ) -> Any:
     """Send the edges from `sources` to `target` through a new block, and return it.
 
@@ -43,9 +43,7 @@ def split_predecessors(
     return block
 
 
-def checked_split(
-    standard: StandardAnalyses, source: Any, target: Any, name: str, user: str
-) -> Any:
+def checked_split(standard: AnyStandard, source: Any, target: Any, name: str, user: str) -> Any:
     """`split_predecessors` for one edge that a user named, which may not exist."""
     check_tool(user, standard, EdgeSplitting)
     edge = " -> ".join(name_stem(standard, block) for block in (source, target))
@@ -59,13 +57,13 @@ def checked_split(
     return split_predecessors(standard, [source], target, name)
 
 
-def name_stem(standard: StandardAnalyses, block: Any) -> str:
+def name_stem(standard: AnyStandard, block: Any) -> str:
     """The name of `block`, as a stem for the names of new ones."""
     name = block_name(standard.host, standard.function, block)
     return f"bb{name[1:]}" if name.startswith("%") else name
 
 
-def _loop_of_new_block(standard: StandardAnalyses, sources: list[Any], target: Any) -> Loop | None:
+def _loop_of_new_block(standard: AnyStandard, sources: list[Any], target: Any) -> AnyLoop | None:
     reachable = [source for source in sources if source in standard.domtree]
     loop = standard.loops.loop_of(target)
     if loop is None or not reachable:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeAlias
 
 from looppm.analyses import (
     Aliasing,
@@ -22,6 +22,7 @@ from looppm.analyses import (
     LoopForest,
 )
 from looppm.analyses.scalar_evolution import ScalarEvolution
+from looppm.analyses.type_variables import BlockT, FunctionT
 from looppm.core.analysis import AnalysisLike, Invalidator
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.cache import InnerAccess
@@ -33,7 +34,7 @@ from looppm.core.proxies import InnerProxy, relay, shared_manager
 from looppm.loops.worklist import in_visit_order
 
 
-class StandardAnalyses:
+class StandardAnalyses(Generic[FunctionT, BlockT]):
     """What loop passes receive as `standard`: `loops`, `domtree`, and whatever the host adds."""
 
     scalar_evolution: ScalarEvolution
@@ -41,13 +42,17 @@ class StandardAnalyses:
     aliasing: Aliasing
     """The function's `Aliasing`, on the SSA core only."""
 
-    def __init__(self, loops: LoopForest, domtree: DominatorTree, **others: Any) -> None:
+    def __init__(
+        self, loops: LoopForest[FunctionT, BlockT], domtree: DominatorTree[BlockT], **others: Any
+    ) -> None:
         self.loops = loops
         """The function's `LoopForest`."""
         self.domtree = domtree
         """The function's `DominatorTree`."""
         self.host = loops.host
+        """The object that answers questions about the IR."""
         self.function = loops.function
+        """The function that they describe."""
         self.__dict__.update(others)
         # The forest may have outlived the tree whose snapshot it shared.
         loops.graph = domtree.graph
@@ -58,7 +63,9 @@ class StandardAnalyses:
         return Induction(self.scalar_evolution)
 
     @classmethod
-    def fetch(cls, function: Any, analyses: AnalysisManager) -> StandardAnalyses:
+    def fetch(
+        cls, function: FunctionT, analyses: AnalysisManager
+    ) -> StandardAnalyses[FunctionT, BlockT]:
         """The bundle for `function`, so that a function pass can use the loop editing tools."""
         bundle = _bundle(analyses.host)
         return cls(**{name: analyses.get_result(bundle[name], function) for name in bundle})
@@ -67,6 +74,10 @@ class StandardAnalyses:
         raise AttributeError(
             f"standard has no '{name}'; a host adds analyses to it by defining loop_analyses()"
         )
+
+
+AnyStandard: TypeAlias = StandardAnalyses[Any, Any]
+"""The bundle on any host."""
 
 
 def check_tool(tool: str, standard: StandardAnalyses, *protocols: type) -> None:

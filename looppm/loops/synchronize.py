@@ -12,19 +12,19 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from looppm.analyses import Loop
+from looppm.analyses.loop_forest.loop import AnyLoop
 from looppm.analyses.loop_forest.update import ForestChange
 from looppm.core.host import EdgeSplitting, missing_methods
 from looppm.ir import Function
 from looppm.loops.simplify import simplify_loop
-from looppm.loops.standard import StandardAnalyses
+from looppm.loops.standard import AnyStandard
 
 if TYPE_CHECKING:
     from looppm.loops.updater import LoopUpdater
 
 
 def synchronize(
-    standard: StandardAnalyses,
+    standard: AnyStandard,
     edited: Iterable[Any] | None = None,
     updater: LoopUpdater | None = None,
     *,
@@ -78,7 +78,7 @@ def _report(change: ForestChange, updater: LoopUpdater) -> None:
         updater.add_sibling_loops(siblings)
 
 
-def restore_canonical_form(loops: Iterable[Loop], standard: StandardAnalyses) -> None:
+def restore_canonical_form(loops: Iterable[AnyLoop], standard: AnyStandard) -> None:
     """Simplify and close `loops`, as far as the host allows. `standard` must be up to date."""
     inner_first = sorted(dict.fromkeys(loops), key=standard.loops.tree.ranks.__getitem__)[::-1]
     if not missing_methods(standard.host, EdgeSplitting):
@@ -88,10 +88,10 @@ def restore_canonical_form(loops: Iterable[Loop], standard: StandardAnalyses) ->
         standard.host.close_loops(inner_first, standard)
 
 
-def _loops_beside(blocks: Iterable[Any], standard: StandardAnalyses) -> list[Loop]:
+def _loops_beside(blocks: Iterable[Any], standard: AnyStandard) -> list[AnyLoop]:
     """The loops that have one of `blocks` as an exit or a preheader, which it may be no longer."""
     graph, forest = standard.domtree.graph, standard.loops
-    found: dict[Loop, None] = {}
+    found: dict[AnyLoop, None] = {}
     for block in blocks:
         for neighbor in (*graph.predecessors[block], *graph.successors[block]):
             for loop in forest.tree.ancestors(forest.loop_of(neighbor)):
@@ -101,7 +101,7 @@ def _loops_beside(blocks: Iterable[Any], standard: StandardAnalyses) -> list[Loo
     return list(found)
 
 
-def _remove_blocks(cut_off: list[Any], standard: StandardAnalyses) -> None:
+def _remove_blocks(cut_off: list[Any], standard: AnyStandard) -> None:
     """Delete them with the blocks that were unreachable all along and would branch to nothing."""
     predecessors = _predecessor_lookup(cut_off, standard)
     if predecessors is None:
@@ -115,7 +115,7 @@ def _remove_blocks(cut_off: list[Any], standard: StandardAnalyses) -> None:
 
 
 def _predecessor_lookup(
-    cut_off: list[Any], standard: StandardAnalyses
+    cut_off: list[Any], standard: AnyStandard
 ) -> Callable[[Any], Iterable[Any]] | None:
     """What gives the other unreachable predecessors of a block, each once, if they can be known."""
     host, function = standard.host, standard.function

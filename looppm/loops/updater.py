@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from looppm.analyses import Loop
+from looppm.analyses.loop_forest.loop import AnyLoop
 from looppm.analyses.loop_forest.update import ForestChange
 from looppm.core import events
 from looppm.core.analysis_manager import AnalysisManager
@@ -20,7 +21,7 @@ from looppm.core.errors import ContractError
 from looppm.core.events import ScheduleReason
 from looppm.core.preserved import PreservedAnalyses
 from looppm.loops.budget import Budget, Lineage
-from looppm.loops.standard import StandardAnalyses
+from looppm.loops.standard import AnyStandard
 from looppm.loops.synchronize import synchronize
 from looppm.loops.worklist import Worklist, in_visit_order
 
@@ -28,12 +29,12 @@ from looppm.loops.worklist import Worklist, in_visit_order
 class LoopUpdater:
     """What loop passes receive as `updater`. LLVM calls it LPMUpdater."""
 
-    _current: Loop
+    _current: AnyLoop
     skip_current_loop = False
     """Whether the pipeline stops for the current loop, which is gone or is to start over."""
 
     def __init__(
-        self, analyses: AnalysisManager, standard: StandardAnalyses, is_nest_mode: bool
+        self, analyses: AnalysisManager, standard: AnyStandard, is_nest_mode: bool
     ) -> None:
         self._is_loop_nest_changed = False
         self._is_nest_mode = is_nest_mode
@@ -42,13 +43,13 @@ class LoopUpdater:
         self._standard = standard
         self._worklist = Worklist()
         self._lineage = Lineage(self._context.budget or Budget())
-        self._parent: Loop | None = None
-        self._deleted: set[Loop] = set()
+        self._parent: AnyLoop | None = None
+        self._deleted: set[AnyLoop] = set()
         for loop in reversed(self._with_descendants(reversed(standard.loops.top_level))):
             self._push(loop, ScheduleReason.INITIAL)
 
     @property
-    def current(self) -> Loop:
+    def current(self) -> AnyLoop:
         """The loop being visited."""
         return self._current
 
@@ -63,7 +64,7 @@ class LoopUpdater:
         """Stop here, and run the loop pipeline on this loop again from its first pass."""
         self._put_back(self._current, ScheduleReason.REVISIT)
 
-    def add_child_loops(self, loops: Iterable[Loop]) -> None:
+    def add_child_loops(self, loops: Iterable[AnyLoop]) -> None:
         """Stop here, visit these new children, and then start over on the current loop."""
         loops = self._as_list(loops, "add_child_loops")
         if self._is_nest_mode:
@@ -81,7 +82,7 @@ class LoopUpdater:
         for loop in reversed(self._with_descendants(loops)):
             self._push_new(loop, ScheduleReason.NEW_CHILD)
 
-    def add_sibling_loops(self, loops: Iterable[Loop]) -> None:
+    def add_sibling_loops(self, loops: Iterable[AnyLoop]) -> None:
         """Visit these new siblings, in order, as soon as the current loop is done."""
         loops = self._as_list(loops, "add_sibling_loops")
         parent = self._parent if self._current.is_deleted else self._current.parent
@@ -95,7 +96,7 @@ class LoopUpdater:
         for loop in loops if self._is_nest_mode else reversed(self._with_descendants(loops)):
             self._push_new(loop, ScheduleReason.NEW_SIBLING)
 
-    def mark_loop_as_deleted(self, loop: Loop) -> None:
+    def mark_loop_as_deleted(self, loop: AnyLoop) -> None:
         """Forget the results for `loop` alone. It is the current loop, or one inside it."""
         if loop in self._deleted:
             return
@@ -108,7 +109,7 @@ class LoopUpdater:
             self._context.emit(events.LoopDeleted(self._analyses, loop))
         self._analyses.clear(loop, events.ClearReason.LOOP_DELETED)
 
-    def _check_deletable(self, loop: Loop) -> None:
+    def _check_deletable(self, loop: AnyLoop) -> None:
         if not self._is_within_current(loop):
             raise self._error(
                 f"marked {loop.name} as deleted, which is not {self._current.name} or inside it. "
@@ -124,7 +125,7 @@ class LoopUpdater:
         """Have the `LoopNest` object rebuilt before the next loop-nest pass."""
         self._is_loop_nest_changed = is_changed
 
-    def invalidate_loop_and_parents(self, loop: Loop | None = None) -> None:
+    def invalidate_loop_and_parents(self, loop: AnyLoop | None = None) -> None:
         """Drop the results for `loop`, by default the current one, and for the loops around it.
 
         The managers invalidate only the current loop, though editing it edits its parents too.
@@ -150,11 +151,11 @@ class LoopUpdater:
     # What the editing tools need besides
 
     @property
-    def fixed_root(self) -> Loop | None:
+    def fixed_root(self) -> AnyLoop | None:
         """The loop object that must stay outermost: the current one, if only nests are visited."""
         return self._current if self._is_nest_mode and not self._current.is_deleted else None
 
-    def can_add(self, loops: list[Loop]) -> bool:
+    def can_add(self, loops: list[AnyLoop]) -> bool:
         """Whether each of these new loops is one for `add_child_loops` or `add_sibling_loops`."""
         current = self._current
         if self._is_nest_mode:
@@ -189,7 +190,7 @@ class LoopUpdater:
             elif loop in self._worklist:
                 self._push(loop, ScheduleReason.MOVED)
 
-    def _reschedule_top_level(self, loops: list[Loop]) -> None:
+    def _reschedule_top_level(self, loops: list[AnyLoop]) -> None:
         for loop in reversed(loops):
             if loop.parent is not None:
                 self._worklist.discard(loop)
@@ -198,7 +199,7 @@ class LoopUpdater:
 
     # What the adaptor asks
 
-    def _next_loop(self) -> Loop | None:
+    def _next_loop(self) -> AnyLoop | None:
         """Pop the next loop and make it current; None if the worklist is empty."""
         if not self._worklist:
             return None
@@ -216,17 +217,17 @@ class LoopUpdater:
 
     # Pushing
 
-    def _push(self, loop: Loop, reason: ScheduleReason) -> None:
+    def _push(self, loop: AnyLoop, reason: ScheduleReason) -> None:
         self._worklist.push(loop)
         if self._context.listeners:
             self._context.emit(events.LoopScheduled(self._analyses, loop, reason))
 
-    def _push_new(self, loop: Loop, reason: ScheduleReason) -> None:
+    def _push_new(self, loop: AnyLoop, reason: ScheduleReason) -> None:
         if loop not in self._worklist:
             self._lineage.note_new_loop(loop, self._current, self._pass_name())
         self._push(loop, reason)
 
-    def _put_back(self, loop: Loop, reason: ScheduleReason) -> None:
+    def _put_back(self, loop: AnyLoop, reason: ScheduleReason) -> None:
         if loop in self._deleted or loop.is_deleted:
             raise self._error(
                 f"asked to visit {loop.name} again after deleting it. "
@@ -237,11 +238,13 @@ class LoopUpdater:
         self.skip_current_loop |= loop is self._current
         self._push(loop, reason)
 
-    def _with_descendants(self, roots: Iterable[Loop]) -> list[Loop]:
+    def _with_descendants(self, roots: Iterable[AnyLoop]) -> list[AnyLoop]:
         return list(roots) if self._is_nest_mode else in_visit_order(self._standard.loops, roots)
 
-    def _with_ancestors(self, loops: Iterable[Loop], up_to: Loop | None = None) -> list[Loop]:
-        found: dict[Loop, None] = {}
+    def _with_ancestors(
+        self, loops: Iterable[AnyLoop], up_to: AnyLoop | None = None
+    ) -> list[AnyLoop]:
+        found: dict[AnyLoop, None] = {}
         for start in loops:
             for loop in self._standard.loops.tree.ancestors(start):
                 if loop in found:
@@ -251,10 +254,10 @@ class LoopUpdater:
                     break
         return list(found)
 
-    def _is_within_current(self, loop: Loop) -> bool:
+    def _is_within_current(self, loop: AnyLoop) -> bool:
         return not self._current.is_deleted and self._current.contains(loop)
 
-    def _as_list(self, loops: Iterable[Loop], method: str) -> list[Loop]:
+    def _as_list(self, loops: Iterable[AnyLoop], method: str) -> list[AnyLoop]:
         if isinstance(loops, Loop):
             raise self._error(f"gave {method} a single loop; write {method}([loop]).")
         return list(loops)

@@ -24,7 +24,7 @@ def run(
     pipeline: Any,
     module: Any,
     *,
-    host: Any = None,
+    host: Host | None = None,
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
     listeners: Iterable[Listener] = (),

@@ -6,10 +6,10 @@ nothing is scheduled or dropped unless the scenario says so.
 
 from typing import Any
 
-from looppm.analyses import Loop
+from looppm.analyses.loop_forest.loop import AnyLoop
 from looppm.core.errors import ContractError
 from looppm.loops import insert_loop
-from looppm.loops.standard import StandardAnalyses
+from looppm.loops.standard import AnyStandard
 from looppm.loops.updater import LoopUpdater
 from looppm.testing.graphs import fresh_blocks
 from looppm.testing.scenario_format import Action, Scenario
@@ -19,7 +19,7 @@ class LoopVisit:
     """One visit of a pass to a loop."""
 
     def __init__(
-        self, scenario: Scenario, loop: Loop, standard: StandardAnalyses, updater: LoopUpdater
+        self, scenario: Scenario, loop: AnyLoop, standard: AnyStandard, updater: LoopUpdater
     ) -> None:
         self._scenario = scenario
         self._loop = loop
@@ -28,7 +28,7 @@ class LoopVisit:
         # Siblings go on this edge, which is still there once the loop is deleted.
         self._preheader, self._header = loop.preheader, loop.header
 
-    def target_of(self, action: Action) -> Loop:
+    def target_of(self, action: Action) -> AnyLoop:
         """The loop that `action` names, by default the current one."""
         if self._loop.is_deleted:
             raise action.source.error(
@@ -66,7 +66,7 @@ class LoopVisit:
                 self._updater.mark_loop_as_deleted(doomed)
             self._collapse(loop)
 
-    def _insert(self, action: Action, source: Any) -> list[Loop]:
+    def _insert(self, action: Action, source: Any) -> list[AnyLoop]:
         """Put the new loops on the edge from `source` to the header, and return the outermost."""
         roots = []
         # For each new loop, the edge on which its next child goes.
@@ -82,7 +82,7 @@ class LoopVisit:
         self._updater.mark_loop_nest_changed()
         return roots
 
-    def _collapse(self, loop: Loop) -> None:
+    def _collapse(self, loop: AnyLoop) -> None:
         """Shrink `loop` to its header, which then branches to all its exits."""
         graph, domtree = self._standard.function, self._standard.domtree
         header, exits = loop.header, sorted(loop.exit_blocks)

@@ -107,6 +107,7 @@ class Expander:
         before, at_latch = self._at(loop.preheader.terminator), self._at(loop.latch.terminator)
         start = before.expand(recurrence.start, type)
         width = loop.function.dialect.layout.width_of(type)
+        assert width is not None
         stepper = before if recurrence.step.is_invariant_in(loop) else at_latch
         step = stepper.expand(
             recurrence.step, type if isinstance(type, IntegerType) else IntegerType(width)

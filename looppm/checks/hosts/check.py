@@ -20,7 +20,7 @@ from looppm.checks.hosts.edits import Trial
 from looppm.checks.hosts.probe import Edges, FaultError, Probe, call, read_functions
 from looppm.core import host as protocols
 from looppm.core.errors import HostError
-from looppm.core.host import missing_methods
+from looppm.core.host import Host, missing_methods
 from looppm.ir.dialect import SsaCore
 
 _UNLOCKS: dict[type, str] = {
@@ -40,7 +40,7 @@ _EDITS = (
 _MOST_SHAPES_PER_TRIAL = 12
 
 
-def check_host(host: Any, module: Any) -> dict[str, str]:
+def check_host(host: Host, module: Any) -> dict[str, str]:
     """Test `host` on `module`, and return what each protocol that it implements unlocks.
 
     If anything is wrong, raise a `HostError` that lists it all. `module` is left as it is: edits

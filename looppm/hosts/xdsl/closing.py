@@ -19,6 +19,7 @@ from collections.abc import Container, Iterable
 from functools import cache
 
 from xdsl.dialects import func, ub
+from xdsl.dialects.func import FuncOp
 from xdsl.ir import Block, BlockArgument, ErasedSSAValue, SSAValue, Use
 
 from looppm.analyses import Loop, LoopAnalysis, LoopForest
@@ -42,7 +43,7 @@ def close_all_loops(function: func.FuncOp, analyses: AnalysisManager) -> Preserv
     return standard_preserved().preserve_set(AnalysisSet.CFG)
 
 
-def close_loops(loops: Iterable[Loop], forest: LoopForest) -> bool:
+def close_loops(loops: Iterable[Loop[FuncOp, Block]], forest: LoopForest[FuncOp, Block]) -> bool:
     """Close whatever is defined in the own blocks of `loops`, and say whether anything changed."""
     values = [value for loop in loops for block in loop.own_blocks for value in defined_in(block)]
     escaping = _escaping(values, forest)
@@ -92,8 +93,8 @@ def _home(value: SSAValue) -> Block:
 
 
 def _escaping(
-    values: Iterable[SSAValue], forest: LoopForest
-) -> list[tuple[SSAValue, Loop, list[tuple[Use, Block]]]]:
+    values: Iterable[SSAValue], forest: LoopForest[FuncOp, Block]
+) -> list[tuple[SSAValue, Loop[FuncOp, Block], list[tuple[Use, Block]]]]:
     """Those of `values` that are used outside their innermost loop, with that loop and the uses."""
     return [
         (value, loop, uses)

@@ -79,7 +79,9 @@ class XdslHost:
     def canonicalization_passes(self) -> list[Pass]:
         return [loop_simplify, closing.close_all_loops]
 
-    def close_loops(self, loops: list[Loop], standard: StandardAnalyses) -> None:
+    def close_loops(
+        self, loops: list[Loop[FuncOp, Block]], standard: StandardAnalyses[FuncOp, Block]
+    ) -> None:
         closing.close_loops(loops, standard.loops)
 
     # Editing edges
@@ -139,7 +141,7 @@ class XdslHost:
         for block in blocks:
             function.body.detach_block(block).drop_all_references()
 
-    def obstacle_to_bypassing(self, loop: Loop, exit: Block) -> str | None:
+    def obstacle_to_bypassing(self, loop: Loop[FuncOp, Block], exit: Block) -> str | None:
         """What `exit` and the code after it would miss if the loop did not run."""
         sources = [source for source in edges.predecessors(exit) if source in loop.blocks]
         first, *others = (each for source in sources for each in edges.values_along(source, exit))

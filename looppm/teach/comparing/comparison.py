@@ -9,6 +9,7 @@ from typing import Any
 from looppm.checks import Runner
 from looppm.core.analysis import AnalysisLike
 from looppm.core.errors import InputError, did_you_mean
+from looppm.core.host import Host
 from looppm.hosts.copying import host_of
 from looppm.pipeline.running import as_pipeline
 from looppm.teach import layout
@@ -37,7 +38,7 @@ def compare(
     second: Any,
     module: Any,
     *,
-    host: Any = None,
+    host: Host | None = None,
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
     cost: Cost = "weighted",

@@ -10,6 +10,7 @@ from looppm.core.analysis import AnalysisLike
 from looppm.core.context import checked_listeners
 from looppm.core.errors import InputError, LooppmError
 from looppm.core.events import Listener
+from looppm.core.host import Host
 from looppm.files import decode, read_file, write_file
 from looppm.hosts.copying import copy_module, host_of
 from looppm.pipeline.running import run
@@ -69,7 +70,7 @@ def explain(
     pipeline: Any,
     module: Any,
     *,
-    host: Any = None,
+    host: Host | None = None,
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
     listeners: Iterable[Listener] = (),

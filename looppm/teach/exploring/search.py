@@ -9,6 +9,7 @@ from typing import Any
 from looppm.checks import Runner
 from looppm.core.analysis import AnalysisLike
 from looppm.core.errors import PipelineError
+from looppm.core.host import Host
 from looppm.core.passes import DefinedPass, Pass, as_pass
 from looppm.hosts.copying import host_of
 from looppm.pipeline.parser import parse_pipeline
@@ -29,7 +30,7 @@ def explore(
     over: str | Iterable[Any],
     module: Any,
     *,
-    host: Any = None,
+    host: Host | None = None,
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
     cost: Cost = "weighted",

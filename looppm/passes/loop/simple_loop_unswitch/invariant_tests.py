@@ -90,8 +90,9 @@ def frozen(value: Value, builder: Builder) -> Value:
 
 def straight_path(loop: Loop) -> Iterator[Block]:
     """The header, and the blocks that must follow it. Each is looked at after it is yielded."""
-    block, seen = loop.header, set()
-    while block in loop.own_blocks and block not in seen:
+    block: Block | None = loop.header
+    seen = set()
+    while block is not None and block in loop.own_blocks and block not in seen:
         seen.add(block)
         yield block
         block = cleanup.known_successor(block.terminator)

@@ -62,7 +62,7 @@ def _results(loop: Loop, standard: StandardAnalyses) -> tuple[list[Instruction],
     free, trailing = [], []
     for exiting, exit in exit_edges:
         for value in (phi.value_from(exiting) for phi in exit.phis):
-            if not is_invariant(value, loop):
+            if isinstance(value, Instruction) and not is_invariant(value, loop):
                 # Of several exits, only the last loop remembers which one was taken.
                 if len(exit_edges) > 1 or evolution.exit_value(value, loop, exiting) is not None:
                     trailing.append(value)

@@ -158,6 +158,7 @@ def _restart(phi: Instruction, operation: str, loop: Loop) -> None:
             record.replace_operand(each, Poison(each.type))
     (exit,) = loop.exit_blocks
     for result in (each for each in exit.phis if each.operands[0] in partial):
+        assert exit.insertion_point is not None
         total = Builder(exit.insertion_point).binary(operation, start, start, phi.name)
         result.replace_all_uses_with(total)
         total.set_operand(1, result)
