@@ -2,8 +2,8 @@
 
 A test fails if those pages are out of date, so every change to the public surface shows in them.
 That surface is the names in `__all__` of the `PACKAGES`. Of a class, it is the fields, and the
-methods, properties and attributes that have a docstring. One that other modules of looppm need,
-but no user, has a docstring that starts "Internal:".
+methods, properties and attributes that have a docstring. tests/test_surface.py holds that every
+other member is private, and that the built-in passes use nothing else.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import looppm
-from looppm import analyses, events, ir, loops, teach, testing
+from looppm import analyses, events, ir, loops, protocols, teach, testing
 from looppm.analyses import dependence, scalar_evolution
 from looppm.cli import COMMANDS, parser_of
 from looppm.pipeline import catalog
@@ -69,13 +69,6 @@ MADE_BY_LOOPPM = (
     *(ir.OpaqueConstant, teach.Explanation, teach.Comparison, teach.Exploration),
     *(teach.Outcome, teach.Parting, teach.Decision, teach.Effect),
     *(testing.PassHandle, testing.AnalysisHandle),
-)
-
-# Only looppm defines dialects, so most of what they answer is free to change. These are the rest.
-DIALECT_MEMBERS = (
-    *("can_be_in_phi", "can_duplicate", "note_hoisted", "note_merged"),
-    *("note_derived", "note_copied", "note_retargeting", "loop_properties", "set_loop_properties"),
-    *("layout", "problems", "source_line", "instruction_text"),
 )
 
 _PROPERTIES = property | functools.cached_property
@@ -161,15 +154,14 @@ def own_members(owner: type) -> Iterator[tuple[str, str, str]]:
             yield name, signature(member), member.__doc__
 
 
-def members(owner: type, public: list[object]) -> Iterator[str]:
-    """A line for each public member, with those of the bases that have no section of their own."""
-    found = {}
-    for base in reversed([owner, *hidden_bases(owner, public)]):
-        found |= {name: (parameters, text) for name, parameters, text in own_members(base)}
-    for name, (parameters, text) in found.items():
-        is_internal = name.startswith("_") or text.startswith("Internal:")
-        if not is_internal and (owner is not ir.Dialect or name in DIALECT_MEMBERS):
-            yield f"- `{name}{parameters}`: {one_line(text)}".removesuffix(": ")
+def members(owner: type, public: list[object]) -> dict[str, tuple[str, str]]:
+    """The parameters and docstring of each public member, with those of `hidden_bases`."""
+    return {
+        name: (parameters, text)
+        for base in reversed([owner, *hidden_bases(owner, public)])
+        for name, parameters, text in own_members(base)
+        if not name.startswith("_")
+    }
 
 
 def hidden_bases(owner: type, public: list[object]) -> list[type]:
@@ -187,7 +179,10 @@ def class_section(name: str, owner: type, public: list[object]) -> Iterator[str]
     yield from paragraphs(owner.__doc__)
     if base := next((base for base in owner.__mro__[1:] if base in public), None):
         yield f"Extends `{base.__name__}`."
-    yield "\n".join(members(owner, public))
+    yield "\n".join(
+        f"- `{name}{parameters}`: {one_line(text)}".removesuffix(": ")
+        for name, (parameters, text) in members(owner, public).items()
+    )
 
 
 def section(package: str, name: str, subject: object, public: list[object]) -> Iterator[str]:
@@ -216,6 +211,11 @@ def exports(package: str) -> dict[str, object]:
     return {name: subject for name, subject in listed.items() if not inspect.ismodule(subject)}
 
 
+def public_objects() -> list[object]:
+    """Everything that has a section."""
+    return [subject for package in PACKAGES for subject in exports(package).values()]
+
+
 def api() -> Iterator[str]:
     yield "# Python API"
     yield (
@@ -224,7 +224,7 @@ def api() -> Iterator[str]:
         "that is shown without parentheses has no parameters for you to give. `help()` "
         "shows the types."
     )
-    public = [subject for package in PACKAGES for subject in exports(package).values()]
+    public = public_objects()
     seen = set()
     for package in PACKAGES:
         yield from (f"## {package}", next(paragraphs(sys.modules[package].__doc__)))
@@ -234,14 +234,28 @@ def api() -> Iterator[str]:
                 yield from section(package, name, subject, public)
 
 
+def hosts_for(pass_: looppm.Pass) -> str:
+    """Where a pass runs, as its `needs` say."""
+    if protocols.SsaCore in pass_.needs:
+        return "Runs on `looppm.ir` only."
+    needed = " and ".join(f"`{protocol.__name__}`" for protocol in pass_.needs)
+    return f"Runs on any host with {needed}." if needed else "Runs on any host."
+
+
 def passes() -> Iterator[str]:
-    yield from ("# Passes and analyses", "`looppm passes NAME` prints the same.")
+    yield "# Passes and analyses"
+    yield (
+        "`looppm passes NAME` prints the same descriptions. Each pass says what it needs of a "
+        "[host](../hosts.md); `looppm.ir` is the IR that LLVM IR and SPIR-V are read into."
+    )
     for heading, subjects in catalog.sections(Registry()).items():
         yield f"## {heading.capitalize()}"
         for subject in subjects:
             text = catalog.help_of(subject)
             yield f"### `{subject.name}`"
             yield f"```text\n{text}\n```" if subject.name == "default" else prose(text)
+            if isinstance(subject, looppm.Pass) and not subject.is_container:
+                yield hosts_for(subject)
             options = (line.removeprefix("option ") for line in catalog.option_lines(subject))
             yield "\n".join(f"- `{usage}`" for usage in options)
 
