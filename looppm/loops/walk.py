@@ -6,9 +6,10 @@ analyses of the function. It has no updater, so new loops are visited only if it
 """
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Generic
 
 from looppm.analyses import Loop
+from looppm.analyses.type_variables import BlockT, FunctionT
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.preserved import PreservedAnalyses
 from looppm.loops.manager import canonicalization
@@ -16,14 +17,14 @@ from looppm.loops.standard import StandardAnalyses, standard_preserved
 from looppm.loops.worklist import in_visit_order
 
 
-class LoopWalk:
+class LoopWalk(Generic[FunctionT, BlockT]):
     """The loops of `function`, for a function pass. Loops that are deleted meanwhile are skipped.
 
     Making it puts the loops in canonical form, as a loop pipeline does, unless told not to.
     """
 
     def __init__(
-        self, function: Any, analyses: AnalysisManager, *, canonicalize: bool = True
+        self, function: FunctionT, analyses: AnalysisManager, *, canonicalize: bool = True
     ) -> None:
         self._is_changed = False
         for pass_ in canonicalization(analyses.host).passes if canonicalize else ():
@@ -31,16 +32,20 @@ class LoopWalk:
             if not preserved.are_all_preserved:
                 analyses.invalidate(function, preserved)
                 self._is_changed = True
-        self.standard = StandardAnalyses.fetch(function, analyses)
+        self.standard: StandardAnalyses[FunctionT, BlockT] = StandardAnalyses.fetch(
+            function, analyses
+        )
         """What the editing tools take, and keep up to date."""
-        self._entered: list[Loop] = []
+        self._entered: list[Loop[FunctionT, BlockT]] = []
 
-    def inner_first(self) -> Iterator[Loop]:
+    def inner_first(self) -> Iterator[Loop[FunctionT, BlockT]]:
         """The loops that there are now, each after the loops inside it."""
         forest = self.standard.loops
         return (loop for loop in in_visit_order(forest, forest.top_level) if not loop.is_deleted)
 
-    def outer_first(self, roots: Iterable[Loop] | None = None) -> Iterator[Loop]:
+    def outer_first(
+        self, roots: Iterable[Loop[FunctionT, BlockT]] | None = None
+    ) -> Iterator[Loop[FunctionT, BlockT]]:
         """Each of `roots`, and then the loops that are inside it once it has been visited.
 
         By default the roots are the top-level loops, in program order.
@@ -56,7 +61,7 @@ class LoopWalk:
                 if not entered.is_deleted:
                     pending += reversed(entered.children)
 
-    def continue_inside(self, loops: Iterable[Loop]) -> None:
+    def continue_inside(self, loops: Iterable[Loop[FunctionT, BlockT]]) -> None:
         """Make `outer_first` go on inside `loops`, and not inside the loop that it just gave."""
         self._entered = list(loops)
 
