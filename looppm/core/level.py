@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self, SupportsIndex
 
+_OTHER_GROUPS = ("loop-mssa", "repeat", "fixpoint")
+
 
 def _own_name(unit: Any) -> str:
     return str(getattr(unit, "name", None) or unit)
@@ -43,6 +45,8 @@ class Level(str):
     ) -> None:
         if not (name.isascii() and name.replace("-", "_").isidentifier()):
             raise ValueError(f"a level called '{name}' cannot be written in a pipeline; use a word")
+        if name in _OTHER_GROUPS or getattr(Level, name.upper(), None) == name:
+            raise ValueError(f"'{name}' is a group of pipelines already; rename the level")
         self.name = name
         """What pipelines and messages call it."""
         self.parent = parent

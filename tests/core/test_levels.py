@@ -51,6 +51,12 @@ def test_text_nests_its_passes(text, nested):
     assert str(looppm.parse_pipeline(text, passes=[idle])) == nested
 
 
+@pytest.mark.parametrize("name", ["function", "loop", "repeat", "fixpoint"])
+def test_a_level_cannot_take_the_name_of_a_group(name):
+    with pytest.raises(ValueError, match=f"'{name}' is a group of pipelines already"):
+        Level(name, parent=Level.FUNCTION, units=blocks_of)
+
+
 def test_a_pass_of_another_branch_is_refused():
     with pytest.raises(PipelineError, match="it is a block pass, so put it outside the loop"):
         looppm.parse_pipeline("loop(idle)", passes=[idle])
