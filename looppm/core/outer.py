@@ -85,9 +85,9 @@ class OuterProxy:
                 raise ContractError(
                     f"{reader} read {name} of {store.describe(entry.unit)}, which may be wrong by "
                     f"now: {culprit} did not preserve it, and an outer level hears of that only "
-                    f"when the adaptor returns. Put {reader} in a later adaptor, after "
-                    f"require<{name}>; or, if old answers do no harm, give the analysis "
-                    "may_be_read_stale=True."
+                    f"when the adaptor returns. Run that pass in an earlier adaptor than {reader}, "
+                    f"with require<{name}> between them; or, if old answers do no harm, give the "
+                    "analysis may_be_read_stale=True."
                 )
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import looppm
 from looppm import ContractError, PreservedAnalyses
-from looppm.testing import nest
+from looppm.testing import cfg, nest
 
 
 @looppm.module_analysis("census")
@@ -73,6 +73,20 @@ def test_so_is_one_that_was_computed_from_it():
         reads(
             "require<derived>,loop(edit,read)", derived, PreservedAnalyses.none().preserve(derived)
         )
+
+
+def test_the_advice_holds_if_making_loops_canonical_is_to_blame():
+    @looppm.loop_pass("read")
+    def read(loop, analyses, standard, updater):
+        assert analyses.outer.get_cached_result(census) is not None
+        return PreservedAnalyses.all()
+
+    def run(text):
+        looppm.run(text, cfg("entry -> a, end; a -> a, end"), passes=[read], analyses=[census])
+
+    with pytest.raises(ContractError, match=r"loop-simplify on f .* Run that pass in an earlier"):
+        run("require<census>,function(loop(read))")
+    run("function(loop-simplify),require<census>,function(loop(read))")
 
 
 @pytest.mark.parametrize(
