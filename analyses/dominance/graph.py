@@ -59,14 +59,14 @@ class ControlFlowGraph:
     def remove(self, blocks: Iterable[Any]) -> list[Any]:
         """Forget `blocks`, and return the remaining blocks that thereby lose an edge."""
         removed = dict.fromkeys(blocks)
-        bereft: dict[Any, None] = {}
+        former_successors: dict[Any, None] = {}
         for block in removed:
             del self.predecessors[block]
             for target in self.successors.pop(block):
                 if target not in removed:
                     self.predecessors[target].remove(block)
-                    bereft[target] = None
-        return list(bereft)
+                    former_successors[target] = None
+        return list(former_successors)
 
     def _read(self, block: Any) -> tuple[Any, ...]:
         successors = self.successors[block] = tuple(self.host.successors(self.function, block))

@@ -200,7 +200,7 @@ def _signed_bounds(value: Value, half: int) -> tuple[int, int]:
         case Instruction(opcode="and" | "urem", operands=[_, IntegerConstant(signed=limit)]) if (
             limit > 0
         ):
-            return 0, limit - (value.opcode == "urem")
+            return 0, limit - 1 if value.opcode == "urem" else limit
         case Instruction(opcode="phi", operands=[one, other]):
             for start, following in ((one, other), (other, one)):
                 if isinstance(start, IntegerConstant) and _counts_up(value, following):

@@ -181,7 +181,8 @@ class Aliasing:
                 return None
             for user in pointer.users:
                 if not addresses.is_derived(user):
-                    escapes += [user] * self._facts.may_capture(user, pointer)
+                    if self._facts.may_capture(user, pointer):
+                        escapes.append(user)
                 elif user not in seen:
                     seen.add(user)
                     pending.append(user)

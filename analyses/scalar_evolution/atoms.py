@@ -39,7 +39,8 @@ class Unknown(Atom):
 
     def __str__(self) -> str:
         if isinstance(self.value.type, PointerType) and not self.is_base:
-            return f"{'signed_' * self.is_signed}address({self.value!r})"
+            name = "signed_address" if self.is_signed else "address"
+            return f"{name}({self.value!r})"
         return repr(self.value) if self.is_signed else f"unsigned({self.value!r})"
 
 

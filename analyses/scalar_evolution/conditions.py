@@ -107,7 +107,9 @@ class Conditions:
     def slack(self, ordering: Comparison) -> Expression:
         """An expression that is not negative exactly if `ordering` holds."""
         ordering = ordering.swapped() if ordering.predicate[1] == "g" else ordering
-        return self.difference(ordering, ordering.is_signed) - ordering.predicate.endswith("t")
+        difference = self.difference(ordering, ordering.is_signed)
+        is_strict = ordering.predicate.endswith("t")
+        return difference - 1 if is_strict else difference
 
     def holds(self, comparison: Comparison, block: Block) -> bool:
         """Whether `comparison` is certainly true in `block`."""

@@ -38,8 +38,8 @@ def given_positive(count: Expression) -> Expression:
     """`count`, given that it is positive: then max(0, n) is n."""
     if isinstance(count.atom, Extremum) and count.atom.is_maximum:
         first, second = count.atom.operands
-        for floor, rest in ((first, second), (second, first)):
-            if floor.constant == 0:
+        for bound, rest in ((first, second), (second, first)):
+            if bound.constant == 0:
                 return rest
     return count
 
@@ -156,7 +156,8 @@ class ExitCounter:
             low, high = self._algebra.bounds(bound)
             furthest = min(high, allowed.high) if direction > 0 else max(low, allowed.low)
             bound = Expression.number(furthest)
-        last = bound - direction * staying.predicate.endswith("t")
+        is_strict = staying.predicate.endswith("t")
+        last = bound - direction if is_strict else bound
         unwrapped = counter if counter.affine(self._loop) else self._unwrapped(staying, last)
         count = unwrapped and self._until_negative((last - unwrapped) * direction)
         if count is None:

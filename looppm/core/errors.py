@@ -57,6 +57,12 @@ def point_at(line: str, column: int, reach: int = 100) -> str:
     return f"{(before + after).expandtabs()}\n{' ' * len(before.expandtabs())}^"
 
 
+def plural(count: int, noun: str) -> str:
+    """As in "1 step", "2 steps" and "2 passes"."""
+    ending = "es" if noun.endswith("s") else "s"
+    return f"1 {noun}" if count == 1 else f"{count} {noun}{ending}"
+
+
 def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
     """Suggest the nearest of the `known` words, as a clause to append, or nothing."""
     import difflib  # Only a run that has already failed pays for this import.

@@ -8,6 +8,8 @@ A *path* is the list of indices that leads to a member. To find one, walk back t
 until one of them wrote it, or a constant is reached.
 """
 
+from collections.abc import Iterable
+
 from looppm.fold.lanes import assemble, member_count, member_of, members_of
 from looppm.fold.subject import Subject
 from looppm.ir import Constant, Instruction, IntegerConstant, Poison, Undef, Value, VectorType
@@ -22,7 +24,7 @@ def fold_access(subject: Subject) -> Value | None:
     if subject.opcode == "shufflevector":
         return _shuffle(subject)
     is_insert = subject.opcode in ("insertvalue", "insertelement")
-    whole, indices = subject.operands[0], subject.operands[1 + is_insert :]
+    whole, indices = subject.operands[0], subject.operands[2 if is_insert else 1 :]
     if isinstance(whole.type, VectorType) and _is_out_of_range(indices[0], whole.type):
         return Poison(subject.type)
     path = _path(indices)
@@ -78,12 +80,21 @@ def _before_shuffle(
     first: Value, second: Value, choice: Value | None
 ) -> tuple[Value | None, _Path]:
     """Where the lane came from that the mask picks with `choice`."""
-    count = member_count(first.type)
     if isinstance(choice, Poison | Undef):
         return Poison(first.type.scalar), ()
-    if not isinstance(choice, IntegerConstant) or count is None:
+    if not isinstance(choice, IntegerConstant) or member_count(first.type) is None:
         return None, ()
-    return first if choice.value < count else second, (choice.value % count,)
+    return find_lane((first, second), choice.value)
+
+
+def find_lane(parts: Iterable[Value], lane: int) -> tuple[Value | None, _Path]:
+    """Where `lane` is, if vectors and scalars are laid end to end, as shuffles number them."""
+    for part in parts:
+        count = member_count(part.type)
+        if lane < (count or 1):
+            return part, (lane,) if count else ()
+        lane -= count or 1
+    return None, ()
 
 
 def _insert(whole: Value, member: Value, path: _Path) -> Value | None:

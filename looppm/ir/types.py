@@ -83,7 +83,8 @@ class VectorType(Type):
         return self.element
 
     def __str__(self) -> str:
-        return f"<{'vscale x ' * self.is_scalable}{self.count} x {self.element}>"
+        count = f"vscale x {self.count}" if self.is_scalable else self.count
+        return f"<{count} x {self.element}>"
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,7 +134,9 @@ class FunctionType(Type):
     is_variadic: bool = False
 
     def __str__(self) -> str:
-        parameters = [*map(str, self.parameters), *["..."] * self.is_variadic]
+        parameters = list(map(str, self.parameters))
+        if self.is_variadic:
+            parameters.append("...")
         return f"{self.result} ({', '.join(parameters)})"
 
 

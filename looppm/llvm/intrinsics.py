@@ -123,7 +123,7 @@ def mangle(type: Type) -> str:
         case PointerType(space, pointee):
             return f"p{space}{mangle(pointee) if pointee else ''}"
         case VectorType(element, count, is_scalable):
-            return f"{'nx' * is_scalable}v{count}{mangle(element)}"
+            return f"{'nxv' if is_scalable else 'v'}{count}{mangle(element)}"
         case ArrayType(element, count):
             return f"a{count}{mangle(element)}"
         case FloatType(name, width):
@@ -133,5 +133,6 @@ def mangle(type: Type) -> str:
         case StructType(fields):
             return f"sl_{''.join(map(mangle, fields))}s"
         case FunctionType(result, parameters, is_variadic):
-            return f"f_{''.join(map(mangle, (result, *parameters)))}{'vararg' * is_variadic}f"
+            ending = "varargf" if is_variadic else "f"
+            return f"f_{''.join(map(mangle, (result, *parameters)))}{ending}"
     return "isVoid" if type == VOID else str(type)

@@ -49,7 +49,9 @@ class PrintChanged(Reporter):
         title = f"IR Dump After {class_name(event.pass_)} on {unit_name(event)}"
         if before != after:
             text = _diff(before, after) if self._is_diff else unit_text(event)
-            self._say(f"*** {title}{' (invalidated)' * is_invalidated(event)} ***\n{text}")
+            if is_invalidated(event):
+                title += " (invalidated)"
+            self._say(f"*** {title} ***\n{text}")
         elif not self._is_quiet:
             self._say(f"*** {title} omitted because no change ***")
 

@@ -34,7 +34,9 @@ class PrintIR(Reporter):
                 if _is_selected(pass_, self._before):
                     self._dump(f"Before {class_name(pass_)} on {self._units[-1]}", event)
             case events.PassReturned(pass_=pass_):
-                unit = self._units.pop() + " (invalidated)" * is_invalidated(event)
+                unit = self._units.pop()
+                if is_invalidated(event):
+                    unit += " (invalidated)"
                 if _is_selected(pass_, self._after):
                     self._dump(f"After {class_name(pass_)} on {unit}", event)
 

@@ -12,6 +12,7 @@ from typing import TextIO
 
 from looppm.analyses.orders import known_blocks
 from looppm.core import events
+from looppm.core.errors import plural
 from looppm.core.level import Level
 from looppm.observe.reporter import Reporter, class_name, loop_name, unit_name
 
@@ -69,4 +70,4 @@ def _size(event: events.Event) -> str:
         return ""
     blocks = known_blocks(host, function)
     count = sum(1 for block in blocks for _ in host.instructions(function, block))
-    return f" ({count} instruction{'s' * (count != 1)})"
+    return f" ({plural(count, 'instruction')})"

@@ -110,4 +110,5 @@ def float_text(bits: int, width: int) -> str:
         shift = precision + 1 - fraction.bit_length()
         exponent, fraction = 1 - shift, (fraction << shift) - (1 << precision)
     digits = f"{fraction << -precision % 4:0{(precision + 3) // 4}x}".rstrip("0")
-    return f"{sign}0x1{'.' * bool(digits)}{digits}p{exponent - largest // 2:+}"
+    significand = f"1.{digits}" if digits else "1"
+    return f"{sign}0x{significand}p{exponent - largest // 2:+}"

@@ -101,7 +101,9 @@ class _Decoder:
             if kind[-1] not in "?*":
                 expected += reversed(self._operand(kind))
             elif self._position < self._end:
-                expected += [kind] * (kind[-1] == "*") + kind[:-1].split("+")[::-1]
+                if kind.endswith("*"):  # It may come again.
+                    expected.append(kind)
+                expected += reversed(kind[:-1].split("+"))
         if self._position < self._end:
             raise MalformedError(
                 self._position, f"{self._record.opcode} has words left over after its last operand"
@@ -214,7 +216,9 @@ def encode(header: Header, records: Iterable[Record]) -> bytes:
                 f"cannot write the '{record.opcode}' that a pass has made: this module's SPIR-V "
                 "has no instruction for it; leave that pass out"
             )
-        rest = [record.type_id] * entry.has_type + [record.id] * entry.has_result
+        rest = [record.type_id] if entry.has_type else []
+        if entry.has_result:
+            rest.append(record.id)
         for operand in record.operands:
             rest += _encode_operand(operand)
         if len(rest) >= _LONGEST:

@@ -114,10 +114,12 @@ def _side_by_side(expected: list[Call], actual: list[Call], difference: int) -> 
     shown = range(len(pairs))[max(0, difference - _CONTEXT_BEFORE) : difference + _CONTEXT_AFTER]
     width = max(len(pairs[row][0]) for row in shown)
     lines = [f"{'':7}{'expected':{width}}   actual"]
-    lines += [f"{'':7}... {shown.start} more"] * (shown.start > 0)
+    if shown.start > 0:
+        lines.append(f"{'':7}... {shown.start} more")
     for row in shown:
         left, right = pairs[row]
         marker, note = (">", "   <- first difference") if row == difference else (" ", "")
         lines.append(f"{marker}{row + 1:4}  {left:{width}}   {right}{note}")
-    lines += [f"{'':7}... {len(pairs) - shown.stop} more"] * (shown.stop < len(pairs))
+    if shown.stop < len(pairs):
+        lines.append(f"{'':7}... {len(pairs) - shown.stop} more")
     return "\n".join(lines)

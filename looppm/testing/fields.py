@@ -120,7 +120,8 @@ def read_loop_trees(trees: list[Field]) -> dict[str, str | None]:
 
 def _describe(value: Any) -> str:
     if isinstance(value, str):
-        return json.dumps(value[:_LONGEST_QUOTATION] + "..." * (len(value) > _LONGEST_QUOTATION))
+        is_long = len(value) > _LONGEST_QUOTATION
+        return json.dumps(value[:_LONGEST_QUOTATION] + "..." if is_long else value)
     if value is None or isinstance(value, bool):
         return json.dumps(value)
     if isinstance(value, int | float):

@@ -93,7 +93,7 @@ def _function_text(name: str, graph: Graph) -> str:
             f"a block of {name} branches to its entry, {entry}, which LLVM IR does not allow; "
             f"start the graph with a block that only jumps to {entry}"
         )
-    attributes = "noinline optnone " * host.is_optnone(graph)
+    attributes = "noinline optnone " if host.is_optnone(graph) else ""
     lines = [f"define void @{quote(name)}(i1 %0, i32 %1) {attributes}{{"]
     for block in dict.fromkeys([entry, *graph]):
         labels = [f"label %{quote(str(target))}" for target in graph.successors(block)]

@@ -189,8 +189,8 @@ class Scenario:
 
     def _read_query(self, verb: str, source: Field, rest: list[Field], level: Level) -> Action:
         may_name_unit = level is not Level.FUNCTION
-        if not 1 <= len(rest) <= 1 + may_name_unit:
-            longer = f' or ["{verb}", ANALYSIS, UNIT]' * may_name_unit
+        if not 1 <= len(rest) <= (2 if may_name_unit else 1):
+            longer = f' or ["{verb}", ANALYSIS, UNIT]' if may_name_unit else ""
             raise source.error(f'in a {level} pass, write ["{verb}", ANALYSIS]{longer}')
         unit = None
         if len(rest) == 2 and level is Level.MODULE:

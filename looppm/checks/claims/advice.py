@@ -16,7 +16,8 @@ class Adviser:
     def note_dropped(self, pass_name: str, analysis_name: str, was_right: bool) -> None:
         """A pass edited the IR, and did not preserve a result."""
         self._dropped[pass_name, analysis_name] += 1
-        self._needless[pass_name, analysis_name] += was_right
+        if was_right:
+            self._needless[pass_name, analysis_name] += 1
 
     def note_idle(self, pass_name: str) -> None:
         """A pass edited nothing, and yet cost some results."""

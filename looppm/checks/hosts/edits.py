@@ -116,7 +116,7 @@ class Trial(Probe):
         # A jump need not be listed. If the last instruction assigns something, it is not one.
         may_end_in_jump = bool(old) and not old[-1][1]
         if self.code(target) != [*old, moved]:
-            end = len(old) - may_end_in_jump
+            end = len(old) - 1 if may_end_in_jump else len(old)
             self._require_code("move_instruction", target, [*old[:end], moved, *old[end:]])
 
     def try_move_to_new_block(self, target: Any, source: Any) -> None:
@@ -170,7 +170,7 @@ class Trial(Probe):
         self._compare("split_block", block)
         if index is None:
             is_branch_listed = bool(code) and bool(self.code(rest))
-            index = len(code) - is_branch_listed
+            index = len(code) - 1 if is_branch_listed else len(code)
         self._require_code("split_block", rest, code[index:])
         jump = [each for each in self.code(block)[index:][-1:] if not each[1]]
         self._require_code("split_block", block, code[:index] + jump)

@@ -6,7 +6,7 @@
 
 On the left is what `networkx.write_edgelist` writes; the data after the two names is ignored. On
 the right is what `GraphHost.print_function` prints. Any two words make an edge, so a file in
-another notation may well be made of edges; `_misreadings` looks for the signs of that.
+another notation may well be made of edges; `_signs_of_other_formats` looks for the signs of that.
 """
 
 from __future__ import annotations
@@ -76,8 +76,8 @@ def parse(text: str, filename: str) -> Graph:
         graph.add_node(row.source)
         graph.add_edges_from((row.source, target) for target in row.targets)
     entry = _stated_entry(graph, text, filename)
-    if misreading := next(_misreadings(rows, graph), None):
-        row, cause = misreading
+    if sign := next(_signs_of_other_formats(rows, graph), None):
+        row, cause = sign
         raise InputError.at(filename, text, row.offset, f"{cause}; {_NOTATION}")
     entries = possible_entries(graph) if entry is None else [entry]
     if len(entries) > 1:
@@ -130,7 +130,7 @@ def _stated_entry(graph: Graph, text: str, filename: str) -> str | None:
     return None
 
 
-def _misreadings(rows: list[_Row], graph: Graph) -> Iterator[tuple[_Row, str]]:
+def _signs_of_other_formats(rows: list[_Row], graph: Graph) -> Iterator[tuple[_Row, str]]:
     """The rows that seem to be in another notation, each with the sign of that."""
     has_edges = any(row.targets for row in rows)
     for row in rows:

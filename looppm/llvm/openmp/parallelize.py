@@ -168,7 +168,8 @@ class _Planner:
         evolution = self._standard.scalar_evolution
         is_rotated = loop.exiting_blocks == [loop.latch]
         exit = loop.exit_blocks[0] if is_rotated and not loop.exit_blocks[0].phis else None
-        trips, count = proof.backedge_count + is_rotated, proof.backedge_count + (exit is not None)
+        trips = proof.backedge_count + 1 if is_rotated else proof.backedge_count
+        count = proof.backedge_count if exit is None else trips
         least = _default_min_trips(loop, evolution) if self._min_trips is None else self._min_trips
 
         is_long, is_safe = RunTimeTests(evolution), RunTimeTests(evolution)

@@ -36,8 +36,11 @@ class MetadataReader:
             cursor.position, token = position, cursor.tokens[position]
             # A plain node is one token, which opens and closes at once.
             is_whole_node = token[0] == "!" and token[-1] in ")}"
-            depth += (token in ("(", "{")) - (token in (")", "}"))
-            cursor.check_depth(depth + is_whole_node)
+            if token in ("(", "{"):
+                depth += 1
+            elif token in (")", "}"):
+                depth -= 1
+            cursor.check_depth(depth + 1 if is_whole_node else depth)
             if token == "blockaddress":
                 self._constants.read_block_address()
         cursor.position = end

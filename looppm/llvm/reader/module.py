@@ -147,7 +147,8 @@ class _ModuleReader:
                 types.append(self._read_parameter_type())
                 attributes.append(read_attributes(cursor))
                 name_positions.append(cursor.position)
-                cursor.position += cursor.peek()[0] == "%"
+                if cursor.peek()[0] == "%":
+                    cursor.position += 1
 
         function = Function(self._module, name, self._types.signature(result, types, is_variadic))
         for argument, argument_attributes in zip(function.arguments, attributes, strict=True):

@@ -96,7 +96,9 @@ class CallWriter:
 
         remaining = iter(texts)
         count = len(texts) - details.bundled_count if details.bundles else len(texts)
-        arguments = [*islice(remaining, count), *["..."] * details.forwards_variadic_arguments]
+        arguments = list(islice(remaining, count))
+        if details.forwards_variadic_arguments:
+            arguments.append("...")
         type = values.type(signature if signature.is_variadic else signature.result)
         text = _join_call(head, f"{type} {callee}({', '.join(arguments)})", details)
         if not details.bundles:

@@ -141,14 +141,14 @@ class InstructionWriter:
             f"{'filter' if isinstance(clause.type, ArrayType) else 'catch'} {self._typed(clause)}"
             for clause in pad.operands
         ]
-        cleanup = ["cleanup"] * ("cleanup" in pad.flags)
+        cleanup = ["cleanup"] if "cleanup" in pad.flags else []
         return CONTINUATION.join([f"landingpad {self._type(pad.type)}", *cleanup, *clauses])
 
     def _funclet_pad(self, pad: Instruction) -> str:
         return f"within {self._value(pad.operands[0])} [{self._list(pad.operands[1:])}]"
 
     def _catchswitch(self, switch: Instruction) -> str:
-        count = len(switch.blocks) - bool(switch.details)
+        count = len(switch.blocks) - 1 if switch.details else len(switch.blocks)
         handlers, unwind = self._list(switch.blocks[:count]), self._list(switch.blocks[count:])
         parent = self._value(switch.operands[0])
         return f"within {parent} [{handlers}] unwind {unwind or 'to caller'}"

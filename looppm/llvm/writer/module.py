@@ -139,7 +139,8 @@ class Writer:
             name = [values.value(argument)] if function.entry else []
             words = [values.type(argument.type), *(argument.details or ()), *name]
             parameters.append(" ".join(words))
-        parameters += ["..."] * function.signature.is_variadic
+        if function.signature.is_variadic:
+            parameters.append("...")
         words = [
             *details.prefix,
             values.type(function.signature.result),

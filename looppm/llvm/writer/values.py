@@ -96,11 +96,13 @@ class ValueWriter:
             case ArrayType(element, count):
                 return f"[{count} x {self.type(element)}]"
             case VectorType(element, count, is_scalable):
-                return f"<{'vscale x ' * is_scalable}{count} x {self.type(element)}>"
+                return f"<{'vscale x ' if is_scalable else ''}{count} x {self.type(element)}>"
             case StructType(fields):
                 return _bracket(type, list(map(self.type, fields)))
             case FunctionType(result, parameters, is_variadic):
-                texts = [*map(self.type, parameters), *["..."] * is_variadic]
+                texts = list(map(self.type, parameters))
+                if is_variadic:
+                    texts.append("...")
                 return f"{self.type(result)} ({', '.join(texts)})"
         return str(type)
 

@@ -29,7 +29,7 @@ class Induction:
 
     def value_in(self, iteration: Value, start: Value, builder: Builder) -> Value:
         """Compute it from the number of the iteration."""
-        flags, type = ["nsw"] * self.is_exact, self.phi.type
+        flags, type = ["nsw"] if self.is_exact else [], self.phi.type
         value = iteration
         if self.step != IntegerConstant(COUNTER, 1):
             value = builder.binary("mul", value, self.step, flags=flags)

@@ -1,7 +1,7 @@
 """Folding SPIR-V instructions, with the contract of the folder in SPIRV-Tools.
 
 The rules for neutral operations are those of `looppm.fold`, which see an instruction through its
-`shadows`. Only what has no neutral meaning has rules here. `steps` lists them all by opcode, and
+`neutral_view`. Only what has no neutral meaning has rules here. `steps` lists them by opcode, and
 works on `forms`, so nothing is edited until `editing` installs the final one.
 """
 

@@ -1,4 +1,4 @@
-"""The step that folds arithmetic: draw its shadow, ask each table in turn, and translate back."""
+"""The step that folds arithmetic: make a neutral view, ask each table, and translate back."""
 
 from collections.abc import Iterator
 
@@ -15,8 +15,8 @@ from looppm.ir import opcodes
 from looppm.ir.constants import zero_of
 from looppm.spirv.folding import functions
 from looppm.spirv.folding.forms import Form, Job, extract
+from looppm.spirv.folding.neutral_view import NeutralView
 from looppm.spirv.folding.permissions import allows_fast_math, has_poison
-from looppm.spirv.folding.shadows import Shadows
 
 _RULES, _EXACT_RULES = RuleTable(functions.RULES), RuleTable(functions.EXACT_RULES)
 _SIGNED_DIVISIONS = ("sdiv", "srem", "OpSMod")
@@ -24,14 +24,14 @@ _SIGNED_DIVISIONS = ("sdiv", "srem", "OpSMod")
 
 def fold_arithmetic(form: Form, job: Job) -> ir.Value | None:
     """What the neutral rules, or those for SPIR-V's own functions, make of `form`."""
-    shadows = Shadows(job)
-    subject = shadows.subject(form)
+    view = NeutralView(job)
+    subject = view.subject(form)
     if subject is None:
         return None
     for answer in filter(None, _exact_answers(subject) if job.is_exact else _answers(subject)):
         defined = answer if job.is_exact or not has_poison(answer) else _settled(answer, subject)
-        result = defined and shadows.real(defined, form.type)
-        # A cast that changes only signedness casts nothing in the shadow, but has to stay.
+        result = defined and view.real(defined, form.type)
+        # A cast that changes only signedness casts nothing in the view, but has to stay.
         is_same_cast = isinstance(result, Form) and result.operands == form.operands
         if result and not (is_same_cast and subject.opcode == "bitcast"):
             return result

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from looppm import ir
 from looppm.fold.lanes import member_count, member_of, members_of
 from looppm.fold.literals import names_of
-from looppm.fold.members import before_writing, with_member
+from looppm.fold.members import before_writing, find_lane, with_member
 from looppm.ir.types import member_type
 from looppm.spirv.folding.forms import (
     LONGEST_WALK,
@@ -66,13 +66,8 @@ def _from_construct(whole: ir.Instruction, path: Path, type: ir.Type, job: Job) 
     if not isinstance(whole.type, ir.VectorType):
         is_given = index < len(whole.operands)
         return extract(type, whole.operands[index], path[1:]) if is_given else None
-    # The parts of a vector may be vectors themselves, laid end to end.
-    for part in whole.operands:
-        count = member_count(part.type)
-        if index < (count or 1):
-            return extract(type, part, (index,) if count else ())
-        index -= count or 1
-    return None
+    part, rest = find_lane(whole.operands, index)
+    return part and extract(type, part, rest)
 
 
 def _from_shuffle(shuffle: ir.Instruction, path: Path, type: ir.Type, job: Job) -> ir.Value | None:

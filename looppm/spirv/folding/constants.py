@@ -10,7 +10,7 @@ from looppm.fold.lanes import members_of, numbers_of
 from looppm.ir.constants import zero_of
 from looppm.spirv.declarations import MATRIX
 from looppm.spirv.folding.forms import Form, Job, is_known, written_ids
-from looppm.spirv.folding.shadows import OPCODES, neutral_opcode
+from looppm.spirv.folding.neutral_view import OPCODES, neutral_opcode
 from looppm.spirv.operations import INTEGER, family_of
 
 _ABSORB_A_FLOAT_ZERO = ("fmul", "fdiv", "frem", "OpFMod", "OpVectorTimesScalar")

@@ -1,6 +1,6 @@
 """The arithmetic that has no neutral opcode: how to evaluate it, and its identities.
 
-All of it works on shadows. A float function is computed here only under fast math, since a driver
+It works on neutral views. A float function is computed here only under fast math, since a driver
 may round it, or order its sums, in another way.
 """
 

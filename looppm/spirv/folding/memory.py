@@ -106,7 +106,7 @@ def constant_image_offset(form: Form, job: Job) -> ir.Value | None:
     if bits & (_OFFSET | _CONSTANT_OFFSET) != _OFFSET:
         return None
     # Each lower bit brings one operand, except that a gradient has two.
-    position = before.count(None) + (bits % _OFFSET).bit_count() + bool(bits & _GRADIENT)
+    position = before.count(None) + (bits % _OFFSET).bit_count() + (1 if bits & _GRADIENT else 0)
     operands, offset = list(form.operands), form.operands[position]
     if not is_known(offset) or not (lanes := numbers_of(offset)):
         return None

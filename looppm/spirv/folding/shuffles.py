@@ -2,6 +2,7 @@
 
 from looppm import ir
 from looppm.fold.lanes import member_count, member_of, numbers_of
+from looppm.fold.members import find_lane
 from looppm.spirv.folding.forms import Form, Job, indexed, is_known, path_of
 
 _UNDEFINED = 0xFFFFFFFF
@@ -18,12 +19,8 @@ def lane_source(shuffle: Form | ir.Instruction, lane: int) -> _Source | None:
     choice = choices[lane]
     if choice == _UNDEFINED:
         return None, choice
-    for vector in shuffle.operands:
-        count = member_count(vector.type) or 0
-        if choice < count:
-            return vector, choice
-        choice -= count
-    return None
+    vector, path = find_lane(shuffle.operands, choice)
+    return (vector, path[0]) if path else None
 
 
 def shuffle_constants(shuffle: Form, job: Job) -> ir.Value | None:
@@ -56,13 +53,9 @@ def _bypass(outer: Form, side: int) -> Form | None:
     picks: list[tuple[int, int] | None] = []  # The side and the lane, unless it is undefined.
     sources = set()
     for choice in path_of(outer):
-        pick = (
-            None
-            if choice == _UNDEFINED
-            else (1, choice - border)
-            if choice >= border
-            else (0, choice)
-        )
+        pick = None
+        if choice != _UNDEFINED:
+            pick = (0, choice) if choice < border else (1, choice - border)
         if pick and pick[0] == side:
             source = lane_source(inner, pick[1])
             if source is None:

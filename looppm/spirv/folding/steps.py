@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from looppm import ir
 from looppm.fold import simplify
-from looppm.spirv.folding import arithmetic, composites, memory, shadows, shuffles
+from looppm.spirv.folding import arithmetic, composites, memory, neutral_view, shuffles
 from looppm.spirv.folding.forms import LONGEST_WALK, Form, Job, Step, form_of
 from looppm.spirv.folding.permissions import allows_replacing, can_be_operand
 
@@ -20,7 +20,7 @@ def _common_entry(phi: Form, job: Job) -> ir.Value | None:
 
 
 _STEPS: dict[str, tuple[Step, ...]] = {
-    **dict.fromkeys(shadows.OPCODES, (arithmetic.fold_arithmetic,)),
+    **dict.fromkeys(neutral_view.OPCODES, (arithmetic.fold_arithmetic,)),
     **dict.fromkeys(memory.IMAGE_ACCESSES, (memory.constant_image_offset,)),
     **dict.fromkeys(("store", "OpStore"), (memory.drop_store_of_undef,)),
     "select": (arithmetic.fold_arithmetic, shuffles.select_to_shuffle),

@@ -191,8 +191,9 @@ class InstructionWriter:
     def _as_number(
         self, boolean: ir.Value, type: ir.Type, is_signed: bool, id: int | None = None
     ) -> ir.Value:
-        one = "-" * is_signed + ("1.0" if family_of(type) == operations.FLOAT else "1")
-        return self._emit("OpSelect", type, [boolean, _named(one, type), zero_of(type)], id)
+        one = "1.0" if family_of(type) == operations.FLOAT else "1"
+        true = _named(f"-{one}" if is_signed else one, type)
+        return self._emit("OpSelect", type, [boolean, true, zero_of(type)], id)
 
 
 def _form(instruction: ir.Instruction, spelling: Spelling | None) -> _Form:
@@ -240,7 +241,9 @@ def _terminator(
 
 
 def _memory_access(access: ir.Instruction) -> list[Operand]:
-    mask = VOLATILE * ("volatile" in access.flags) | ALIGNED * (access.alignment is not None)
+    mask = VOLATILE if "volatile" in access.flags else 0
+    if access.alignment is not None:
+        mask |= ALIGNED
     if not mask and access.details is None:
         return []
     alignment = [] if access.alignment is None else [Operand("Integer", access.alignment)]

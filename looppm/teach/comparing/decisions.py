@@ -81,7 +81,9 @@ def decisions_of(record: Record) -> list[Decision]:
             continue
         obvious = ("[module]", unit.name, f"loop {unit.label}")
         remarks = tuple(
-            Remark(note.kind == "declined", note.subject * (note.subject not in obvious), note.text)
+            Remark(
+                note.kind == "declined", "" if note.subject in obvious else note.subject, note.text
+            )
             for note in step.notes
             if note.kind in ("applied", "declined")
         )

@@ -10,9 +10,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from looppm.core.errors import plural
 from looppm.core.events import ScheduleReason
 from looppm.teach.explaining.selection import Selection
-from looppm.teach.explaining.wording import Wording, is_proxy, plural
+from looppm.teach.explaining.wording import Wording, is_proxy
 from looppm.teach.recording.record import Record, Step
 from looppm.teach.recording.units import harmless
 
@@ -124,8 +125,8 @@ class _Narrator:
         why = f", because {reason}" if self._is_verbose or reason != ScheduleReason.INITIAL else ""
         rest = f"; waiting: {self._listed(waiting)}" if waiting else ""
         following = self._record.steps[number : number + 1]
-        is_idle = not any(step.unit == loop for step in following)
-        text = f"visit {self._label(loop)}{why}{' (no pass runs on it)' * is_idle}{rest}"
+        idle = "" if any(step.unit == loop for step in following) else " (no pass runs on it)"
+        text = f"visit {self._label(loop)}{why}{idle}{rest}"
         yield self._line(1, text, number if is_numbered else None)
 
     def _headings(self, unit: int) -> Iterator[str]:
@@ -148,7 +149,8 @@ class _Narrator:
         names = ", ".join(self._record.nodes[step.node].name for step in steps)
         kinds = Counter(note.kind for step in steps for note in step.notes)
         asides = [plural(kinds[kind], f"cache {kind}") for kind in ("hit", "miss") if kinds[kind]]
-        asides += ["declined as before"] * bool(kinds["declined"])
+        if kinds["declined"]:
+            asides.append("declined as before")
         aside = f" ({', '.join(asides)})" if asides else ""
         yield self._line(self._depth(first), f"{names}: no change{aside}", number)
         self._folded.clear()
@@ -157,7 +159,8 @@ class _Narrator:
         """The worklist, next loop first."""
         labels = [self._label(loop) for loop in islice(reversed(waiting), _MOST_WAITING)]
         rest = len(waiting) - len(labels)
-        return (", ".join(labels) or "empty") + f" and {rest} more" * (rest > 0)
+        listing = ", ".join(labels) or "empty"
+        return f"{listing} and {rest} more" if rest > 0 else listing
 
     def _depth(self, step: Step) -> int:
         return 2 if self._record.units[step.unit].is_part else 1

@@ -72,6 +72,8 @@ def _find(kind: str, wanted: str, names: _Choices, aliases: _Choices = ()) -> se
         if found := {each for name, each in choices if name.lstrip("%@") == wanted.lstrip("%@")}:
             return found
     known = list(dict.fromkeys(name for name, _ in names))
-    listing = ", ".join(known[:_MOST_CHOICES]) + ", ..." * (len(known) > _MOST_CHOICES)
+    listing = ", ".join(known[:_MOST_CHOICES])
+    if len(known) > _MOST_CHOICES:
+        listing += ", ..."
     hint = did_you_mean(wanted, known) or f"; it has {listing or 'none'}"
     raise InputError(f"the run has no {kind} '{wanted}'{hint}")

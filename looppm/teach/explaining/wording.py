@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
 
+from looppm.core.errors import plural
 from looppm.core.events import ScheduleReason
 from looppm.teach.explaining.selection import Selection
 from looppm.teach.recording.record import Change, Note, Record, Step
@@ -25,12 +26,6 @@ _CACHE_PHRASES = {
 _MOST_REMARKS = 4
 _MOST_NAMES = 6
 _SHORT_LINE = 80
-
-
-def plural(count: int, noun: str) -> str:
-    """As in "1 step" and "2 steps"."""
-    ending = "es" if noun.endswith("s") else "s"
-    return f"{count} {noun}{ending * (count != 1)}"
 
 
 def is_proxy(analysis: str) -> bool:
@@ -79,12 +74,14 @@ class Wording:
         if node.is_container and step.claim:
             return f"{name} is done; {_claim_text(step.claim)}"
         if node.is_container:
-            return name + " starts" * any(n.text == ScheduleReason.INITIAL for n in step.notes)
+            is_starting = any(note.text == ScheduleReason.INITIAL for note in step.notes)
+            return f"{name} starts" if is_starting else name
         if step.vetoes:
             return f"{node.name}: skipped ({'; '.join(step.vetoes)})"
         outcome = f"changed the code{self._extent(step)}" if step.changes else "no change"
         is_obvious = step.claim == "all" and not step.changes
-        return f"{node.name}: {outcome}" + f"; {_claim_text(step.claim)}" * (not is_obvious)
+        claim = "" if is_obvious else f"; {_claim_text(step.claim)}"
+        return f"{node.name}: {outcome}{claim}"
 
     def details(self, step: Step) -> Iterator[str]:
         """The lines below the headline."""
@@ -137,7 +134,7 @@ class Wording:
             case "declined":
                 yield from self._remark(f"declined, because {first.text}", step, notes)
             case "scheduled" if first.text == ScheduleReason.INITIAL:
-                yield f"queued {loops}" + ": inner loops first" * (len(notes) > 1)
+                yield f"queued {loops}: inner loops first" if len(notes) > 1 else f"queued {loops}"
             case "scheduled":
                 reason = re.sub("^it ", "each ", first.text) if len(notes) > 1 else first.text
                 yield f"queued {loops}, because {reason}"
@@ -165,8 +162,8 @@ class Wording:
         for unit, analyses in analyses_of.items():
             units_with.setdefault(self._names(analyses), []).append(unit)
         return "; ".join(
-            analyses + f" of {self._names(map(self._label, units))}" * (units != [step.unit])
-            for analyses, units in units_with.items()
+            names if units == [step.unit] else f"{names} of {self._names(map(self._label, units))}"
+            for names, units in units_with.items()
         )
 
     def _remark(self, text: str, step: Step, notes: list[Note]) -> Iterator[str]:
@@ -221,5 +218,5 @@ def _briefly(subjects: list[str], room: int) -> str:
 
 
 def _first(names: list[str], count: int) -> str:
-    rest = len(names) - count
-    return ", ".join(names[:count]) + f" and {rest} more" * (rest > 0)
+    listing, rest = ", ".join(names[:count]), len(names) - count
+    return f"{listing} and {rest} more" if rest > 0 else listing

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from looppm.core.errors import plural
 from looppm.teach import layout
-from looppm.teach.explaining.wording import plural
 from looppm.teach.exploring.effects import Effect
 from looppm.teach.layout import figure
 from looppm.teach.trials import Bench, Outcome

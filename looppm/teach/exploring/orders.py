@@ -1,6 +1,6 @@
 """The orders of some passes, and each order as `-passes=` text.
 
-An order with two loop passes in a row has two readings. Together, as `loop(a,b)`, they share one
+Two loop passes in a row can be grouped in two ways. Together, as `loop(a,b)`, they share one
 walk over the loops. Apart, as `loop(a),loop(b)`, each has a walk of its own.
 """
 

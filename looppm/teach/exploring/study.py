@@ -45,7 +45,7 @@ class Finding(NamedTuple):
 
 
 def plan(orders: Sequence[Order], after: Order) -> list[Trial]:
-    """Both readings of each order, and any pair of passes that no order starts with."""
+    """Both groupings of each order, and any pair of passes that no order starts with."""
     ending = with_adaptors(after, together=True)
     trials: dict[str, Trial] = {}
     for order in orders:

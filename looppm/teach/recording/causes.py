@@ -83,7 +83,7 @@ class Inquiry:
             return loss.reason.value, None
         if loss.dependency is None:
             return self._blame(loss.analysis, loss.preserved), None
-        how = " (recorded by looppm; LLVM would need code for that)" * loss.was_recorded
+        how = " (recorded by looppm; LLVM would need code for that)" if loss.was_recorded else ""
         return f"{loss.analysis.name} depends on {loss.dependency.name}{how}", loss.dependency
 
     def _lost_proxy(self, loss: Loss) -> InnerProxy | None:

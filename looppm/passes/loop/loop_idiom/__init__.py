@@ -24,7 +24,7 @@ from looppm.analyses.scalar_evolution import Expression
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_pass
 from looppm.core.preserved import PreservedAnalyses
-from looppm.core.remarks import Remarks
+from looppm.core.remarks import Declined, Remarks
 from looppm.ir import VOID, Block, Instruction, IntegerType, PointerType, Value, cleanup
 from looppm.ir.dialect import SsaCore
 from looppm.ir.opcodes import MEMORY_TRANSFERS
@@ -80,10 +80,11 @@ def _find_sweeps(loop: Loop, standard: StandardAnalyses, remarks: Remarks) -> li
         for writer in writers:
             if not runs_always:
                 remarks.declined(writer, because="an iteration may end without running it")
-            elif isinstance(write := describe(writer, loop, standard.scalar_evolution), str):
-                remarks.declined(writer, because=write)
-            else:
-                writes.append(write)
+                continue
+            try:
+                writes.append(describe(writer, loop, standard.scalar_evolution))
+            except Declined as declined:
+                remarks.declined(writer, because=declined.reason)
     sweeps = []
     for write in join_neighbors(writes):
         if write.direction:

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from looppm.analyses import Loop
 from looppm.analyses.loop_facts import is_invariant
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
+from looppm.core.remarks import Declined
 from looppm.ir import (
     AggregateConstant,
     ArrayType,
@@ -60,27 +61,27 @@ class Write(NamedTuple):
         return 1 if step == size else -1 if step == -size else 0
 
 
-def describe(writer: Instruction, loop: Loop, evolution: ScalarEvolution) -> Write | str:
-    """What a store, memset, memcpy or memmove does, or why it is neither a fill nor a copy."""
+def describe(writer: Instruction, loop: Loop, evolution: ScalarEvolution) -> Write:
+    """What a store, memset, memcpy or memmove does. Declines unless it is a fill or a copy."""
     is_store = writer.opcode == "store"
     target = _stream(writer, writer.operands[1 if is_store else 0], loop, evolution)
     if target is None:
-        return "its address does not move by a fixed step"
+        raise Declined("its address does not move by a fixed step")
     size = _size_of(writer, evolution)
     if size is None or not size.is_invariant_in(loop):
-        return "it does not write a fixed number of plain bytes"
+        raise Declined("it does not write a fixed number of plain bytes")
 
     value, contents = writer.operands[0 if is_store else 1], None
     if writer.opcode in ("memcpy", "memmove"):
         contents = _stream(writer, value, loop, evolution)
     elif is_invariant(value, loop):
         if (byte := _repeated_byte(value)) is None:
-            return "its value is not one byte repeated"
+            raise Declined("its value is not one byte repeated")
         return Write((writer,), target, size, byte)
     elif is_store and isinstance(value, Instruction) and value.opcode == "load":
         contents = _stream(value, value.operands[0], loop, evolution)
     if contents is None or contents.step != target.step:
-        return "its value is neither invariant nor read from an address that moves in step"
+        raise Declined("its value is neither invariant nor read from an address that moves in step")
     return Write((writer,), target, size, contents)
 
 

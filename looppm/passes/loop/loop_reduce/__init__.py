@@ -102,7 +102,9 @@ def _new_test(
         start = Builder(loop.preheader.terminator).freeze(start)
         counter.set_value_from(loop.preheader, start)
     is_at_latch = test.branch.block is loop.latch
-    steps = (test.backedges + is_at_latch).truncated(family.step.width or 0)
+    steps = (test.backedges + 1 if is_at_latch else test.backedges).truncated(
+        family.step.width or 0
+    )
     end = expander.expand(_opaque(start, family) + family.step * steps, counter.type)
     predicate = "ne" if test.branch.blocks[0] in loop.blocks else "eq"
     current = counter.value_from(loop.latch) if is_at_latch else counter

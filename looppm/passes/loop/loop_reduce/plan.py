@@ -191,7 +191,8 @@ class Planner:
             parts.append(step * (self.exit_test.backedges + 1).truncated(step.width or 0))
         # A part that depends on an outer loop gives that loop one more counter.
         outer = sum(isinstance(atom, Iteration) for part in parts for atom in part.atoms)
-        return sum(max(0, self.expander.cost(part)) for part in parts) + outer + bool(plan.tested)
+        test = 1 if plan.tested else 0
+        return sum(max(0, self.expander.cost(part)) for part in parts) + outer + test
 
     @property
     def _trip_count(self) -> int:

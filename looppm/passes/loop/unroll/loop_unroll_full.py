@@ -114,7 +114,7 @@ def unroll_fully(
     tests = unrolling.counted_tests(loop, standard)
     bound = unrolling.bound_of(loop, tests)
     assert bound is not None
-    copies = f"{bound.iterations} iteration{'s' * (bound.iterations != 1)}"
+    copies = "1 iteration" if bound.iterations == 1 else f"{bound.iterations} iterations"
     rest = " and the code up to the exit test" if bound.trips > bound.iterations else ""
     remarks.applied(loop, f"unrolled completely, into {copies}{rest}", kind="unrolled completely")
     unroll_cost.share_allowance(loop, bound.trips)

@@ -82,9 +82,8 @@ def peel_if_simpler(
     found = [*_settling_phis(loop), *_settling_comparisons(loop, evolution)]
     if settling := [each for each in found if each.iterations <= most]:
         count = max(each.iterations for each in settling)
-        remarks.applied(
-            loop, f"peeled {count} iteration{'s' * (count > 1)}", kind="peeled the first iterations"
-        )
+        noun = "iteration" if count == 1 else "iterations"
+        remarks.applied(loop, f"peeled {count} {noun}", kind="peeled the first iterations")
         _record(loop, count)
         _peel_first(loop, count, settling, standard, updater)
     elif ending := _ending(loop, evolution):

@@ -93,7 +93,7 @@ def counted_tests(loop: Loop, standard: StandardAnalyses) -> Tests:
 def bound_of(loop: Loop, tests: Tests) -> Bound | None:
     """The tightest bound that one of `tests` puts on `loop`."""
     bounds = (
-        Bound(test, count.maximum + 1, count.maximum + (test is loop.latch))
+        Bound(test, count.maximum + 1, count.maximum + 1 if test is loop.latch else count.maximum)
         for test, count in tests.items()
         if count.maximum is not None
     )

@@ -61,7 +61,8 @@ def _decisive_edges(block: Block) -> tuple[Block, list[Block]]:
     else:
         outcomes = {source: _implied(condition, source, block) for source in block.predecessors}
     outcome = True in outcomes.values()
-    return block.successors[not outcome], [each for each in outcomes if outcomes[each] is outcome]
+    target = block.successors[0 if outcome else 1]
+    return target, [each for each in outcomes if outcomes[each] is outcome]
 
 
 def _implied(condition: Value, source: Block, block: Block) -> bool | None:

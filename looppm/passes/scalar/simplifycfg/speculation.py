@@ -157,7 +157,7 @@ def _combine(first: Block, second: Block, common: Block) -> None:
         both = builder.select(left, TRUE, right, "or.cond")
     else:
         both = builder.select(left, right, FALSE, "or.cond")
-    other = late.blocks[is_or]
+    other = late.blocks[1 if is_or else 0]
     for phi in other.phis:
         phi.set_value_from(first, phi.value_from(second))
     branch = Instruction("br", VOID, [both], late.blocks)

@@ -1,12 +1,12 @@
-"""Shadows: the arithmetic around an instruction, redrawn so that the neutral rules apply to it.
+"""The arithmetic around an instruction, translated to neutral operations for `looppm.fold`.
 
     %sum = OpIAdd %uint %int_0 %x       (add 0 x)       OpBitcast %uint %x
 
-In a shadow no type is signed, a shift's amount has the type of what it shifts, and what SPIR-V
+In the view no type is signed, a shift's amount has the type of what it shifts, and what SPIR-V
 permits is spelled out as flags. Whatever a rule must not look into is an unknown: `OpUndef`, a
 specialization constant, a float operation without permission. The answer is then translated back.
 
-Invariant: a shadow uses no real value, so drawing one changes nothing.
+Invariant: the view uses no real value, so making it changes nothing.
 """
 
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ _PROMISES = {"NoSignedWrap": "nsw", "NoUnsignedWrap": "nuw"}
 OPCODES = _AS_THEY_ARE.union(
     operations.MEANINGS, operations.SHORTHANDS, operations.CONVERSIONS, ("OpSelect", "OpBitcast")
 )
-"""The operations that have a shadow."""
+"""The operations that have a neutral view."""
 
 
 class _Unknown(ir.LocalValue):
@@ -42,7 +42,7 @@ class _Unknown(ir.LocalValue):
     original: ir.Value
 
 
-class _Shadow(ir.Instruction):
+class _Translated(ir.Instruction):
     __slots__ = ("original",)
     original: ir.Instruction
 
@@ -51,12 +51,12 @@ class _Shadow(ir.Instruction):
         return self.original.has_one_use
 
 
-class Shadows:
-    """The shadows for one step."""
+class NeutralView:
+    """The view for one step."""
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._drawn: dict[tuple[ir.Value, ir.Type], ir.Value] = {}
+        self._views: dict[tuple[ir.Value, ir.Type], ir.Value] = {}
 
     def subject(self, form: Form) -> Subject | None:
         """What to ask the neutral folder, unless `form` must stay as it is."""
@@ -79,26 +79,26 @@ class Shadows:
         if computes_with_floats(real) and not allows_fast_math(home, dialect):
             return None
         pairs = zip(real.operands, _operand_types(real), strict=True)
-        operands = [self._shadow(value, _with_sign(type, False), depth) for value, type in pairs]
+        operands = [self._view(value, _with_sign(type, False), depth) for value, type in pairs]
         if real.opcode in _AS_THEY_ARE:
             return Operation(real.opcode, operands, real.predicate)
         return operations.neutral(real.opcode, _with_sign(real.type, False), operands)
 
-    def _shadow(self, value: ir.Value, type: ir.Type, depth: int) -> ir.Value:
-        if (value, type) not in self._drawn:
-            self._drawn[value, type] = _constant(value, type) or self._draw(value, type, depth)
-        return self._drawn[value, type]
+    def _view(self, value: ir.Value, type: ir.Type, depth: int) -> ir.Value:
+        if (value, type) not in self._views:
+            self._views[value, type] = _constant(value, type) or self._translate(value, type, depth)
+        return self._views[value, type]
 
-    def _draw(self, value: ir.Value, type: ir.Type, depth: int) -> ir.Value:
+    def _translate(self, value: ir.Value, type: ir.Type, depth: int) -> ir.Value:
         is_open = depth > 0 and _with_sign(value.type, False) == type
         if is_open and isinstance(value, ir.Instruction):
             operation = self._operation(value, value, depth - 1)
             if operation is not None:
                 opcode, operands, predicate = operation
                 flags = self._fast_math_flags(value) | self._promises(value)
-                shadow = _Shadow(opcode, type, operands, flags=flags, predicate=predicate)
-                shadow.original = value
-                return shadow
+                translated = _Translated(opcode, type, operands, flags=flags, predicate=predicate)
+                translated.original = value
+                return translated
         unknown = _Unknown(type)
         unknown.original = value
         return unknown
@@ -126,7 +126,7 @@ class Shadows:
         return value if value.type == type else Form("bitcast", type, (value,))
 
     def _real(self, value: ir.Value, is_signed: bool) -> ir.Value | None:
-        if isinstance(value, _Shadow | _Unknown):
+        if isinstance(value, _Translated | _Unknown):
             return value.original if _with_sign(value.original.type, False) == value.type else None
         type = _with_sign(value.type, is_signed)
         if not isinstance(value, Expression):
