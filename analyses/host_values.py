@@ -50,11 +50,11 @@ class HostValues:
         self._function = function
         self._domtree = DominatorTree(host, function)
         self._blocks = known_blocks(host, function)
-        self.homes: dict[Hashable, list[Any]] = {}
+        self.defined_in: dict[Hashable, list[Any]] = {}
         """The block of each assignment. A value that has none is an input or a constant."""
         for block in self._blocks:
             for value in assigned_in(host, function, block):
-                self.homes.setdefault(value, []).append(block)
+                self.defined_in.setdefault(value, []).append(block)
 
     def violations(
         self, deleted: Collection[Hashable] = (), *, may_hide_edges: bool = False
@@ -64,8 +64,8 @@ class HostValues:
         `deleted` are values that were assigned once, and are no longer. With `may_hide_edges`,
         a possible phi may have entries for blocks that the host does not show.
         """
-        for value, homes in self.homes.items():
-            if len(reachable := [home for home in homes if home in self._domtree]) > 1:
+        for value, blocks in self.defined_in.items():
+            if len(reachable := [each for each in blocks if each in self._domtree]) > 1:
                 yield reachable[1], f"{spelled(value)} is assigned again"
         unjudged = self._blocks if may_hide_edges else self._entered_from_unreachable()
         excused = set() if self._shows_every_phi() else set(unjudged)
@@ -86,18 +86,18 @@ class HostValues:
             for instruction in code:
                 inputs = phi_inputs(host, instruction)
                 for source, value in inputs.items() if inputs is not None else ():
-                    if source in predecessors and (value in self.homes or value in deleted):
+                    if source in predecessors and (value in self.defined_in or value in deleted):
                         yield block, instruction, value, [source]
                 for value in host.operands(instruction) if inputs is None else ():
                     is_ready = value not in ahead and self._is_available(value, block)
-                    if not is_ready and (value in self.homes or value in deleted):
+                    if not is_ready and (value in self.defined_in or value in deleted):
                         is_doubtful = may_hide_phis and may_be_phi(host, instruction)
                         yield block, instruction, value, predecessors if is_doubtful else None
                 ahead.difference_update(host.results(instruction))
 
     def _is_available(self, value: Hashable, block: Any) -> bool:
-        domtree, homes = self._domtree, self.homes.get(value, ())
-        return any(home in domtree and domtree.dominates(home, block) for home in homes)
+        domtree, blocks = self._domtree, self.defined_in.get(value, ())
+        return any(each in domtree and domtree.dominates(each, block) for each in blocks)
 
     def _shows_every_phi(self) -> bool:
         """An IR whose blocks take arguments, the entry aside, has no phis at all."""
@@ -119,9 +119,9 @@ class HostValues:
         return [target for block in unreachable for target in host.successors(function, block)]
 
     def _describe(self, value: Hashable, reader: Any) -> str:
-        if value not in self.homes:
+        if value not in self.defined_in:
             return f"{spelled(value)} is read by {spelled(reader)}, but is no longer assigned"
-        home = block_name(self._host, self._function, self.homes[value][0])
+        home = block_name(self._host, self._function, self.defined_in[value][0])
         return (
             f"{spelled(value)} may be read before it is assigned: its definition in {home} "
             f"does not dominate its use by {spelled(reader)}"

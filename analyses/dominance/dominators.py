@@ -127,9 +127,9 @@ class DominatorTree(Generic[BlockT]):
             change.removed.update(dict.fromkeys(unreachable))
             self.tree.remove([block for block in unreachable if block in self])
             # Their edges are gone too, which may matter further up the tree.
-            bereft = self.graph.remove(unreachable)
-            change.touched.update(dict.fromkeys(bereft))
-            anchors, new_blocks = self._dominators_of(bereft), []
+            former_successors = self.graph.remove(unreachable)
+            change.touched.update(dict.fromkeys(former_successors))
+            anchors, new_blocks = self._dominators_of(former_successors), []
         change.touched = {block: None for block in change.touched if block in self}
         return change
 
@@ -168,8 +168,8 @@ class DominatorTree(Generic[BlockT]):
 
     def _small_graph(self, top: Any, anchors: list[Any], new: list[Any]) -> dict[Any, list[Any]]:
         """The predecessors of each block in the graph that decides where blocks move."""
-        spine = self._paths_up(anchors, {top: None})
-        movable = [child for block in spine for child in self.children(block)] + new
+        ancestors = self._paths_up(anchors, {top: None})
+        movable = [child for block in ancestors for child in self.children(block)] + new
         predecessors = {top: [], **{block: self.graph.predecessors[block] for block in movable}}
         sources = [source for block in movable for source in predecessors[block]]
         for block in self._paths_up(sources, dict.fromkeys(predecessors)):

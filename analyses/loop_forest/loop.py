@@ -73,7 +73,7 @@ class Loop(Generic[FunctionT, BlockT]):
         return self._forest
 
     def __repr__(self) -> str:
-        return f"<{'deleted ' * self.is_deleted}loop {self.name}>"
+        return f"<deleted loop {self.name}>" if self.is_deleted else f"<loop {self.name}>"
 
     # Its place in the forest
 

@@ -6,7 +6,7 @@ and steps over each closed loop as if that were one block.
 
 Most edits lie within one loop, the *scope*, and leave it with the same blocks. The loops around the
 scope then cannot tell the difference, and stay closed. They are opened only if a block drops out.
-If `local_edits` can tell beforehand that none does, the scope stays closed too, as the *floor*.
+If `local_edits` can tell beforehand that none does, the scope stays closed too: it is *intact*.
 
 The loops that were found are matched with the old objects, because cached results and the worklist
 are keyed by those. A loop keeps its identity if its header still heads a loop, or else if a loop
@@ -40,7 +40,7 @@ class ForestChange:
     """The loops that have another parent than before."""
     edited: list[AnyLoop]
     """Internal: the surviving loops that the edit was in. Those around them may be left out."""
-    floor: AnyLoop | None
+    intact: AnyLoop | None
     """Internal: one of those that is known to keep its entries, exits and back edges."""
     blocks: list[Any]
     """Internal: the blocks whose loop was looked for anew."""
@@ -60,10 +60,10 @@ class ForestUpdate:
         self._domtree = domtree
         self._change = change
         scope = self._innermost_around_edit()
-        self._floor = scope if scope and leaves_intact(change, scope, domtree) else None
-        self._scope = None if self._floor else scope
+        self._intact = scope if scope and leaves_intact(change, scope, domtree) else None
+        self._scope = None if self._intact else scope
         headers = self._find_loops([]) if scope else []
-        if not (self._floor or self._is_contained(headers)):
+        if not (self._intact or self._is_contained(headers)):
             self._scope = None
             headers = self._find_loops([root.header] if root else [])
         self._loops = self._match(headers)
@@ -74,14 +74,14 @@ class ForestUpdate:
     def apply(self) -> None:
         """Move the blocks and loops to where they now belong."""
         forest = self._forest
-        absorbed = [block for block in self._enclosing if forest.loop_of(block) is self._floor]
+        absorbed = [block for block in self._enclosing if forest.loop_of(block) is self._intact]
         blocks = [*self._blocks, *absorbed]
         for block in (*self._owners, *self._change.removed, *blocks):
             forest.add_block(block, None)
         forest._adopt(blocks, self._loops, self._enclosing)
         for block in blocks:
             if forest.loop_of(block) is None:
-                forest.add_block(block, self._floor)
+                forest.add_block(block, self._intact)
         for loop in self.change.moved:
             self._let_wrapper_take_place_of(loop)
         forest.tree.set_parents(self._parents)
@@ -99,7 +99,7 @@ class ForestUpdate:
         self._open: dict[AnyLoop, None] = {self._scope: None} if self._scope else {}
         for block in (*change.touched, *change.removed, *also_touched):
             for loop in forest.tree.ancestors(forest.loop_of(block)):
-                if loop in self._open or loop is self._floor:
+                if loop in self._open or loop is self._intact:
                     break
                 self._open[loop] = None
         self._owners = {block: loop for loop in self._open for block in loop.own_blocks}
@@ -119,7 +119,7 @@ class ForestUpdate:
     def _stand_in(self, block: Any) -> Any:
         """The header of the outermost closed loop around `block`, or else `block` itself."""
         for loop in self._forest.tree.ancestors(self._forest.loop_of(block)):
-            if loop in self._open or loop is self._floor:
+            if loop in self._open or loop is self._intact:
                 break
             block = loop.header
         return block
@@ -151,9 +151,9 @@ class ForestUpdate:
         forest = self._forest
         nearby = [child for loop in self._open for child in loop.children]
         nearby += filter(None, map(forest.loop_of, self._enclosing))
-        nearby = [loop for loop in nearby if loop is not self._floor]
+        nearby = [loop for loop in nearby if loop is not self._intact]
         closed = {loop.header: loop for loop in nearby if loop not in self._open}
-        around = self._scope.parent if self._scope else self._floor
+        around = self._scope.parent if self._scope else self._intact
         return {
             loop: self._loops.get(self._enclosing.get(header), around)
             for header, loop in (self._loops | closed).items()
@@ -166,8 +166,8 @@ class ForestUpdate:
             added=[loop for loop in new if loop not in old],
             removed=sorted(removed, key=self._forest.tree.ranks.__getitem__, reverse=True),
             moved=[loop for loop in new if loop in old and old[loop] is not new[loop]],
-            edited=[*filter(None, [self._floor]), *(loop for loop in new if loop in self._open)],
-            floor=self._floor,
+            edited=[*filter(None, [self._intact]), *(loop for loop in new if loop in self._open)],
+            intact=self._intact,
             blocks=self._blocks,
         )
 

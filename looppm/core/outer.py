@@ -80,7 +80,7 @@ class OuterProxy:
             return
         for walk in context._walks:
             is_around = walk.level == store.level and walk.unit is entry.unit
-            if is_around and (culprit := walk.outdater_of(entry, store._cache_for(entry.unit))):
+            if is_around and (culprit := walk.invalidated_by(entry, store._cache_for(entry.unit))):
                 reader = context.running[0].name if context.running else "a pass"
                 raise ContractError(
                     f"{reader} read {name} of {store.describe(entry.unit)}, which may be wrong by "

@@ -29,7 +29,7 @@ class Walk:
     claims: dict[Hashable, tuple[str, PreservedAnalyses]] = field(default_factory=dict)
     """Each kind of claim, with the first pass that made it."""
 
-    def outdater_of(self, entry: Entry, cache: UnitCache) -> str | None:
+    def invalidated_by(self, entry: Entry, cache: UnitCache) -> str | None:
         """The first pass that did not preserve `entry`, or a result that it was computed from."""
         for author, claim in self.claims.values():
             if not self._survives(entry, cache, claim):

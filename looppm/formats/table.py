@@ -58,7 +58,7 @@ _EDGES = Format("an edge list", edge_list.SUFFIXES, edge_list.recognizes, reader
 _FORMATS = (_SPIRV, _SPVASM, _LLVM, _DOT, _GLSL, _C, _EDGES)
 
 # What people give by mistake: how it is known, what it is, and what to do instead.
-_STRANGERS: tuple[tuple[Callable[[str], bool], str, str], ...] = (
+_UNSUPPORTED: tuple[tuple[Callable[[str], bool], str, str], ...] = (
     (
         lambda text: "\0" in text,
         "a binary file, or text that is not UTF-8",
@@ -121,9 +121,9 @@ def is_named_as_source(name: str) -> bool:
 
 
 def _read_as(format: Format, source: Source) -> Document:
-    # The start of many a stranger would pass for edges.
-    if format is _EDGES and (stranger := _stranger(source)):
-        raise InputError(f"{source.name}: {stranger}")
+    # The start of many other formats would pass for edges.
+    if format is _EDGES and (complaint := _unsupported(source)):
+        raise InputError(f"{source.name}: {complaint}")
     try:
         return format.read(source)
     except InputError as error:
@@ -142,8 +142,8 @@ def _mistaken_kind(source: Source, format: Format) -> str | None:
     if format.recognizes(text):
         return None
     # The reader of SPIR-V says best what is wrong with a binary.
-    if format is not _SPIRV and (stranger := _stranger(source)):
-        return stranger
+    if format is not _SPIRV and (complaint := _unsupported(source)):
+        return complaint
     if (actual := _by_content(text)) is None:
         return None
     return (
@@ -152,10 +152,10 @@ def _mistaken_kind(source: Source, format: Format) -> str | None:
     )
 
 
-def _stranger(source: Source) -> str | None:
+def _unsupported(source: Source) -> str | None:
     """What `source` is, if it is of a kind that holds no module."""
     start = decode(source.data[:1024])
-    for recognizes, description, advice in _STRANGERS:
+    for recognizes, description, advice in _UNSUPPORTED:
         if recognizes(start) and _by_content(start) in (None, _EDGES):
             return f"this looks like {description}; {advice}"
     return None

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from looppm.core.collector import collector_paused
 from looppm.core.errors import InputError
 from looppm.files import check_size, decode, read_file
 from looppm.ir import Module
@@ -24,8 +23,7 @@ def parse(text: str, filename: str = "<string>") -> Module:
     check_size(len(text), filename)
     text = text.removeprefix("\ufeff")
     try:
-        with collector_paused():
-            return read_module(text, filename)
+        return read_module(text, filename)
     except InputError as error:
         if diagnosis := dumps.diagnosis(text):
             mistake = InputError(f"{filename}: {diagnosis}")

@@ -46,9 +46,9 @@ def synchronize(
         _remove_blocks(list(graph_change.removed), standard)
     affected = [*change.added, *change.edited, *change.moved]
     affected += _loops_beside(graph_change.touched, standard)
-    if change.floor and edited is not None and hasattr(standard.host, "close_blocks"):
-        # The floor is as simple as it was, and may be far larger than the edit.
-        restore_canonical_form([loop for loop in affected if loop is not change.floor], standard)
+    if change.intact and edited is not None and hasattr(standard.host, "close_blocks"):
+        # An intact loop is as simple as it was, and may be far larger than the edit.
+        restore_canonical_form([loop for loop in affected if loop is not change.intact], standard)
         standard.host.close_blocks(change.blocks, standard)
     else:
         restore_canonical_form(affected, standard)

@@ -32,7 +32,7 @@ class Coherence:
     def __init__(self, ids: Ids) -> None:
         self._ids = ids
 
-    def is_unsteady(self, pointer: ir.Value) -> bool:
+    def is_changing(self, pointer: ir.Value) -> bool:
         """Whether any of what `pointer` points to may be volatile or coherent."""
         assert isinstance(pointer.type, ir.PointerType)
         storage = pointer.type.address_space
@@ -42,7 +42,7 @@ class Coherence:
         indices: tuple[ir.Value, ...] = ()
         while not self._is_decorated(pointer):
             if not isinstance(pointer, ir.Instruction) or pointer.opcode not in ACCESS_CHAINS:
-                is_suspect = not self._is_whole(pointer) and storage in self._unsteady_classes
+                is_suspect = not self._is_whole(pointer) and storage in self._changing_classes
                 return is_suspect or self._has_decorated_member(Path(pointer, indices))
             indices = pointer.operands[1:] + indices
             pointer = pointer.operands[0]
@@ -104,7 +104,7 @@ class Coherence:
         return not all(isinstance(each, ir.Type | ir.GlobalVariable) for each in meanings)
 
     @cached_property
-    def _unsteady_classes(self) -> set[int]:
+    def _changing_classes(self) -> set[int]:
         """The storage classes in which anything may be decorated."""
         if self._has_decorated_reference:
             return set(ENUMERATIONS["StorageClass"].by_number)

@@ -264,7 +264,7 @@ void main() { uint x = %s; watched.word = mixed.flag + far.word + twice(x); }
 
 
 @pytest.mark.parametrize(
-    ("value", "is_unsteady"),
+    ("value", "is_changing"),
     [
         *((each, True) for each in ("watched.word", "mixed.flag", "far.word")),
         *((each, False) for each in ("mixed.plain", "settings.n", "near.word")),
@@ -272,10 +272,10 @@ void main() { uint x = %s; watched.word = mixed.flag + far.word + twice(x); }
         ("imageLoad(image, ivec2(0)).x", False),
     ],
 )
-def test_a_decoration_concerns_only_its_own_memory(value, is_unsteady):
+def test_a_decoration_concerns_only_its_own_memory(value, is_changing):
     module = spirv.read(from_source(UNSTEADY % value))
     code = [each for function in module.functions.values() for each in function.instructions()]
-    assert len([each for each in code if "atomic" in each.flags]) == 3 + is_unsteady
+    assert len([each for each in code if "atomic" in each.flags]) == 3 + is_changing
 
 
 def test_a_coherent_buffer_does_not_keep_inputs_in_a_loop():

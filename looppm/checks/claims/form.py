@@ -96,8 +96,8 @@ class _History:
         return None
 
     def _broken_ssa(self, values: HostValues) -> str | None:
-        deleted = {value for value in self._values if value not in values.homes}
-        self._values = values.homes.keys()
+        deleted = {value for value in self._values if value not in values.defined_in}
+        self._values = values.defined_in.keys()
         found = next(values.violations(deleted, may_hide_edges=self._may_hide_edges), None)
         return None if found is None else self._at(*found)
 

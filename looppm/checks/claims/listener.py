@@ -200,7 +200,7 @@ class Checker:
             self._require_right(each for each in outer if is_standard(each[1].analysis))
             execution.ledger.check(event)
             for change in changes:
-                scope.check_own_nest(event, change, execution.ledger.territory)
+                scope.check_own_nest(event, change, execution.ledger.editable)
 
     def _note_edit(
         self, event: events.PassReturned, execution: _Execution, present: _Fingerprints

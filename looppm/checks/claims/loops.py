@@ -1,7 +1,7 @@
 """Checking that a loop pass told the updater the truth, and left its loops in canonical form."""
 
 from looppm.analyses import Loop
-from looppm.checks.claims.scope import territory_of
+from looppm.checks.claims.scope import editable_blocks_of
 from looppm.core import events
 from looppm.core.errors import VerificationError
 from looppm.core.host import EdgeSplitting, missing_methods
@@ -11,7 +11,7 @@ class LoopLedger:
     """The loops as one pass found them, and what it has told the updater since."""
 
     def __init__(self, loop: Loop) -> None:
-        self.territory = territory_of(loop)
+        self.editable = editable_blocks_of(loop)
         self._forest = loop.forest
         self._before = {each: each.is_simplified for each in self._forest}
         """Each loop of the function, and whether it was in canonical form."""

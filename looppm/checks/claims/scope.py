@@ -91,24 +91,21 @@ def check_module_admitted(event: events.PassReturned) -> None:
         )
 
 
-def territory_of(loop: Loop) -> set[Any]:
+def editable_blocks_of(loop: Loop) -> set[Any]:
     """The blocks that a pass on `loop` may edit: its whole nest, and the blocks that border it."""
     nest = loop.outermost
     return {*nest.blocks, *nest.entering_blocks, *nest.exit_blocks}
 
 
-def check_own_nest(event: events.PassReturned, change: Change, territory: set[Any]) -> None:
+def check_own_nest(event: events.PassReturned, change: Change, editable: set[Any]) -> None:
     """A loop pass may edit other blocks only to replace the values that its nest gives them."""
     before, after = change
     own = {
-        value
-        for block in territory
-        for step in before.code.get(block, ())
-        for value in step.results
+        value for block in editable for step in before.code.get(block, ()) for value in step.results
     }
     reachable = depth_first_search(after.entry, after.successors.__getitem__).numbers
     for block in before.changed_blocks(after):
-        if block in territory or block not in before.code or block not in reachable:
+        if block in editable or block not in before.code or block not in reachable:
             continue
         has_same_edges = before.successors[block] == after.successors[block]
         if not has_same_edges or not _is_same_code(before.code[block], after.code[block], own):

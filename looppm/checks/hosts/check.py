@@ -19,7 +19,7 @@ from looppm.analyses.host_values import HostValues, shows_ssa
 from looppm.checks.hosts.edits import Trial
 from looppm.checks.hosts.probe import Edges, FaultError, Probe, call, read_functions
 from looppm.core import host as protocols
-from looppm.core.errors import HostError
+from looppm.core.errors import HostError, plural
 from looppm.core.host import Host, missing_methods
 from looppm.ir.dialect import SsaCore
 
@@ -51,7 +51,7 @@ def check_host(host: Host, module: Any) -> dict[str, str]:
     examination = _Examination(host, module)
     examination.run()
     if faults := list(examination.faults.values()):
-        count = f"{len(faults)} fault{'s' * (len(faults) > 1)}"
+        count = plural(len(faults), "fault")
         listing = "".join(f"\n- {fault}" for fault in faults)
         raise HostError(f"{type(host).__name__} has {count}:{listing}") from _cause_of(faults)
     return {

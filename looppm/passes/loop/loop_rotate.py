@@ -143,8 +143,8 @@ def _obstacle_to_copying(instruction: Instruction) -> str | None:
 
 def _objection_to_cost(loop: Loop, header_duplication: bool, prepare_for_lto: bool) -> str | None:
     function = loop.function
-    is_frugal = not header_duplication or function.dialect.size_level(function) > 1
-    if is_frugal and not loop_facts.is_forced(loop, "vectorize"):
+    is_for_size = not header_duplication or function.dialect.size_level(function) > 1
+    if is_for_size and not loop_facts.is_forced(loop, "vectorize"):
         return "headers are not to be copied, to keep the code small"
     if prepare_for_lto and any(each.opcode == "call" for each in loop.header):
         return "its header holds a call that may yet be inlined"

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from looppm.ir import Function
-from looppm.spirv.context.instructions import is_in_module, resident
+from looppm.spirv.context.instructions import find_definition, is_in_module
 from looppm.spirv.dialect import SPIRVDialect
 
 Process = Callable[[Function], object]
@@ -12,7 +12,9 @@ Process = Callable[[Function], object]
 
 def entry_points(dialect: SPIRVDialect) -> list[Function]:
     """The functions that `OpEntryPoint` names."""
-    found = (resident(dialect, record.number(1)) for record in dialect.sections["entry_points"])
+    found = (
+        find_definition(dialect, record.number(1)) for record in dialect.sections["entry_points"]
+    )
     return [each for each in found if isinstance(each, Function)]
 
 

@@ -20,9 +20,9 @@ from looppm.spirv.context.instructions import (
     Definition,
     User,
     checked_id,
+    find_definition,
     ids_used_by,
     is_void_declaration,
-    resident,
 )
 from looppm.spirv.dialect import SPIRVDialect, dialect_of
 from looppm.spirv.ids import Ids
@@ -85,7 +85,7 @@ class DefUse:
 
     def definition(self, id: int) -> Definition | None:
         """The instruction whose result is `id`, if there is one."""
-        found = resident(self._dialect, checked_id(id))
+        found = find_definition(self._dialect, checked_id(id))
         if found is None and id and isinstance(self._dialect.ids.meaning(id), ir.OpaqueConstant):
             return next((each.notes[id] for each in self._all_indexes() if id in each.notes), None)
         return found
@@ -93,7 +93,7 @@ class DefUse:
     def users(self, id: int) -> list[User]:
         """Each instruction that mentions `id`, once. That includes names and decorations."""
         ids, outside = self._dialect.ids, self._dialect.sections.users(checked_id(id))
-        found = resident(self._dialect, id)
+        found = find_definition(self._dialect, id)
         if isinstance(found, ir.Instruction | ir.Argument):
             return [*outside, *found.users, *found.mentions]
         key, draft = _key(id, ids), ids.draft()

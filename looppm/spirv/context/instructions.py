@@ -36,7 +36,7 @@ def checked_id(id: object) -> int:
     return id
 
 
-def resident(dialect: SPIRVDialect, id: int) -> Definition | None:
+def find_definition(dialect: SPIRVDialect, id: int) -> Definition | None:
     """What defines `id` now, unless that is a debug record."""
     meaning = dialect.ids.meaning(id)
     if isinstance(meaning, ir.Instruction | ir.Argument | ir.Block | ir.Function):

@@ -18,10 +18,10 @@ from looppm.spirv.context.def_use import DefUse
 from looppm.spirv.context.instructions import (
     Code,
     User,
+    find_definition,
     function_of,
     location_of,
     records_of,
-    resident,
 )
 from looppm.spirv.details import DebugNote, Heading, Location, Merge, metadata_of, value_ids
 from looppm.spirv.dialect import SPIRVDialect
@@ -64,7 +64,7 @@ class Replacement:
 
     def apply(self) -> None:
         """Make the edit."""
-        old, new = resident(self._dialect, self._old), self._ids.value(self._new)
+        old, new = find_definition(self._dialect, self._old), self._ids.value(self._new)
         code = [user for user in self._users if isinstance(user, Code)]
         is_exact = self._ids.find(new) == self._new  # Of equal constants, only the first is.
         if isinstance(old, ir.Instruction | ir.Argument) and old.type == new.type and is_exact:

@@ -7,7 +7,7 @@ from looppm import ir
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.level import Level
-from looppm.spirv.context.instructions import checked_id, location_of, resident
+from looppm.spirv.context.instructions import checked_id, find_definition, location_of
 from looppm.spirv.dialect import SPIRVDialect, dialect_of
 from looppm.spirv.records import Record
 
@@ -47,14 +47,14 @@ class _View(Analysis[Mapping[int, Fact]]):
 
 
 def _block(dialect: SPIRVDialect, id: int) -> ir.Block | None:
-    found = resident(dialect, id)
+    found = find_definition(dialect, id)
     if isinstance(found, ir.Instruction):
         return found.block
     return found if isinstance(found, ir.Block) else None
 
 
 def _function(dialect: SPIRVDialect, id: int) -> ir.Function | None:
-    found = resident(dialect, id)
+    found = find_definition(dialect, id)
     return found if isinstance(found, ir.Function) else None
 
 

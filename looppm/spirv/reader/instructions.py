@@ -123,7 +123,7 @@ class InstructionReader:
             return None
         if mask & ~(VOLATILE | ALIGNED | NONTEMPORAL):
             return None
-        flags = {"volatile": mask & VOLATILE, "atomic": self._coherence.is_unsteady(operands[-1])}
+        flags = {"volatile": mask & VOLATILE, "atomic": self._coherence.is_changing(operands[-1])}
         return ir.Instruction(
             opcode,
             type,

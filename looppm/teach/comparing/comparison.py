@@ -17,8 +17,8 @@ from looppm.teach.comparing.decisions import (
     Decision,
     Parting,
     decisions_of,
+    divergences,
     head_start,
-    partings,
     telling_remarks,
 )
 from looppm.teach.costs import Cost
@@ -81,7 +81,7 @@ class Comparison:
     @property
     def parting(self) -> Parting | None:
         """The first point where the decisions part, if they do."""
-        return next(iter(partings(*self._decisions)), None)
+        return next(iter(divergences(*self._decisions)), None)
 
     @property
     def is_same_result(self) -> bool:
@@ -105,7 +105,7 @@ class Comparison:
         passes = list(dict.fromkeys(each.pass_ for run in self._decisions for each in run))
         _require_among(names, function, "function with a body")
         _require_among(passes, pass_, "pass that ran")
-        found = partings(*self._decisions, pass_)
+        found = divergences(*self._decisions, pass_)
         names = names if function is None else [function]
         parts = (
             (f"{side}: {each.pipeline}" for side, each in zip(_SIDES, self.outcomes, strict=True)),
@@ -220,7 +220,7 @@ def _final_code(record: Record) -> dict[str, list[str]]:
 
 def _summary(decision: Decision) -> str:
     """As in "licm on inner: 2 changes, 1 declined"."""
-    done = len(decision.deeds)
+    done = len(decision.applied)
     declined = len(decision.remarks) - done
     what = plural(done, "change") if done else "changed" if decision.changed else "no change"
     return f"{_who(decision)}: {what}" + f", {declined} declined" * (declined > 0)
@@ -231,8 +231,8 @@ def _who(decision: Decision) -> str:
 
 
 def _earlier(decision: Decision) -> str:
-    deeds = decision.deeds
-    what = f"{_who(decision)}: {deeds[0]}" if len(deeds) == 1 else _summary(decision)
+    applied = decision.applied
+    what = f"{_who(decision)}: {applied[0]}" if len(applied) == 1 else _summary(decision)
     return f"earlier, in this run only: step {decision.step}, {what}"
 
 

@@ -55,7 +55,7 @@ class Decision:
         return f"loop {self.loop} in {function}" if self.loop else function
 
     @property
-    def deeds(self) -> list[Remark]:
+    def applied(self) -> list[Remark]:
         """Internal: the remarks of what it did."""
         return [remark for remark in self.remarks if not remark.is_declined]
 
@@ -94,7 +94,7 @@ def decisions_of(record: Record) -> list[Decision]:
     return decisions
 
 
-def partings(
+def divergences(
     first: list[Decision], second: list[Decision], pass_: str | None = None
 ) -> list[Parting]:
     """Every point where the runs part, or where `pass_` does, earliest first.
@@ -108,11 +108,11 @@ def partings(
 
 
 def _kinds(decision: Decision) -> Counter[object]:
-    return Counter(remark.message for remark in decision.deeds)
+    return Counter(remark.message for remark in decision.applied)
 
 
 def _topics(decision: Decision) -> Counter[object]:
-    return Counter((remark.topic, remark.message) for remark in decision.deeds)
+    return Counter((remark.topic, remark.message) for remark in decision.applied)
 
 
 def _differing(

@@ -8,7 +8,7 @@ from typing import Any
 
 from looppm.core.analysis import AnalysisLike
 from looppm.core.context import checked_listeners
-from looppm.core.errors import InputError, LooppmError
+from looppm.core.errors import InputError, LooppmError, plural
 from looppm.core.events import Listener
 from looppm.core.host import Host
 from looppm.files import decode, read_file, write_file
@@ -16,7 +16,6 @@ from looppm.hosts.copying import copy_module, host_of
 from looppm.pipeline.running import run
 from looppm.teach.explaining.narration import narrate
 from looppm.teach.explaining.selection import Selection
-from looppm.teach.explaining.wording import plural
 from looppm.teach.recording.record import Record
 from looppm.teach.recording.recorder import Recorder
 

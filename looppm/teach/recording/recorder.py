@@ -17,7 +17,7 @@ from looppm.observe.remarks import subject_text
 from looppm.teach.recording.causes import Claim, Inquiry, Loss, quirk
 from looppm.teach.recording.outline import Outline
 from looppm.teach.recording.record import FORMAT, VERSION, Change, Note, NoteKind, Record, Step
-from looppm.teach.recording.snapshots import Camera, without_locations
+from looppm.teach.recording.snapshots import Snapshotter, without_locations
 from looppm.teach.recording.units import Units, printable
 
 
@@ -67,8 +67,8 @@ class Recorder:
             printable(pipeline or self._pipeline),
             tuple(self._outline.table),
             tuple(self._units.table),
-            tuple(self._camera.blocks),
-            tuple(self._camera.snapshots),
+            tuple(self._snapshotter.blocks),
+            tuple(self._snapshotter.snapshots),
             self._initial,
             (*self._steps, *unfinished),
             printable(title),
@@ -103,8 +103,8 @@ class Recorder:
         self._pipeline = event.pipeline
         self._outline = Outline(event.pipeline)
         self._units = Units(context)
-        self._camera = Camera(event.analyses, self._units)
-        changes = self._camera.look_at_module()
+        self._snapshotter = Snapshotter(event.analyses, self._units)
+        changes = self._snapshotter.look_at_module()
         self._initial = tuple(change.after for change in changes if change.after is not None)
         self._frames, self._steps = [_Frame(0, 0, is_container=True)], []
 
@@ -150,8 +150,8 @@ class Recorder:
 
     def _changes(self, event: events.PassReturned | events.PassFinished) -> list[Change]:
         if event.function is None:
-            return self._camera.look_at_module()
-        return self._camera.look_at(event.function)
+            return self._snapshotter.look_at_module()
+        return self._snapshotter.look_at(event.function)
 
     def _flush(self, frame: _Frame, claim: str = "") -> None:
         """End the step that a container has had so far, if anything happened in it."""
@@ -208,7 +208,7 @@ class Recorder:
         if len(self._frames) == 1:
             return remark.pass_.name  # It speaks without running, so it was left out.
         is_local = isinstance(subject, LocalValue) and remark.function is not None
-        described = self._camera.describe(subject, remark.function) if is_local else None
+        described = self._snapshotter.describe(subject, remark.function) if is_local else None
         return described or without_locations(subject_text(remark))
 
     def _lose(self, loss: Loss) -> None:

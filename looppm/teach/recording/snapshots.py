@@ -22,7 +22,7 @@ def without_locations(code: str) -> str:
     return re.sub(r", !dbg !\d+", "", code)
 
 
-class _Album:
+class _Listing:
     """What is remembered about one function between snapshots."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class _Album:
             self.name(value, printable(wanted) if value.name else f"%t{len(self.names)}")
 
 
-class Camera:
+class Snapshotter:
     """The tables of blocks and snapshots of one record."""
 
     def __init__(self, modules: ResultStore, units: Units) -> None:
@@ -56,49 +56,51 @@ class Camera:
         self._context = modules.context
         self._functions = shared_manager(modules)
         self._units = units
-        self._albums: dict[int, _Album] = {}
+        self._listings: dict[int, _Listing] = {}
 
     def look_at_module(self) -> list[Change]:
         """Take snapshots of whatever changed in any function, or came or went."""
         functions = self._context.functions(self._context.module)
         present = set(map(self._units.of_function, functions))
-        gone = {unit: self._albums.pop(unit) for unit in list(self._albums) if unit not in present}
+        gone = {
+            unit: self._listings.pop(unit) for unit in list(self._listings) if unit not in present
+        }
         changes = [change for function in functions for change in self.look_at(function)]
-        return changes + [Change(unit, album.snapshot) for unit, album in gone.items()]
+        return changes + [Change(unit, listing.snapshot) for unit, listing in gone.items()]
 
     def look_at(self, function: Any) -> list[Change]:
         """Take a snapshot of `function` if it has a body, and is not as it was."""
         unit = self._units.of_function(function)
-        if unit not in self._albums and self._context.host.entry(function) is None:
+        if unit not in self._listings and self._context.host.entry(function) is None:
             return []
-        album = self._albums.setdefault(unit, _Album())
-        present = Fingerprint.of(self._context.host, function, album.fingerprint)
-        if present is album.fingerprint:
+        listing = self._listings.setdefault(unit, _Listing())
+        present = Fingerprint.of(self._context.host, function, listing.fingerprint)
+        if present is listing.fingerprint:
             return []
-        change = Change(unit, album.snapshot, len(self.snapshots))
-        self.snapshots.append(self._snapshot(unit, album, present))
-        album.fingerprint, album.snapshot = present, change.after
+        change = Change(unit, listing.snapshot, len(self.snapshots))
+        self.snapshots.append(self._snapshot(unit, listing, present))
+        listing.fingerprint, listing.snapshot = present, change.after
         return [change]
 
     def describe(self, value: ir.LocalValue, function: Any) -> str | None:
         """`value` as the snapshots of `function` spell it, even if none has it yet."""
-        album = self._albums.get(self._units.of_function(function))
-        if album is None or not album.names:
+        listing = self._listings.get(self._units.of_function(function))
+        if listing is None or not listing.names:
             return None
         if not isinstance(value, ir.Instruction) or value.parent is None:
-            return album.names.get(value)
+            return listing.names.get(value)
         for each in (value, *value.operands, *value.blocks):
             if isinstance(each, ir.LocalValue) and each.type != ir.VOID:
-                album.name_if_new(each, repr(each))
-        return without_locations(function.dialect.instruction_text(value, album.names).strip())
+                listing.name_if_new(each, repr(each))
+        return without_locations(function.dialect.instruction_text(value, listing.names).strip())
 
-    def _snapshot(self, unit: int, album: _Album, present: Fingerprint) -> Snapshot:
+    def _snapshot(self, unit: int, listing: _Listing, present: Fingerprint) -> Snapshot:
         blocks = sorted(present.code, key=lambda block: block != present.entry)
         if not hasattr(self._context.host, "blocks"):
             blocks[1:] = reversed(blocks[1:])  # The fingerprint has them in postorder.
-        self._print(album, present)
+        self._print(listing, present)
         forest = self._forest(present.function)
-        loops, names = self._units.follow(forest), album.names
+        loops, names = self._units.follow(forest), listing.names
 
         def label(block: Any) -> str:
             return names[block].removeprefix("%")
@@ -106,7 +108,7 @@ class Camera:
         states = (
             BlockState(
                 label(block),
-                album.code[block],
+                listing.code[block],
                 tuple(
                     label(successor)
                     for successor in present.successors[block]
@@ -132,29 +134,29 @@ class Camera:
         cached = self._functions.cached_results(function).get(LoopAnalysis)
         return cached if isinstance(cached, LoopForest) and cached == fresh else fresh
 
-    def _print(self, album: _Album, present: Fingerprint) -> None:
-        host, function, previous = self._context.host, present.function, album.fingerprint
+    def _print(self, listing: _Listing, present: Fingerprint) -> None:
+        host, function, previous = self._context.host, present.function, listing.fingerprint
         changed = present.code if previous is None else previous.changed_blocks(present)
         edited = [block for block in changed if block in present.code]
         if isinstance(function, ir.Function):
-            self._print_ssa(album, function, edited)
+            self._print_ssa(listing, function, edited)
             return
         describes = not missing_methods(host, InstructionAccess)
         for block in edited:
-            if block not in album.names:
-                album.name(block, printable(block_name(host, function, block)))
+            if block not in listing.names:
+                listing.name(block, printable(block_name(host, function, block)))
             code = host.instructions(function, block) if describes else ()
             plain = () if describes else (step.kind for step in present.code[block])
-            album.code[block] = tuple(printable(each) for each in (*code, *plain) if each != "{}")
+            listing.code[block] = tuple(printable(each) for each in (*code, *plain) if each != "{}")
 
-    def _print_ssa(self, album: _Album, function: ir.Function, edited: list[ir.Block]) -> None:
-        is_first = not album.names
+    def _print_ssa(self, listing: _Listing, function: ir.Function, edited: list[ir.Block]) -> None:
+        is_first = not listing.names
         for value, spelling in function.dialect.local_names(function).items():
             if is_first:
-                album.name(value, printable(spelling))
+                listing.name(value, printable(spelling))
             else:
-                album.name_if_new(value, spelling)
-        paragraphs = function.dialect.blocks_text(function, edited, album.names).split("\n\n")
+                listing.name_if_new(value, spelling)
+        paragraphs = function.dialect.blocks_text(function, edited, listing.names).split("\n\n")
         for block, paragraph in zip(edited, paragraphs, strict=False):
             lines = without_locations(printable(paragraph)).splitlines()
-            album.code[block] = tuple(line.strip() for line in lines if line.startswith(" "))
+            listing.code[block] = tuple(line.strip() for line in lines if line.startswith(" "))

@@ -95,7 +95,7 @@ def test_updated_forests_agree_with_the_definition_and_keep_their_loops(seed):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_edits_deep_inside_a_long_loop_need_not_open_it(seed):
-    random, floors = Random(seed), 0
+    random, intact_loops = Random(seed), 0
     for _ in range(40):
         graph = random_graph(random, random.randint(2, 6))
         region = list(graph)
@@ -109,9 +109,9 @@ def test_edits_deep_inside_a_long_loop_need_not_open_it(seed):
             edited = edit_randomly(random, inside)
             graph.update(inside)
             region = list(inside)
-            floors += forest.update(domtree, domtree.update(edited)).floor is not None
+            intact_loops += forest.update(domtree, domtree.update(edited)).intact is not None
             assert_right(forest, graph)
-    assert floors >= 10
+    assert intact_loops >= 10
 
 
 def test_a_rotated_loop_is_the_same_loop():

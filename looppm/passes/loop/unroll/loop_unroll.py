@@ -34,7 +34,7 @@ from looppm.passes.loop.unroll.peeling import peel_if_simpler
 from looppm.passes.loop.unroll.request import Request
 
 _FACTORS = (8, 4, 2)
-_DEAREST_COUNT = 16
+_COUNT_BUDGET = 16
 """The most that computing the number of rounds may cost, unless unrolling was asked for."""
 _WIDTHS = (32, 64, 128)
 """The counter of the rounds has the first of these that is enough."""
@@ -151,7 +151,7 @@ def _obstacle_to_trying(loop: Loop, request: Request) -> str | None:
         return "it is not to be unrolled"
     if request.is_full:
         return "it is to be unrolled completely, which is not possible"
-    if request.is_frugal and not request.is_forced:
+    if request.is_for_size and not request.is_forced:
         return "the function is to be kept small"
     if loop.children and not request.is_forced:
         return "it has inner loops, which take far longer than its own test"
@@ -205,7 +205,7 @@ def _rounds(
             continue
         rounds = evolution.algebra.quotient(count.exact, Expression.number(factor))
         widths = [width for width in _WIDTHS if count.maximum // factor < 1 << width]
-        is_affordable = request.is_forced or expander.cost(rounds) <= _DEAREST_COUNT
+        is_affordable = request.is_forced or expander.cost(rounds) <= _COUNT_BUDGET
         if widths and is_affordable and expander.obstacle(rounds) is None:
             return _Rounds(test, rounds, IntegerType(widths[0]))
     return None

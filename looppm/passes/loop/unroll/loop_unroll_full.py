@@ -98,7 +98,7 @@ def _objection_to_size(
     unrolled = unroll_cost.unrolled_size(size, bound.iterations)
     if bound.trips > bound.iterations:
         unrolled += unroll_cost.size_up_to(bound.test, loop)
-    if request.is_frugal:
+    if request.is_for_size:
         return None if unrolled <= size else "the function is to be kept small"
     if is_tuned_later and (loop.parent or loop.children) and unrolled > size:
         return "its nest would grow, which the next compiler can judge better"

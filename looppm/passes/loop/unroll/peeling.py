@@ -149,7 +149,7 @@ def _peel_last(
 
 def _most_to_peel(loop: Loop, request: Request, threshold: int, standard: StandardAnalyses) -> int:
     """How many iterations may be peeled. Each is a copy, and one must be left for the loop."""
-    is_unwanted = request.is_forbidden or request.is_frugal or request.count
+    is_unwanted = request.is_forbidden or request.is_for_size or request.count
     if is_unwanted or loop.children or not loop.is_simplified:
         return 0
     if unrolling.obstacle_to_unrolling(loop, standard) or unrolling.obstacle_to_splitting(loop):

@@ -17,7 +17,7 @@ class Request:
     """The loop is to be unrolled completely, or not at all."""
     is_forced: bool
     """Some kind of unrolling was asked for."""
-    is_frugal: bool
+    is_for_size: bool
     """The function is to be kept small."""
     allows_remainder: bool
 
@@ -36,6 +36,6 @@ class Request:
             is_forbidden=loop_facts.is_disabled(loop, "unroll") or is_unwanted,
             is_full=bool(hints.get("unroll.full")) and count is None,
             is_forced=is_forced,
-            is_frugal=bool(loop.function.dialect.size_level(loop.function)),
+            is_for_size=bool(loop.function.dialect.size_level(loop.function)),
             allows_remainder=not hints.get("unroll.runtime.disable"),
         )

@@ -18,7 +18,7 @@ from looppm.ir import Block, Value
 from looppm.ir.cloning import drop_stale_entries
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_jump, is_narrow
 
-_Cargo = dict[Block, list[Value]]
+_PhiInputs = dict[Block, list[Value]]
 """For each predecessor of a block, the values that its edge carries to that block's phis."""
 
 _Detours = dict[Block, dict[Block, Block]]
@@ -51,31 +51,31 @@ def _plan_detours(
     target: Block, detours: _Detours, unsettled: set[Block], work: BlockWorklist
 ) -> None:
     """Skip the empty blocks before `target`, and those before them. Its phis get the entries."""
-    cargo = _cargo_into(target)
-    pending, known = list(cargo), len(cargo)
+    inputs = _phi_inputs_of(target)
+    pending, known = list(inputs), len(inputs)
     for block in pending:
         if block in unsettled or not _is_empty(block):
             continue
-        if reason := _obstacle_to_bypassing(block, target, cargo[block], work):
+        if reason := _obstacle_to_bypassing(block, target, inputs[block], work):
             work.declining(block, because=reason)
             continue
-        newcomers = _sources_that_may_skip(block, target, cargo, work)
+        newcomers = _sources_that_may_skip(block, target, inputs, work)
         if newcomers:
             work.applying(block, f"skipped on the way to {target!r}", "empty block skipped")
             unsettled.add(block)
         for source, values in newcomers.items():
-            pending += [] if source in cargo else [source]
-            cargo[source], detours[source][block] = values, target
-    for index, phi in enumerate(target.phis if len(cargo) > known else ()):
-        phi.set_incoming((values[index], source) for source, values in cargo.items())
+            pending += [] if source in inputs else [source]
+            inputs[source], detours[source][block] = values, target
+    for index, phi in enumerate(target.phis if len(inputs) > known else ()):
+        phi.set_incoming((values[index], source) for source, values in inputs.items())
 
 
-def _cargo_into(block: Block) -> _Cargo:
-    cargo: _Cargo = {source: [] for source in block.predecessors}
+def _phi_inputs_of(block: Block) -> _PhiInputs:
+    inputs: _PhiInputs = {source: [] for source in block.predecessors}
     for phi in block.phis:
         for value, source in phi.incoming:
-            cargo[source].append(value)
-    return cargo
+            inputs[source].append(value)
+    return inputs
 
 
 def _obstacle_to_bypassing(
@@ -93,14 +93,14 @@ def _obstacle_to_bypassing(
 
 
 def _sources_that_may_skip(
-    block: Block, target: Block, cargo: _Cargo, work: BlockWorklist
-) -> _Cargo:
+    block: Block, target: Block, inputs: _PhiInputs, work: BlockWorklist
+) -> _PhiInputs:
     """The predecessors of `block` that may go to `target` instead, and what they would carry."""
     phis, sources = block.phis, {}
-    for source, arriving in _cargo_into(block).items():
+    for source, arriving in _phi_inputs_of(block).items():
         choices: dict[Value, Value] = dict(zip(phis, arriving, strict=True))
-        values = [choices.get(value, value) for value in cargo[block]]
-        if cargo.get(source, values) != values:
+        values = [choices.get(value, value) for value in inputs[block]]
+        if inputs.get(source, values) != values:
             work.declining(block, because=f"a phi in {target!r} must tell it from {source!r}")
         elif not block.function.dialect.structure.can_bypass(source, block):
             work.declining(block, because=f"the edge from {source!r} cannot be redirected")
