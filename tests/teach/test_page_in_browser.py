@@ -77,6 +77,18 @@ def test_keys_step_past_what_changes_nothing_or_through_it(page, show, hoisting)
     assert press(page, "Home", "f", "ArrowRight", "ArrowRight") == [0, 0, 1, 2]
 
 
+def test_units_of_a_users_level_are_told_apart(page, show):
+    level = looppm.Level("block", parent=looppm.Level.FUNCTION, units=lambda graph, _: graph)
+    size = looppm.AnalysisDecorator(level)("size")(lambda block, analyses: 1)
+    graph = networkx.DiGraph([("top", "end")], entry="top", name="f")
+    story = explain("block(require<size>)", graph, analyses=[size])
+    show(story)
+    press(page, "End")
+    assert texts(page, "#timeline .result")[:2] == ["■ size of top", "■ size of end"]
+    show(story, "#step=3")
+    assert "require<size> on block top in f" in page.text_content("#headline")
+
+
 def test_a_link_shows_its_step_in_every_pane_and_follows_the_keys(page, show, hoisting):
     show(hoisting, "#step=6")
     assert "licm on loop inner in nest: changed the code" in page.text_content("#headline")

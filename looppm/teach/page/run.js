@@ -48,6 +48,12 @@ class Run {
     return this.units[unit].level === "loop";
   }
 
+  /** Whether a unit is a part of a function: a loop, or one of a level that a user defined. */
+  isPart(unit) {
+    const { level, function: function_ } = this.units[unit];
+    return level !== "function" && function_ !== undefined;
+  }
+
   /** Whether a step changed the code or the worklist, cost a result, or met a quirk. */
   isEventful(number) {
     const { changes, notes } = this.steps[number];

@@ -43,10 +43,10 @@ function deed(run, number) {
   const strong = (text) => html("strong", {}, text);
   const actor = strong(is_container && node !== 0 ? `${name}(…)` : name);
   if (unit === MODULE) return [actor, " on the module"];
-  if (!run.isLoop(unit)) return [actor, " on ", strong(run.label(unit))];
+  if (!run.isPart(unit)) return [actor, " on ", strong(run.label(unit))];
   return [
     actor,
-    " on loop ",
+    ` on ${run.units[unit].level} `,
     strong(run.label(unit)),
     ` in ${run.label(run.units[unit].function)}`,
   ];

@@ -10,7 +10,7 @@ function showTimeline(run, view, goTo) {
   const now = numbers[past] === view.number ? past : past + 0.5;
   const rows = results(run, view.function, numbers).map((result) => {
     const isAlive = result.lives.some(({ start, end = Infinity }) => start <= now && now < end);
-    const name = run.isLoop(result.unit)
+    const name = run.isPart(result.unit)
       ? `${result.analysis} of ${run.label(result.unit)}`
       : result.analysis;
     const label = html(
