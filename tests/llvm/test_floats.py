@@ -83,3 +83,17 @@ def test_an_integer_is_taken_for_bits_only_if_it_looks_like_them():
             ir.FloatConstant(TYPES["double"], integer)
     assert ir.FloatConstant(TYPES["float"], 0x3FC00000).value == 1.5
     assert ir.FloatConstant(TYPES["double"], bits=2).bits == 2
+
+
+@pytest.mark.parametrize(
+    ("mode", "are_kept"),
+    [
+        ("ieee", True),
+        ("preservesign", False),
+        ("ieee|dynamic", False),
+        ("float: positivezero", False),
+    ],
+)
+def test_llvm_23_says_in_its_own_way_whether_subnormals_are_flushed(mode, are_kept):
+    module = llvm.parse(f"define void @f() denormal_fpenv({mode}) {{ ret void }}")
+    assert module.dialect.keeps_subnormals(module.functions["f"]) == are_kept
