@@ -16,8 +16,8 @@ from looppm.testing import nest
 from support.commands import NEST
 from support.records import claiming
 
-ROOT = Path(__file__).parent.parent.parent
-DATA = Path(__file__).parent / "data"
+ROOT = Path(__file__).parents[3]
+DATA = Path(__file__).parents[1] / "data"
 
 
 @pytest.fixture(scope="module")

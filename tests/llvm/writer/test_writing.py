@@ -7,7 +7,7 @@ import pytest
 from looppm import ir, llvm
 from support import tools
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 I8, I32, I64 = ir.IntegerType(8), ir.IntegerType(32), ir.IntegerType(64)
 
 

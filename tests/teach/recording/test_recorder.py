@@ -16,7 +16,7 @@ from support.commands import NEST, OPTNONE
 from support.editing import HOSTS, random_nests
 from support.records import claiming, notes, record
 
-ROOT = Path(__file__).parent.parent.parent
+ROOT = Path(__file__).parents[3]
 SCENARIOS = [
     json.loads(line)
     for path in sorted((ROOT / "tests/testing/data").glob("*.jsonl"))

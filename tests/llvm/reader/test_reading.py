@@ -7,7 +7,7 @@ import pytest
 from looppm import ir, llvm
 from looppm.ir import opcodes
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 
 
 def instructions_of(sample, function):

@@ -21,7 +21,7 @@ from looppm.teach.recording.record import (
 )
 
 # Users have files like these. Never regenerate or edit them; add others for a new version.
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 VERSION_1 = DATA / "version-1.json"
 FACTS = {
     "version-1.json": ["+  %square = mul i32 %n, %n", "abandoned size", "out of ideas"],

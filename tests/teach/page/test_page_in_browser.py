@@ -168,7 +168,7 @@ def test_a_large_run_says_what_it_left_out_and_keeps_to_one_function(page, show)
 
 
 def test_every_step_of_a_version_1_record_is_shown(page, show):
-    show(load(Path(__file__).parent / "data/version-1.json"))
+    show(load(Path(__file__).parents[1] / "data/version-1.json"))
     [last, _] = press(page, "End", "Home")
     assert last > 10
     assert press(page, *["Shift+ArrowRight"] * last) == list(range(1, last + 1))
