@@ -10,18 +10,19 @@ from looppm.transforms.expander import advance
 
 
 def set_trip_count(counted: CountedLoop, trips: Value) -> None:
-    """Make the body run `trips` times, an unsigned integer that is not 0 if the loop is rotated.
+    """Make the body run `trips` times, read as unsigned.
 
-    A new induction variable takes over the exit test, so the others may then be changed freely.
+    A rotated loop runs at least once, so there 0 stands for one more than the type holds. A new
+    induction variable takes over the exit test, and the others may then be changed freely.
     """
     if not isinstance(trips.type, IntegerType):
         raise TypeError(f"set_trip_count needs an integer, but {trips!r} is a {trips.type}")
     loop, branch = counted.loop, counted.exiting.terminator
     zero, old_test = IntegerConstant(trips.type, 0), branch.operands[0]
     done = Builder(loop.header).phi(trips.type, [(zero, loop.preheader)], "trips")
-    following = Builder(loop.latch.terminator).binary("add", done, 1, "trips.next", ["nuw"])
+    following = Builder(loop.latch.terminator).binary("add", done, 1, "trips.next")
     done.set_value_from(loop.latch, following)
-    predicate = "uge" if branch.blocks[0] is counted.exit else "ult"
+    predicate = "eq" if branch.blocks[0] is counted.exit else "ne"
     branch.set_operand(0, Builder(branch).icmp(predicate, counted.result_of(done), trips))
     cleanup.erase_dead([old_test], within=loop.blocks)
 
