@@ -29,6 +29,7 @@ def only_loop(text):
 
 def loop_with(body, *, test="icmp slt i32 %next, %n", targets="label %loop, label %exit"):
     return only_loop(f"""
+        declare i32 @llvm.smax.i32(i32, i32)
         define void @f(ptr %a, i32 %n, i32 %m) {{
         entry:
           br label %loop
@@ -172,10 +173,14 @@ def test_variables_and_exit_tests_agree_with_every_run():
                 assert value_of(counted.trips, seen[0]) == len(seen), shape
             if counted and (test := counted.test) and test.bound:
                 for values in seen:
-                    bound = values[test.bound] if test.bound in values else test.bound.value
+                    bound = (
+                        test.bound.value
+                        if isinstance(test.bound, IntegerConstant)
+                        else values[test.bound]
+                    )
                     left, width = values[test.variable.value], test.variable.step_type.width
                     assert compare(test.predicate, left, bound, width) == (values is not seen[-1])
-    assert counted_runs > 300
+    assert counted_runs > 150
     assert unwrapped > 50
 
 

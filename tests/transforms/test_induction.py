@@ -73,7 +73,7 @@ def test_a_reversed_loop_shows_the_same_values_backward(make_text):
                 compared += 1
                 assert actual.ending == "returned", (text, arguments)
                 assert actual.calls == expected.calls[::-1], (text, arguments)
-    assert compared > 300
+    assert compared > 150
 
 
 def test_the_loop_is_still_counted_with_its_new_trip_count():

@@ -1,9 +1,9 @@
 """For loop-parallelize: whether the iterations of a loop may run in any order, on any threads.
 
 An iteration can learn of an earlier one through the phis of the header, or through memory. So each
-phi must be a counter, which can be computed from the number of the iteration, and the loop must
-carry no dependence. Besides, every iteration must be certain to take place, or a thread would run
-one that the program never reached.
+phi must be an induction variable, which can be computed from the number of the iteration, and the
+loop must carry no dependence. Besides, every iteration must be certain to take place, or a thread
+would run one that the program never reached.
 
 Values that are used after the loop are no obstacle: see `sharing`.
 """
@@ -11,12 +11,13 @@ Values that are used after the loop are no obstacle: see `sharing`.
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from looppm.analyses import Loop
+from looppm.analyses import InductionVariable, Loop
 from looppm.analyses.dependence import Access, Assumptions, Dependences
 from looppm.analyses.finishing import obstacle_to_finishing
 from looppm.analyses.loop_facts import instructions_in, is_invariant
 from looppm.analyses.memory.addresses import is_derived
 from looppm.analyses.scalar_evolution import Expression
+from looppm.core.remarks import Declined
 from looppm.ir import FloatType, Instruction, opcodes
 from looppm.ir.pointers import Reach
 from looppm.llvm import intrinsics
@@ -42,8 +43,8 @@ class Independence:
     """Why the iterations of a loop are independent."""
 
     backedge_count: Expression
-    steps: dict[Instruction, Expression]
-    """What each phi of the header gains per iteration."""
+    variables: list[InductionVariable]
+    """All the phis of the header."""
     private: list[Instruction]
     """The stack slots of which each thread needs its own."""
     assumptions: Assumptions
@@ -51,38 +52,31 @@ class Independence:
 
 def independence_of(
     loop: Loop, standard: StandardAnalyses, dependences: Dependences, calls: CallGraph
-) -> Independence | str:
-    """Prove the iterations of `loop` independent, or say what is in the way."""
+) -> Independence:
+    """Prove the iterations of `loop` independent, or decline."""
     evolution = standard.scalar_evolution
-    if reason := _obstacle_in_code(loop, calls) or obstacle_to_finishing(loop, evolution):
-        return reason
+    Declined.raise_if(_obstacle_in_code(loop, calls) or obstacle_to_finishing(loop, evolution))
     count = evolution.backedge_count(loop).exact
     if count is None or any(block not in loop.own_blocks for block in loop.exiting_blocks):
-        return "its trip count is not known when it starts"
-    steps = {}
-    for phi in loop.header.phis:
-        bits = evolution.of(phi)
-        if bits is None or (recurrence := bits.affine(loop)) is None:
-            return _carried_value(phi)
-        steps[phi] = recurrence.step
+        raise Declined("its trip count is not known when it starts")
+    if carried := standard.induction.carried(loop):
+        raise Declined(_carried_value(carried[0]))
     private = _private_slots(loop, standard)
-    if isinstance(private, str):
-        return private
     accesses = dependences.accesses(loop)
     if len(accesses) * sum(each.is_write for each in accesses) > _MOST_PAIRS:
-        return f"it has over {_MOST_PAIRS} pairs of accesses to test"
+        raise Declined(f"it has over {_MOST_PAIRS} pairs of accesses to test")
     assumptions = Assumptions(loop)
     for each in dependences.in_loop(loop, assumptions):
         if each.is_carried_by(loop) and not _stays_within(each.source, private, standard):
-            return f"it carries {each}"
-    return Independence(count, steps, private, assumptions)
+            raise Declined(f"it carries {each}")
+    return Independence(count, standard.induction.variables(loop), private, assumptions)
 
 
 def _carried_value(phi: Instruction) -> str:
     reason = f"each iteration hands {phi!r} on to the next"
     if isinstance(phi.type.scalar, FloatType):
         return f"{reason}, and floating-point arithmetic in another order would round differently"
-    return f"{reason}, and that is no counter with a fixed step"
+    return f"{reason}, and that is not an induction variable"
 
 
 def _obstacle_in_code(loop: Loop, calls: CallGraph) -> str | None:
@@ -109,18 +103,18 @@ def _obstacle_in_effects(instruction: Instruction) -> str | None:
 # Scratch memory
 
 
-def _private_slots(loop: Loop, standard: StandardAnalyses) -> list[Instruction] | str:
+def _private_slots(loop: Loop, standard: StandardAnalyses) -> list[Instruction]:
     """The variables that are declared in the body of `loop`, as their lifetime markers show."""
     markers = (each for each in instructions_in(loop) if each.opcode in opcodes.LIFETIME_MARKERS)
     slots, total = [], 0
     for slot in dict.fromkeys(marker.operands[0] for marker in markers):
         size = standard.aliasing.pointee(slot).size
         if size is None or not isinstance(slot, Instruction) or not _is_fresh(slot, loop, standard):
-            return f"its variable {slot!r} may be seen outside the iteration that uses it"
+            raise Declined(f"its variable {slot!r} may be seen outside the iteration that uses it")
         slots.append(slot)
         total += size
     if total > _MOST_PRIVATE_BYTES:
-        return f"its variables would take {total} bytes of each thread's stack"
+        raise Declined(f"its variables would take {total} bytes of each thread's stack")
     return slots
 
 

@@ -20,7 +20,8 @@ from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.errors import PipelineError
 from looppm.core.passes import module_pass
 from looppm.core.preserved import PreservedAnalyses
-from looppm.ir import Block, Builder, Function, Instruction, IntegerType, Module, Value
+from looppm.core.remarks import Declined
+from looppm.ir import Block, Builder, Function, Instruction, Module, Value
 from looppm.ir.dialect import SsaCore
 from looppm.llvm.details import ModuleDetails
 from looppm.llvm.openmp.calls import CallGraph
@@ -127,9 +128,11 @@ class _Planner:
             self._measure(nest)
         obstacle, plans = obstacle or self._obstacle_in_function(), []
         for loop in self._walk.outer_first(nests):
-            plan = obstacle or self._obstacle_to_trying(loop) or self._plan(loop)
-            if isinstance(plan, str):
-                self._remarks.declined(loop, because=plan)
+            try:
+                Declined.raise_if(obstacle or self._obstacle_to_trying(loop))
+                plan = self._plan(loop)
+            except Declined as declined:
+                self._remarks.declined(loop, because=declined.reason)
             else:
                 self._remarks.applied(loop, _description(plan), kind="parallelized")
                 self._walk.continue_inside([])
@@ -159,12 +162,10 @@ class _Planner:
             )
         return None
 
-    def _plan(self, loop: Loop) -> _Plan | str:
+    def _plan(self, loop: Loop) -> _Plan:
         proof = independence_of(loop, self._standard, self._dependences, self._calls)
-        if isinstance(proof, str):
-            return proof
         if not any(each.effects.writes for each in loop_facts.instructions_in(loop)):
-            return "it writes nothing, so there is no work to share"
+            raise Declined("it writes nothing, so there is no work to share")
         evolution = self._standard.scalar_evolution
         is_rotated = loop.exiting_blocks == [loop.latch]
         exit = loop.exit_blocks[0] if is_rotated and not loop.exit_blocks[0].phis else None
@@ -177,18 +178,21 @@ class _Planner:
         is_long.require(-count + _MOST_TRIPS)
         is_safe.require_all(proof.assumptions)
         if is_long.is_futile:
-            return f"it has fewer than {max(least, 2)} iterations, or more than can be counted"
+            raise Declined(
+                f"it has fewer than {max(least, 2)} iterations, or more than can be counted"
+            )
         if is_safe.is_futile:
-            return "the tests that would prove it independent are too many, or could hardly pass"
+            raise Declined(
+                "the tests that would prove it independent are too many, or could hardly pass"
+            )
 
         tested = evolution.backedge_count(loop).tested
         expander = Expander(evolution, loop.preheader.terminator, tested)
         guards = {"is.long": is_long, "is.independent": is_safe}
         reasons = [guard.obstacle(expander) for guard in guards.values()]
-        reasons += map(expander.obstacle, (count, *proof.steps.values()))
-        return next(filter(None, reasons), None) or _Plan(
-            loop, proof, count, exit, guards, expander
-        )
+        reasons += map(expander.obstacle, (count, *(each.step for each in proof.variables)))
+        Declined.raise_if(next(filter(None, reasons), None))
+        return _Plan(loop, proof, count, exit, guards, expander)
 
 
 def _default_min_trips(loop: Loop, evolution: ScalarEvolution) -> int:
@@ -217,8 +221,7 @@ def _prepare(plan: _Plan) -> SharedLoop:
     builder = Builder(entrance)
     conditions = [each.emit(expander, builder, name) for name, each in plan.guards.items() if each]
     steps: dict[Instruction, Value] = {
-        phi: expander.expand(step, IntegerType(step.width or 0))
-        for phi, step in plan.proof.steps.items()
+        each.value: expander.expand(each.step, each.step_type) for each in plan.proof.variables
     }
     count = expander.expand(plan.count, INT64)
     for each in loop.preorder():

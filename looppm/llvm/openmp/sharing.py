@@ -135,13 +135,13 @@ def _resume(
 ) -> None:
     """Have the original loop start where the teams left off, if they ran."""
     for phi, start in starts.items():
-        resumed = _counter_after(loop.count, start, loop.steps[phi], builder)
+        resumed = _value_after(loop.count, start, loop.steps[phi], builder)
         entries = [(resumed if p is builder.block else start, p) for p in serial.predecessors]
         name = phi.name and f"{phi.name}.start"
         phi.set_value_from(serial, Builder(serial).phi(phi.type, entries, name))
 
 
-def _counter_after(iterations: Value, start: Value, step: Value, builder: Builder) -> Value:
+def _value_after(iterations: Value, start: Value, step: Value, builder: Builder) -> Value:
     distance = resize(builder, iterations, step.type, is_signed=False)
     if not isinstance(step, IntegerConstant) or step.value != 1:
         distance = builder.binary("mul", distance, step)
@@ -185,7 +185,7 @@ def _run_copy(
     share: _Range,
 ) -> None:
     """Put a copy of `loop` that runs `share` at the cursor, and move that past it."""
-    firsts = [_counter_after(share.lower, starts[p], loop.steps[p], code) for p in starts]
+    firsts = [_value_after(share.lower, starts[p], loop.steps[p], code) for p in starts]
     has_work = code.icmp("sle", share.lower, share.upper, "has.work")
     assert code.before is not None
     top, end = code.block, edges.split_block(code.before, "share.end")

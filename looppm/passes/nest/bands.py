@@ -12,17 +12,17 @@ the dependences allow. `rebuilding` does that.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from looppm.analyses import Loop
+from looppm.analyses import CountedLoop, Loop
 from looppm.analyses.dependence import Assumptions, Dependence, Dependences, Direction, Exhausted
 from looppm.analyses.finishing import obstacle_to_finishing
-from looppm.analyses.loop_facts import instructions_in
-from looppm.analyses.scalar_evolution import ScalarEvolution
+from looppm.analyses.loop_facts import instructions_in, obstacle_to_reshaping
+from looppm.core.remarks import Declined
 from looppm.ir import PURE, Block, Instruction, Value
 from looppm.loops.standard import StandardAnalyses
-from looppm.passes.nest.counted_loops import CountedLoop, as_counted
-from looppm.passes.nest.reductions import obstacle_to_reassociating
+from looppm.passes.nest.carried_values import obstacle_to_reassociating
 
 MOST_LOOPS = 10
 MOST_ACCESSES = 128
@@ -57,62 +57,70 @@ class Band:
         return Band(self.levels[:count], [g for g in self.guards if g.branch.block not in body])
 
 
-def as_level(loop: Loop, evolution: ScalarEvolution) -> CountedLoop | str:
-    """Describe `loop` as a level of a band, or say why it cannot be one.
+def as_rebuildable(loop: Loop, standard: StandardAnalyses) -> CountedLoop:
+    """Describe `loop` as a counted loop whose edges may be rearranged, or decline."""
+    Declined.raise_if(obstacle_to_reshaping(loop) or standard.induction.obstacle_to_counting(loop))
+    if not loop.forest.can_redirect_edge(loop.latch, loop.header):
+        raise Declined(f"the back edge of loop {loop.name} cannot be redirected")
+    can_be_in_phi = loop.function.dialect.can_be_in_phi
+    for value in instructions_in(loop):
+        if not can_be_in_phi(value.type) and any(u.block not in loop.blocks for u in value.users):
+            raise Declined(f"{value} is used after loop {loop.name}, and no phi can carry its type")
+    counted = standard.induction.counted(loop)
+    assert counted is not None
+    return counted
+
+
+def as_level(loop: Loop, standard: StandardAnalyses) -> CountedLoop:
+    """Describe `loop` as a level of a band, or decline.
 
     A loop that tests at the top runs its header once more to leave, and that run is no point.
     """
-    level = as_counted(loop, evolution)
-    if isinstance(level, str) or level.is_rotated:
-        return level
-    if any(each.effects.is_observable for each in loop.header):
-        return f"the header of loop {loop.name} has an effect, and runs once more than its body"
+    level = as_rebuildable(loop, standard)
+    if not level.is_rotated and any(each.effects.is_observable for each in loop.header):
+        raise Declined(
+            f"the header of loop {loop.name} has an effect, and runs once more than its body"
+        )
     return level
 
 
-def longest_band(loop: Loop, standard: StandardAnalyses) -> Band | str:
-    """The band that starts at `loop`, or why there is none of two loops or more."""
-    first = as_level(loop, standard.scalar_evolution)
-    if isinstance(first, str):
-        return first
-    band = Band([first])
-    while len(band.levels) < MOST_LOOPS:
-        longer = _extended(band, standard)
-        if isinstance(longer, str):
-            return band if len(band.levels) > 1 else longer
-        band = longer
+def longest_band(loop: Loop, standard: StandardAnalyses) -> Band:
+    """The band that starts at `loop`. Declines unless it has two loops or more."""
+    band = _extended(Band([as_level(loop, standard)]), standard)
+    with suppress(Declined):  # The loop that does not fit is part of the body.
+        while len(band.levels) < MOST_LOOPS:
+            band = _extended(band, standard)
     return band
 
 
 def dependences_of(
     band: Band, standard: StandardAnalyses, assumptions: Assumptions | None
-) -> list[Dependence] | str:
-    """What limits the order of the points, or why they must keep the order they have."""
+) -> list[Dependence]:
+    """What limits the order of the points. Declines if they must keep the order they have."""
     evolution, outermost = standard.scalar_evolution, band.outermost
-    if reason := obstacle_to_finishing(outermost, evolution):
-        return reason
+    Declined.raise_if(obstacle_to_finishing(outermost, evolution))
     for instruction in instructions_in(outermost):
         if instruction.effects.is_convergent or instruction.opcode == "alloca":
-            return f"its {instruction.opcode} {instruction!r} must keep its place"
+            raise Declined(f"its {instruction.opcode} {instruction!r} must keep its place")
     analysis = Dependences(evolution, standard.aliasing)
     if len(analysis.accesses(outermost)) > MOST_ACCESSES:
-        return f"it accesses memory in more than {MOST_ACCESSES} places"
+        raise Declined(f"it accesses memory in more than {MOST_ACCESSES} places")
     found = all_dependences(analysis, outermost, assumptions)
-    if found is None:
-        return str(Exhausted.NEST)
     innermost = band.levels[-1].loop
     stray = next((each for each in found if innermost not in each.loops), None)
-    return f"{stray} reaches outside loop {innermost.name}" if stray else found
+    if stray:
+        raise Declined(f"{stray} reaches outside loop {innermost.name}")
+    return found
 
 
 def all_dependences(
     analysis: Dependences, loop: Loop, assumptions: Assumptions | None = None
-) -> list[Dependence] | None:
-    """Those in `loop`, or None once the budget for the nest runs out: the rest are unknown."""
+) -> list[Dependence]:
+    """Those in `loop`. Declines once the budget for the nest runs out: the rest are unknown."""
     found = []
     for dependence in analysis.in_loop(loop, assumptions):
         if dependence.exhausted is Exhausted.NEST:
-            return None
+            raise Declined(str(Exhausted.NEST))
         found.append(dependence)
     return found
 
@@ -127,29 +135,36 @@ def is_reversed(dependence: Dependence, order: list[int]) -> bool:
     return False
 
 
-def _extended(band: Band, standard: StandardAnalyses) -> Band | str:
+def _extended(band: Band, standard: StandardAnalyses) -> Band:
     outer = band.levels[-1]
     if (count := len(outer.loop.children)) != 1:
-        return f"loop {outer.loop.name} has {count or 'no'} inner loops, and needs exactly one"
-    inner = as_level(outer.loop.children[0], standard.scalar_evolution)
-    if isinstance(inner, str):
-        return inner
+        raise Declined(
+            f"loop {outer.loop.name} has {count or 'no'} inner loops, and needs exactly one"
+        )
+    inner = as_level(outer.loop.children[0], standard)
     for level in (outer, inner):
-        amounts = (level.trips, *level.steps.values())
+        amounts = (level.trips, *(each.step for each in level.variables))
         if not all(each.is_invariant_in(band.outermost) for each in amounts):
-            return f"the range of loop {level.loop.name} changes within loop {band.outermost.name}"
+            raise Declined(
+                f"the range of loop {level.loop.name} changes within loop {band.outermost.name}"
+            )
     guards = list(band.guards)
     for block in _blocks_between(outer.loop):
         if reason := _work_in(block, inner.loop, standard):
-            return f"the nest is not perfect: {reason}"
+            raise Declined(f"the nest is not perfect: {reason}")
         if len(block.successors) != 1 and block is not outer.exiting:
             if (guard := _as_guard(block.terminator, inner.loop, band.outermost, standard)) is None:
-                return f"the nest is not perfect: {block!r} branches outside loop {inner.loop.name}"
+                raise Declined(
+                    f"the nest is not perfect: {block!r} branches outside loop {inner.loop.name}"
+                )
             guards.append(guard)
     if freeze := _repeated_freeze(outer.loop, guards):
-        return f"the freeze {freeze!r} is outside loop {inner.loop.name}, and cannot be repeated"
+        raise Declined(
+            f"the freeze {freeze!r} is outside loop {inner.loop.name}, and cannot be repeated"
+        )
     levels = [*band.levels, inner]
-    return obstacle_to_reassociating(levels, standard.domtree) or Band(levels, guards)
+    Declined.raise_if(obstacle_to_reassociating(levels, standard))
+    return Band(levels, guards)
 
 
 def _blocks_between(outer: Loop) -> Iterator[Block]:

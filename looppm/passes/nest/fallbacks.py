@@ -11,7 +11,7 @@ interchange nor tiling makes the same tests on the path where they have just fai
 
 from dataclasses import replace
 
-from looppm.analyses import Loop
+from looppm.analyses import CountedLoop, Loop
 from looppm.analyses.dependence import Assumptions
 from looppm.analyses.loop_facts import disable, size_of
 from looppm.analyses.scalar_evolution import ScalarEvolution
@@ -19,7 +19,6 @@ from looppm.ir import Builder
 from looppm.loops import Expander, obstacle_to_copying, version_loop
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
-from looppm.passes.nest.counted_loops import CountedLoop
 from looppm.passes.nest.splicing import LARGEST
 from looppm.transforms import RunTimeTests
 

@@ -19,6 +19,7 @@ from looppm.analyses.scalar_evolution import Expression, Extension, Iteration
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_nest_pass
 from looppm.core.preserved import PreservedAnalyses
+from looppm.core.remarks import Declined
 from looppm.ir.dialect import SsaCore
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
@@ -47,9 +48,11 @@ def obstacle_to_order(order: list[int], dependences: list[Dependence]) -> Depend
     return next((each for each in dependences if is_reversed(each, order)), None)
 
 
-def _plan(analysis: Dependences, band: Band, dependences: list[Dependence]) -> Plan | str:
+def _plan(analysis: Dependences, band: Band, dependences: list[Dependence]) -> Plan:
     if any("parallel_accesses" in hints_of(level.loop) for level in band.levels[1:]):
-        return "an inner loop is declared parallel, which may not be true of it further out"
+        raise Declined(
+            "an inner loop is declared parallel, which may not be true of it further out"
+        )
     accesses = analysis.accesses(band.outermost)
     costs = [_cost(level.loop, accesses) for level in band.levels]
     order, obstacle = list(range(len(costs))), None
@@ -61,7 +64,7 @@ def _plan(analysis: Dependences, band: Band, dependences: list[Dependence]) -> P
                 obstacle = obstacle_to_order(swapped, dependences)
                 order = order if obstacle else swapped
     if order == sorted(order):
-        return f"{obstacle} would be reversed" if obstacle else _already_best(band)
+        raise Declined(f"{obstacle} would be reversed" if obstacle else _already_best(band))
     levels = [band.levels[each] for each in order]
     names = ", ".join(level.loop.name for level in levels)
     return Plan(band, [Sweep(level) for level in levels], f"interchanged; the order is now {names}")
@@ -79,15 +82,15 @@ def _cost(loop: Loop, accesses: list[Access]) -> int:
     return sum(min(abs(_stride(offset, Iteration(loop))), _CACHE_LINE) for _, offset in addresses)
 
 
-def _stride(offset: Expression, counter: Iteration) -> int:
+def _stride(offset: Expression, iteration: Iteration) -> int:
     """An estimate: no index wraps around, and a stride that is not a constant is a long one."""
     stride = 0
     for product, coefficient in offset.terms.items():
         match product:
             case [Extension(bits)]:
-                stride += coefficient * _stride(bits, counter)
-            case [atom] if atom == counter:
+                stride += coefficient * _stride(bits, iteration)
+            case [atom] if atom == iteration:
                 stride += coefficient
-            case _ if any(counter in Expression.of_atom(atom).atoms for atom in product):
+            case _ if any(iteration in Expression.of_atom(atom).atoms for atom in product):
                 return _CACHE_LINE
     return stride

@@ -10,15 +10,15 @@ The inner one is a new child, which the pipeline visits before it comes back to 
 
 from looppm.analyses import Loop
 from looppm.analyses.loop_facts import disable, is_convergent, is_disabled
-from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_pass
 from looppm.core.preserved import PreservedAnalyses
+from looppm.core.remarks import Declined
 from looppm.ir.dialect import SsaCore
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.nest.bands import Band, as_level
-from looppm.passes.nest.ranges import obstacle_to_counting
+from looppm.passes.nest.ranges import obstacle_to_ranges
 from looppm.passes.nest.rebuilding import Sweep, TileSize, rebuild
 
 
@@ -32,9 +32,10 @@ def loop_strip_mine(
     size: TileSize = 32,
 ) -> PreservedAnalyses:
     """Run a counted loop in strips of `size` iterations, each by a new inner loop."""
-    band = _as_band(loop, size, standard.scalar_evolution)
-    if isinstance(band, str):
-        analyses.remarks.declined(loop, because=band)
+    try:
+        band = _as_band(loop, size, standard)
+    except Declined as declined:
+        analyses.remarks.declined(loop, because=declined.reason)
         return PreservedAnalyses.all()
     analyses.remarks.applied(loop, f"cut into strips of {size}", kind="cut into strips")
     (level,) = band.levels
@@ -43,14 +44,15 @@ def loop_strip_mine(
     return PreservedAnalyses.loop_standard()
 
 
-def _as_band(loop: Loop, size: int, evolution: ScalarEvolution) -> Band | str:
+def _as_band(loop: Loop, size: int, standard: StandardAnalyses) -> Band:
     if is_disabled(loop, "strip_mine"):
-        return "it has been cut into strips already, or a hint forbids it"
-    level = as_level(loop, evolution)
-    if isinstance(level, str):
-        return level
+        raise Declined("it has been cut into strips already, or a hint forbids it")
+    level, evolution = as_level(loop, standard), standard.scalar_evolution
     if is_convergent(loop):
-        return "it has a convergent operation, which may be tied to the iterations of this loop"
+        raise Declined(
+            "it has a convergent operation, which may be tied to the iterations of this loop"
+        )
     if evolution.algebra.bounds(level.trips).high <= size:
-        return "it fits in one strip"
-    return obstacle_to_counting(Band([level]), evolution) or Band([level])
+        raise Declined("it fits in one strip")
+    Declined.raise_if(obstacle_to_ranges(Band([level]), evolution))
+    return Band([level])

@@ -18,6 +18,7 @@ from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_nest_pass
 from looppm.core.preserved import PreservedAnalyses
+from looppm.core.remarks import Declined
 from looppm.ir.dialect import SsaCore
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
@@ -49,18 +50,16 @@ def obstacle_to_tiling(level: int, dependences: list[Dependence]) -> Dependence 
     return next((each for each in dependences if Direction.GREATER in each.directions[level]), None)
 
 
-def _plan(
-    size: int, evolution: ScalarEvolution, band: Band, dependences: list[Dependence]
-) -> Plan | str:
+def _plan(size: int, evolution: ScalarEvolution, band: Band, dependences: list[Dependence]) -> Plan:
     for level in range(1, len(band.levels)):
         if obstacle := obstacle_to_tiling(level, dependences):
             if level == 1:
-                return f"{obstacle} would be reversed"
+                raise Declined(f"{obstacle} would be reversed")
             band = band.prefix(level)
             break
     long = [each for each in band.levels if evolution.algebra.bounds(each.trips).high > size]
     if all(each is band.levels[0] for each in long):
-        return "its inner loops fit in one tile, so the order would stay the same"
+        raise Declined("its inner loops fit in one tile, so the order would stay the same")
     sweeps = [Sweep(each, size) for each in long] + [Sweep(each) for each in band.levels]
     names = ", ".join(each.loop.name for each in long)
     return Plan(band, sweeps, f"cut {names} into tiles of {size}", is_final=True)

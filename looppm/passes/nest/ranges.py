@@ -1,26 +1,26 @@
 """The ranges of a band's loops, computed once before it, so that `rebuilding` can count them.
 
-New loops count in 64 bits from zero. A counter of C's `int` then needs no care about overflow, and
+New loops count in 64 bits from zero. A variable of C's `int` then needs no care about overflow, and
 scalar evolution can still read the result, as the next restructuring pass must.
 """
 
 from dataclasses import dataclass
 from functools import partial, reduce
 
+from looppm.analyses import CountedLoop, InductionVariable
 from looppm.analyses.loop_facts import is_invariant
 from looppm.analyses.scalar_evolution import Bounds, Expression, ScalarEvolution, given_positive
 from looppm.ir import Builder, Instruction, IntegerConstant, IntegerType, Value, is_well_defined
 from looppm.loops import Expander, advance, resize
 from looppm.passes.nest.bands import Band, Guard
-from looppm.passes.nest.counted_loops import CountedLoop
 
-COUNTER = IntegerType(64)
-_SIGNED, _UNSIGNED = (Bounds.of_type(COUNTER.width, is_signed) for is_signed in (True, False))
+INDEX = IntegerType(64)
+_SIGNED, _UNSIGNED = (Bounds.of_type(INDEX.width, is_signed) for is_signed in (True, False))
 
 
 @dataclass(frozen=True)
-class Induction:
-    """An induction variable. Its step is a `COUNTER`."""
+class ExpandedVariable:
+    """An induction variable whose step has been computed. That is an `INDEX`."""
 
     phi: Instruction
     step: Value
@@ -31,14 +31,14 @@ class Induction:
         """Compute it from the number of the iteration."""
         flags, type = ["nsw"] if self.is_exact else [], self.phi.type
         value = iteration
-        if self.step != IntegerConstant(COUNTER, 1):
+        if self.step != IntegerConstant(INDEX, 1):
             value = builder.binary("mul", value, self.step, flags=flags)
         if not isinstance(type, IntegerType):
             return advance(builder, start, value)
         if start != IntegerConstant(type, 0):
-            start = resize(builder, start, COUNTER, is_signed=True)
+            start = resize(builder, start, INDEX, is_signed=True)
             value = builder.binary("add", value, start, flags=flags)
-        if type != COUNTER:
+        if type != INDEX:
             value = builder.cast("trunc", value, type, self.phi.name)
             value.flags = frozenset(flags)
         return value
@@ -46,24 +46,24 @@ class Induction:
 
 @dataclass(frozen=True)
 class Range:
-    """The iterations of one loop. `trips` is a `COUNTER`, and right only if the band is entered."""
+    """The iterations of one loop. `trips` is an `INDEX`, and right only if the band is entered."""
 
     trips: Value
     is_signed: bool
-    inductions: list[Induction]
+    variables: list[ExpandedVariable]
 
 
-def obstacle_to_counting(band: Band, evolution: ScalarEvolution) -> str | None:
+def obstacle_to_ranges(band: Band, evolution: ScalarEvolution) -> str | None:
     """Say why `Ranges` cannot be made for `band`, or return None."""
     layout = band.outermost.function.dialect.layout
     expander = Expander(evolution, band.outermost.preheader.terminator)
     needed = []
     for level in band.levels:
-        widest = max((step.width or 0 for step in level.steps.values()), default=0)
+        widest = max((each.step_type.width for each in level.variables), default=0)
         is_too_long = evolution.algebra.bounds(level.trips).high > _UNSIGNED.high
-        if is_too_long or widest > COUNTER.width or not layout.has_integers_of(COUNTER.width):
-            return f"loop {level.loop.name} cannot be counted in {COUNTER.width} bits"
-        needed += [level.trips, *level.steps.values()]
+        if is_too_long or widest > INDEX.width or not layout.has_integers_of(INDEX.width):
+            return f"loop {level.loop.name} cannot be counted in {INDEX.width} bits"
+        needed += [level.trips, *(each.step for each in level.variables)]
     for phi, final in _final_values(band.levels[0], evolution).items():
         if final is None:
             return f"{phi.operands[0]!r} is used after loop {band.outermost.name}"
@@ -93,25 +93,25 @@ class Ranges:
 
     def _range(self, level: CountedLoop) -> Range:
         trips = given_positive(level.trips)
-        inductions = [self._induction(phi, level) for phi in level.steps]
-        return Range(self._expander.expand(trips, COUNTER), self._is_signed(trips), inductions)
+        variables = [self._expanded(each, level) for each in level.variables]
+        return Range(self._expander.expand(trips, INDEX), self._is_signed(trips), variables)
 
-    def _induction(self, phi: Instruction, level: CountedLoop) -> Induction:
+    def _expanded(self, variable: InductionVariable, level: CountedLoop) -> ExpandedVariable:
         algebra, expand = self._evolution.algebra, self._expander.expand
-        step = algebra.extend(level.steps[phi], is_signed=True)
-        exact = self._evolution.exact(phi, is_signed=True)
+        step = algebra.extend(variable.step, is_signed=True)
+        exact = self._evolution.exact(variable.value, is_signed=True)
         recurrence = exact.affine(level.loop) if exact else None
         most_steps = algebra.bounds(level.trips).high - 1
         is_near = most_steps <= _SIGNED.high and self._is_signed(step * most_steps)
         is_exact = recurrence is not None and recurrence.step == step and is_near
-        return Induction(phi, expand(step, COUNTER), is_exact)
+        return ExpandedVariable(variable.value, expand(step, INDEX), is_exact)
 
     def _is_not_empty(self, level: CountedLoop) -> Value | None:
         if self._evolution.is_not_negative(level.trips - 1, self._preheader):
             return None
         if self._is_signed(trips := given_positive(level.trips)):
-            return self._builder.icmp("sgt", self._expander.expand(trips, COUNTER), 0)
-        return self._builder.icmp("ne", self._expander.expand(level.trips, COUNTER), 0)
+            return self._builder.icmp("sgt", self._expander.expand(trips, INDEX), 0)
+        return self._builder.icmp("ne", self._expander.expand(level.trips, INDEX), 0)
 
     def _hoisted(self, guard: Guard) -> Value:
         # What an earlier guard has hoisted must stay above that guard's test.

@@ -15,7 +15,7 @@ and that keeps the loops' identities.
 
 from typing import Annotated, NamedTuple
 
-from looppm.analyses import Loop
+from looppm.analyses import CountedLoop, Loop
 from looppm.analyses.loop_facts import is_invariant
 from looppm.ir import VOID, Block, Builder, Instruction, IntegerConstant, Value, cleanup, edges
 from looppm.loops import synchronize
@@ -23,9 +23,7 @@ from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.loop.unroll.chain import forget_final_values
 from looppm.passes.nest.bands import Band
-from looppm.passes.nest.counted_loops import CountedLoop
-from looppm.passes.nest.ranges import COUNTER, Range, Ranges
-from looppm.passes.nest.reductions import partial_results
+from looppm.passes.nest.ranges import INDEX, Range, Ranges
 from looppm.transforms import control_flow
 
 TileSize = Annotated[int, range(1, 1 << 31)]
@@ -43,12 +41,12 @@ def rebuild(
 ) -> list[Loop]:
     """Run `band` as these `sweeps`, outermost first, and return the loop for each.
 
-    Ask `obstacle_to_counting` first. Whether the new order is legal is for you to know.
+    Ask `obstacle_to_ranges` first. Whether the new order is legal is for you to know.
     """
     edited = [band.outermost.preheader, *band.outermost.blocks]
     forget_final_values(band.outermost.blocks)
     if len(band.levels) > 1:
-        _drop_promises_about_partial_results(band)
+        _drop_promises_about_partial_results(band, standard)
     rebuilder = _Rebuilder(band, Ranges(band, standard.scalar_evolution))
     headers = rebuilder.build(sweeps)
     synchronize(standard, edited, updater, remove_unreachable=True)
@@ -58,10 +56,12 @@ def rebuild(
     return loops
 
 
-def _drop_promises_about_partial_results(band: Band) -> None:
+def _drop_promises_about_partial_results(band: Band, standard: StandardAnalyses) -> None:
     """A sum that never overflowed on the way may do so in another order."""
     for phi in band.levels[0].carried:
-        for each in partial_results(phi, band.outermost):
+        reduction = standard.induction.reduction(phi, band.outermost)
+        assert reduction is not None
+        for each in reduction.partial_results:
             each.drop_promises()
 
 
@@ -79,7 +79,9 @@ class _Rebuilder:
         }
         self._starts = {phi: first.start_of(phi) for phi in first.carried}
         self._results = _phis_for_results(first)
-        self.leftovers = [level.next_of(phi) for level in band.levels for phi in level.steps]
+        self.leftovers = [
+            level.next_of(each.value) for level in band.levels for each in level.variables
+        ]
         """What only the old loops needed. It is erased last, since the ranges may be among it."""
         self._tiles: dict[CountedLoop, tuple[Value, Value]] = {}
 
@@ -141,8 +143,8 @@ class _Rebuilder:
 
     def _count_tiles(self, sweep: Sweep, above: Block, header: Block, latch: Block) -> Value:
         whole, builder = self._ranges.of[sweep.level], Builder(header)
-        size, flags = IntegerConstant(COUNTER, sweep.tile_size or 1), _flags(whole)
-        first = builder.phi(COUNTER, [(IntegerConstant(COUNTER, 0), above)], "tile.first")
+        size, flags = IntegerConstant(INDEX, sweep.tile_size or 1), _flags(whole)
+        first = builder.phi(INDEX, [(IntegerConstant(INDEX, 0), above)], "tile.first")
         rest = builder.binary("sub", whole.trips, first, "tile.rest", flags)
         length = builder.binary(_ordering(whole, "min"), rest, size, "tile.length")
         self._tiles[sweep.level] = first, length
@@ -153,16 +155,16 @@ class _Rebuilder:
     def _count_iterations(self, sweep: Sweep, above: Block, header: Block, latch: Block) -> Value:
         whole, builder = self._ranges.of[sweep.level], Builder(header)
         first, length = self._tiles.get(sweep.level, (None, whole.trips))
-        iteration = counter = builder.phi(COUNTER, [(IntegerConstant(COUNTER, 0), above)], "count")
+        iteration = index = builder.phi(INDEX, [(IntegerConstant(INDEX, 0), above)], "count")
         if first is not None:
-            iteration = builder.binary("add", first, counter, "iteration", _flags(whole))
-        for induction in whole.inductions:
-            phi = induction.phi
+            iteration = builder.binary("add", first, index, "iteration", _flags(whole))
+        for variable in whole.variables:
+            phi = variable.phi
             before = Builder(phi.block.insertion_point or phi.block)
-            phi.replace_with(induction.value_in(iteration, phi.operands[0], before))
+            phi.replace_with(variable.value_in(iteration, phi.operands[0], before))
         builder = Builder(latch)
-        following = builder.binary("add", counter, 1, "count.next", _flags(whole))
-        counter.set_value_from(latch, following)
+        following = builder.binary("add", index, 1, "count.next", _flags(whole))
+        index.set_value_from(latch, following)
         return builder.icmp(_ordering(whole, "lt"), following, length, "more")
 
     def _skip_if_empty(self, first: Block) -> None:

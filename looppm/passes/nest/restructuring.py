@@ -5,18 +5,19 @@ that needs no tests is a different one.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from looppm.analyses import LoopNest
 from looppm.analyses.dependence import Assumptions, Dependence
 from looppm.analyses.loop_facts import disable, is_disabled
 from looppm.core.preserved import PreservedAnalyses
-from looppm.core.remarks import Remarks
+from looppm.core.remarks import Declined, Remarks
 from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.nest.bands import Band, dependences_of, longest_band
 from looppm.passes.nest.fallbacks import add_fallback, may_have_fallback, tests_for
-from looppm.passes.nest.ranges import obstacle_to_counting
+from looppm.passes.nest.ranges import obstacle_to_ranges
 from looppm.passes.nest.rebuilding import Sweep, rebuild
 from looppm.transforms import RunTimeTests, describe_tests
 
@@ -33,8 +34,8 @@ class Plan(NamedTuple):
     """What must pass at run time for the plan to be legal."""
 
 
-Planner = Callable[[Band, list[Dependence]], Plan | str]
-"""Gives a legal and profitable plan, or the reason why there is none."""
+Planner = Callable[[Band, list[Dependence]], Plan]
+"""Gives a legal and profitable plan, or declines."""
 
 
 def restructure(
@@ -51,9 +52,10 @@ def restructure(
         loop = loops.pop()
         if not loop.children and loop is not nest.outermost:
             continue
-        plan = _plan(longest_band(loop, standard), transformation, planner, standard)
-        if isinstance(plan, str):
-            remarks.declined(loop, because=plan)
+        try:
+            plan = _plan(longest_band(loop, standard), transformation, planner, standard)
+        except Declined as declined:
+            remarks.declined(loop, because=declined.reason)
         else:
             remarks.applied(loop, plan.remark, kind="nest rebuilt")
             plan = _with_fallback(plan, standard, updater)
@@ -65,23 +67,27 @@ def restructure(
     return PreservedAnalyses.loop_standard() if is_changed else PreservedAnalyses.all()
 
 
-def _plan(
-    band: Band | str, transformation: str, planner: Planner, standard: StandardAnalyses
-) -> Plan | str:
-    if isinstance(band, str):
-        return band
+def _plan(band: Band, transformation: str, planner: Planner, standard: StandardAnalyses) -> Plan:
     for level in band.levels:
         if is_disabled(level.loop, transformation):
-            return f"a hint on loop {level.loop.name} forbids it, as on tiles and fallbacks"
+            raise Declined(
+                f"a hint on loop {level.loop.name} forbids it, as on tiles and fallbacks"
+            )
     assumptions = Assumptions(band.outermost) if may_have_fallback(band.outermost) else None
-    hopeful = _plan_under(assumptions, band, planner, standard)
+    try:
+        hopeful = _plan_under(assumptions, band, planner, standard)
+    except Declined:
+        if assumptions:
+            with suppress(Declined):
+                return _plan_under(None, band, planner, standard)
+        raise  # Its reason names a dependence that no test would remove.
     if not assumptions:
         return hopeful
-    certain = _plan_under(None, band, planner, standard)
-    if isinstance(hopeful, str):  # Its reason names a dependence that no test would remove.
-        return hopeful if isinstance(certain, str) else certain
-    if hopeful == certain or (tests := tests_for(assumptions, standard.scalar_evolution)) is None:
-        return certain
+    if (tests := tests_for(assumptions, standard.scalar_evolution)) is None:
+        return _plan_under(None, band, planner, standard)
+    with suppress(Declined):
+        if _plan_under(None, band, planner, standard) == hopeful:
+            return hopeful
     condition = (
         f"; a copy runs instead unless {' and '.join(describe_tests(assumptions))}" if tests else ""
     )
@@ -90,12 +96,10 @@ def _plan(
 
 def _plan_under(
     assumptions: Assumptions | None, band: Band, planner: Planner, standard: StandardAnalyses
-) -> Plan | str:
-    dependences = dependences_of(band, standard, assumptions)
-    plan = dependences if isinstance(dependences, str) else planner(band, dependences)
-    if isinstance(plan, str):
-        return plan
-    return obstacle_to_counting(plan.band, standard.scalar_evolution) or plan
+) -> Plan:
+    plan = planner(band, dependences_of(band, standard, assumptions))
+    Declined.raise_if(obstacle_to_ranges(plan.band, standard.scalar_evolution))
+    return plan
 
 
 def _with_fallback(plan: Plan, standard: StandardAnalyses, updater: LoopUpdater) -> Plan:

@@ -11,7 +11,7 @@
     exit:
       ret %more
 
-An induction variable, or counter, is a header phi that changes by a fixed step. Scalar evolution
+An induction variable is a header phi that changes by a fixed step. Scalar evolution
 knows its value in every iteration, and each job here, in a file of its own, puts that to one use.
 
 Scalar evolution forgets all it knew at every edit, so a job decides everything before it rewrites
@@ -28,8 +28,8 @@ from looppm.loops.updater import LoopUpdater
 from looppm.passes.loop.indvars.exit_values import remove_needless_phis, rewrite_exit_values
 from looppm.passes.loop.indvars.exits import fold_exits
 from looppm.passes.loop.indvars.ranges import simplify_by_range
-from looppm.passes.loop.indvars.redundant import merge_counters, remove_dead_counters
-from looppm.passes.loop.indvars.widening import widen_counters
+from looppm.passes.loop.indvars.redundant import merge_variables, remove_dead_variables
+from looppm.passes.loop.indvars.widening import widen_variables
 
 
 @loop_pass("indvars", needs=[SsaCore], class_name="IndVarSimplifyPass")
@@ -41,10 +41,10 @@ def indvars(
     *,
     widen: bool = True,
 ) -> PreservedAnalyses:
-    """Compute a loop's results without it, fold what its counters decide, and widen those.
+    """Compute a loop's results without it, and fold and widen its induction variables.
 
-    A counter that may wrap around stays narrow, and without `widen` they all do. Counters that
-    always agree become one. Exit tests keep their form, and floating-point counters are left alone.
+    A variable that may wrap around stays narrow, and without `widen` they all do. Those that always
+    agree become one. Exit tests keep their form, and floating-point variables are left alone.
     """
     remarks, evolution = analyses.remarks, standard.scalar_evolution
     if not loop.is_simplified:
@@ -55,9 +55,9 @@ def indvars(
         fold_exits(loop, evolution, remarks),
         rewrite_exit_values(loop, evolution, remarks),
         remove_needless_phis(loop, remarks),
-        remove_dead_counters(loop, remarks),
-        widen and widen_counters(loop, evolution, remarks),
-        merge_counters(loop, standard.domtree, remarks),
+        remove_dead_variables(loop, remarks),
+        widen and widen_variables(loop, standard, remarks),
+        merge_variables(loop, standard.domtree, remarks),
     ]
     if not any(changes):
         return PreservedAnalyses.all()

@@ -58,7 +58,7 @@ def rewrite_exit_values(loop: Loop, evolution: ScalarEvolution, remarks: Remarks
 def remove_needless_phis(loop: Loop, remarks: Remarks) -> bool:
     """Erase the phis in and after `loop` that neither choose nor close. Return whether any went.
 
-    Rotation and rewritten results leave such phis, and they would hide a counter from its users.
+    Rotation and rewritten results leave such phis, which hide an induction variable from its users.
     """
     own, is_changed = [block for block in loop.blocks if block in loop.own_blocks], False
     for phi in [phi for block in (*own, *loop.exit_blocks) for phi in block.phis]:

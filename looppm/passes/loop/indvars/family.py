@@ -1,6 +1,6 @@
-"""For indvars: which narrow values can be computed in a wider type, together with a counter.
+"""For indvars: which narrow values can be widened together with an induction variable.
 
-The *family* of a counter is the phi and arithmetic on it that does not wrap around. For such an
+The *family* of a variable is its phi and arithmetic on it that does not wrap around. For such an
 operation, extending the result is the same as working on extended operands:
 
     sext (add nsw %i, 1)  =  add (sext %i), 1
@@ -10,10 +10,10 @@ type, as it does for the unsigned `i++` of a loop that runs while `i < n`. That 
 to be start + step * iteration, which holds by induction if its next value is in the family too.
 """
 
-from looppm.analyses import Loop
+from looppm.analyses import InductionVariable
 from looppm.analyses.loop_facts import is_invariant
-from looppm.analyses.scalar_evolution import Bounds, Expression, Iteration, ScalarEvolution
-from looppm.ir import Instruction, IntegerConstant, IntegerType, Value
+from looppm.analyses.scalar_evolution import Bounds, Expression, ScalarEvolution
+from looppm.ir import Instruction, IntegerConstant, Value
 
 EXTENSIONS = {"sext": True, "zext": False}
 """Whether each extension is the signed one."""
@@ -22,26 +22,25 @@ _MOST_MEMBERS = 256
 
 
 class Family:
-    """The family of the counter `phi`, with bits read as signed or as unsigned."""
+    """The family of a basic induction variable, with bits read as signed or as unsigned."""
 
     def __init__(
-        self, phi: Instruction, loop: Loop, evolution: ScalarEvolution, *, is_signed: bool
+        self, variable: InductionVariable, evolution: ScalarEvolution, *, is_signed: bool
     ) -> None:
-        self.phi, self.loop, self.is_signed = phi, loop, is_signed
+        self.phi, self.loop, self.is_signed = variable.value, variable.loop, is_signed
         self.members: dict[Instruction, Expression] = {}
         """The integer that each member stands for. Operands come before their users."""
         self.readings: dict[Instruction, bool] = {}
         """For a member with an operand from outside the family, whether that is read as signed."""
         self._evolution = evolution
-        assert isinstance(phi.type, IntegerType)
-        self._allowed = Bounds.of_type(phi.type.width, is_signed)
-        if counter := self._unwrapped_counter():
-            self._gather(counter)
-            step = phi.value_from(loop.latch)
-            following = self.members.get(step) if isinstance(step, Instruction) else None
-            recurrence = counter.affine(loop)
-            if recurrence is None or following != counter + recurrence.step:
-                self.members.clear()
+        self._allowed = Bounds.of_type(variable.step_type.width, is_signed)
+        unwrapped = variable.without_wrapping(is_signed=is_signed)
+        self._gather(unwrapped)
+        increment = self.phi.value_from(self.loop.latch)
+        following = self.members.get(increment) if isinstance(increment, Instruction) else None
+        recurrence = unwrapped.affine(self.loop)
+        if recurrence is None or following != unwrapped + recurrence.step:
+            self.members.clear()
 
     def extensions(self) -> list[Instruction]:
         """The extensions in the loop that yield the very integer that a member stands for."""
@@ -68,22 +67,8 @@ class Family:
             for operand in operation.operands
         )
 
-    def _unwrapped_counter(self) -> Expression | None:
-        """What the phi would be if nothing wrapped."""
-        loop, evolution = self.loop, self._evolution
-        exact = evolution.exact(self.phi, is_signed=self.is_signed)
-        if exact is None or exact.affine(loop):
-            return exact
-        bits = evolution.of(self.phi)
-        recurrence = bits.affine(loop) if bits else None
-        start = evolution.exact(self.phi.value_from(loop.preheader), is_signed=self.is_signed)
-        if recurrence is None or start is None:
-            return None
-        step = evolution.algebra.extend(recurrence.step, is_signed=True)
-        return start + step * Expression.of_atom(Iteration(loop))
-
-    def _gather(self, counter: Expression) -> None:
-        self.members[self.phi] = counter
+    def _gather(self, unwrapped: Expression) -> None:
+        self.members[self.phi] = unwrapped
         pending = [self.phi]
         for member in pending:
             for user in member.users:
@@ -97,7 +82,7 @@ class Family:
             return False
         flag = "nsw" if self.is_signed else "nuw"
         is_promised = not operation.flags.isdisjoint((flag, "disjoint"))
-        # An unsigned counter goes down by adding a constant that is small only if read as signed.
+        # An unsigned value goes down by adding a constant that is small only if read as signed.
         for reading in (self.is_signed,) if is_promised else (self.is_signed, not self.is_signed):
             result = self._result(operation, reading)
             if result and (is_promised or self._fits(result, self._allowed, operation)):

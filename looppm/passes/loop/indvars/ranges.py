@@ -1,4 +1,4 @@
-"""For indvars: operations that are simpler for the values that a counter really takes.
+"""For indvars: operations that are simpler for the values that an induction variable takes.
 
 With %i running from 0 to 99:
 

@@ -1,4 +1,4 @@
-"""For indvars: removing counters that nothing reads, or that always agree with another.
+"""For indvars: removing induction variables that nothing reads, or that agree with another.
 
     for (i = 0, j = 0; i < n; i++, j++)    ->      for (i = 0; i < n; i++)
       a[i] = b[j];                                    a[i] = b[i];
@@ -18,7 +18,7 @@ from looppm.transforms import erase_dead_phis
 _STEPS = frozenset({"add", "sub", "getelementptr"})
 
 
-def remove_dead_counters(loop: Loop, remarks: Remarks) -> bool:
+def remove_dead_variables(loop: Loop, remarks: Remarks) -> bool:
     """Erase the header phis that feed only themselves. Return whether there were any."""
     phis = loop.header.phis
     erase_dead_phis(loop.header, loop.blocks)
@@ -28,8 +28,8 @@ def remove_dead_counters(loop: Loop, remarks: Remarks) -> bool:
     return bool(dead)
 
 
-def merge_counters(loop: Loop, domtree: DominatorTree, remarks: Remarks) -> bool:
-    """Keep one of each set of congruent counters. Return whether any went."""
+def merge_variables(loop: Loop, domtree: DominatorTree, remarks: Remarks) -> bool:
+    """Keep one of each set of congruent induction variables. Return whether any went."""
     leaders: dict[Hashable, Instruction] = {}
     is_changed = False
     for phi in loop.header.phis:

@@ -1,4 +1,4 @@
-"""For indvars: counting in the width of an address, so that no iteration extends its counter.
+"""For indvars: counting in the width of an address, so that no iteration extends its index.
 
                                                   %limit = sext %n to i64
     loop:                                       loop:
@@ -8,8 +8,8 @@
       %next = add nsw %i, 1                       %next = add nsw %i, 1
       br (icmp slt %next, %n), %loop, %exit       br (icmp slt %next, %limit), %loop, %exit
 
-The members of the counter's family that lead to an extension or a comparison get a wide *twin*.
-Those users take the twin, and all others a truncation of it, which costs a machine nothing.
+The members of an induction variable's family that lead to an extension or a comparison get a wide
+*twin*. Those users take the twin, and all others a truncation of it, which costs a machine nothing.
 
 Invariant: unless a member is poison, its twin is the integer that it stands for. That fits the
 narrow type, so the twin may promise `nsw`, and later passes can still count the loop's trips.
@@ -19,22 +19,25 @@ from functools import reduce
 
 from looppm.analyses import DominatorTree, Loop
 from looppm.analyses.loop_facts import is_invariant
-from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.remarks import Remarks
 from looppm.ir import Block, Builder, Instruction, IntegerConstant, IntegerType, Poison, Value
+from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.indvars.family import EXTENSIONS, Family
 
-_MOST_COUNTERS = 16
+_MOST_VARIABLES = 16
 """Each one that is widened makes scalar evolution start afresh."""
 
 
-def widen_counters(loop: Loop, evolution: ScalarEvolution, remarks: Remarks) -> bool:
-    """Widen each counter of `loop` that is extended in it. Return whether any was."""
-    extender, count = _Extender(loop), 0
+def widen_variables(loop: Loop, standard: StandardAnalyses, remarks: Remarks) -> bool:
+    """Widen each induction variable of `loop` that is extended in it. Return whether any was."""
+    evolution, extender, count = standard.scalar_evolution, _Extender(loop), 0
     for phi in loop.header.phis:
-        if count == _MOST_COUNTERS or not _may_gain(phi, loop, evolution):
+        if count == _MOST_VARIABLES or not isinstance(phi.type, IntegerType):
             continue
-        families = [Family(phi, loop, evolution, is_signed=each) for each in (True, False)]
+        # Each is asked for in its turn, since widening one may replace the step of the next.
+        if (variable := standard.induction.variable(phi, loop)) is None:
+            continue
+        families = [Family(variable, evolution, is_signed=each) for each in (True, False)]
         family = max(families, key=lambda each: len(each.extensions()))
         if wide := _widest_type(family):
             remarks.applied(phi, f"widened to {wide}", kind="widened")
@@ -43,11 +46,6 @@ def widen_counters(loop: Loop, evolution: ScalarEvolution, remarks: Remarks) -> 
         elif any(user.opcode in EXTENSIONS for user in phi.users):
             remarks.declined(phi, because="it may wrap around, or no register is as wide as needed")
     return count > 0
-
-
-def _may_gain(phi: Instruction, loop: Loop, evolution: ScalarEvolution) -> bool:
-    bits = evolution.of(phi) if isinstance(phi.type, IntegerType) else None
-    return bits is not None and bits.affine(loop) is not None
 
 
 def _widest_type(family: Family) -> IntegerType | None:
@@ -145,7 +143,7 @@ class _Widening:
     def _make_twins(self) -> None:
         family, loop = self._family, self._loop
         phi, *operations = self._chosen
-        counter = self._twins[phi] = Builder(loop.header).phi(self._wide, name=phi.name)
+        wide_phi = self._twins[phi] = Builder(loop.header).phi(self._wide, name=phi.name)
         for member in operations:
             left, right = self._wide_operands(member, family.readings[member])
             opcode = "add" if member.opcode == "or" else member.opcode
@@ -155,7 +153,7 @@ class _Widening:
         start = phi.value_from(loop.preheader)
         start = self._extender.extend(start, self._wide, family.is_signed, phi)
         following = self._twins[phi.value_from(loop.latch)]
-        counter.set_incoming([(start, loop.preheader), (following, loop.latch)])
+        wide_phi.set_incoming([(start, loop.preheader), (following, loop.latch)])
 
     def _wide_operands(self, user: Instruction, is_signed: bool) -> list[Value]:
         return [

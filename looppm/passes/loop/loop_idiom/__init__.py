@@ -78,11 +78,10 @@ def _find_sweeps(loop: Loop, standard: StandardAnalyses, remarks: Remarks) -> li
         writers = [each for each in block if each.opcode in _WRITERS]
         runs_always = writers and all(standard.domtree.dominates(block, e) for e in exiting_blocks)
         for writer in writers:
-            if not runs_always:
-                remarks.declined(writer, because="an iteration may end without running it")
-                continue
             try:
-                writes.append(describe(writer, loop, standard.scalar_evolution))
+                if not runs_always:
+                    raise Declined("an iteration may end without running it")
+                writes.append(describe(writer, loop, standard))
             except Declined as declined:
                 remarks.declined(writer, because=declined.reason)
     sweeps = []

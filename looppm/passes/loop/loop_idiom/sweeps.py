@@ -31,6 +31,7 @@ from looppm.ir import (
     Value,
     VectorType,
 )
+from looppm.loops.standard import StandardAnalyses
 
 BYTE = IntegerType(8)
 
@@ -61,25 +62,25 @@ class Write(NamedTuple):
         return 1 if step == size else -1 if step == -size else 0
 
 
-def describe(writer: Instruction, loop: Loop, evolution: ScalarEvolution) -> Write:
+def describe(writer: Instruction, loop: Loop, standard: StandardAnalyses) -> Write:
     """What a store, memset, memcpy or memmove does. Declines unless it is a fill or a copy."""
     is_store = writer.opcode == "store"
-    target = _stream(writer, writer.operands[1 if is_store else 0], loop, evolution)
+    target = _stream(writer, writer.operands[1 if is_store else 0], loop, standard)
     if target is None:
         raise Declined("its address does not move by a fixed step")
-    size = _size_of(writer, evolution)
+    size = _size_of(writer, standard.scalar_evolution)
     if size is None or not size.is_invariant_in(loop):
         raise Declined("it does not write a fixed number of plain bytes")
 
     value, contents = writer.operands[0 if is_store else 1], None
     if writer.opcode in ("memcpy", "memmove"):
-        contents = _stream(writer, value, loop, evolution)
+        contents = _stream(writer, value, loop, standard)
     elif is_invariant(value, loop):
         if (byte := _repeated_byte(value)) is None:
             raise Declined("its value is not one byte repeated")
         return Write((writer,), target, size, byte)
     elif is_store and isinstance(value, Instruction) and value.opcode == "load":
-        contents = _stream(value, value.operands[0], loop, evolution)
+        contents = _stream(value, value.operands[0], loop, standard)
     if contents is None or contents.step != target.step:
         raise Declined("its value is neither invariant nor read from an address that moves in step")
     return Write((writer,), target, size, contents)
@@ -110,11 +111,12 @@ def _offset(write: Write) -> int:
 
 
 def _stream(
-    access: Instruction, pointer: Value, loop: Loop, evolution: ScalarEvolution
+    access: Instruction, pointer: Value, loop: Loop, standard: StandardAnalyses
 ) -> Stream | None:
-    address = evolution.of(pointer)
-    recurrence = address.affine(loop) if address else None
-    return Stream(access, pointer, *recurrence) if recurrence and recurrence.step.terms else None
+    address = standard.induction.variable(pointer, loop)
+    if address is None or address.step.constant == 0:
+        return None
+    return Stream(access, pointer, address.start, address.step)
 
 
 def _size_of(writer: Instruction, evolution: ScalarEvolution) -> Expression | None:

@@ -1,19 +1,19 @@
-"""Which counters a loop should have: the families of its induction variables, and a cost model.
+"""Which phis a loop should have: the families of its induction variables, and what they cost.
 
-An *induction variable* is a value that grows by a fixed step in each iteration. Many only help to
-compute others; those that the rest of the program reads are *uses*. Uses that have the same step
-and lie a constant apart form a *family*, which one counter can serve.
+Many induction variables only help to compute others; those that the rest of the program reads are
+*uses*. Uses that have the same step and lie a constant apart form a *family*, which one phi can
+serve.
 
-A *plan* gives counters to some families. Its cost is that of the induction variables that are then
-still needed, and of the counters, in all iterations, plus the work of setting the counters up.
-Families share computations, so giving one a counter may pay only if the others get theirs. The
-search therefore starts with all of them, and takes back each counter that does not earn its keep.
+A *plan* gives phis to some families. Its cost is that of the induction variables that are then
+still needed, and of the new ones, in all iterations, plus the work of setting the new ones up.
+Families share computations, so giving one a phi may pay only if the others get theirs. The search
+therefore starts with all of them, and takes back each phi that does not earn its keep.
 """
 
 from collections import Counter
 from typing import NamedTuple
 
-from looppm.analyses import Loop, costs
+from looppm.analyses import ExitTest, InductionVariable, Loop, costs
 from looppm.analyses.finishing import obstacle_to_finishing
 from looppm.analyses.scalar_evolution import Expression, Iteration
 from looppm.ir import Instruction, Value, opcodes
@@ -21,33 +21,25 @@ from looppm.loops import Expander
 from looppm.loops.standard import StandardAnalyses
 
 _USUAL_TRIP_COUNT = 10
-_MOST_COUNTERS = 12
+_MOST_FAMILIES = 12
 """Each takes a register."""
 
 
 class Family(NamedTuple):
-    """The uses that a counter following `expression` can serve, with their distances from it."""
+    """The uses that a phi with this `start` and `step` can serve, and their distances from it."""
 
-    expression: Expression
+    start: Expression
     step: Expression
     offsets: dict[Instruction, int]
 
     @property
     def leader(self) -> Instruction:
-        """A use that equals the counter."""
+        """A use that equals the phi."""
         return next(use for use, offset in self.offsets.items() if offset == 0)
 
 
-class ExitTest(NamedTuple):
-    """A comparison that only decides `branch`, which leaves after `backedges` back edges."""
-
-    comparison: Instruction
-    branch: Instruction
-    backedges: Expression
-
-
 class Plan(NamedTuple):
-    """The families that get a counter, and the one whose counter takes over the exit test."""
+    """The families that get a phi, and the one whose phi takes over the exit test."""
 
     families: list[Family]
     tested: Family | None = None
@@ -60,6 +52,7 @@ class Planner:
         self._loop = loop
         self._aliasing = standard.aliasing
         self._evolution = standard.scalar_evolution
+        self._induction = standard.induction
         self._count = self._evolution.backedge_count(loop)
         self.expander = Expander(self._evolution, loop.preheader.terminator, self._count.tested)
         """For the preheader. It has approved all that any plan needs."""
@@ -69,30 +62,22 @@ class Planner:
         self._variables = self._find_variables()
         self.exit_test = self._find_exit_test()
         self._uses = [each for each in self._variables if self._is_use(each)]
-        self.families = self._find_families()[:_MOST_COUNTERS]
+        self.families = self._find_families()[:_MOST_FAMILIES]
 
     # What the loop has
 
-    def _find_variables(self) -> dict[Instruction, Expression]:
-        loop, variables = self._loop, {}
-        for instruction in (each for block in loop.own_blocks for each in block):
-            if instruction.is_phi or instruction.opcode in opcodes.COMPUTATIONS:
-                expression = self._evolution.of(instruction)
-                recurrence = expression.affine(loop) if expression else None
-                if expression and recurrence and recurrence.step.terms:
-                    variables[instruction] = expression
-        return variables
+    def _find_variables(self) -> dict[Instruction, InductionVariable]:
+        code = (each for block in self._loop.own_blocks for each in block)
+        candidates = (each for each in code if each.is_phi or each.opcode in opcodes.COMPUTATIONS)
+        variables = (self._induction.variable(each, self._loop) for each in candidates)
+        return {each.value: each for each in variables if each and each.step.constant != 0}
 
     def _find_exit_test(self) -> ExitTest | None:
-        """The last test that is run once in each iteration, and whose count is known."""
-        for block, count in reversed(self._count.exits.items()):
-            if count.exact and block in self._always_run:
-                test = block.terminator.operands[0]
-                if not isinstance(test, Instruction) or test.opcode != "icmp":
-                    continue
-                is_own = test.block is block and test.has_one_use
-                if is_own and not self.expander.obstacle(count.exact):
-                    return ExitTest(test, block.terminator, count.exact)
+        """The last test whose count is known, and whose comparison does nothing else."""
+        for test in reversed(self._induction.exit_tests(self._loop)):
+            is_own = test.comparison.block is test.branch.block and test.comparison.has_one_use
+            if is_own and test.backedge_count and not self.expander.obstacle(test.backedge_count):
+                return test
         return None
 
     def _is_use(self, variable: Instruction) -> bool:
@@ -100,26 +85,25 @@ class Planner:
         return any(user not in self._variables and user is not test for user in variable.users)
 
     def _find_families(self) -> list[Family]:
-        groups: dict[Expression, dict[Instruction, int]] = {}
+        groups: dict[tuple[Expression, Expression], dict[Instruction, int]] = {}
         for use in self._uses:
-            constant = self._variables[use].terms.get((), 0)
-            groups.setdefault(self._variables[use] - constant, {})[use] = constant
+            start, step = self._variables[use].start, self._variables[use].step
+            constant = start.terms.get((), 0)
+            groups.setdefault((start - constant, step), {})[use] = constant
         families = []
-        for shared, constants in groups.items():
-            # The counter follows the most common constant, since those uses then cost nothing.
+        for (shared, step), constants in groups.items():
+            # The phi follows the most common constant, since those uses then cost nothing.
             votes = Counter(n for use, n in constants.items() if use.block in self._always_run)
             if not votes:
                 continue
             ((own, _),) = votes.most_common(1)
-            recurrence = (shared + own).affine(self._loop)
-            assert recurrence is not None
-            if not any(map(self.expander.obstacle, recurrence)):
+            if not any(map(self.expander.obstacle, (shared + own, step))):
                 offsets = {use: n - own for use, n in constants.items()}
-                families.append(Family(shared + own, recurrence.step, offsets))
+                families.append(Family(shared + own, step, offsets))
         return families
 
     def _can_count_trips(self, family: Family) -> bool:
-        """Whether the counter of `family` has its final value in no earlier iteration."""
+        """Whether the phi of `family` has its final value in no earlier iteration."""
         step, test = family.step.constant, self.exit_test
         if step is None or test is None:
             return False
@@ -183,13 +167,11 @@ class Planner:
         return needed
 
     def _setup_cost(self, plan: Plan) -> int:
-        parts = [
-            part for each in plan.families for part in each.expression.affine(self._loop) or ()
-        ]
-        if plan.tested and self.exit_test:
+        parts = [part for each in plan.families for part in (each.start, each.step)]
+        if plan.tested and self.exit_test and (count := self.exit_test.backedge_count):
             step = plan.tested.step
-            parts.append(step * (self.exit_test.backedges + 1).truncated(step.width or 0))
-        # A part that depends on an outer loop gives that loop one more counter.
+            parts.append(step * (count + 1).truncated(step.width or 0))
+        # A part that depends on an outer loop gives that loop one more phi.
         outer = sum(isinstance(atom, Iteration) for part in parts for atom in part.atoms)
         test = 1 if plan.tested else 0
         return sum(max(0, self.expander.cost(part)) for part in parts) + outer + test

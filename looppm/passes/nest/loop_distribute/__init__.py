@@ -21,7 +21,7 @@ from looppm.analyses.loop_facts import follow_up, hints_of, size_of
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
-from looppm.core.remarks import Remarks
+from looppm.core.remarks import Declined, Remarks
 from looppm.ir import Function, Instruction
 from looppm.ir.dialect import SsaCore
 from looppm.loops import LoopWalk, clone_loop, close_values, obstacle_to_copying, synchronize
@@ -48,18 +48,18 @@ def loop_distribute(function: Function, analyses: AnalysisManager) -> PreservedA
 
 def _visit(loop: Loop, remarks: Remarks, walk: LoopWalk) -> bool:
     standard = walk.standard
-    reason = obstacle_to_splicing(loop, "distribute", standard) or obstacle_to_copying(loop)
-    if reason is None:
+    try:
+        Declined.raise_if(obstacle_to_splicing(loop, "distribute", standard))
+        Declined.raise_if(obstacle_to_copying(loop))
         slicer = Slicer(loop)
         parts = partition(loop, slicer, standard)
-        if isinstance(parts, str):
-            reason = parts
-        elif (reason := _obstacle_to_growing(loop, parts)) is None:
-            remarks.applied(loop, f"distributed into {len(parts)} loops", kind="distributed")
-            walk.continue_inside(_distribute(loop, parts, slicer, standard))
-            return True
-    remarks.declined(loop, because=reason)
-    return False
+        Declined.raise_if(_obstacle_to_growing(loop, parts))
+    except Declined as declined:
+        remarks.declined(loop, because=declined.reason)
+        return False
+    remarks.applied(loop, f"distributed into {len(parts)} loops", kind="distributed")
+    walk.continue_inside(_distribute(loop, parts, slicer, standard))
+    return True
 
 
 def _obstacle_to_growing(loop: Loop, parts: list[set[Instruction]]) -> str | None:

@@ -6,8 +6,8 @@ two accesses orders each statement that has the first before each that has the s
 on a cycle must stay together, so the parts are the strongly connected components of that graph, in
 topological order. See Allen and Kennedy, "Optimizing Compilers for Modern Architectures" (2001).
 
-What is not worth a loop of its own *trails*: an assumption, or the final value of a counter. It
-goes with the last part.
+What is not worth a loop of its own *trails*: an assumption, or the final value of an induction
+variable. It goes with the last part.
 """
 
 from collections import defaultdict
@@ -15,8 +15,9 @@ from collections.abc import Iterator
 from itertools import product
 
 from looppm.analyses import Loop
-from looppm.analyses.dependence import Dependence, Dependences, Exhausted
+from looppm.analyses.dependence import Dependence, Dependences
 from looppm.analyses.loop_facts import instructions_in, is_invariant
+from looppm.core.remarks import Declined
 from looppm.ir import Instruction, cleanup
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.nest.bands import MOST_ACCESSES, all_dependences
@@ -26,21 +27,17 @@ _Orderings = dict[tuple[int, int], str]
 """Why one statement must not run after another. They are numbered in program order."""
 
 
-def partition(
-    loop: Loop, slicer: Slicer, standard: StandardAnalyses
-) -> list[set[Instruction]] | str:
-    """Two or more slices to run in this order, or what keeps the loop together."""
+def partition(loop: Loop, slicer: Slicer, standard: StandardAnalyses) -> list[set[Instruction]]:
+    """Two or more slices to run in this order. Declines if the loop must stay together."""
     analysis = Dependences(standard.scalar_evolution, standard.aliasing)
     writes = [each.instruction for each in analysis.accesses(loop) if each.is_write]
     results, trailing = _results(loop, standard)
     if len(results) > MOST_ACCESSES:
-        return f"more than {MOST_ACCESSES} of its values are used after it"
+        raise Declined(f"more than {MOST_ACCESSES} of its values are used after it")
     statements = _statements(loop, writes, results, slicer)
     if len(statements) < 2:
-        return "it has nothing to separate"
+        raise Declined("it has nothing to separate")
     dependences = all_dependences(analysis, loop)
-    if dependences is None:
-        return str(Exhausted.NEST)
     trailing += [each for each in instructions_in(loop) if _is_marker(each, writes)]
     slices = [*statements, slicer.slice_of(trailing)]
     last = len(statements)
@@ -51,8 +48,8 @@ def partition(
         groups[-2:] = [groups[-2] + groups[-1]]
     if len(groups) == 1:
         if assumed := next((each for each in dependences if each.exhausted), None):
-            return f"its statements may form a cycle, given {assumed}"
-        return f"its statements form a cycle: {orderings[min(_backward(orderings))]}"
+            raise Declined(f"its statements may form a cycle, given {assumed}")
+        raise Declined(f"its statements form a cycle: {orderings[min(_backward(orderings))]}")
     return [set().union(*(slices[number] for number in group)) for group in groups]
 
 

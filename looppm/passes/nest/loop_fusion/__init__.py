@@ -12,30 +12,29 @@ unless that would lose a hint. See Kennedy and McKinley, "Maximizing Loop Parall
 Data Locality via Loop Fusion and Distribution" (1993).
 
 The first loop takes in the second, and then tries its new neighbor. Outer loops go first, which
-makes neighbors of their inner loops. Both counters remain, for indvars to merge.
+makes neighbors of their inner loops. The induction variables of both remain, for indvars to merge.
 """
 
 from typing import NamedTuple
 
-from looppm.analyses import Loop
+from looppm.analyses import CountedLoop, Loop
 from looppm.analyses.dependence import Dependences
 from looppm.analyses.loop_facts import hints_of, is_invariant
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import PreservedAnalyses
-from looppm.core.remarks import Remarks
+from looppm.core.remarks import Declined, Remarks
 from looppm.ir import Function, Instruction, Value, cleanup, edges
 from looppm.ir.dialect import SsaCore
 from looppm.loops import LoopWalk, synchronize
 from looppm.loops.standard import StandardAnalyses
-from looppm.passes.nest.counted_loops import CountedLoop, as_counted
+from looppm.passes.nest.bands import as_rebuildable
 from looppm.passes.nest.loop_fusion.between import Clearing, clear, plan_clearing
 from looppm.passes.nest.loop_fusion.neighbors import Neighbors, merge_guards, neighbors_of
 from looppm.passes.nest.splicing import obstacle_to_splicing
 from looppm.transforms import control_flow, erase_dead_phis
 
 _HINTS_THAT_MAY_DIFFER = ("mustprogress", "distribute.disable", "isdistributed", "peeled.count")
-_ALONE = "no other loop is beside it"
 
 
 class _Plan(NamedTuple):
@@ -59,36 +58,33 @@ def loop_fusion(function: Function, analyses: AnalysisManager) -> PreservedAnaly
 
 def _visit(loop: Loop, remarks: Remarks, standard: StandardAnalyses) -> bool:
     is_fused = False
-    while not isinstance(plan := _plan(loop, standard), str):
-        remarks.applied(loop, f"fused with loop {plan.second.loop.name}", kind="fused")
-        _fuse(plan, standard)
-        is_fused = True
-    if not (is_fused and plan == _ALONE):
-        remarks.declined(loop, because=plan)
+    try:
+        while len(standard.loops.tree.children(loop.parent)) > 1:
+            plan = _plan(loop, standard)
+            remarks.applied(loop, f"fused with loop {plan.second.loop.name}", kind="fused")
+            _fuse(plan, standard)
+            is_fused = True
+        if not is_fused:
+            remarks.declined(loop, because="no other loop is beside it")
+    except Declined as declined:
+        remarks.declined(loop, because=declined.reason)
     return is_fused
 
 
 # Deciding
 
 
-def _plan(loop: Loop, standard: StandardAnalyses) -> _Plan | str:
-    if len(standard.loops.tree.children(loop.parent)) == 1:
-        return _ALONE
-    if isinstance(first := _as_candidate(loop, standard), str):
-        return first
-    if isinstance(neighbors := neighbors_of(loop, standard), str):
-        return neighbors
-    if isinstance(second := _as_candidate(neighbors.second, standard), str):
-        return second
-    if reason := _obstacle_in_hints(loop, second.loop) or _obstacle(first, second, standard):
-        return reason
-    clearing = plan_clearing(neighbors, standard)
-    return clearing if isinstance(clearing, str) else _Plan(first, second, neighbors, clearing)
+def _plan(loop: Loop, standard: StandardAnalyses) -> _Plan:
+    first = _as_candidate(loop, standard)
+    neighbors = neighbors_of(loop, standard)
+    second = _as_candidate(neighbors.second, standard)
+    Declined.raise_if(_obstacle_in_hints(loop, second.loop) or _obstacle(first, second, standard))
+    return _Plan(first, second, neighbors, plan_clearing(neighbors, standard))
 
 
-def _as_candidate(loop: Loop, standard: StandardAnalyses) -> CountedLoop | str:
-    reason = obstacle_to_splicing(loop, "fusion", standard)
-    return reason or as_counted(loop, standard.scalar_evolution)
+def _as_candidate(loop: Loop, standard: StandardAnalyses) -> CountedLoop:
+    Declined.raise_if(obstacle_to_splicing(loop, "fusion", standard))
+    return as_rebuildable(loop, standard)
 
 
 def _obstacle_in_hints(first: Loop, second: Loop) -> str | None:

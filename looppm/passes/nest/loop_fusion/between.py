@@ -11,14 +11,14 @@ from zero, or whatever its operation leaves unchanged, and the two results are c
 from dataclasses import dataclass
 from itertools import product
 
-from looppm.analyses import Loop
+from looppm.analyses import Loop, Reduction
 from looppm.analyses.dependence import Access, Dependences, accesses_of
 from looppm.analyses.loop_facts import instructions_in
+from looppm.core.remarks import Declined
 from looppm.ir import Builder, Instruction, IntegerConstant, IntegerType, Poison, Value, opcodes
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.nest.bands import MOST_ACCESSES
 from looppm.passes.nest.loop_fusion.neighbors import Neighbors
-from looppm.passes.nest.reductions import accumulating_operation, partial_results
 
 _MOVABLE_THOUGH_PINNED = opcodes.LIFETIME_MARKERS | {"phi", "assume"}
 
@@ -29,34 +29,36 @@ class Clearing:
 
     hoisted: list[Instruction]
     """In program order."""
-    restarted: dict[Instruction, str]
-    """The phis of the reductions that go on from the first loop, and their operations."""
+    restarted: dict[Instruction, Reduction]
+    """The reductions that go on from the first loop, by their phis."""
 
 
-def plan_clearing(neighbors: Neighbors, standard: StandardAnalyses) -> Clearing | str:
-    """How to clear the way, or what cannot be moved."""
+def plan_clearing(neighbors: Neighbors, standard: StandardAnalyses) -> Clearing:
+    """How to clear the way. Declines if something cannot be moved."""
     first, second = neighbors.first, neighbors.second
     code = _code_and_inputs(neighbors)
     for each in code:
         if not _is_movable(each, is_copied=neighbors.shared is not None):
-            return f"the {each.opcode} in {each.block!r}, between the loops, must keep its place"
+            raise Declined(
+                f"the {each.opcode} in {each.block!r}, between the loops, must keep its place"
+            )
     results: set[Value] = set(instructions_in(first))
     for each, inputs in code.items():
         if not results.isdisjoint(inputs):
             results.add(each)
     restarted = {
-        phi: operation
+        phi: reduction
         for phi in second.header.phis
-        if phi.value_from(second.preheader) in results and (operation := _operation(phi, second))
+        if phi.value_from(second.preheader) in results
+        and (reduction := _restartable(phi, second, standard))
     }
     needed: set[Value] = set()
     for each in instructions_in(second):
         inputs = (each.value_from(second.latch),) if each in restarted else each.operands
         if result := next((value for value in inputs if value in results), None):
-            return f"loop {second.name} needs {result!r}, a result of loop {first.name}"
+            raise Declined(f"loop {second.name} needs {result!r}, a result of loop {first.name}")
         needed.update(inputs)
-    hoisted = _to_hoist(code, needed, results, neighbors, standard)
-    return hoisted if isinstance(hoisted, str) else Clearing(hoisted, restarted)
+    return Clearing(_to_hoist(code, needed, results, neighbors, standard), restarted)
 
 
 def clear(clearing: Clearing, neighbors: Neighbors) -> None:
@@ -66,8 +68,8 @@ def clear(clearing: Clearing, neighbors: Neighbors) -> None:
     for each in (each for each in clearing.hoisted if each.parent in neighbors.line):
         each.move_before(first.preheader.terminator, is_speculated=False)
     _hoist_debug_records(neighbors)
-    for phi, operation in clearing.restarted.items():
-        _restart(phi, operation, second)
+    for reduction in clearing.restarted.values():
+        _restart(reduction, second)
 
 
 def _hoist_debug_records(neighbors: Neighbors) -> None:
@@ -106,14 +108,16 @@ def _to_hoist(
     results: set[Value],
     neighbors: Neighbors,
     standard: StandardAnalyses,
-) -> list[Instruction] | str:
+) -> list[Instruction]:
     """Going backward, whatever something that will run earlier than now depends on."""
     first, second = neighbors.first, neighbors.second
     evolution, aliasing = standard.scalar_evolution, standard.aliasing
     analysis = Dependences(evolution, aliasing)
     accesses = {each: list(accesses_of(each, evolution, aliasing)) for each in code}
     if sum(map(len, accesses.values())) > MOST_ACCESSES:
-        return f"the code between the loops accesses memory in more than {MOST_ACCESSES} places"
+        raise Declined(
+            f"the code between the loops accesses memory in more than {MOST_ACCESSES} places"
+        )
 
     def conflict(instruction: Instruction, others: list[Access], loop: Loop) -> Access | None:
         pairs = product(accesses[instruction], others)
@@ -125,32 +129,28 @@ def _to_hoist(
             source = f"loop {first.name}" if each in results else conflict(each, earlier, first)
             if source:
                 subject = f"the {each.opcode} in {each.block!r}"
-                return f"{subject} must precede loop {second.name}, but depends on {source}"
+                raise Declined(
+                    f"{subject} must precede loop {second.name}, but depends on {source}"
+                )
             needed.update(code[each])
             later += accesses[each]
             hoisted.append(each)
     return [each for each in reversed(hoisted) if not each.is_phi]
 
 
-def _operation(phi: Instruction, loop: Loop) -> str | None:
-    """The operation of an integer reduction. A call's attributes might hold for one start only."""
-    is_plain = not any(each.details for each in partial_results(phi, loop))
-    is_integer = isinstance(phi.type, IntegerType)
-    return accumulating_operation(phi, loop, loop) if is_plain and is_integer else None
+def _restartable(phi: Instruction, loop: Loop, standard: StandardAnalyses) -> Reduction | None:
+    """A scalar reduction without calls' attributes, which might hold for one start only."""
+    reduction = standard.induction.reduction(phi, loop)
+    if reduction is None or any(each.details for each in reduction.partial_results):
+        return None
+    return reduction if isinstance(phi.type, IntegerType) else None
 
 
-def _restart(phi: Instruction, operation: str, loop: Loop) -> None:
-    start, partial = phi.value_from(loop.preheader), partial_results(phi, loop)
+def _restart(reduction: Reduction, loop: Loop) -> None:
+    phi, partial = reduction.phi, reduction.partial_results
     assert isinstance(phi.type, IntegerType)
-    sign = 1 << (phi.type.width - 1)
-    identities = {
-        "mul": 1,
-        "and": 2 * sign - 1,
-        "umin": 2 * sign - 1,
-        "smin": sign - 1,
-        "smax": sign,
-    }
-    phi.set_value_from(loop.preheader, IntegerConstant(phi.type, identities.get(operation, 0)))
+    start = phi.value_from(loop.preheader)
+    phi.set_value_from(loop.preheader, IntegerConstant(phi.type, reduction.identity))
     for each in partial:
         # It is no longer the value that the source had here, and might overflow where that did not.
         each.drop_promises()
@@ -159,6 +159,6 @@ def _restart(phi: Instruction, operation: str, loop: Loop) -> None:
     (exit,) = loop.exit_blocks
     for result in (each for each in exit.phis if each.operands[0] in partial):
         assert exit.insertion_point is not None
-        total = Builder(exit.insertion_point).binary(operation, start, start, phi.name)
+        total = Builder(exit.insertion_point).binary(reduction.operation, start, start, phi.name)
         result.replace_all_uses_with(total)
         total.set_operand(1, result)

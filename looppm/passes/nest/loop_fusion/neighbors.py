@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from itertools import islice, pairwise, permutations
 
 from looppm.analyses import DominatorTree, Loop
+from looppm.core.remarks import Declined
 from looppm.ir import PURE, VOID, Block, Instruction, cleanup, cloning, edges
 from looppm.ir.predicates import inverse
 from looppm.loops import SsaUpdater, synchronize, uses_of
@@ -37,8 +38,8 @@ class Neighbors:
     """The blocks of the line that also run if the loops do not. The last is the second guard."""
 
 
-def neighbors_of(first: Loop, standard: StandardAnalyses) -> Neighbors | str:
-    """`first`, which has one exit, and the loop that follows it; or why none does."""
+def neighbors_of(first: Loop, standard: StandardAnalyses) -> Neighbors:
+    """`first`, which has one exit, and the loop that follows it. Declines if none does."""
     forest, line = standard.loops, list(first.exit_blocks)
     join: int | None = None
     shared = None
@@ -63,7 +64,7 @@ def neighbors_of(first: Loop, standard: StandardAnalyses) -> Neighbors | str:
                 break
             return Neighbors(first, second, line, shared)
         line.append(following)
-    return "no loop follows it directly and runs under the same condition"
+    raise Declined("no loop follows it directly and runs under the same condition")
 
 
 def merge_guards(neighbors: Neighbors, standard: StandardAnalyses) -> None:

@@ -1,6 +1,6 @@
 ; RUN: looppm opt -passes='loop(loop-reduce)' -pass-remarks-missed %s 2>&1 | FileCheck %s
 ; The loop uses just its counter, so another would save nothing.
-; CHECK:       new counters would cost as much as they save
+; CHECK:       new induction variables would cost what they save
 ; CHECK-NOT:   %reduced
 ; CHECK:       ret void
 define void @f(i64 %n) {

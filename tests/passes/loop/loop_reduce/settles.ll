@@ -1,7 +1,7 @@
 ; RUN: looppm opt -passes='loop(loop-reduce,loop-reduce)' -pass-remarks %s 2>&1 | FileCheck %s
 ; A second run finds nothing more to do.
-; CHECK:       got a counter of its own
-; CHECK-NOT:   got a counter
+; CHECK:       became a basic induction variable
+; CHECK-NOT:   became a basic
 ; CHECK:       define
 define void @f(ptr %a, i64 %n) {
 entry:
