@@ -88,7 +88,7 @@ class _Rebuilder:
     def build(self, sweeps: list[Sweep]) -> list[Block]:
         """Make the new loops, from the outside in, and return their headers."""
         for guard in self._band.guards:
-            self._jump(guard.branch.block, guard.branch.blocks[1 if guard.outcome else 0])
+            self._jump(guard.branch.block, guard.branch.blocks[0 if guard.outcome else 1])
         for level in reversed(self._band.levels):
             self._run_once(level)
         above, below, headers = self._preheader, self._exit, []
