@@ -129,6 +129,14 @@ def _unreached(removed: list[CoveredBlock], added: list[CoveredBlock]) -> list[s
             for block in blocks
             if not block.has_run and (block.is_in_idle_loop or block.loop not in ran)
         ]
-        if loops := dict.fromkeys(block.loop for block in missed if block.loop):
-            return [f"loop {header}" for header in loops]
+        places: dict[str, str] = {}
+        for block in missed:
+            if block.loop:
+                places.setdefault(block.loop, _what_never_ran(block))
+        if places:
+            return list(places.values())
     return [] if ran else [f"block {(added or removed)[0].name}"]
+
+
+def _what_never_ran(block: CoveredBlock) -> str:
+    return f"loop {block.loop}" if block.is_in_idle_loop else f"block {block.name}"

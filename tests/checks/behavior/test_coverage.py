@@ -76,6 +76,28 @@ def test_renumbering_a_block_that_ran_hides_nothing():
     assert unchecked("instsimplify", COLD) == {"block %cold in function main": ["instsimplify"]}
 
 
+def test_a_loop_that_ran_is_not_named_for_a_block_of_it_that_did_not():
+    text = """
+    define i32 @main(i32 %argc, ptr %argv) {
+    entry:
+      br label %loop
+    loop:
+      %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+      %many = icmp sgt i32 %argc, 9
+      br i1 %many, label %rare, label %latch
+    rare:
+      %unused = add i32 %i, 1
+      br label %latch
+    latch:
+      %next = add i32 %i, 1
+      %more = icmp slt i32 %next, 3
+      br i1 %more, label %loop, label %exit
+    exit:
+      ret i32 0
+    }"""
+    assert unchecked("dce", text) == {"block %rare in function main": ["dce"]}
+
+
 def test_a_pipeline_that_changes_nothing_says_so():
     status, _, stderr = run("opt", "-passes=dce", "-verify-behavior", stdin=GUARDED)
     assert status == 0
