@@ -2,8 +2,10 @@
 
 from looppm.analyses import costs, loop_facts
 from looppm.analyses.conditions import joined_by
-from looppm.analyses.dominance.dominators import DominatorTree, DominatorTreeAnalysis
+from looppm.analyses.dominance.dominators import DominatorTree, DominatorTreeAnalysis, GraphChange
+from looppm.analyses.dominance.graph import ControlFlowGraph
 from looppm.analyses.dominance.post_dominators import PostDominatorTree, PostDominatorTreeAnalysis
+from looppm.analyses.dominance.tree import Tree
 from looppm.analyses.induction import (
     CountedLoop,
     ExitTest,
@@ -15,7 +17,7 @@ from looppm.analyses.induction import (
 from looppm.analyses.loop_forest.forest import LoopAnalysis, LoopForest
 from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.loop_forest.nest import LoopNest, LoopNestAnalysis
-from looppm.analyses.memory.addresses import range_of
+from looppm.analyses.memory.addresses import Address, Term, range_of
 from looppm.analyses.memory.aliasing import AliasAnalysis, Aliasing, AliasResult
 from looppm.analyses.memory.dereferencing import is_dereferenceable
 from looppm.analyses.must_execute import MustExecute
@@ -29,18 +31,21 @@ from looppm.analyses.orders import (
 from looppm.analyses.value_numbers import computation_key, is_repeatable
 from looppm.analyses.variables import Assignments
 from looppm.analyses.verifier import verify_function
-from looppm.ir.pointers import Footprint, Location, Reach, Region
+from looppm.ir.pointers import Footprint, Location, Pointee, Reach, Region
 
 __all__ = [
+    "Address",
     "AliasAnalysis",
     "AliasResult",
     "Aliasing",
     "Assignments",
+    "ControlFlowGraph",
     "CountedLoop",
     "DominatorTree",
     "DominatorTreeAnalysis",
     "ExitTest",
     "Footprint",
+    "GraphChange",
     "Induction",
     "InductionVariable",
     "Location",
@@ -50,12 +55,15 @@ __all__ = [
     "LoopNest",
     "LoopNestAnalysis",
     "MustExecute",
+    "Pointee",
     "PostDominatorTree",
     "PostDominatorTreeAnalysis",
     "Reach",
     "Reduction",
     "Region",
     "Search",
+    "Term",
+    "Tree",
     "TurningPoint",
     "computation_key",
     "costs",

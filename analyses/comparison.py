@@ -128,7 +128,7 @@ def _dominator_difference(cached: DominatorTree, fresh: DominatorTree) -> str | 
 
 
 def _forest_difference(cached: LoopForest, fresh: LoopForest) -> str | None:
-    old, new = cached.shape(), fresh.shape()
+    old, new = cached._shape(), fresh._shape()
     for loop in fresh:
         if loop.header not in old:
             return f"the loop at {loop.name} is missing from it"

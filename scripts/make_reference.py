@@ -68,6 +68,9 @@ MADE_BY_LOOPPM = (
     *(ir.Module, ir.GlobalValue, ir.Argument, ir.Block, ir.DebugRecord, ir.Effects),
     *(ir.OpaqueConstant, teach.Explanation, teach.Comparison, teach.Exploration),
     *(teach.Outcome, teach.Parting, teach.Decision, teach.Effect),
+    *(analyses.Address, analyses.ControlFlowGraph, analyses.GraphChange, analyses.Pointee),
+    *(analyses.Term, analyses.Tree, dependence.Span, scalar_evolution.Algebra),
+    *(ir.Offset, ir.PointerFacts, ir.Structure),
     *(testing.PassHandle, testing.AnalysisHandle),
 )
 

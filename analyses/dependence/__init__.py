@@ -6,7 +6,7 @@ dimensions of an array from those, and `equations` tests whether the subscripts 
 Testing" (1991).
 """
 
-from looppm.analyses.dependence.accesses import Access, accesses_of
+from looppm.analyses.dependence.accesses import Access, Span, accesses_of
 from looppm.analyses.dependence.analysis import DependenceAnalysis, Dependences
 from looppm.analyses.dependence.assumptions import Assumptions, Extent
 from looppm.analyses.dependence.budget import Exhausted
@@ -21,5 +21,6 @@ __all__ = [
     "Direction",
     "Exhausted",
     "Extent",
+    "Span",
     "accesses_of",
 ]

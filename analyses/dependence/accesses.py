@@ -29,11 +29,11 @@ class Access:
     instruction: Instruction
     is_write: bool
     region: Region
-    """Internal: the memory, as alias analysis sees it."""
+    """The memory, as alias analysis sees it."""
     base: Value | None = None
     """The pointer that its address is computed from; None if that cannot be told, as for a call."""
     bytes: Span | None = None
-    """Internal: counted from `base`."""
+    """The `Span` of bytes that it touches, counted from `base`; None if unknown."""
 
     @property
     def block(self) -> Block:

@@ -9,8 +9,7 @@ from itertools import combinations_with_replacement, product
 from typing import TYPE_CHECKING
 
 from looppm.analyses.dependence.accesses import Access, accesses_of
-from looppm.analyses.dependence.assumptions import Assumptions, Extent
-from looppm.analyses.dependence.limits import Limits
+from looppm.analyses.dependence.assumptions import Assumptions
 from looppm.analyses.dependence.pairs import PairTester
 from looppm.analyses.dependence.vectors import Dependence
 from looppm.analyses.loop_facts import instructions_in
@@ -56,16 +55,12 @@ class Dependences:
                 yield from tester.dependences(one, other, assumptions)
 
     def against_fusing(self, first: Loop, second: Loop) -> Iterator[Dependence]:
-        """Internal: the dependences from an iteration of `first` to an earlier one of `second`."""
+        """The dependences from an iteration of `first` to an earlier one of `second`."""
         tester = PairTester(first, self._evolution)
         for source, destination in product(self.accesses(first), self.accesses(second)):
             may_conflict = self.may_conflict(source, destination, first)
             if may_conflict and (found := tester.against_fusing(source, destination, second)):
                 yield found
-
-    def extent(self, access: Access, assumptions: Assumptions) -> Extent | None:
-        """Internal: the bytes that `access` may touch in one run of the loop, by `assumptions`."""
-        return assumptions.extent(access, Limits(self._evolution))
 
     def to_networkx(self, loop: Loop) -> "networkx.MultiDiGraph[Instruction]":
         """The dependence graph. Each edge has a `kind`, which is "def-use" between SSA values."""
@@ -82,13 +77,13 @@ class Dependences:
         return graph
 
     def may_conflict(self, one: Access, other: Access, loop: Loop) -> bool:
-        """Internal: what alias analysis says, which knows objects apart but not iterations."""
+        """What alias analysis says, which knows objects apart but not iterations."""
         if not one.is_write and not other.is_write:
             return False
         if min(one.region.reach, other.region.reach) > Reach.NOTHING:
             return True
         return any(
-            self._aliasing.may_touch(first.region, location, across=loop)
+            self._aliasing._may_touch(first.region, location, across=loop)
             for first, second in ((one, other), (other, one))
             for location in second.region.locations
         )

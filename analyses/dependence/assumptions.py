@@ -32,6 +32,7 @@ class Assumptions:
 
     def __init__(self, loop: Loop) -> None:
         self.loop = loop
+        """The loop that they are made for."""
         self.not_negative: dict[Expression, None] = {}
         """Exact expressions that must be at least zero."""
         self.disjoint: dict[tuple[Extent, Extent], None] = {}
@@ -41,19 +42,19 @@ class Assumptions:
     def __bool__(self) -> bool:
         return bool(self.not_negative or self.disjoint)
 
-    def trial(self) -> "Assumptions":
-        """Internal: an empty set for the same loop, to try what may not be kept."""
+    def _trial(self) -> "Assumptions":
+        """An empty set for the same loop, to try what may not be kept."""
         trial = Assumptions(self.loop)
         trial._extents = self._extents
         return trial
 
-    def update(self, other: "Assumptions") -> None:
-        """Internal: assume whatever `other` does."""
+    def _update(self, other: "Assumptions") -> None:
+        """Assume whatever `other` does."""
         self.not_negative |= other.not_negative
         self.disjoint |= other.disjoint
 
-    def assume_not_negative(self, exact: Expression, block: Block, limits: Limits) -> bool:
-        """Internal: make sure that `exact` is at least zero in `block`, unless hopeless."""
+    def _assume_not_negative(self, exact: Expression, block: Block, limits: Limits) -> bool:
+        """Make sure that `exact` is at least zero in `block`, unless hopeless."""
         if limits.is_not_negative(exact, block):
             return True
         if limits.is_negative(exact, block):
@@ -65,13 +66,13 @@ class Assumptions:
             self.not_negative[least] = None
         return True
 
-    def sign_test(self, limits: Limits) -> SignTest:
-        """Internal: `assume_not_negative`, as a function of the expression and the block."""
-        return partial(self.assume_not_negative, limits=limits)
+    def _sign_test(self, limits: Limits) -> SignTest:
+        """`_assume_not_negative`, as a function of the expression and the block."""
+        return partial(self._assume_not_negative, limits=limits)
 
-    def assume_disjoint(self, first: Access, second: Access, limits: Limits) -> bool:
-        """Internal: make sure that accesses with different bases never meet, unless hopeless."""
-        one, other = self.extent(first, limits), self.extent(second, limits)
+    def _assume_disjoint(self, first: Access, second: Access, limits: Limits) -> bool:
+        """Make sure that accesses with different bases never meet, unless hopeless."""
+        one, other = self._extent(first, limits), self._extent(second, limits)
         if one is None or other is None:
             return False
         if one.base.type != other.base.type:  # One byte may have an address in each address space.
@@ -80,20 +81,20 @@ class Assumptions:
             self.disjoint[one, other] = None
         return True
 
-    def extent(self, access: Access, limits: Limits) -> Extent | None:
-        """Internal: the bytes that `access` may touch in one run of the loop."""
+    def _extent(self, access: Access, limits: Limits) -> Extent | None:
+        """The bytes that `access` may touch in one run of the loop."""
         if access not in self._extents:
-            needed = self.trial()
+            needed = self._trial()
             self._extents[access] = needed._find_extent(access, limits), needed
         extent, needed = self._extents[access]
-        self.update(needed)
+        self._update(needed)
         return extent
 
     def _find_extent(self, access: Access, limits: Limits) -> Extent | None:
         if access.base is None or access.bytes is None or not is_invariant(access.base, self.loop):
             return None
         side = Side(access.bytes, access.block, self.loop)
-        span = ExtensionNormalizer([side], limits, self.sign_test(limits)).rewritten(side).span
+        span = ExtensionNormalizer([side], limits, self._sign_test(limits)).rewritten(side).span
         first = -self._largest(-span.first, access.block, limits)
         last = self._largest(span.last, access.block, limits)
         is_boundless = any(abs(end.terms.get((), 0)) >> 62 for end in (first, last))

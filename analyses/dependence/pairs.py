@@ -65,10 +65,10 @@ class PairTester:
         try:
             found = list(self._tested(one, other, None))
             if assumptions is not None and (carried := self._carried(found)):
-                trial = assumptions.trial()
+                trial = assumptions._trial()
                 fewer = list(self._tested(one, other, trial))
                 if self._carried(fewer) != carried:
-                    assumptions.update(trial)
+                    assumptions._update(trial)
                     return fewer
             return found
         except OutOfStepsError as error:
@@ -142,7 +142,7 @@ class PairTester:
         if source.base is None or source.bytes is None or destination.bytes is None:
             return _UNTESTABLE
         if source.base != destination.base:
-            is_apart = assumed is not None and assumed.assume_disjoint(
+            is_apart = assumed is not None and assumed._assume_disjoint(
                 source, destination, self._limits
             )
             return None if is_apart else _UNTESTABLE

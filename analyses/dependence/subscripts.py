@@ -69,7 +69,7 @@ class Delinearizer:
     def _in_common_terms(self, pair: Subscript, assumptions: Assumptions | None) -> list[Side]:
         if assumptions is not None:
             normalizer = ExtensionNormalizer(
-                pair, self._limits, assumptions.sign_test(self._limits)
+                pair, self._limits, assumptions._sign_test(self._limits)
             )
             return [normalizer.rewritten(side) for side in pair]
         normalizer = ExtensionNormalizer(pair, self._limits, None)
@@ -125,11 +125,11 @@ class Delinearizer:
         self._limits.spend(remainder.span.first.size)
         if any(_rank(s) >= _rank(stride) for s in _steps(remainder)):
             return False
-        trial = assumptions.trial()
+        trial = assumptions._trial()
         for margin in _margins(remainder, stride):
-            if not trial.assume_not_negative(margin, remainder.block, self._limits):
+            if not trial._assume_not_negative(margin, remainder.block, self._limits):
                 return False
-        assumptions.update(trial)
+        assumptions._update(trial)
         return True
 
 
@@ -168,7 +168,7 @@ def _steps(side: Side) -> Iterator[Expression]:
 
 
 def _leading_term(polynomial: Expression) -> tuple[tuple[Atom, ...], int]:
-    return max(polynomial.terms.items(), key=lambda t: (len(t[0]), [a.sort_key for a in t[0]]))
+    return max(polynomial.terms.items(), key=lambda t: (len(t[0]), [a._sort_key for a in t[0]]))
 
 
 def _rank(stride: Expression) -> tuple[int, int]:

@@ -49,12 +49,16 @@ class DominatorTree(Generic[BlockT]):
     @collector_paused()
     def __init__(self, host: Any, function: Any) -> None:
         self.graph = ControlFlowGraph(host, function)
+        """The `ControlFlowGraph` that it describes, which has predecessors on any host."""
         self.root: BlockT = host.entry(function)
         """The entry block."""
         parents = {}
         if self.root is not None:
-            parents = immediate_dominators(self.graph.read_from(self.root), self.graph.predecessors)
+            parents = immediate_dominators(
+                self.graph._read_from(self.root), self.graph.predecessors
+            )
         self.tree: Tree[Any] = Tree(parents)
+        """Its blocks as a `Tree`, for depths and ancestors."""
 
     def __contains__(self, block: object) -> bool:
         """Whether `block` is reachable."""
@@ -92,31 +96,32 @@ class DominatorTree(Generic[BlockT]):
     # Updating in place
 
     def add_split_block(self, block: Any, sources: Collection[Any], target: Any) -> None:
-        """Internal: edges from `sources` to `target` now pass through the new `block`.
+        """Edges from `sources` to `target` now pass through the new `block`.
 
         This is a quicker `update` for the commonest edit. With no sources, `block` is the entry.
         """
         reachable = [source for source in sources if source in self]
         if reachable:
-            self.graph.refresh(reachable)
+            self.graph._refresh(reachable)
             parents: dict[Any, Any] = {block: self.nearest_common_dominator(*reachable)}
         elif block == self.graph.host.entry(self.graph.function):
             self.graph.successors[block], self.graph.predecessors[block] = (), []
-            self.graph.refresh([block])
+            self.graph._refresh([block])
             self.root, parents = block, {block: None}
         else:
             return
         others = (other for other in self.graph.predecessors[target] if other != block)
         if target != self.root and all(self.dominates(target, other) for other in others):
             parents[target] = block
-        self.tree.set_parents(parents)
+        self.tree._set_parents(parents)
 
     def update(self, edited: Iterable[Any]) -> GraphChange:
-        """Internal: catch up with edits, given the surviving blocks whose successors changed.
+        """Catch up with edits, given the surviving blocks whose successors changed.
 
-        New blocks are found by following edges, and blocks no longer reached are dropped.
+        New blocks are found by following edges, and blocks no longer reached are dropped. Where
+        there is a forest too, `looppm.loops.synchronize` updates both.
         """
-        edges = self.graph.refresh(edited)
+        edges = self.graph._refresh(edited)
         change = GraphChange(dict.fromkeys(block for edge in edges for block in edge))
         new_blocks = [block for block in change.touched if block not in self]
         change.added = dict.fromkeys(new_blocks)
@@ -125,16 +130,16 @@ class DominatorTree(Generic[BlockT]):
         while anchors:
             unreachable = self._recompute(anchors, new_blocks, change)
             change.removed.update(dict.fromkeys(unreachable))
-            self.tree.remove([block for block in unreachable if block in self])
+            self.tree._remove([block for block in unreachable if block in self])
             # Their edges are gone too, which may matter further up the tree.
-            former_successors = self.graph.remove(unreachable)
+            former_successors = self.graph._remove(unreachable)
             change.touched.update(dict.fromkeys(former_successors))
             anchors, new_blocks = self._dominators_of(former_successors), []
         change.touched = {block: None for block in change.touched if block in self}
         return change
 
     def resynchronize(self) -> GraphChange:
-        """Internal: catch up with any edits, by comparing each block with the snapshot."""
+        """Catch up with any edits, by comparing each block with the snapshot."""
         host, function, known = self.graph.host, self.graph.function, self.graph.successors
         if host.entry(function) == self.root:
             return self.update(
@@ -156,7 +161,7 @@ class DominatorTree(Generic[BlockT]):
         parents = immediate_dominators_from(top, predecessors)
         del parents[top]
         moved = [block for block in parents if parents[block] != self.tree.parents.get(block)]
-        self.tree.set_parents(parents)
+        self.tree._set_parents(parents)
         change.touched.update({b: None for b in self._paths_up(moved, {top: None}) if b != top})
         lost = [block for block in predecessors if block not in parents and block != top]
         lost_tops = [b for b in lost if b in self and self._is_placed(b, parents, top)]

@@ -22,11 +22,15 @@ class ControlFlowGraph:
 
     def __init__(self, host: Any, function: Any) -> None:
         self.host = host
+        """The object that answers questions about the IR."""
         self.function = function
+        """The function that has these edges."""
         self.successors: dict[Any, tuple[Any, ...]] = {}
+        """The targets of each reachable block, one per edge."""
         self.predecessors: dict[Any, list[Any]] = {}
+        """The reachable blocks that branch to each reachable block, one per edge."""
 
-    def read_from(self, entry: Any) -> Search:
+    def _read_from(self, entry: Any) -> Search:
         """Take the first snapshot."""
         search = depth_first_search(entry, self._read)
         self.predecessors = {block: [] for block in self.successors}
@@ -35,7 +39,7 @@ class ControlFlowGraph:
                 self.predecessors[successor].append(block)
         return search
 
-    def refresh(self, edited: Iterable[Any]) -> list[Edge]:
+    def _refresh(self, edited: Iterable[Any]) -> list[Edge]:
         """Read the `edited` blocks again, and any new ones they lead to.
 
         Return the edges that came or went.
@@ -56,7 +60,7 @@ class ControlFlowGraph:
             changes += [(block, target) for target in (*old, *new) if target in differing]
         return changes
 
-    def remove(self, blocks: Iterable[Any]) -> list[Any]:
+    def _remove(self, blocks: Iterable[Any]) -> list[Any]:
         """Forget `blocks`, and return the remaining blocks that thereby lose an edge."""
         removed = dict.fromkeys(blocks)
         former_successors: dict[Any, None] = {}
@@ -82,5 +86,5 @@ class ControlFlowGraphAnalysis(Analysis[ControlFlowGraph]):
     def run(self, function: Any, analyses: AnalysisManager) -> ControlFlowGraph:
         graph = ControlFlowGraph(analyses.host, function)
         if (entry := analyses.host.entry(function)) is not None:
-            graph.read_from(entry)
+            graph._read_from(entry)
         return graph

@@ -53,7 +53,7 @@ class PostDominatorTree(Generic[BlockT]):
         self.reversed: DominatorTree[Any] = DominatorTree(
             _ReversedHost(), {_Virtual.EXIT: self.roots, **predecessors}
         )
-        """Internal: the dominator tree of the reversed graph. Its root is the virtual exit."""
+        """The dominator tree of the reversed graph. Its root is the virtual exit."""
 
     def __contains__(self, block: object) -> bool:
         return block in self._successors

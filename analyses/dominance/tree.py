@@ -21,11 +21,14 @@ _RANK_GAP = 1 << 20
 
 
 class Tree(Generic[Node]):
-    """`parents` lists each node after its parent, and siblings in their order."""
+    """The shape of a dominator tree or a loop forest. None stands for the parent of roots."""
 
     def __init__(self, parents: dict[Node, Node | None]) -> None:
+        """`parents` lists each node after its parent, and siblings in their order."""
         self.parents = parents
+        """The parent of each node. Do not edit it."""
         self.ranks = dict(zip(parents, range(0, len(parents) * _RANK_GAP, _RANK_GAP), strict=True))
+        """For each node, a number that is greater than its parent's."""
         self._forget_numbering()
 
     @cached_property
@@ -92,7 +95,7 @@ class Tree(Generic[Node]):
                 second = self.parents[second]
         return None
 
-    def set_parents(self, parents: Mapping[Node, Node | None]) -> None:
+    def _set_parents(self, parents: Mapping[Node, Node | None]) -> None:
         """Add or move nodes, listed parents first. Each becomes the last child of a new parent."""
         children = self._children
         for node, parent in parents.items():
@@ -108,7 +111,7 @@ class Tree(Generic[Node]):
             self._repair_ranks(node)
         self._forget_numbering()
 
-    def insert_above(self, child: Node, node: Node) -> None:
+    def _insert_above(self, child: Node, node: Node) -> None:
         """Put the new `node` in the place of `child` among its siblings, and `child` below it."""
         parent, children = self.parents[child], self._children
         children[parent] = {node if each == child else each: None for each in children[parent]}
@@ -118,7 +121,7 @@ class Tree(Generic[Node]):
         self._repair_ranks(child)
         self._forget_numbering()
 
-    def remove(self, nodes: Collection[Node]) -> None:
+    def _remove(self, nodes: Collection[Node]) -> None:
         """Remove `nodes`, which include all their own descendants."""
         children = self._children
         for node in nodes:

@@ -35,6 +35,7 @@ class LoopForest(Generic[FunctionT, BlockT]):
     @collector_paused()
     def __init__(self, domtree: DominatorTree[BlockT]) -> None:
         self.graph = domtree.graph
+        """The `ControlFlowGraph` in which the loops were found."""
         self.host = self.graph.host
         """The object that answers questions about the IR."""
         self.function: FunctionT = self.graph.function
@@ -49,6 +50,7 @@ class LoopForest(Generic[FunctionT, BlockT]):
         top_level = {loops[header]: None for header in reversed(headers) if header not in enclosing}
         inner = {loops[h]: loops[enclosing[h]] for h in headers if h in enclosing}
         self.tree: Tree[Loop[FunctionT, BlockT]] = Tree({**top_level, **inner})
+        """Its loops as a `Tree`, for ancestors and descendants."""
 
     @property
     def top_level(self) -> tuple[Loop[FunctionT, BlockT], ...]:
@@ -67,10 +69,10 @@ class LoopForest(Generic[FunctionT, BlockT]):
 
     def __eq__(self, other: object) -> bool:
         """Whether both have the same loops with the same blocks, in whatever stored order."""
-        return isinstance(other, LoopForest) and self.shape() == other.shape()
+        return isinstance(other, LoopForest) and self._shape() == other._shape()
 
-    def shape(self) -> dict[Any, tuple[Any, frozenset[Any]]]:
-        """Internal: for each header, the header of the parent loop and the loop's own blocks."""
+    def _shape(self) -> dict[Any, tuple[Any, frozenset[Any]]]:
+        """For each header, the header of the parent loop and the loop's own blocks."""
         return {
             loop._header: (parent and parent._header, frozenset(loop._own_blocks))
             for loop, parent in self.tree.parents.items()
@@ -79,11 +81,11 @@ class LoopForest(Generic[FunctionT, BlockT]):
     # The edges, as they are now
 
     def successors(self, block: BlockT) -> tuple[BlockT, ...]:
-        """Internal: the blocks that `block` may branch to, one per edge."""
+        """The blocks that `block` may branch to, one per edge."""
         return tuple(self.host.successors(self.function, block))
 
     def predecessors(self, block: BlockT) -> list[BlockT]:
-        """Internal: the sources of edges to `block`, each once; unreachable ones if known."""
+        """The sources of edges to `block`, each once; unreachable ones if known."""
         if hasattr(self.host, "predecessors"):
             return list(dict.fromkeys(self.host.predecessors(self.function, block)))
         return list(dict.fromkeys(self.graph.predecessors.get(block, ())))
@@ -97,7 +99,7 @@ class LoopForest(Generic[FunctionT, BlockT]):
     # Updating in place
 
     def add_block(self, block: BlockT, loop: Loop[FunctionT, BlockT] | None) -> None:
-        """Internal: make `loop` the innermost loop of `block`; None takes it out of all loops."""
+        """Make `loop` the innermost loop of `block`; None takes it out of all loops."""
         if (former := self._innermost.pop(block, None)) is not None:
             del former._own_blocks[block]
         if loop is not None:
@@ -111,7 +113,7 @@ class LoopForest(Generic[FunctionT, BlockT]):
         before_removing: Callable[[Loop[FunctionT, BlockT]], object] = lambda loop: None,
         root: Loop[FunctionT, BlockT] | None = None,
     ) -> ForestChange:
-        """Internal: catch up with the `change` that `domtree.update` found.
+        """Catch up with the `change` that `domtree.update` found.
 
         `before_removing` sees each loop that `is_deleted` while the forest is as it was. If `root`
         is given and a loop appears around it, the object `root` becomes that outer loop.
@@ -142,7 +144,7 @@ class LoopForest(Generic[FunctionT, BlockT]):
         running = self._context and self._context.running
         for loop in loops:
             loop._deletion = (loop.name, running[0].name if running else "an update of the forest")
-        self.tree.remove(loops)
+        self.tree._remove(loops)
 
 
 class LoopAnalysis(Analysis[LoopForest[Any, Any]]):

@@ -39,11 +39,11 @@ class ForestChange:
     moved: list[AnyLoop]
     """The loops that have another parent than before."""
     edited: list[AnyLoop]
-    """Internal: the surviving loops that the edit was in. Those around them may be left out."""
+    """The surviving loops that the edit was in. Those around them may be left out."""
     intact: AnyLoop | None
-    """Internal: one of those that is known to keep its entries, exits and back edges."""
+    """One of those that is known to keep its entries, exits and back edges."""
     blocks: list[Any]
-    """Internal: the blocks whose loop was looked for anew."""
+    """The blocks whose loop was looked for anew."""
 
 
 class ForestUpdate:
@@ -84,7 +84,7 @@ class ForestUpdate:
                 forest.add_block(block, self._intact)
         for loop in self.change.moved:
             self._let_wrapper_take_place_of(loop)
-        forest.tree.set_parents(self._parents)
+        forest.tree._set_parents(self._parents)
         forest._remove(self.change.removed)
 
     def _innermost_around_edit(self) -> AnyLoop | None:
@@ -176,4 +176,4 @@ class ForestUpdate:
         if wrapper is None or wrapper in tree.parents:
             return
         if self._parents[wrapper] is tree.parents[loop]:
-            tree.insert_above(loop, wrapper)
+            tree._insert_above(loop, wrapper)

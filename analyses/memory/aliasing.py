@@ -64,15 +64,15 @@ class Aliasing:
         return self._remembered(addresses.underlying_objects, pointer)
 
     def pointee(self, pointer: Value) -> Pointee:
-        """Internal: what the dialect knows about one of the `underlying_objects`."""
+        """What the dialect knows about one of the `underlying_objects`."""
         return self._remembered(self._facts.pointee, pointer)
 
     def address_of(self, pointer: Value) -> Address:
-        """Internal: `pointer` as a base and an offset."""
+        """`pointer` as a base and an offset."""
         return self._remembered(self._decompose, pointer)
 
     def escapes_of(self, local: Value) -> tuple[Instruction, ...] | None:
-        """Internal: the instructions that may give away an object's address; None if unknown."""
+        """The instructions that may give away an object's address; None if unknown."""
         return self._remembered(self._find_escapes, local)
 
     def alias(
@@ -101,7 +101,7 @@ class Aliasing:
         self, instruction: Instruction, location: Location, *, across: Loop | None = None
     ) -> bool:
         """Whether `instruction` may read any of `location`."""
-        if self.may_touch(self.footprint(instruction).read, location, across=across):
+        if self._may_touch(self.footprint(instruction).read, location, across=across):
             return True
         # After a long jump the function may read whatever it likes, but for its stack slots.
         return (
@@ -115,7 +115,7 @@ class Aliasing:
     ) -> bool:
         """Whether `instruction` may change or free any of `location`."""
         written = self.footprint(instruction).written
-        return self.may_touch(written, location, across=across) and not self.is_constant(location)
+        return self._may_touch(written, location, across=across) and not self.is_constant(location)
 
     def may_affect(
         self, writer: Instruction, reader: Instruction, *, across: Loop | None = None
@@ -132,8 +132,8 @@ class Aliasing:
         """Whether nothing may write `location` while the function runs."""
         return all(pointee.is_constant for pointee in self._pointees(location))
 
-    def may_touch(self, region: Region, location: Location, *, across: Loop | None = None) -> bool:
-        """Internal: whether `region`, one half of a footprint, may include any of `location`."""
+    def _may_touch(self, region: Region, location: Location, *, across: Loop | None = None) -> bool:
+        """Whether `region`, one half of a footprint, may include any of `location`."""
         return self._is_within(region.reach, location) or any(
             self.alias(each, location, across=across) is not AliasResult.NO
             for each in region.locations

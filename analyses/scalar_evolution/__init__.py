@@ -5,7 +5,7 @@ them for the iteration in which a loop ends. See Bachmann, Wang and Zima, "Chain
 (1994), for the add-recurrences that these polynomials stand for.
 """
 
-from looppm.analyses.scalar_evolution.algebra import Bounds
+from looppm.analyses.scalar_evolution.algebra import Algebra, Bounds
 from looppm.analyses.scalar_evolution.analysis import (
     BackedgeCount,
     ScalarEvolution,
@@ -16,6 +16,7 @@ from looppm.analyses.scalar_evolution.exit_counts import ExitCount, given_positi
 from looppm.analyses.scalar_evolution.expression import Expression, Recurrence
 
 __all__ = [
+    "Algebra",
     "BackedgeCount",
     "Bounds",
     "ExitCount",

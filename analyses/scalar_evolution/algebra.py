@@ -43,9 +43,10 @@ class Bounds(NamedTuple):
 
 
 class Algebra:
-    """`most_iterations` says how often a loop can take its back edge."""
+    """The operations on expressions that need to know how long loops run."""
 
     def __init__(self, most_iterations: Callable[[Loop], int]) -> None:
+        """`most_iterations` says how often a loop can take its back edge."""
         self._most_iterations = most_iterations
 
     def bounds(self, exact: Expression) -> Bounds:
@@ -64,7 +65,7 @@ class Algebra:
         assert bits.width is not None
         allowed, modulus = Bounds.of_type(bits.width, is_signed), 1 << bits.width
         for signedness in (is_signed, not is_signed):
-            candidate = self.lift(bits, signedness)
+            candidate = self._lift(bits, signedness)
             low, high = self.bounds(candidate)
             excess = (low - allowed.low) // modulus * modulus
             if high - excess <= allowed.high:
@@ -136,7 +137,7 @@ class Algebra:
                 return self.extremum(is_maximum, *operands)
         return Expression.of_atom(atom)
 
-    def lift(self, bits: Expression, is_signed: bool) -> Expression:
+    def _lift(self, bits: Expression, is_signed: bool) -> Expression:
         """An exact expression with these low bits. It may read full-width values either way."""
 
         def reread(atom: Atom) -> Atom:

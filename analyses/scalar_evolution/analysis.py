@@ -41,7 +41,7 @@ class BackedgeCount:
     exits: dict[Block, ExitCount] = field(default_factory=dict)
     """Each exiting block's count if it were the only way out; void unless reached."""
     tested: frozenset[Value] = frozenset()
-    """Internal: values that cannot be poison, since the loop is certain to branch on them."""
+    """Values that cannot be poison, since the loop is certain to branch on them."""
 
     @property
     def constant(self) -> int | None:
@@ -54,8 +54,11 @@ class ScalarEvolution:
 
     def __init__(self, forest: LoopForest, domtree: DominatorTree) -> None:
         self.forest = forest
+        """The loops that its expressions speak of."""
         self.domtree = domtree
+        """The dominator tree from which it learns which conditions hold where."""
         self.algebra = Algebra(self._most_iterations)
+        """The `Algebra`, for bounds, extensions and quotients of its expressions."""
         self._version: int | None = None
         self._counting = 0
 
@@ -101,7 +104,7 @@ class ScalarEvolution:
         return None
 
     def slack(self, condition: Value, outcome: bool) -> Expression | None:
-        """Internal: what is not negative exactly if a test like `a < b` has `outcome`, or None."""
+        """What is not negative exactly if a test like `a < b` has `outcome`, or None."""
         self._count_around(condition)
         relation = self._conditions.comparison(condition, outcome)
         if relation is None or relation.predicate in ("eq", "ne"):

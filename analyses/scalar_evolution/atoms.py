@@ -22,8 +22,8 @@ class Atom:
         return ()
 
     @cached_property
-    def sort_key(self) -> str:
-        """Internal: what orders the factors of a product, the same on every run."""
+    def _sort_key(self) -> str:
+        """What orders the factors of a product, the same on every run."""
         return str(self)
 
 

@@ -132,7 +132,7 @@ class Conditions:
 
     def extend(self, bits: Expression, is_signed: bool, block: Block) -> Expression:
         """The integer that `bits` stand for in `block`. After `i < n`, `i + 1` has not wrapped."""
-        unwrapped = self._algebra.lift(self._algebra.as_integer(bits), is_signed)
+        unwrapped = self._algebra._lift(self._algebra.as_integer(bits), is_signed)
         low, high = Bounds.of_type(bits.width or 0, is_signed)
         fits = all(
             self.is_not_negative(each, block) for each in (unwrapped - low, -unwrapped + high)

@@ -54,6 +54,7 @@ class Expression:
         self.terms = (
             {product: n for product, n in sums.items() if n} if 0 in sums.values() else sums
         )
+        """The coefficient of each product of atoms. The empty product has the constant."""
 
     @staticmethod
     def number(value: int, width: int | None = None) -> Expression:
@@ -144,19 +145,19 @@ class Expression:
 
     @cached_property
     def size(self) -> int:
-        """Internal: how many numbers and atoms it takes to write it down."""
+        """How many numbers and atoms it takes to write it down."""
         factors = (atom for product in self.terms for atom in product)
         return len(self.terms) + sum(1 + sum(each.size for each in a.operands) for a in factors)
 
     @property
     def is_small(self) -> bool:
-        """Internal: whether it is worth keeping, given that each squaring doubles its length."""
+        """Whether it is worth keeping, given that each squaring doubles its length."""
         widest = max((n.bit_length() for n in self.terms.values()), default=0)
         return self.size <= _LARGEST_SIZE and widest <= _WIDEST_COEFFICIENT
 
     @property
     def strict_unknowns(self) -> frozenset[Value]:
-        """Internal: the unknowns whose poison reaches the value, even in a first iteration.
+        """The unknowns whose poison reaches the value, even in a first iteration.
 
         A step is not among them: the polynomial multiplies it by zero before the program adds it.
         """
@@ -214,7 +215,7 @@ class Expression:
         loop = max(loops, key=lambda each: each.depth, default=None)
         if loop is not None and self.recurrence(loop):
             return f"{{{',+,'.join(map(repr, self._chain(loop)))}}}<%{loop.name.removeprefix('%')}>"
-        terms = sorted(self.terms.items(), key=lambda term: [atom.sort_key for atom in term[0]])
+        terms = sorted(self.terms.items(), key=lambda term: [atom._sort_key for atom in term[0]])
         return _joined(" + ", [_product_text(*term) for term in terms] or ["0"])
 
     def _chain(self, loop: Loop) -> Iterator[Expression]:
@@ -269,7 +270,7 @@ def _times(product: Product, atom: Atom) -> list[tuple[Product, int]]:
 def sorted_product(atoms: Iterable[Atom]) -> Product:
     """The factors in their canonical order."""
     factors = tuple(atoms)
-    return tuple(sorted(factors, key=lambda atom: atom.sort_key)) if len(factors) > 1 else factors
+    return tuple(sorted(factors, key=lambda atom: atom._sort_key)) if len(factors) > 1 else factors
 
 
 def _product_text(product: Product, coefficient: int) -> str:

@@ -49,6 +49,7 @@ class Analysis(Keyed, Generic[Result]):
     is_checked: bool = True
     """Whether the checker compares cached results with fresh ones."""
     run: Callable[..., Result]
+    """Computes the result."""
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()

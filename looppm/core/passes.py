@@ -29,6 +29,7 @@ class Pass:
     level: Level
     """The kind of unit that it runs on."""
     run: Callable[..., PreservedAnalyses]
+    """Does the work on one unit, and returns what it preserved."""
     class_name: str = ""
     """What `-debug-pass-manager` calls it, if not `name`."""
     is_required: bool = False

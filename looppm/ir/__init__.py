@@ -24,9 +24,10 @@ from looppm.ir.dialect import Dialect
 from looppm.ir.effects import PURE, Effects
 from looppm.ir.function import Function, Module
 from looppm.ir.instruction import Instruction
-from looppm.ir.layout import DataLayout
-from looppm.ir.pointers import accessed_type
+from looppm.ir.layout import DataLayout, Offset
+from looppm.ir.pointers import PointerFacts, accessed_type
 from looppm.ir.poison import is_well_defined
+from looppm.ir.structure import Structure
 from looppm.ir.types import (
     BOOLEAN,
     VOID,
@@ -73,11 +74,14 @@ __all__ = [
     "Module",
     "NamedStructType",
     "NullConstant",
+    "Offset",
     "OpaqueConstant",
     "OpaqueType",
+    "PointerFacts",
     "PointerType",
     "Poison",
     "StructType",
+    "Structure",
     "Type",
     "Undef",
     "Value",

@@ -46,11 +46,17 @@ class Block(LocalValue):
         self.function = function
         """The function it belongs to."""
         self.details: Any = None
+        """What only the dialect understands about it. A pass may copy or compare this."""
         self.is_address_taken = False
+        """Whether the program refers to it other than by a branch, so that it must stay."""
         self.first: Instruction | None = None
+        """Its first instruction, or None if it is empty."""
         self.last: Instruction | None = None
+        """Its last instruction, or None if it is empty."""
         self.previous: Block | None = None
+        """The block before it in its function, or None."""
         self.next: Block | None = None
+        """The block after it in its function, or None."""
         self._predecessors: dict[Block, int] = {}
         self._is_numbered = False
         # Records that lost the last instruction wait here for the one that replaces it.
@@ -114,7 +120,7 @@ class Block(LocalValue):
         return self._predecessors.keys()
 
     def edge_count_from(self, predecessor: Block) -> int:
-        """Internal: how many of the edges that leave `predecessor` come here."""
+        """How many of the edges that leave `predecessor` come here."""
         return self._predecessors.get(predecessor, 0)
 
     def insert(
@@ -173,7 +179,7 @@ class Block(LocalValue):
         self.function.erase_blocks([successor])
 
     def take_instructions_from(self, start: Instruction) -> None:
-        """Internal: move `start` and all after it to the end of this block, with their records."""
+        """Move `start` and all after it to the end of this block, with their records."""
         source, moving = start.block, []
         for instruction in reversed(source):
             moving.append((instruction, instruction.debug_records))

@@ -159,6 +159,7 @@ class GlobalValue(Constant):
         self.name = name
         """Its name, without the `@`."""
         self.details: Any = None
+        """What only the dialect understands about it. A pass may copy or compare this."""
 
     def __repr__(self) -> str:
         return f"@{self.name.removeprefix('@')}"

@@ -28,12 +28,13 @@ class DebugRecord:
         self.kind = kind
         """"declare", "value", or a word of the dialect."""
         self.details = details
+        """What only the dialect understands about it. A pass may copy or compare this."""
         self.operands: tuple[Value, ...] = ()
         """The values that it refers to."""
         self.set_operands(operands)
 
     def set_operands(self, operands: Iterable[Value]) -> None:
-        """Internal: refer to `operands` instead."""
+        """Refer to `operands` instead."""
         operands = tuple(operands)
         for old in self.operands:
             if isinstance(old, LocalValue) and old._mentions:
@@ -46,9 +47,9 @@ class DebugRecord:
                 new._mentions[self] = None
 
     def replace_operand(self, old: Value, new: Value) -> None:
-        """Internal: refer to `new` wherever this record refers to `old`."""
+        """Refer to `new` wherever this record refers to `old`."""
         self.set_operands(new if operand is old else operand for operand in self.operands)
 
     def copy(self) -> DebugRecord:
-        """Internal: an equal record that hangs on no instruction yet."""
+        """An equal record that hangs on no instruction yet."""
         return DebugRecord(self.kind, self.operands, self.details)

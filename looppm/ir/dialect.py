@@ -52,7 +52,10 @@ class SsaCore(Protocol):
 
 
 class Dialect(ABC):
-    """What is particular to one IR."""
+    """What is particular to one IR, reached as `function.dialect`.
+
+    The edits of `looppm.ir` call the `note_` methods, so no pass has to.
+    """
 
     terminators: frozenset[str] = opcodes.TERMINATORS
     """The opcodes that end a block."""

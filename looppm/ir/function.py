@@ -44,7 +44,7 @@ class Function(GlobalValue):
         self.arguments = tuple(Argument(self, type) for type in signature.parameters)
         """An `Argument` for each parameter."""
         self.version = 0
-        """Internal: grows with every edit, so that analyses and passes can notice one."""
+        """A number that grows with every edit, so that analyses and passes can notice one."""
         self.entry: Block | None = None
         """Its first block, or None if it is only declared."""
         self._last: Block | None = None
@@ -147,6 +147,7 @@ class Module:
         self.globals: dict[str, GlobalValue] = {}
         """Its variables and other globals by name."""
         self.details: Any = None
+        """What only the dialect understands about it. A pass may copy or compare this."""
 
     def add_function(self, name: str, signature: FunctionType) -> Function:
         """Declare a function. Giving it a block makes it a definition."""

@@ -78,6 +78,7 @@ class Instruction(LocalValue):
         self.alignment = alignment
         """That of a load, store or alloca in bytes, or None for the type's own."""
         self.details = details
+        """What only the dialect understands about it. A pass may copy or compare this."""
         self.metadata = metadata
         """What the dialect keeps with it, such as its source line."""
         self.debug_records: tuple[DebugRecord, ...] = ()
@@ -85,7 +86,9 @@ class Instruction(LocalValue):
         self.parent: Block | None = None
         """The block it is in, or None if it was erased or is not yet inserted."""
         self.previous: Instruction | None = None
+        """The instruction before it in its block, or None."""
         self.next: Instruction | None = None
+        """The instruction after it in its block, or None."""
         self._flags = flags
         self._predicate = predicate
         self._position = 0
@@ -279,7 +282,7 @@ class Instruction(LocalValue):
         self.block.function.dialect.note_merged(self, Instruction(self.opcode, self.type))
 
     def become(self, model: Instruction) -> None:
-        """Internal: do what `model` does, keeping type, place and users. Neither is a branch."""
+        """Do what `model` does, keeping type, place and users. Neither is a branch."""
         self.opcode = model.opcode  # type: ignore[misc]  # Nothing else may change it.
         self.blocks, self._flags, self._predicate = model.blocks, model.flags, model.predicate
         self.element_type, self.alignment = model.element_type, model.alignment

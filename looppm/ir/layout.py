@@ -60,7 +60,7 @@ class DataLayout:
         return type.width if isinstance(type, IntegerType) else None
 
     def offset_of(self, element_type: Type, indices: Sequence[Value]) -> Offset | None:
-        """Internal: what a getelementptr over `element_type` adds to its pointer."""
+        """What a getelementptr over `element_type` adds to its pointer."""
         constant, scaled = 0, []
         type: Type | None = ArrayType(element_type, 0)
         for index in indices:

@@ -78,13 +78,14 @@ _KEEP_NO_ADDRESS = opcodes.MEMORY_TRANSFERS | opcodes.LIFETIME_MARKERS | {"load"
 
 
 class PointerFacts:
-    """What one dialect knows about pointers."""
+    """What one dialect knows about pointers, reached as `dialect.pointers`."""
 
     selections: frozenset[str] = frozenset()
     """Its own opcodes that take a pointer and indices, and yield the address of that member."""
 
     def __init__(self, dialect: Dialect) -> None:
-        self._dialect = dialect
+        self.dialect = dialect
+        """The dialect that it answers for."""
 
     def pointee(self, pointer: Value) -> Pointee:
         """What the definition of `pointer` says, without looking at its operands."""
@@ -93,11 +94,11 @@ class PointerFacts:
         if not isinstance(pointer, Instruction) or pointer.opcode != "alloca":
             return Pointee()
         assert pointer.element_type is not None
-        layout = self._dialect.layout
+        layout = self.dialect.layout
         size = layout.allocated_size(pointer.element_type)
         for count in pointer.operands:
             size = size and (size * count.value if isinstance(count, IntegerConstant) else None)
-        return self._stack_slot(size, pointer.alignment or layout.alignment(pointer.element_type))
+        return self.stack_slot(size, pointer.alignment or layout.alignment(pointer.element_type))
 
     def are_apart(self, one: Value, other: Value) -> bool:
         """Whether two different pointers lead into separate memory, distinct objects or not."""
@@ -144,7 +145,7 @@ class PointerFacts:
 
     def location_of(self, access: Instruction) -> Location:
         """What a load reads or a store writes."""
-        size = self._dialect.layout.stored_size(accessed_type(access))
+        size = self.dialect.layout.stored_size(accessed_type(access))
         return Location(access.operands[-1], size)
 
     def may_capture(self, user: Instruction, pointer: Value) -> bool:
@@ -176,7 +177,8 @@ class PointerFacts:
         return None
 
     @staticmethod
-    def _stack_slot(size: int | None, alignment: int | None) -> Pointee:
+    def stack_slot(size: int | None, alignment: int | None) -> Pointee:
+        """What is known about any stack slot of this size and alignment."""
         return Pointee(
             is_distinct=True,
             is_local=True,

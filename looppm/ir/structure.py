@@ -20,7 +20,11 @@ if TYPE_CHECKING:
 
 
 class Structure:
-    """What one dialect demands of the CFG."""
+    """What one dialect demands of the CFG, reached as `dialect.structure`.
+
+    Structured control flow, as in SPIR-V, marks where each `if` and each loop ends. An edit of
+    edges that has no question of its own here must ask `obstacle_to_reshaping` first.
+    """
 
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect

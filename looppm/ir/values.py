@@ -65,7 +65,7 @@ class LocalValue(Value):
 
     @property
     def mentions(self) -> tuple[DebugRecord, ...]:
-        """Internal: the debug records that refer to this value. They do not keep it alive."""
+        """The debug records that refer to this value. They do not keep it alive."""
         return tuple(self._mentions or ())
 
     def replace_all_uses_with(self, replacement: Value) -> None:
@@ -90,3 +90,4 @@ class Argument(LocalValue):
         self.function = function
         """The function it belongs to."""
         self.details: Any = None
+        """What only the dialect understands about it. A pass may copy or compare this."""

@@ -137,7 +137,7 @@ class LLVMPointerFacts(PointerFacts):
         return contents
 
     def constant_address(self, base: Constant, offset: int, is_in_bounds: bool) -> Constant | None:
-        width = self._dialect.layout.width_of(base.type)
+        width = self.dialect.layout.width_of(base.type)
         if width is None or self._module.has_typed_pointers:
             return None
         index = IntegerConstant(IntegerType(width), offset)
@@ -166,7 +166,7 @@ class LLVMPointerFacts(PointerFacts):
 
     def _global(self, variable: GlobalVariable) -> Pointee:
         details: GlobalDetails = variable.details or GlobalDetails()
-        layout, type = self._dialect.layout, variable.value_type
+        layout, type = self.dialect.layout, variable.value_type
         stated = _ALIGNMENT.search(details.suffix)
         return Pointee(
             is_distinct=True,
@@ -179,7 +179,7 @@ class LLVMPointerFacts(PointerFacts):
     def _argument(self, attributes: Attributes) -> Pointee:
         promised = _promised(attributes)
         if _is_copied(attributes):
-            slot = self._stack_slot(None, promised.alignment)
+            slot = self.stack_slot(None, promised.alignment)
             return slot._replace(dereferenceable=promised.dereferenceable)
         return promised._replace(is_constant=promised.is_distinct and "readonly" in attributes)
 

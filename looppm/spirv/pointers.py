@@ -65,7 +65,7 @@ class SPIRVPointerFacts(PointerFacts):
 
     def pointee(self, pointer: ir.Value) -> Pointee:
         if isinstance(pointer, ir.Instruction) and pointer.opcode in ("alloca", "OpVariable"):
-            return self._stack_slot(None, None)
+            return self.stack_slot(None, None)
         if not isinstance(pointer, ir.GlobalVariable):
             return Pointee()
         is_constant = self._is_constant(pointer)

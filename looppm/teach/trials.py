@@ -43,7 +43,7 @@ class Outcome:
     changes_behavior: bool
     """Whether `main` was run, and did something else than in the input."""
     digest: str = field(repr=False)
-    """Internal: equal for equal results, whatever their SSA names and source lines."""
+    """A text that is equal for equal results, whatever their SSA names and source lines."""
     unchecked: tuple[str, ...] = ()
     """If `main` was run, why that does not check all of the result: each is a sentence."""
 

@@ -101,7 +101,7 @@ class Expander:
     def counter(
         self, expression: Expression, type: Type, loop: Loop, name: str = ""
     ) -> Instruction:
-        """Internal: a new phi in the header of `loop` that follows the recurrence `expression`."""
+        """A new phi in the header of `loop` that follows the recurrence `expression`."""
         recurrence = expression.recurrence(loop)
         assert recurrence is not None
         before, at_latch = self._at(loop.preheader.terminator), self._at(loop.latch.terminator)

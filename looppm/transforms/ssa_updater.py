@@ -18,11 +18,12 @@ class SsaUpdater(SsaConstruction[Block, Value]):
     def __init__(self, type: Type, name: str = "", undefined: Value | None = None) -> None:
         super().__init__(Poison(type) if undefined is None else undefined, Poison(type))
         self.inserted_phis: list[Instruction] = []
+        """The phis that it has made so far."""
         self._type = type
         self._name = name
 
     def define_by_phi(self, phi: Instruction) -> None:
-        """Internal: the variable holds `phi` throughout its block."""
+        """Say that the variable holds `phi` throughout its block."""
         self._at_start[phi.block] = self._at_end[phi.block] = phi
 
     def rewrite_uses(self, old: Value, uses: Iterable[tuple[Instruction, Block]]) -> None:

@@ -51,9 +51,11 @@ class IRContext:
     ) -> None:
         self._dialect = dialect_of(module)
         self.module = module
+        """The module that it describes."""
         self.managers = managers or AnalysisManagers()
         """Give these to `looppm.run` to share the results with a pipeline."""
         self.checks_consistency = checks_consistency
+        """Whether `is_consistent` really checks."""
         self._validity = Validity(module, self.managers)
         self._serial_numbers = count(1)
 
@@ -300,7 +302,7 @@ class IRContext:
         return id
 
     def take_next_unique_id(self) -> int:
-        """Internal: the next serial number, from 1 on. These have nothing to do with result ids."""
+        """The next serial number, from 1 on. These have nothing to do with result ids."""
         return next(self._serial_numbers)
 
     # Features

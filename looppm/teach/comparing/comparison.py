@@ -152,7 +152,7 @@ class Comparison:
     def _where_they_part(
         self, found: list[Parting], function: str | None, pass_: str | None, verbose: bool
     ) -> Iterator[str]:
-        found = [each for each in found if function in (None, each.either.function)]
+        found = [each for each in found if function in (None, each._either.function)]
         if not found:
             who = pass_ or "each pass"
             yield f"The decisions do not part: {who} did the same to each function and loop."
@@ -163,7 +163,7 @@ class Comparison:
             yield from self._parting("Of what both run, they first part at", shared, verbose)
 
     def _parting(self, opening: str, parting: Parting, verbose: bool) -> Iterator[str]:
-        yield f"{opening} {parting.either.pass_} on {parting.either.place}."
+        yield f"{opening} {parting._either.pass_} on {parting._either._place}."
         for side, (own, other) in enumerate((parting, parting[::-1])):
             if own is None:
                 yield f"  {_SIDES[side]} has no such step."

@@ -46,17 +46,17 @@ class Decision:
     remarks: tuple[Remark, ...]
     """Each has `subject`, `message` and `is_declined`."""
     is_implicit: bool
-    """Internal: the adaptor ran it by itself."""
+    """Whether the adaptor ran it by itself."""
 
     @property
-    def place(self) -> str:
-        """Internal: the unit, in words."""
+    def _place(self) -> str:
+        """The unit, in words."""
         function = f"function {self.function}" if self.function else "the module"
         return f"loop {self.loop} in {function}" if self.loop else function
 
     @property
     def applied(self) -> list[Remark]:
-        """Internal: the remarks of what it did."""
+        """The remarks of what it did."""
         return [remark for remark in self.remarks if not remark.is_declined]
 
 
@@ -67,8 +67,8 @@ class Parting(NamedTuple):
     second: Decision | None
 
     @property
-    def either(self) -> Decision:
-        """Internal: one of the two, for what they have in common."""
+    def _either(self) -> Decision:
+        """One of the two, for what they have in common."""
         return next(filter(None, (self.first, self.second)))
 
 
