@@ -8,7 +8,7 @@ from typing import Any
 
 from looppm.checks import Runner
 from looppm.core.analysis import AnalysisLike
-from looppm.core.errors import InputError, did_you_mean
+from looppm.core.errors import InputError, did_you_mean, plural
 from looppm.core.host import Host
 from looppm.hosts.copying import host_of
 from looppm.pipeline.running import as_pipeline
@@ -23,7 +23,6 @@ from looppm.teach.comparing.decisions import (
 )
 from looppm.teach.costs import Cost
 from looppm.teach.explaining.explanation import Explanation
-from looppm.teach.explaining.wording import plural
 from looppm.teach.recording.record import Record
 from looppm.teach.recording.recorder import Recorder
 from looppm.teach.trials import Bench, Outcome, kept
