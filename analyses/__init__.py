@@ -2,10 +2,16 @@
 
 from looppm.analyses import costs, loop_facts
 from looppm.analyses.conditions import joined_by
+from looppm.analyses.dataflow.liveness import Liveness, LivenessAnalysis
+from looppm.analyses.dataflow.reaching_definitions import ReachingDefinitions
+from looppm.analyses.dataflow.solver import Solution, solve_backward, solve_forward
 from looppm.analyses.dominance.dominators import DominatorTree, DominatorTreeAnalysis, GraphChange
+from looppm.analyses.dominance.frontiers import dominance_frontiers, iterated_frontier
 from looppm.analyses.dominance.graph import ControlFlowGraph
 from looppm.analyses.dominance.post_dominators import PostDominatorTree, PostDominatorTreeAnalysis
 from looppm.analyses.dominance.tree import Tree
+from looppm.analyses.frequency.frequencies import BlockFrequencyAnalysis, frequencies_in
+from looppm.analyses.frequency.probabilities import BranchProbabilities, BranchProbabilityAnalysis
 from looppm.analyses.induction import (
     CountedLoop,
     ExitTest,
@@ -39,6 +45,9 @@ __all__ = [
     "AliasResult",
     "Aliasing",
     "Assignments",
+    "BlockFrequencyAnalysis",
+    "BranchProbabilities",
+    "BranchProbabilityAnalysis",
     "ControlFlowGraph",
     "CountedLoop",
     "DominatorTree",
@@ -48,6 +57,8 @@ __all__ = [
     "GraphChange",
     "Induction",
     "InductionVariable",
+    "Liveness",
+    "LivenessAnalysis",
     "Location",
     "Loop",
     "LoopAnalysis",
@@ -59,22 +70,29 @@ __all__ = [
     "PostDominatorTree",
     "PostDominatorTreeAnalysis",
     "Reach",
+    "ReachingDefinitions",
     "Reduction",
     "Region",
     "Search",
+    "Solution",
     "Term",
     "Tree",
     "TurningPoint",
     "computation_key",
     "costs",
     "depth_first_search",
+    "dominance_frontiers",
+    "frequencies_in",
     "is_dereferenceable",
     "is_repeatable",
+    "iterated_frontier",
     "joined_by",
     "known_blocks",
     "loop_facts",
     "postorder",
     "range_of",
     "reverse_postorder",
+    "solve_backward",
+    "solve_forward",
     "verify_function",
 ]

@@ -2,7 +2,8 @@
 
 In SSA form a definition can move to any place that its operands reach and that dominates its uses.
 When variables are reassigned, moving one may also overwrite a value that somebody still wants, or
-read a variable that has none yet. Each question here is one search of the CFG.
+read a variable that has none yet. Each question here is one search of the CFG, so the answers hold
+while a pass edits it. To ask about all variables at once, see `dataflow`.
 """
 
 from collections.abc import Hashable
@@ -33,12 +34,8 @@ class Assignments:
         return "read" in first_access.values()
 
     def may_be_unassigned_after(self, variable: Hashable, end: Any) -> bool:
-        """Whether control can leave `end` without having assigned `variable`.
-
-        The function's inputs always have a value. If the host does not list them, they are taken
-        to be the variables that the function never assigns.
-        """
-        if self._is_input(variable):
+        """Whether control can leave `end` without having assigned `variable`, which is no input."""
+        if self.is_input(variable):
             return False
         graph, entry = self._graph, self._host.entry(self._function)
         search = depth_first_search(
@@ -46,7 +43,8 @@ class Assignments:
         )
         return entry in search.numbers and not self._assigns(variable, entry)
 
-    def _is_input(self, variable: Hashable) -> bool:
+    def is_input(self, variable: Hashable) -> bool:
+        """Whether it has a value from the start. Unless the host says, if nothing assigns it."""
         if hasattr(self._host, "inputs"):
             return variable in self._host.inputs(self._function)
         return not any(self._assigns(variable, block) for block in self._graph.successors)

@@ -25,6 +25,7 @@ from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.collector import collector_paused
 from looppm.core.preserved import StandardKey
+from looppm.ir import Block, Instruction
 
 
 @dataclass
@@ -84,6 +85,14 @@ class DominatorTree(Generic[BlockT]):
         if block not in self.tree.parents:
             return True
         return dominator in self.tree.parents and self.tree.is_ancestor(dominator, block)
+
+    def instruction_dominates(
+        self: "DominatorTree[Block]", first: Instruction, second: Instruction
+    ) -> bool:
+        """On the SSA core: whether every path to `second` has run `first`. None precedes itself."""
+        if first.block is second.block:
+            return first.comes_before(second)
+        return self.dominates(first.block, second.block)
 
     def nearest_common_dominator(self, first: BlockT, *others: BlockT) -> BlockT:
         """The last block that every path to any of these reachable blocks visits."""

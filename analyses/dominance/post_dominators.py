@@ -16,6 +16,7 @@ from enum import Enum
 from typing import Any, Generic
 
 from looppm.analyses.dominance.dominators import DominatorTree
+from looppm.analyses.dominance.frontiers import dominators_ending_at
 from looppm.analyses.orders import depth_first_search, known_blocks
 from looppm.analyses.type_variables import BlockT, MaybeNone
 from looppm.core.analysis import Analysis
@@ -84,12 +85,7 @@ class PostDominatorTree(Generic[BlockT]):
         One of its edges makes such a block certain to run, and another may avoid it. See Ferrante,
         Ottenstein and Warren, "The Program Dependence Graph and Its Use in Optimization" (1987).
         """
-        seen = {self.reversed.immediate_dominator(block)}
-        for certain in self._successors[block]:
-            while certain not in seen:
-                yield certain
-                seen.add(certain)
-                certain = self.reversed.immediate_dominator(certain)
+        return dominators_ending_at(self.reversed, block, self._successors[block])
 
 
 def _find_roots(successors: _Edges, predecessors: _Edges) -> list[Any]:

@@ -127,6 +127,9 @@ class OptionalMembers(Protocol):
     def is_optnone(self, function: Any) -> bool:
         """Whether optional passes must skip `function`."""
 
+    def branch_weights(self, function: Any, block: Any) -> Iterable[float] | None:
+        """How often `block` goes to each of its `successors`, or None to let looppm guess."""
+
     def canonicalization_passes(self) -> Iterable[Any]:
         """The function passes that each loop adaptor starts with, if not loop-simplify."""
 

@@ -49,6 +49,9 @@ class SsaHost:
     def block_name(self, function: Function, block: Block) -> str:
         return block.name or repr(block)
 
+    def branch_weights(self, function: Function, block: Block) -> Iterable[int] | None:
+        return function.dialect.branch_weights(block.terminator)
+
     def is_optnone(self, function: Function) -> bool:
         return function.dialect.is_optnone(function)
 

@@ -123,6 +123,14 @@ class Dialect(ABC):
         """Whether control is certain not to reach the instruction after `call`."""
         return False
 
+    def is_cold(self, call: Instruction) -> bool:
+        """Whether the program says that `call` seldom runs."""
+        return False
+
+    def branch_weights(self, branch: Instruction) -> Sequence[int] | None:
+        """How often the terminator `branch` goes to each of its `blocks`, if the IR says."""
+        return None
+
     def is_well_defined(self, value: Value) -> bool:
         """Whether the IR itself promises that `value` is neither poison nor undef."""
         return not self.has_poison

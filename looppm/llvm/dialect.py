@@ -43,6 +43,7 @@ from looppm.llvm.rules_for_calls import starts_with_pad
 from looppm.llvm.writer.module import Writer
 
 _FLUSHING_MODE = re.compile(r"denormal.*(preserve-?sign|positive-?zero|dynamic)")
+_WEIGHT = re.compile(r"\bi(?:32|64)\s+(-?\d{1,20})")
 _FRAGMENT_SIZE = re.compile(r"DW_OP_LLVM_fragment,\s*\d+,\s*(\d{1,20})")
 
 
@@ -100,6 +101,19 @@ class LLVMDialect(Dialect):
     def never_returns(self, call: Instruction) -> bool:
         site: CallDetails = call.details or PLAIN_CALL
         return "noreturn" in call_attributes(site, known_callee(call), self._details)
+
+    def is_cold(self, call: Instruction) -> bool:
+        site: CallDetails = call.details or PLAIN_CALL
+        return "cold" in call_attributes(site, known_callee(call), self._details)
+
+    def branch_weights(self, branch: Instruction) -> Sequence[int] | None:
+        node = attached(branch.metadata, "!prof")
+        text = self._details.metadata.text(node) if node else ""
+        if '!"branch_weights"' not in text:
+            return None
+        # A weight is unsigned, though LLVM prints it with a sign.
+        weights = [int(number) % (1 << 32) for number in _WEIGHT.findall(text)]
+        return weights if len(weights) == len(branch.blocks) else None
 
     def is_well_defined(self, value: Value) -> bool:
         if isinstance(value, Argument):

@@ -20,6 +20,7 @@ from looppm.passes.nest.loop_strip_mine import loop_strip_mine
 from looppm.passes.nest.loop_tile import loop_tile
 from looppm.passes.printers.control_flow import print_domtree, print_loops, print_postdomtree
 from looppm.passes.printers.dependences import print_da
+from looppm.passes.printers.frequencies import print_block_freq, print_branch_prob
 from looppm.passes.printers.memory import print_aa, print_must_execute
 from looppm.passes.printers.scalar_evolution import print_scalar_evolution
 from looppm.passes.scalar.adce import adce
@@ -54,6 +55,8 @@ __all__ = [
     "loop_unroll_full",
     "mem2reg",
     "print_aa",
+    "print_block_freq",
+    "print_branch_prob",
     "print_da",
     "print_domtree",
     "print_loops",

@@ -5,6 +5,8 @@ from typing import Any
 from looppm import passes
 from looppm.analyses import (
     AliasAnalysis,
+    BlockFrequencyAnalysis,
+    BranchProbabilityAnalysis,
     DominatorTreeAnalysis,
     LoopAnalysis,
     PostDominatorTreeAnalysis,
@@ -19,6 +21,8 @@ PASSES = [*(getattr(passes, name) for name in passes.__all__), loop_parallelize,
 
 ANALYSES: list[AnalysisLike[Any]] = [
     AliasAnalysis,
+    BlockFrequencyAnalysis,
+    BranchProbabilityAnalysis,
     DependenceAnalysis,
     DominatorTreeAnalysis,
     LoopAnalysis,

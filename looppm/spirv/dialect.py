@@ -118,6 +118,12 @@ class SPIRVDialect(ir.Dialect):
             return False
         return self.structure.can_reroute([source], target)
 
+    def branch_weights(self, branch: ir.Instruction) -> Sequence[int] | None:
+        spelling = metadata_of(branch).spelling
+        if spelling is None or len(spelling.weights) != len(branch.blocks):
+            return None
+        return [int(weight.value) for weight in spelling.weights]
+
     def loop_hints(self, latch: ir.Block) -> Mapping[str, int]:
         merges = [merge_of(each) for each in latch.successors if is_back_edge(latch, each)]
         masks = [int(merge.control[0].value) for merge in merges if merge]

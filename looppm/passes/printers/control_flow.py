@@ -36,7 +36,7 @@ _Namer = Callable[[Any], str]
 def print_loops(function: Any, analyses: AnalysisManager) -> PreservedAnalyses:
     """Print each loop with its blocks, marking the header, latches and exiting blocks."""
     forest = analyses.get_result(LoopAnalysis, function)
-    name_of = _namer(analyses.host, function)
+    name_of = block_namer(analyses.host, function)
     print(f"Loop info for function '{analyses.context.function_name(function)}':", file=sys.stderr)
     for root in forest.top_level:
         for loop in root.preorder():
@@ -51,7 +51,7 @@ def print_domtree(function: Any, analyses: AnalysisManager) -> PreservedAnalyses
         f"DominatorTree for function: {analyses.context.function_name(function)}", file=sys.stderr
     )
     domtree = analyses.get_result(DominatorTreeAnalysis, function)
-    name_of = _namer(analyses.host, function)
+    name_of = block_namer(analyses.host, function)
     _print_tree("Dominator", _tree_lines(domtree, name_of), [name_of(domtree.root)])
     return PreservedAnalyses.all()
 
@@ -62,7 +62,7 @@ def print_postdomtree(function: Any, analyses: AnalysisManager) -> PreservedAnal
     name = analyses.context.function_name(function)
     print(f"PostDominatorTree for function: {name}", file=sys.stderr)
     tree = analyses.get_result(PostDominatorTreeAnalysis, function)
-    name_of = _namer(analyses.host, function)
+    name_of = block_namer(analyses.host, function)
     lines = _tree_lines(tree.reversed, lambda b: name_of(b) if b in tree else " <<exit node>>")
     _print_tree("PostDominator", lines, map(name_of, tree.roots))
     return PreservedAnalyses.all()
@@ -97,7 +97,8 @@ def _tree_lines(domtree: DominatorTree, name_of: _Namer) -> Iterator[str]:
         yield f"{'  ' * depth}[{depth}] {name_of(block)} {{{entry},{exit}}} [{depth - 1}]"
 
 
-def _namer(host: Any, function: Any) -> _Namer:
+def block_namer(host: Any, function: Any) -> _Namer:
+    """What a printer calls each block of `function`, such as `%loop`."""
     if isinstance(function, Function):
         return function.dialect.local_names(function).__getitem__
     return lambda block: "%" + block_name(host, function, block).removeprefix("%")

@@ -10,8 +10,8 @@ from enum import Flag, auto
 from typing import Any
 
 from looppm.analyses import DominatorTreeAnalysis, LoopAnalysis, PostDominatorTreeAnalysis
+from looppm.analyses.dataflow.liveness import LivenessAnalysis
 from looppm.analyses.dominance.graph import ControlFlowGraphAnalysis
-from looppm.analyses.liveness import LivenessAnalysis
 from looppm.analyses.scalar_evolution import ScalarEvolutionAnalysis
 from looppm.analyses.value_numbers import ValueNumberAnalysis
 from looppm.core.analysis import AnalysisLike, module_analysis

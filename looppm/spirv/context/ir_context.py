@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 
 from looppm import analyses, ir
+from looppm.analyses.dataflow.liveness import Liveness, LivenessAnalysis
 from looppm.analyses.dominance.graph import ControlFlowGraph, ControlFlowGraphAnalysis
-from looppm.analyses.liveness import Liveness, LivenessAnalysis
 from looppm.analyses.scalar_evolution import ScalarEvolution, ScalarEvolutionAnalysis
 from looppm.analyses.value_numbers import ValueNumberAnalysis, ValueNumbers
 from looppm.core.errors import ContractError

@@ -17,7 +17,7 @@ each in a file beside this one: sinking before it, then promotion and reassociat
 from collections.abc import Sequence
 from typing import Any
 
-from looppm.analyses import Aliasing, Loop, loop_facts
+from looppm.analyses import Aliasing, Assignments, Loop, loop_facts
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.host import InstructionAccess
 from looppm.core.passes import loop_pass
@@ -64,7 +64,8 @@ def licm(
             reassociate(memory, standard.scalar_evolution, remarks),
         ]
     else:
-        hoister = PortableHoister(loop, standard, may_speculate=allowspeculation)
+        variables = Assignments(standard.domtree.graph)
+        hoister = PortableHoister(loop, standard, variables, may_speculate=allowspeculation)
         own_blocks = [block for block in loop.blocks if block in loop.own_blocks]
         changes = [_hoist_invariants(loop, own_blocks, hoister, remarks)]
     if not any(changes):

@@ -5,6 +5,7 @@ instruction, and it runs before everything else in the loop.
 """
 
 from collections import Counter
+from functools import partial
 from typing import Any, Protocol
 
 from looppm.analyses import Assignments, Loop
@@ -32,11 +33,13 @@ class Hoister(Protocol):
 class PortableHoister:
     """Knows only `InstructionAccess`, and that variables may be assigned more than once."""
 
-    def __init__(self, loop: Loop, standard: StandardAnalyses, *, may_speculate: bool) -> None:
+    def __init__(
+        self, loop: Loop, standard: StandardAnalyses, variables: Assignments, *, may_speculate: bool
+    ) -> None:
         self._loop = loop
         self._host = standard.host
         self._may_speculate = may_speculate
-        self._variables = Assignments(standard.domtree.graph)
+        self._variables = variables
         self._assigned = Counter(
             value
             for block in loop.blocks
@@ -107,14 +110,11 @@ class SsaHoister:
             return "it writes memory, and may not run"
         if memory.may_write(location, ignoring=(store,)):
             return "something else in the loop may write the same memory"
-        if not memory.readers_are_all(location, lambda reader: self._precedes(store, reader)):
+        if not memory.readers_are_all(
+            location, partial(self._domtree.instruction_dominates, store)
+        ):
             return "the loop may read the value that it overwrites"
         return None
-
-    def _precedes(self, first: Instruction, second: Instruction) -> bool:
-        if first.block is second.block:
-            return first.comes_before(second)
-        return self._domtree.dominates(first.block, second.block)
 
     def move(self, instruction: Instruction, block: Block, preheader: Block) -> None:
         is_speculated = instruction not in self._memory.must_execute

@@ -35,6 +35,7 @@ from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_jump, is
 
 _BUDGET = 4
 _MOST_SELECTS = 3
+_RARE = 0.01
 _CONNECTIVES = frozenset({"and", "or", "xor", "select"})
 
 
@@ -63,6 +64,8 @@ def _obstacle_to_selecting(head: Block, arms: list[Block], join: Block) -> str |
     code = [instruction for arm in arms for instruction in _body(arm)]
     if reason := _obstacle_to_speculating(code):
         return reason
+    if any(_is_rarely_taken(head, arm) for arm in arms):
+        return "its weights say that one side seldom runs, so the branch is easy to predict"
     phis = join.phis
     if len(phis) > _MOST_SELECTS:
         return f"its branch would become more than {_MOST_SELECTS} selects"
@@ -128,6 +131,8 @@ def _obstacle_to_combining(
         return reason
     if not _can_join_conditions(second.terminator.operands[0], work.function.dialect):
         return "this IR has no way to join two conditions that is cheaper than a branch"
+    if _is_rarely_taken(first, second):
+        return "the weights of the branch before it say that it seldom runs"
     extras = [each for each in code if each is not second.terminator.operands[0]]
     if len(extras) > work.options.bonus_inst_threshold:
         return "its condition takes too long to compute when it may not be needed"
@@ -175,6 +180,14 @@ def _negate(condition: Value, builder: Builder) -> Value:
             record.replace_operand(condition, Poison(BOOLEAN))
         return condition
     return builder.binary("xor", condition, TRUE, "not")
+
+
+def _is_rarely_taken(source: Block, target: Block) -> bool:
+    """Whether a profile says so. As in LLVM, a guess is no reason to keep a branch."""
+    weights = source.function.dialect.branch_weights(source.terminator)
+    if not weights or not any(weights):
+        return False
+    return weights[source.successors.index(target)] <= _RARE * sum(weights)
 
 
 def _body(block: Block) -> list[Instruction]:

@@ -1,0 +1,1 @@
+"""The dataflow solver, and the two classic problems as its examples."""

@@ -1,0 +1,1 @@
+"""How likely each edge is, and how often each block runs."""
