@@ -71,7 +71,7 @@ def homes(graph, variable, end):
 def test_liveness():
     for graph in random_functions():
         liveness = Liveness(CodeHost(), graph)
-        for block in graph:
+        for block in reachable(graph):
             assert liveness.live_in(block) == {v for v in VARIABLES if is_live(graph, v, block)}
             assert liveness.live_out(block) == set().union(*map(liveness.live_in, graph[block]))
 

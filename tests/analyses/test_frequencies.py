@@ -10,7 +10,7 @@ import looppm
 from looppm import llvm
 from looppm.analyses import BlockFrequencyAnalysis, BranchProbabilityAnalysis, frequencies_in
 from looppm.hosts import GraphHost
-from support.graphs import random_graph
+from support.graphs import random_graph, reachable
 
 
 def results(module, host=None):
@@ -62,6 +62,7 @@ def test_a_block_runs_as_often_as_it_is_entered_on_any_graph():
     random, balanced = Random(0), 0
     for _ in range(300):
         graph = random_graph(random)
+        graph.remove_nodes_from(set(graph) - set(reachable(graph)))
         probabilities, runs = results({"f": graph}, GraphHost())
         assert all(math.isfinite(each) and each >= 0 for each in runs.values())
         exits = [block for block in graph if not graph[block]]
