@@ -23,7 +23,6 @@ from looppm.analyses.orders import postorder
 from looppm.analyses.type_variables import BlockT, MaybeNone
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
-from looppm.core.collector import collector_paused
 from looppm.core.preserved import StandardKey
 from looppm.ir import Block, Instruction
 
@@ -47,7 +46,6 @@ class DominatorTree(Generic[BlockT]):
     an edit, `updater.sync()` or `looppm.loops.synchronize` updates it in place.
     """
 
-    @collector_paused()
     def __init__(self, host: Any, function: Any) -> None:
         self.graph = ControlFlowGraph(host, function)
         """The `ControlFlowGraph` that it describes, which has predecessors on any host."""

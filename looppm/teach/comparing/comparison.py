@@ -222,7 +222,9 @@ def _summary(decision: Decision) -> str:
     done = len(decision.applied)
     declined = len(decision.remarks) - done
     what = plural(done, "change") if done else "changed" if decision.changed else "no change"
-    return f"{_who(decision)}: {what}" + f", {declined} declined" * (declined > 0)
+    if declined:
+        what += f", {declined} declined"
+    return f"{_who(decision)}: {what}"
 
 
 def _who(decision: Decision) -> str:
