@@ -1,6 +1,8 @@
 """One SSA core for every dialect: types, values, instructions, blocks, functions and modules."""
 
 from looppm.ir import cleanup, cloning, edges, opcodes, predicates
+from looppm.ir.annotations import Annotations, MetadataNode
+from looppm.ir.attributes import Attributes, Captures, MemoryEffects, ModRef, Verbatim
 from looppm.ir.block import Block
 from looppm.ir.builder import Builder
 from looppm.ir.constants import (
@@ -17,6 +19,9 @@ from looppm.ir.constants import (
     OpaqueConstant,
     Poison,
     Undef,
+    constant_of,
+    globals_in,
+    pointer_cast,
     zero_of,
 )
 from looppm.ir.debug import DebugRecord
@@ -28,6 +33,7 @@ from looppm.ir.layout import DataLayout, Offset
 from looppm.ir.pointers import PointerFacts, accessed_type
 from looppm.ir.poison import is_well_defined
 from looppm.ir.structure import Structure
+from looppm.ir.symbols import Linkage, Symbols
 from looppm.ir.types import (
     BOOLEAN,
     VOID,
@@ -51,10 +57,13 @@ __all__ = [
     "TRUE",
     "VOID",
     "AggregateConstant",
+    "Annotations",
     "Argument",
     "ArrayType",
+    "Attributes",
     "Block",
     "Builder",
+    "Captures",
     "Constant",
     "ConstantExpression",
     "DataLayout",
@@ -70,7 +79,11 @@ __all__ = [
     "Instruction",
     "IntegerConstant",
     "IntegerType",
+    "Linkage",
     "LocalValue",
+    "MemoryEffects",
+    "MetadataNode",
+    "ModRef",
     "Module",
     "NamedStructType",
     "NullConstant",
@@ -82,16 +95,21 @@ __all__ = [
     "Poison",
     "StructType",
     "Structure",
+    "Symbols",
     "Type",
     "Undef",
     "Value",
     "VectorType",
+    "Verbatim",
     "accessed_type",
     "cleanup",
     "cloning",
+    "constant_of",
     "edges",
+    "globals_in",
     "is_well_defined",
     "opcodes",
+    "pointer_cast",
     "predicates",
     "zero_of",
 ]

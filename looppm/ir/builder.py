@@ -1,17 +1,32 @@
-"""A cursor that makes instructions and puts them in a block, working out their types."""
+"""A cursor that makes instructions and puts them in a block, working out their types.
+
+A Python number may stand for any operand whose type follows from the others or from its place.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from looppm.ir.block import Block
-from looppm.ir.constants import AggregateConstant, IntegerConstant, NullConstant
+from looppm.ir.constants import (
+    AggregateConstant,
+    Constant,
+    GlobalVariable,
+    IntegerConstant,
+    NullConstant,
+    constant_of,
+    pointer_cast,
+)
 from looppm.ir.function import Function
 from looppm.ir.instruction import Instruction
 from looppm.ir.types import (
     BOOLEAN,
     VOID,
+    ArrayType,
+    FloatType,
+    FunctionType,
     IntegerType,
     PointerType,
     Type,
@@ -21,9 +36,17 @@ from looppm.ir.types import (
 )
 from looppm.ir.values import Value, checked_value
 
+Operand = Value | float
+"""A value, or a Python integer, float or bool."""
+
+_BYTE, _INT32, _INT64 = IntegerType(8), IntegerType(32), IntegerType(64)
+
 
 class Builder:
-    """Inserts before an instruction, or at the end of a block."""
+    """Inserts before an instruction, or at the end of a block.
+
+    An operand may be a Python number wherever its type can be told. See `constant_of`.
+    """
 
     def __init__(self, position: Instruction | Block) -> None:
         self.block = position if isinstance(position, Block) else position.block
@@ -45,57 +68,74 @@ class Builder:
     # Computations
 
     def binary(
-        self,
-        opcode: str,
-        left: Value,
-        right: Value | int,
-        name: str = "",
-        flags: Iterable[str] = (),
+        self, opcode: str, left: Operand, right: Operand, name: str = "", flags: Iterable[str] = ()
     ) -> Instruction:
-        """Arithmetic such as "add", "smax" or "fmul". `right` may be a Python integer."""
-        right = _like(left, right)
+        """Arithmetic such as "add", "smax" or "fmul"."""
+        left, right = _alike(left, right)
         return self._make(opcode, left.type, left, right, name=name, flags=frozenset(flags))
 
-    def icmp(self, predicate: str, left: Value, right: Value | int, name: str = "") -> Instruction:
-        """Compare integers or pointers. `right` may be a Python integer."""
-        right = _like(left, right)
-        type = with_scalar(left.type, BOOLEAN)
-        return self._make("icmp", type, left, right, name=name, predicate=predicate)
+    def icmp(self, predicate: str, left: Operand, right: Operand, name: str = "") -> Instruction:
+        """Compare integers or pointers."""
+        return self._compare("icmp", predicate, *_alike(left, right), name)
 
-    def fcmp(self, predicate: str, left: Value, right: Value, name: str = "") -> Instruction:
+    def fcmp(self, predicate: str, left: Operand, right: Operand, name: str = "") -> Instruction:
         """Compare floating-point numbers."""
+        return self._compare("fcmp", predicate, *_alike(left, right), name)
+
+    def _compare(
+        self, opcode: str, predicate: str, left: Value, right: Value, name: str
+    ) -> Instruction:
         type = with_scalar(left.type, BOOLEAN)
-        return self._make("fcmp", type, left, right, name=name, predicate=predicate)
+        return self._make(opcode, type, left, right, name=name, predicate=predicate)
 
     def cast(self, opcode: str, value: Value, type: Type, name: str = "") -> Instruction:
         """A conversion such as "zext" or "sitofp"."""
         return self._make(opcode, type, value, name=name)
 
     def select(
-        self, condition: Value, if_true: Value, if_false: Value, name: str = ""
+        self, condition: Operand, if_true: Operand, if_false: Operand, name: str = ""
     ) -> Instruction:
         """Choose between two values without branching."""
-        type = checked_value(if_true).type
-        return self._make("select", type, condition, if_true, if_false, name=name)
+        choices = _alike(if_true, if_false)
+        return self._make("select", choices[0].type, _as(BOOLEAN, condition), *choices, name=name)
+
+    def extractvalue(self, aggregate: Value, indices: Sequence[int], name: str = "") -> Instruction:
+        """A member of an array or structure."""
+        constants = [constant_of(_INT32, index) for index in indices]
+        type = member_at(checked_value(aggregate).type, constants)
+        if type is None or not indices:
+            raise ValueError(f"{aggregate.type} has no member at the indices {list(indices)}")
+        return self._make("extractvalue", type, aggregate, *constants, name=name)
 
     def freeze(self, value: Value, name: str = "") -> Instruction:
         """Turn poison or undef into one arbitrary but fixed value."""
         return self._make("freeze", checked_value(value).type, value, name=name)
 
     def phi(
-        self, type: Type, entries: Iterable[tuple[Value, Block]] = (), name: str = ""
+        self, type: Type, entries: Iterable[tuple[Operand, Block]] = (), name: str = ""
     ) -> Instruction:
         """A phi. It goes after the block's other phis, wherever the cursor is."""
         phi = Instruction("phi", type, name=name)
-        phi.set_incoming(entries)
+        phi.set_incoming((_as(type, value), block) for value, block in entries)
         return self.block.insert(phi, next((each for each in self.block if not each.is_phi), None))
 
     # Memory and calls
 
     def alloca(self, type: Type, name: str = "") -> Instruction:
         """Room on the stack for one value of `type`."""
-        address = self.block.function.dialect.pointer_to(type)
+        dialect = self.block.function.dialect
+        address = dialect.pointer_to(type)
+        if (space := dialect.symbols.stack_address_space()) is not None:
+            address = replace(address, address_space=space)
         return self._make("alloca", address, name=name, element_type=type)
+
+    def stack_slot(self, type: Type, name: str = "") -> Instruction:
+        """An `alloca` at the top of the function, wherever the cursor is. A loop pass may add one.
+
+        It is allocated once for each call, and `mem2reg` can promote it.
+        """
+        entry = self.block.function.entry or self.block
+        return Builder(entry.insertion_point or entry).alloca(type, name)
 
     def load(
         self, type: Type, pointer: Value, name: str = "", alignment: int | None = None
@@ -103,26 +143,56 @@ class Builder:
         """Read a value of `type`. Without `alignment`, the address has the type's own."""
         return self._make("load", type, pointer, name=name, alignment=alignment)
 
-    def store(self, value: Value, pointer: Value, alignment: int | None = None) -> Instruction:
-        """Write `value`. Without `alignment`, the address has the type's own."""
+    def store(self, value: Operand, pointer: Value, alignment: int | None = None) -> Instruction:
+        """Write `value`. Without `alignment`, the address has the type's own.
+
+        A number takes its type from the slot, variable or `getelementptr` that `pointer` is.
+        """
+        value = _as(_stored_type(checked_value(pointer)), value)
         return self._make("store", VOID, value, pointer, alignment=alignment)
 
     def getelementptr(
-        self, element_type: Type, pointer: Value, indices: Sequence[Value], name: str = ""
+        self, element_type: Type, pointer: Value, indices: Sequence[Operand], name: str = ""
     ) -> Instruction:
         """The address of a part of the array of `element_type` that starts at `pointer`."""
-        type = address_type(element_type, pointer, indices)
-        if type is None:
-            raise ValueError(f"{element_type} has no member at the indices {list(indices[1:])}")
+        values: list[Value] = []
+        for index in indices:
+            outer = indexed_type(element_type, values[1:])
+            is_field = bool(values) and not isinstance(outer, ArrayType | VectorType)
+            values.append(_as(_INT32 if is_field else _index_type(index), index))
+        type = address_type(element_type, checked_value(pointer), values)
+        if type is None or indexed_type(element_type, values[1:]) is None:
+            raise ValueError(f"{element_type} has no member at the indices {values[1:]}")
         return self._make(
-            "getelementptr", type, pointer, *indices, name=name, element_type=element_type
+            "getelementptr", type, pointer, *values, name=name, element_type=element_type
         )
 
-    def call(self, callee: Function, arguments: Sequence[Value], name: str = "") -> Instruction:
-        """Call a function of the module."""
-        signature = callee.signature
+    def transfer(
+        self, opcode: str, destination: Value, source: Operand, length: Operand
+    ) -> Instruction:
+        """A "memcpy" or "memmove" of `length` bytes, or a "memset", whose `source` is a byte."""
+        source = _as(_BYTE if opcode == "memset" else None, source)
+        return self._make(opcode, VOID, destination, source, _as(_INT64, length))
+
+    def call(
+        self,
+        callee: Value,
+        arguments: Sequence[Operand],
+        name: str = "",
+        *,
+        signature: FunctionType | None = None,
+    ) -> Instruction:
+        """Call a function. Any other address, or a call as another type, needs a `signature`."""
+        if signature is None:
+            if not isinstance(callee, Function):
+                raise TypeError(f"{callee!r} is not a function; say how to call it with signature=")
+            signature = callee.signature
+        elif isinstance(callee, Constant):
+            callee = pointer_cast(callee, signature)
+        types = dict(enumerate(signature.parameters))
+        values = [_as(types.get(index), each) for index, each in enumerate(arguments)]
         return self._make(
-            "call", signature.result, callee, *arguments, name=name, element_type=signature
+            "call", signature.result, callee, *values, name=name, element_type=signature
         )
 
     # Terminators
@@ -131,13 +201,20 @@ class Builder:
         """Go to `target`."""
         return self._make("br", VOID, blocks=(target,))
 
-    def branch(self, condition: Value, if_true: Block, if_false: Block) -> Instruction:
+    def branch(self, condition: Operand, if_true: Block, if_false: Block) -> Instruction:
         """Go one of two ways."""
-        return self._make("br", VOID, condition, blocks=(if_true, if_false))
+        return self._make("br", VOID, _as(BOOLEAN, condition), blocks=(if_true, if_false))
 
-    def ret(self, value: Value | None = None) -> Instruction:
+    def switch(self, selector: Value, default: Block, cases: Mapping[int, Block]) -> Instruction:
+        """Go to the block of the case that equals `selector`, or else to `default`."""
+        values = [constant_of(checked_value(selector).type, case) for case in cases]
+        return self._make("switch", VOID, selector, *values, blocks=(default, *cases.values()))
+
+    def ret(self, value: Operand | None = None) -> Instruction:
         """Leave the function."""
-        return self._make("ret", VOID) if value is None else self._make("ret", VOID, value)
+        if value is None:
+            return self._make("ret", VOID)
+        return self._make("ret", VOID, _as(self.block.function.signature.result, value))
 
     def unreachable(self) -> Instruction:
         """Promise that control never gets here."""
@@ -172,8 +249,59 @@ def indexed_type(aggregate: Type, indices: Sequence[Value]) -> Type | None:
     return aggregate
 
 
-def _like(model: Value, operand: Value | int) -> Value:
-    type = checked_value(model).type
-    if isinstance(operand, int) and isinstance(type, IntegerType):
-        return IntegerConstant(type, operand)
-    return checked_value(operand)
+def member_at(aggregate: Type, indices: Sequence[Value]) -> Type | None:
+    """The type of the member that `extractvalue` or `insertvalue` reaches, if there is one."""
+    type: Type | None = aggregate
+    for index in indices:
+        if type is None or isinstance(type, VectorType) or not isinstance(index, IntegerConstant):
+            return None
+        if isinstance(type, ArrayType) and index.value >= type.count:
+            return None
+        type = member_type(type, index.value)
+    return type
+
+
+def _as(type: Type | None, operand: Operand) -> Value:
+    """`operand` as a value. A number becomes a constant of `type`, if that is known."""
+    if isinstance(operand, Value):
+        return operand
+    if type is None:
+        raise TypeError(
+            f"{operand!r} is not a value of the IR, and nothing here tells its type; "
+            f"write constant_of(type, {operand!r})"
+        )
+    return constant_of(type, operand)
+
+
+def _alike(first: Operand, second: Operand) -> tuple[Value, Value]:
+    """Two operands of one type."""
+    if isinstance(first, Value):
+        return first, _as(first.type, second)
+    if isinstance(first, bool) and isinstance(second, bool):
+        second = constant_of(BOOLEAN, second)
+    second = _as(None, second)
+    return _as(second.type, first), second
+
+
+def _index_type(index: Operand) -> Type:
+    """Indices are signed. Not every IR has 64-bit integers, so those are used only if needed."""
+    return _INT32 if isinstance(index, Value) or -(1 << 31) <= index < 1 << 31 else _INT64
+
+
+def _stored_type(pointer: Value) -> Type | None:
+    """The type of the number or vector that `pointer` was made to hold, if that is plain."""
+    match pointer:
+        case Value(type=PointerType(pointee=Type() as pointee)):
+            type: Type | None = pointee
+        case GlobalVariable():
+            type = pointer.value_type
+        case Instruction(opcode="alloca"):
+            type = pointer.element_type
+        # An offset in bytes may lead to anything.
+        case Instruction(opcode="getelementptr", element_type=Type() as element) if (
+            element != _BYTE
+        ):
+            type = indexed_type(element, pointer.operands[2:])
+        case _:
+            return None
+    return type if isinstance(type, IntegerType | FloatType | PointerType | VectorType) else None

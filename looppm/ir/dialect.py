@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from looppm.ir import opcodes
+from looppm.ir.annotations import Annotations
 from looppm.ir.block import Block
 from looppm.ir.constants import IntegerConstant
 from looppm.ir.debug import DebugRecord
@@ -21,6 +22,7 @@ from looppm.ir.instruction import Instruction
 from looppm.ir.layout import DataLayout
 from looppm.ir.pointers import PointerFacts
 from looppm.ir.structure import Structure
+from looppm.ir.symbols import Symbols
 from looppm.ir.types import TOKEN, PointerType, Type
 from looppm.ir.values import LocalValue, Value
 
@@ -83,6 +85,16 @@ class Dialect(ABC):
     def structure(self) -> Structure:
         """What it demands of the shape of the CFG."""
         return Structure(self)
+
+    @cached_property
+    def annotations(self) -> Annotations:
+        """How it stores attributes and metadata."""
+        return Annotations()
+
+    @cached_property
+    def symbols(self) -> Symbols:
+        """How it stores globals."""
+        return Symbols()
 
     def effects(self, instruction: Instruction) -> Effects:
         """What `instruction` may do besides computing its result."""

@@ -25,6 +25,8 @@ from looppm.ir.types import Type
 from looppm.ir.values import LocalValue, Value, checked_value
 
 if TYPE_CHECKING:
+    from looppm.ir.annotations import Annotations, MetadataNode
+    from looppm.ir.attributes import Attributes
     from looppm.ir.block import Block
 
 NO_FLAGS: frozenset[str] = frozenset()
@@ -150,6 +152,51 @@ class Instruction(LocalValue):
         """Whether it precedes `other`, which is in the same block."""
         self.block._number_instructions()
         return self._position < other._position
+
+    # Attributes and metadata
+
+    @property
+    def attributes(self) -> Attributes:
+        """The `Attributes` of a call site, without the callee's. They can be assigned."""
+        return self._annotations.attributes(self)
+
+    @attributes.setter
+    def attributes(self, attributes: Attributes) -> None:
+        self._annotations.set_attributes(self, attributes)
+        self._note_edit()
+
+    @property
+    def result_attributes(self) -> Attributes:
+        """The `Attributes` that a call gives to its result. They can be assigned."""
+        return self._annotations.result_attributes(self)
+
+    @result_attributes.setter
+    def result_attributes(self, attributes: Attributes) -> None:
+        self._annotations.set_result_attributes(self, attributes)
+        self._note_edit()
+
+    def argument_attributes(self, index: int) -> Attributes:
+        """The `Attributes` that a call gives to an argument. The first is at 0."""
+        return self._annotations.argument_attributes(self, index)
+
+    def set_argument_attributes(self, index: int, attributes: Attributes) -> None:
+        """Give an argument of a call these `attributes` instead."""
+        self._annotations.set_argument_attributes(self, index, attributes)
+        self._note_edit()
+
+    @property
+    def attachments(self) -> dict[str, MetadataNode]:
+        """A new dictionary of its metadata, by kinds such as "tbaa"."""
+        return dict(self._annotations.attachments(self))
+
+    def attach(self, kind: str, node: MetadataNode | None) -> None:
+        """Make `node` its metadata of that `kind`, or remove that with None."""
+        self._annotations.attach(self, kind, node)
+        self._note_edit()
+
+    @property
+    def _annotations(self) -> Annotations:
+        return self.block.function.dialect.annotations
 
     # Operands and edges
 

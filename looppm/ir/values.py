@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from looppm.ir.types import Type
 
 if TYPE_CHECKING:
+    from looppm.ir.attributes import Attributes
     from looppm.ir.debug import DebugRecord
     from looppm.ir.function import Function
     from looppm.ir.instruction import Instruction
@@ -91,3 +92,13 @@ class Argument(LocalValue):
         """The function it belongs to."""
         self.details: Any = None
         """What only the dialect understands about it. A pass may copy or compare this."""
+
+    @property
+    def attributes(self) -> Attributes:
+        """Its `Attributes`, such as `noalias`. They can be assigned."""
+        return self.function.dialect.annotations.attributes(self)
+
+    @attributes.setter
+    def attributes(self, attributes: Attributes) -> None:
+        self.function.dialect.annotations.set_attributes(self, attributes)
+        self.function.version += 1

@@ -5,10 +5,11 @@ attributes may stand, any word that cannot start something else is one.
 """
 
 import re
-from typing import NamedTuple
+from dataclasses import replace
 
+from looppm.ir.attributes import ANY_MEMORY, MemoryEffects, ModRef
 from looppm.llvm import syntax
-from looppm.llvm.details import Attributes, ModuleDetails
+from looppm.llvm.details import ModuleDetails, Words
 from looppm.llvm.reader.lexer import Cursor
 from looppm.llvm.reader.types import INTEGER_TYPE
 
@@ -22,7 +23,7 @@ _RESERVED = (_TYPE_WORDS | syntax.INSTRUCTIONS | syntax.TAIL_MARKERS | syntax.CO
 _CALLING_CONVENTION = re.compile(r"\w+cc|cc ?\d+|(aarch64|amdgpu|ptx|riscv|spir)_.*")
 
 
-def read_attributes(cursor: Cursor, *, may_precede_type: bool = True) -> Attributes:
+def read_attributes(cursor: Cursor, *, may_precede_type: bool = True) -> Words:
     """Read any number of attributes.
 
     Where no type may follow, a word before a type is left to be reported as a misspelled opcode.
@@ -46,7 +47,7 @@ def read_attributes(cursor: Cursor, *, may_precede_type: bool = True) -> Attribu
     return tuple(attributes)
 
 
-def _as_in_llvm_22(attribute: str) -> Attributes:
+def _as_in_llvm_22(attribute: str) -> Words:
     """A spelling that LLVM 22 and 23 both read. A mere hint that has none is dropped."""
     if attribute.startswith(("dead_on_return(", "prefalign(")):
         return ()
@@ -55,68 +56,57 @@ def _as_in_llvm_22(attribute: str) -> Attributes:
     return (attribute,)
 
 
-def expand_groups(attributes: Attributes, module: ModuleDetails) -> Attributes:
+def expand_groups(attributes: Words, module: ModuleDetails) -> Words:
     """`attributes` with the members of each group, such as `#0`, in its place."""
     groups = module.attribute_groups
     return tuple(member for each in attributes for member in groups.get(each, (each,)))
 
 
-def calling_convention(prefix: Attributes) -> Attributes:
+def calling_convention(prefix: Words) -> Words:
     """The calling convention among what precedes a function's type, if there is one."""
     return tuple(word for word in prefix if _CALLING_CONVENTION.fullmatch(word))
 
 
-class Access(NamedTuple):
-    """One thing that a call may do to memory."""
-
-    action: str
-    """Either "read" or "write"."""
-    place: str
-    """"argmem" for what its arguments point to, "inaccessiblemem", or "other"."""
-
-
-def _accesses(actions: str, *places: str) -> frozenset[Access]:
-    return frozenset(
-        Access(action, place)
-        for action in ("read", "write")
-        if action in actions
-        for place in places or ("argmem", "inaccessiblemem", "other")
-    )
-
-
-_ANY_ACCESS = _accesses("readwrite")
-_OLD_MEMORY_ATTRIBUTES = {
-    "readnone": _accesses("none"),
-    "readonly": _accesses("read"),
-    "writeonly": _accesses("write"),
-    "argmemonly": _accesses("readwrite", "argmem"),
-    "inaccessiblememonly": _accesses("readwrite", "inaccessiblemem"),
-    "inaccessiblemem_or_argmemonly": _accesses("readwrite", "argmem", "inaccessiblemem"),
+ACCESS_WORDS = {
+    "none": ModRef.NONE,
+    "read": ModRef.READ,
+    "write": ModRef.WRITE,
+    "readwrite": ModRef.READ_WRITE,
+}
+OLD_MEMORY_ATTRIBUTES = {
+    "readnone": MemoryEffects(),
+    "readonly": MemoryEffects.everywhere(ModRef.READ),
+    "writeonly": MemoryEffects.everywhere(ModRef.WRITE),
+    "argmemonly": MemoryEffects(arguments=ModRef.READ_WRITE),
+    "inaccessiblememonly": MemoryEffects(inaccessible=ModRef.READ_WRITE),
+    "inaccessiblemem_or_argmemonly": MemoryEffects(ModRef.READ_WRITE, ModRef.READ_WRITE),
 }
 
 
-def allowed_accesses(attributes: Attributes) -> frozenset[Access]:
+def memory_effects(attributes: Words) -> MemoryEffects:
     """What a call may do to memory. Each attribute is a promise, so each can only narrow it."""
-    allowed = _ANY_ACCESS
+    allowed = ANY_MEMORY
     for attribute in attributes:
         if attribute.startswith("memory("):
-            allowed &= _memory_accesses(attribute)
-        else:
-            allowed &= _OLD_MEMORY_ATTRIBUTES.get(attribute, _ANY_ACCESS)
+            allowed &= _decode_memory(attribute)
+        elif attribute in OLD_MEMORY_ATTRIBUTES:
+            allowed &= OLD_MEMORY_ATTRIBUTES[attribute]
     return allowed
 
 
-def _memory_accesses(attribute: str) -> frozenset[Access]:
+def _decode_memory(attribute: str) -> MemoryEffects:
     """Decode an attribute such as `memory(read, argmem: readwrite)`."""
-    allowed: frozenset[Access] = frozenset()
+    allowed = MemoryEffects()
     for clause in attribute.removeprefix("memory(").removesuffix(")").replace(" ", "").split(","):
-        place, _, actions = clause.rpartition(":")
-        if actions not in ("none", "read", "write", "readwrite"):
-            return _ANY_ACCESS
+        place, _, word = clause.rpartition(":")
+        if (access := ACCESS_WORDS.get(word)) is None:
+            return ANY_MEMORY
         if not place:
-            allowed |= _accesses(actions)
-        elif place in ("argmem", "inaccessiblemem"):
-            allowed = allowed - _accesses("readwrite", place) | _accesses(actions, place)
+            allowed |= MemoryEffects.everywhere(access)
+        elif place == "argmem":
+            allowed = replace(allowed, arguments=access)
+        elif place == "inaccessiblemem":
+            allowed = replace(allowed, inaccessible=access)
         else:  # A place such as `errnomem` is only a part of the other memory.
-            allowed |= _accesses(actions, "other")
+            allowed |= MemoryEffects(other=access)
     return allowed

@@ -28,17 +28,18 @@ from looppm.ir import Block, Constant, Function, GlobalValue, NamedStructType, T
 from looppm.llvm.layout import LLVMDataLayout
 from looppm.llvm.metadata import Attachments, MetadataTable
 
-Attributes = tuple[str, ...]
+Words = tuple[str, ...]
+"""Attributes as they are spelled. `annotations` shows them to passes as typed values."""
 
 
 class CallDetails(NamedTuple):
     """A call site. Its operands are the callee, the arguments, then those of each bundle."""
 
     tail: str = ""
-    prefix: Attributes = ()
+    prefix: Words = ()
     """What precedes the type: the calling convention and the attributes of the result."""
-    arguments: tuple[Attributes, ...] = ()
-    attributes: Attributes = ()
+    arguments: tuple[Words, ...] = ()
+    attributes: Words = ()
     bundles: tuple[tuple[str, int], ...] = ()
     """The quoted tag of each operand bundle, and how many operands it has."""
     wrapped: tuple[int, ...] = ()
@@ -48,6 +49,8 @@ class CallDetails(NamedTuple):
     """The callee of a neutral operation, which is not among its operands."""
     size: Constant | None = None
     """The first argument of a lifetime marker before LLVM 22."""
+    is_new: bool = False
+    """A pass made the call, so the writer adds what its callee and its caller demand."""
 
     @property
     def bundled_count(self) -> int:
@@ -56,6 +59,7 @@ class CallDetails(NamedTuple):
 
 
 PLAIN_CALL = CallDetails()
+NEW_CALL = CallDetails(is_new=True)
 
 
 class AtomicDetails(NamedTuple):
@@ -90,12 +94,15 @@ class BlockAddress:
 
 @dataclass(slots=True)
 class GlobalDetails:
-    """A variable, alias or ifunc: `@name = prefix keyword type initializer suffix`."""
+    """A variable, alias or ifunc: `@name = prefix keyword type initializer, properties, ...`."""
 
-    prefix: Attributes = ()
+    prefix: Words = ()
     keyword: str = "global"
     initializer: Constant | None = None
-    suffix: str = ""
+    properties: Words = ()
+    """Such as `align 4` and `section "hot"`."""
+    metadata: Attachments = ()
+    attributes: Words = ()
     value_type: Type | None = None
     """The type that an alias or ifunc states. A variable's is in the core."""
 
@@ -104,8 +111,8 @@ class GlobalDetails:
 class FunctionDetails:
     """A function's heading: `define prefix type @name(...) attributes constants metadata`."""
 
-    prefix: Attributes = ()
-    attributes: Attributes = ()
+    prefix: Words = ()
+    attributes: Words = ()
     constants: dict[str, Constant] = field(default_factory=dict)
     """Its `prefix`, `prologue` and `personality`."""
     metadata: Attachments = ()
@@ -122,7 +129,7 @@ class ModuleDetails:
     types: dict[str, NamedStructType | str] = field(default_factory=dict)
     """By spelling, each named structure, or the text of the type that the name abbreviates."""
     comdats: list[str] = field(default_factory=list)
-    attribute_groups: dict[str, Attributes] = field(default_factory=dict)
+    attribute_groups: dict[str, Words] = field(default_factory=dict)
     metadata: MetadataTable = field(default_factory=MetadataTable)
     summary: list[str] = field(default_factory=list)
     positions: dict[GlobalValue, int] = field(default_factory=dict)
@@ -140,3 +147,10 @@ def heading_of(callee: Value) -> FunctionDetails:
     """The details of a function. They are empty if a pass made it, or if it is no function."""
     details = callee.details if isinstance(callee, Function) else None
     return details or FunctionDetails()
+
+
+def details_of(value: GlobalValue) -> FunctionDetails | GlobalDetails:
+    """The details of any global. A variable that has none is only declared."""
+    if isinstance(value, Function):
+        return heading_of(value)
+    return value.details or GlobalDetails(prefix=("external",))

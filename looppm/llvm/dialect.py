@@ -7,6 +7,7 @@ from typing import Any
 
 from looppm.ir import (
     Argument,
+    Attributes,
     Block,
     DebugRecord,
     Dialect,
@@ -27,19 +28,21 @@ from looppm.ir.effects import PURE
 from looppm.ir.layout import DataLayout
 from looppm.ir.opcodes import MEMORY_TRANSFERS
 from looppm.llvm import inheritance, intrinsics, loop_hints, names, rules, syntax
+from looppm.llvm.annotations import LLVMAnnotations
 from looppm.llvm.attributes import expand_groups
 from looppm.llvm.details import (
     PLAIN_CALL,
-    Attributes,
     CallDetails,
     ModuleDetails,
     RecordDetails,
+    Words,
     heading_of,
 )
 from looppm.llvm.effects import FIXED_EFFECTS, call_attributes, call_effects, known_callee
 from looppm.llvm.metadata import attached, line_zero, with_attachment
 from looppm.llvm.pointers import LLVMPointerFacts
 from looppm.llvm.rules_for_calls import starts_with_pad
+from looppm.llvm.symbols import LLVMSymbols
 from looppm.llvm.writer.module import Writer
 
 _FLUSHING_MODE = re.compile(r"denormal.*(preserve-?sign|positive-?zero|dynamic)")
@@ -64,6 +67,14 @@ class LLVMDialect(Dialect):
     def pointers(self) -> LLVMPointerFacts:
         return LLVMPointerFacts(self.module)
 
+    @cached_property
+    def annotations(self) -> LLVMAnnotations:
+        return LLVMAnnotations(self.module, self._note_attributes)
+
+    @cached_property
+    def symbols(self) -> LLVMSymbols:
+        return LLVMSymbols(self.module)
+
     def effects(self, instruction: Instruction) -> Effects:
         opcode = instruction.opcode
         if opcode not in syntax.CALLS:
@@ -74,9 +85,11 @@ class LLVMDialect(Dialect):
             effects = self._call_effects[key] = call_effects(*key, self._details)
         return effects if opcode == "call" else effects._replace(is_pinned=True)
 
-    def forget_call_effects(self) -> None:
-        """The attributes of a function have changed."""
+    def _note_attributes(self, changed: Attributes) -> None:
+        """Forget what was concluded from the attributes that `changed` has replaced."""
         self._call_effects.clear()
+        if "returns_twice" in changed:
+            self.pointers.note_long_jumps()
 
     def pointer_to(self, pointee: Type) -> PointerType:
         is_code = isinstance(pointee, FunctionType)
@@ -172,7 +185,7 @@ class LLVMDialect(Dialect):
             and intrinsics.base_name(callee) not in intrinsics.UNIQUE
         )
 
-    def _attributes_of(self, function: Function) -> Attributes:
+    def _attributes_of(self, function: Function) -> Words:
         return expand_groups(heading_of(function).attributes, self._details)
 
     # Keeping what the dialect knows true while passes edit

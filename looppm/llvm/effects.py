@@ -3,12 +3,21 @@
 A call may do anything, less what its own attributes and those of its callee promise.
 """
 
-from looppm.ir import Effects, Function, Instruction, OpaqueConstant, PointerType, Value, VectorType
+from looppm.ir import (
+    Effects,
+    Function,
+    Instruction,
+    ModRef,
+    OpaqueConstant,
+    PointerType,
+    Value,
+    VectorType,
+)
 from looppm.ir.effects import PINNED, PURE, UNKNOWN
 from looppm.ir.types import TOKEN
 from looppm.llvm import intrinsics
-from looppm.llvm.attributes import allowed_accesses, expand_groups
-from looppm.llvm.details import PLAIN_CALL, Attributes, CallDetails, ModuleDetails, heading_of
+from looppm.llvm.attributes import expand_groups, memory_effects
+from looppm.llvm.details import PLAIN_CALL, CallDetails, ModuleDetails, Words, heading_of
 
 # It writes nothing that the program can name; claiming a write keeps it alive.
 _MARKER = Effects(writes=True, may_trap=True, is_pinned=True)
@@ -37,7 +46,7 @@ def known_callee(call: Instruction) -> Value | None:
     return callee if isinstance(callee, OpaqueConstant) else None
 
 
-def call_attributes(site: CallDetails, callee: Value | None, module: ModuleDetails) -> Attributes:
+def call_attributes(site: CallDetails, callee: Value | None, module: ModuleDetails) -> Words:
     """The function attributes of a call site and its callee together."""
     inherited = () if callee is None else heading_of(callee).attributes
     return expand_groups(site.attributes + inherited, module)
@@ -69,15 +78,15 @@ def call_effects(site: CallDetails | None, callee: Value | None, module: ModuleD
     return effects._replace(is_pinned=is_pinned)
 
 
-def _promised_effects(attributes: Attributes, site: CallDetails, callee: Value | None) -> Effects:
-    accesses = allowed_accesses(attributes)
-    writes = any(access.action == "write" for access in accesses)
+def _promised_effects(attributes: Words, site: CallDetails, callee: Value | None) -> Effects:
+    memory = memory_effects(attributes)
+    writes = ModRef.WRITE in memory.overall
     # Memory that only callees can reach counts as any memory, since two calls may meet there.
-    reaches_any_memory = any(access.place != "argmem" for access in accesses)
+    reaches_any_memory = bool(memory.inaccessible | memory.other)
     return Effects(
-        reads=any(access.action == "read" for access in accesses) or _copies_argument(site, callee),
+        reads=ModRef.READ in memory.overall or _copies_argument(site, callee),
         writes=writes,
-        reaches_any_memory=reaches_any_memory or (bool(accesses) and _may_take_lanes(callee)),
+        reaches_any_memory=reaches_any_memory or (bool(memory.overall) and _may_take_lanes(callee)),
         # To LLVM a volatile or ordered load is also a write.
         is_ordered=writes and "nosync" not in attributes,
         may_throw="nounwind" not in attributes,

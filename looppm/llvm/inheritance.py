@@ -16,13 +16,12 @@ The last table is for code that moves to a function of its own, as with LLVM's `
 
 import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
-from looppm.ir import Block, Function, Instruction, opcodes
+from looppm.ir import Attributes, Block, Function, Instruction, opcodes
 from looppm.llvm import intrinsics, syntax
 from looppm.llvm.attributes import calling_convention, expand_groups
-from looppm.llvm.details import PLAIN_CALL, Attributes, CallDetails, heading_of
+from looppm.llvm.details import PLAIN_CALL, CallDetails, Words, heading_of
 from looppm.llvm.metadata import MetadataTable, attached, line_zero, only, with_attachment
 
 # Metadata
@@ -112,8 +111,6 @@ _OF_THE_WHOLE = (
 )
 """The exceptions among the quoted ones. They say how it is called, or what a call of it does."""
 
-_FOLLOWED_BY_A_NAME = frozenset({"section", "partition", "gc"})
-
 
 # The edits
 
@@ -197,12 +194,12 @@ def fitted_to_caller(site: CallDetails, call: Instruction) -> CallDetails:
 
 def outlined_attributes(function: Function) -> Attributes:
     """The attributes of a new function that holds a part of `function`."""
-    attributes = expand_groups(heading_of(function).attributes, function.module.details)
-    return tuple(
-        word
-        for previous, word in pairwise(("", *attributes))
-        if word.startswith(_OF_EVERY_PART) and not word.startswith(_OF_THE_WHOLE)
-        if previous not in _FOLLOWED_BY_A_NAME
+    return Attributes(
+        {
+            name: value
+            for name, value in function.attributes.items()
+            if name.startswith(_OF_EVERY_PART) and not name.startswith(_OF_THE_WHOLE)
+        }
     )
 
 
@@ -214,7 +211,9 @@ def essential_details(instruction: Instruction) -> Hashable:
     if instruction.opcode in intrinsics.NEUTRAL:
         return site.arguments if any(site.arguments) else None
     site = _without(_UNDEFINED_IF_FALSE | _POISON_IF_FALSE, site)
-    site = site._replace(tail="", arguments=site.arguments if any(site.arguments) else ())
+    site = site._replace(
+        tail="", is_new=False, arguments=site.arguments if any(site.arguments) else ()
+    )
     return None if site == PLAIN_CALL else site
 
 
@@ -223,13 +222,13 @@ def _name(attribute: str) -> str:
 
 
 def _without(names: frozenset[str], site: CallDetails) -> CallDetails:
-    def rest(attributes: Attributes) -> Attributes:
+    def rest(attributes: Words) -> Words:
         return tuple(word for word in attributes if _name(word) not in names)
 
     return site._replace(prefix=rest(site.prefix), arguments=tuple(map(rest, site.arguments)))
 
 
-def _common(own: Attributes, other: Attributes) -> Attributes:
+def _common(own: Words, other: Words) -> Words:
     """Those of `own` that `other` has too, or that say how the value is passed."""
     is_in_memory = not _PASSED_IN_MEMORY.isdisjoint(map(_name, own))
     needed = _HOW_TO_PASS | {"align"} if is_in_memory else _HOW_TO_PASS
@@ -237,9 +236,9 @@ def _common(own: Attributes, other: Attributes) -> Attributes:
     return tuple(word for word in own if word in allowed or _name(word) in needed)
 
 
-def _alignments(transfer: Instruction, accesses: Sequence[Instruction]) -> list[Attributes]:
+def _alignments(transfer: Instruction, accesses: Sequence[Instruction]) -> list[Words]:
     """What the writer, and then any reader, say about the addresses of a memset or copy."""
-    alignments: list[Attributes] = []
+    alignments: list[Words] = []
     for index, access in enumerate(accesses[: 1 if transfer.opcode == "memset" else 2]):
         if access.opcode in opcodes.MEMORY_TRANSFERS:
             arguments = (access.details or PLAIN_CALL).arguments

@@ -19,7 +19,6 @@ from collections.abc import Mapping, Sequence
 from looppm.ir import Instruction, Module
 from looppm.llvm.metadata import MetadataTable, attached, with_attachment
 
-_PUNCTUATION = re.compile(r'"[^"]*"|[{}(),]')
 _HINT = re.compile(r'!\{\s*!"([^"]*)"\s*(?:,\s*i\d+\s+(-?\d{1,20}|true|false))?')
 _WITHOUT_A_NUMBER = ("disable", "disable_nonforced", "full", "mustprogress", "unroll.enable")
 
@@ -45,7 +44,7 @@ def edit_hints(
     members = [member for member in old if names.get(member) not in changes]
     for followup in followups:
         if holder := next((member for member in names if names[member] == followup), None):
-            members += _operands(holder, table)[1:]
+            members += table.operands(holder)[1:]
     members += [table.add(_spell(name, n)) for name, n in changes.items() if n is not None]
     node = add_properties(list(dict.fromkeys(members)), table) if members else None
     for branch in branches:
@@ -60,8 +59,7 @@ def first_location(branch: Instruction, table: MetadataTable) -> str | None:
 
 def add_properties(members: list[str], table: MetadataTable) -> str:
     """Define the identifier of a new loop."""
-    node = table.add("distinct")
-    table.nodes[node] = f"distinct !{{{', '.join([node, *members])}}}"
+    node = table.add_distinct(members)
     table.loop_identifiers.add(node)
     return node
 
@@ -77,28 +75,12 @@ def unused_identifiers(module: Module, table: MetadataTable) -> set[str]:
 
 def members_of(node: str, table: MetadataTable) -> list[str]:
     """What the identifier of a loop holds besides itself."""
-    return [member for member in _operands(node, table) if member != node]
+    return [member for member in table.operands(node) if member != node]
 
 
 def _members(branch: Instruction, table: MetadataTable) -> list[str]:
     node = attached(branch.metadata, "!llvm.loop")
     return [] if node is None else members_of(node, table)
-
-
-def _operands(node: str, table: MetadataTable) -> list[str]:
-    """The text of each operand of a tuple, which may be another node written in place."""
-    text = table.text(node)
-    operands, depth, start = [], 0, 0
-    for mark in _PUNCTUATION.finditer(text):
-        if depth == 1 and mark[0] in (",", "}"):
-            operands.append(text[start : mark.start()].strip())
-        if mark[0] in ("{", "("):
-            depth += 1
-        elif mark[0] in ("}", ")"):
-            depth -= 1
-        if depth == 1 and mark[0] in ("{", ","):
-            start = mark.end()
-    return [each for each in operands if each]
 
 
 def _parse(member: str, table: MetadataTable) -> tuple[str, int] | None:

@@ -1,14 +1,16 @@
 """Metadata, kept as text.
 
-Passes ask very little of metadata: a line number, a scope, whether an attachment is there. So a
-node stays the text it was read as, and the few questions are answered by searching that text.
+Most of it is debug information that is only ever copied, so a node stays the text it was read as.
+The dialect's own few questions search that text; `nodes` takes it apart for passes.
 """
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 Attachments = tuple[tuple[str, str], ...]
 """The `metadata` of an instruction: pairs such as `("!dbg", "!12")`."""
+
+_PUNCTUATION = re.compile(r'"[^"]*"|[][{}()<>,]')
 
 
 class MetadataTable:
@@ -31,10 +33,26 @@ class MetadataTable:
         match = re.search(rf"[(,]\s*{name}:\s*(!?\d{{1,20}})\b", self.text(node))
         return match[1] if match else None
 
-    def string(self, node: str, name: str) -> str | None:
-        """A field of a specialized node that is a string, without its quotes but still escaped."""
-        match = re.search(rf'[(,]\s*{name}:\s*"([^"]*)"', self.text(node))
-        return match[1] if match else None
+    def operands(self, node: str) -> list[str]:
+        """The text of each operand or field, which may be another node written in place."""
+        text = self.text(node)
+        operands, depth, start = [], 0, 0
+        for mark in _PUNCTUATION.finditer(text):
+            if depth == 1 and mark[0] in ",})":
+                operands.append(text[start : mark.start()].strip())
+            if mark[0] in "{([<":
+                depth += 1
+            elif mark[0] in "})]>":
+                depth -= 1
+            if depth == 1 and mark[0] in "{(,":
+                start = mark.end()
+        return [each for each in operands if each]
+
+    def add_distinct(self, members: Sequence[str]) -> str:
+        """Define a tuple that holds itself, and then `members`."""
+        node = self.add("distinct")
+        self.nodes[node] = f"distinct !{{{', '.join([node, *members])}}}"
+        return node
 
     def add(self, text: str) -> str:
         """Define a node and return its number. Unless it is `distinct`, it is added only once."""

@@ -44,6 +44,11 @@ def name_of(token: str) -> str:
     return unescape(token[2:-1]).decode("utf-8", "surrogateescape")
 
 
+def global_name(token: str) -> str:
+    """A numbered global is called `@0`, which tells it from one that is named `@"0"`."""
+    return token if token[1:].isdigit() else name_of(token)
+
+
 def canonical(token: str) -> str:
     """One spelling for all the tokens that stand for the same name, such as `%x` and `%"x"`."""
     return token[0] + quote(name_of(token)) if token[-1] == '"' else token

@@ -21,15 +21,14 @@ from looppm.analyses.orders import depth_first_search
 from looppm.core.errors import ContractError
 from looppm.ir import (
     VOID,
+    Argument,
     Block,
     Builder,
     Function,
     FunctionType,
     Instruction,
-    IntegerConstant,
-    IntegerType,
+    Linkage,
     LocalValue,
-    Module,
     Poison,
     StructType,
     Type,
@@ -39,11 +38,10 @@ from looppm.ir import (
 )
 from looppm.ir.opcodes import LIFETIME_MARKERS
 from looppm.llvm import intrinsics
-from looppm.llvm.details import FunctionDetails, heading_of
+from looppm.llvm.details import heading_of
 from looppm.llvm.inheritance import outlined_attributes
 from looppm.llvm.outlining_debug import move_debug_information
 
-_INDEX = IntegerType(32)
 _LEAVE_THE_FUNCTION = frozenset({"ret", "resume", "cleanupret", "catchswitch"})
 _FRAME_INTRINSICS = (
     *("va_start", "localescape", "coro.", "gcroot", "eh."),
@@ -88,11 +86,10 @@ def outline(
     builder = _bypass(blocks, entry, exit)
     if not captured:
         return Outlined(function, (), builder)
-    assert caller.entry is not None
-    allocas = allocas or Builder(caller.entry.insertion_point or caller.entry)
-    slot = allocas.alloca(structure, "captured")
+    allocate = allocas.alloca if allocas else builder.stack_slot
+    slot = allocate(structure, "captured")
     for index, value in enumerate(captured):
-        builder.store(value, _field(builder, structure, slot, index))
+        builder.store(value, builder.getelementptr(structure, slot, [0, index]))
     return Outlined(function, (slot,), builder)
 
 
@@ -111,15 +108,6 @@ def obstacle_to_outlining(blocks: Collection[Block]) -> str | None:
         if not _can_be_stored(value, next(iter(blocks)).function):
             return f"it uses {value!r}, which cannot be passed through memory"
     return None
-
-
-def unused_global_name(module: Module, hint: str) -> str:
-    """`hint`, with a number after it if the module has that name already."""
-    name, number = hint, 0
-    while name in module.functions or name in module.globals:
-        number += 1
-        name = f"{hint}.{number}"
-    return name
 
 
 # Finding and checking the region
@@ -161,7 +149,7 @@ def _captured(blocks: Collection[Block]) -> list[LocalValue]:
 
 
 def _can_be_stored(value: LocalValue, function: Function) -> bool:
-    words = value.flags if isinstance(value, Instruction) else getattr(value, "details", None) or ()
+    words = value.attributes if isinstance(value, Argument) else getattr(value, "flags", ())
     return "swifterror" not in words and function.dialect.layout.stored_size(value.type) is not None
 
 
@@ -171,15 +159,13 @@ def _can_be_stored(value: LocalValue, function: Function) -> bool:
 def _declare(caller: Function, name: str, parameters: Mapping[str, Type]) -> Function:
     module = caller.module
     signature = FunctionType(VOID, tuple(parameters.values()))
-    function = module.add_function(unused_global_name(module, name), signature)
+    function = module.add_function(module.unused_name(name), signature)
     for argument, argument_name in zip(function.arguments, parameters, strict=True):
         argument.name = argument_name
-    personality = heading_of(caller).constants.get("personality")
-    function.details = FunctionDetails(
-        prefix=("internal",),
-        attributes=outlined_attributes(caller),
-        constants={"personality": personality} if personality else {},
-    )
+    function.linkage = Linkage.INTERNAL
+    function.attributes = outlined_attributes(caller)
+    if personality := heading_of(caller).constants.get("personality"):
+        heading_of(function).constants["personality"] = personality
     return function
 
 
@@ -194,7 +180,7 @@ def _copy_into(
     builder = Builder(function.entry.first or function.entry)
     structure = StructType(tuple(each.type for each in captured))
     for index, value in enumerate(captured):
-        address = _field(builder, structure, function.arguments[-1], index)
+        address = builder.getelementptr(structure, function.arguments[-1], [0, index])
         outside[value] = copies[value] = builder.load(value.type, address, value.name)
     available = set(copies.values())
     for instruction in _instructions(blocks):
@@ -206,11 +192,6 @@ def _copy_into(
 
 def _if_available(value: Value, available: Collection[Value]) -> Value:
     return Poison(value.type) if isinstance(value, LocalValue) and value not in available else value
-
-
-def _field(builder: Builder, structure: StructType, pointer: Value, index: int) -> Value:
-    indices = [IntegerConstant(_INDEX, 0), IntegerConstant(_INDEX, index)]
-    return builder.getelementptr(structure, pointer, indices)
 
 
 # Mending the old function

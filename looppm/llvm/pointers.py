@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from looppm.ir import (
-    AggregateConstant,
     Argument,
-    ArrayType,
     Constant,
     ConstantExpression,
     Function,
@@ -15,32 +13,32 @@ from looppm.ir import (
     Instruction,
     IntegerConstant,
     IntegerType,
+    MemoryEffects,
+    ModRef,
     Module,
-    OpaqueConstant,
     PointerType,
     Value,
 )
 from looppm.ir.pointers import Footprint, Location, Pointee, PointerFacts, Reach, Region
 from looppm.llvm import intrinsics, syntax
-from looppm.llvm.attributes import Access, allowed_accesses, expand_groups
+from looppm.llvm.attributes import expand_groups, memory_effects
 from looppm.llvm.details import (
     PLAIN_CALL,
-    Attributes,
     CallDetails,
     GlobalDetails,
     ModuleDetails,
+    Words,
+    details_of,
     heading_of,
 )
 from looppm.llvm.effects import call_attributes, known_callee
-from looppm.llvm.linkage import Linkage
 from looppm.llvm.metadata import attached
-from looppm.llvm.names import unescape
 
 _MAY_BE_NULL = frozenset({"null_pointer_is_valid", '"null-pointer-is-valid"="true"'})
 _BYTE = IntegerType(8)
 _SANITIZERS = frozenset({"sanitize_address", "sanitize_hwaddress", "sanitize_thread"})
 _KEEPS_NO_ADDRESS = frozenset({"nocapture", "captures(none)", "captures(address)"})
-_FORBIDDING = {"read": {"readnone", "writeonly"}, "write": {"readnone", "readonly"}}
+_FORBIDDING = {ModRef.READ: {"readnone", "writeonly"}, ModRef.WRITE: {"readnone", "readonly"}}
 _FRAME_INTRINSICS = ("stackrestore", "coro.")
 """These free or move stack slots without being given their addresses."""
 _ANYWHERE = Region(reach=Reach.EVERYTHING)
@@ -56,7 +54,6 @@ class LLVMPointerFacts(PointerFacts):
         super().__init__(module.dialect)
         self._functions = module.functions
         self._module: ModuleDetails = module.details
-        self._strings: dict[OpaqueConstant, Constant] = {}
 
     def pointee(self, pointer: Value) -> Pointee:
         match pointer:
@@ -96,8 +93,10 @@ class LLVMPointerFacts(PointerFacts):
         has_lanes = any(each.type.scalar is not each.type for each in instruction.operands)
         if site.bundles or has_lanes or (callee and not isinstance(callee, Function)):
             return super().footprint(instruction)
-        allowed = allowed_accesses(attributes)
-        return Footprint(*(_region(instruction, each, allowed) for each in ("read", "write")))
+        allowed = memory_effects(attributes)
+        return Footprint(
+            *(_region(instruction, each, allowed) for each in (ModRef.READ, ModRef.WRITE))
+        )
 
     def may_capture(self, user: Instruction, pointer: Value) -> bool:
         if user.opcode not in syntax.CALLS:
@@ -113,6 +112,10 @@ class LLVMPointerFacts(PointerFacts):
     def has_long_jumps(self) -> bool:
         return self._declares_setjmp
 
+    def note_long_jumps(self) -> None:
+        """A pass has said of a function or a call that it returns twice."""
+        self._declares_setjmp = True
+
     def is_never_null(self, pointer: Value, function: Function) -> bool:
         if isinstance(pointer, Argument):
             is_there = "nonnull" in (pointer.details or ())
@@ -123,18 +126,9 @@ class LLVMPointerFacts(PointerFacts):
         return is_there and self._is_null_invalid(pointer, function)
 
     def fixed_contents(self, variable: GlobalVariable) -> Constant | None:
-        details: GlobalDetails = variable.details or GlobalDetails()
-        is_final = self._is_defined_here(details)
-        if not variable.is_constant or not is_final or "externally_initialized" in details.prefix:
-            return None
-        contents = details.initializer
-        if isinstance(contents, OpaqueConstant) and isinstance(contents.type, ArrayType):
-            if contents not in self._strings:
-                text = unescape(str(contents.details)[2:-1])
-                members = tuple(IntegerConstant(_BYTE, byte) for byte in text)
-                self._strings[contents] = AggregateConstant(contents.type, members)
-            return self._strings[contents]
-        return contents
+        is_fixed = variable.is_constant and _is_defined_here(variable)
+        is_final = is_fixed and "externally_initialized" not in details_of(variable).prefix
+        return variable.initializer if is_final else None
 
     def constant_address(self, base: Constant, offset: int, is_in_bounds: bool) -> Constant | None:
         width = self.dialect.layout.width_of(base.type)
@@ -156,27 +150,19 @@ class LLVMPointerFacts(PointerFacts):
         lists = (*headings, *self._module.attribute_groups.values())
         return any("returns_twice" in attributes for attributes in lists)
 
-    @cached_property
-    def _linkage(self) -> Linkage:
-        return Linkage(self._module)
-
-    def _is_defined_here(self, details: GlobalDetails) -> bool:
-        """Whether the program's variable has the type and the initializer that this module says."""
-        return details.initializer is not None and not self._linkage.is_interposable(details.prefix)
-
     def _global(self, variable: GlobalVariable) -> Pointee:
         details: GlobalDetails = variable.details or GlobalDetails()
         layout, type = self.dialect.layout, variable.value_type
-        stated = _ALIGNMENT.search(details.suffix)
+        stated = _ALIGNMENT.search(", ".join(details.properties))
         return Pointee(
             is_distinct=True,
             is_constant=variable.is_constant,
-            size=layout.allocated_size(type) if self._is_defined_here(details) else None,
+            size=layout.allocated_size(type) if _is_defined_here(variable) else None,
             dereferenceable=(layout.stored_size(type) or 0) if _has_address(variable) else 0,
             alignment=int(stated[1]) if stated else layout.alignment(type) or 1,
         )
 
-    def _argument(self, attributes: Attributes) -> Pointee:
+    def _argument(self, attributes: Words) -> Pointee:
         promised = _promised(attributes)
         if _is_copied(attributes):
             slot = self.stack_slot(None, promised.alignment)
@@ -189,18 +175,21 @@ class LLVMPointerFacts(PointerFacts):
         return int(match[1]) if match else None
 
 
+def _is_defined_here(variable: GlobalVariable) -> bool:
+    """Whether the program's variable has the type and the initializer that this module says."""
+    details: GlobalDetails = variable.details or GlobalDetails()
+    return details.initializer is not None and not variable.is_interposable
+
+
 def _has_address(symbol: GlobalVariable | Function) -> bool:
     """Whether it lies in memory. A weak one may be missing, and an absolute one is any number."""
-    if isinstance(symbol, Function):
-        heading = heading_of(symbol)
-        prefix, is_absolute = heading.prefix, bool(attached(heading.metadata, "!absolute_symbol"))
-    else:
-        details: GlobalDetails = symbol.details or GlobalDetails()
-        prefix, is_absolute = details.prefix, "!absolute_symbol" in details.suffix
-    return "extern_weak" not in prefix and not is_absolute
+    details = details_of(symbol)
+    return "extern_weak" not in details.prefix and not attached(
+        details.metadata, "!absolute_symbol"
+    )
 
 
-def _promised(attributes: Attributes) -> Pointee:
+def _promised(attributes: Words) -> Pointee:
     """What the attributes of an argument or of a result say."""
     text = ", ".join(attributes)
     size, alignment = _DEREFERENCEABLE.search(text), _ALIGNMENT.search(text)
@@ -212,7 +201,7 @@ def _promised(attributes: Attributes) -> Pointee:
     )
 
 
-def _pointer_arguments(call: Instruction) -> Iterator[tuple[Value, Attributes]]:
+def _pointer_arguments(call: Instruction) -> Iterator[tuple[Value, Words]]:
     """Each pointer that `call` passes, with its attributes at the site and on the callee."""
     site: CallDetails = call.details or PLAIN_CALL
     callee = known_callee(call)
@@ -224,32 +213,32 @@ def _pointer_arguments(call: Instruction) -> Iterator[tuple[Value, Attributes]]:
             yield argument, own + (inherited or ())
 
 
-def _region(call: Instruction, action: str, allowed: frozenset[Access]) -> Region:
+def _region(call: Instruction, action: ModRef, allowed: MemoryEffects) -> Region:
     """What `call` may read, or what it may write."""
     locations = tuple(
         Location(argument)
         for argument, words in _pointer_arguments(call)
         if _may_access_argument(words, action, allowed)
     )
-    if Access(action, "other") in allowed:
+    if action in allowed.other:
         return Region(locations, Reach.SHARED)
-    is_hidden = Access(action, "inaccessiblemem") in allowed
+    is_hidden = action in allowed.inaccessible
     return Region(locations, Reach.HIDDEN if is_hidden else Reach.NOTHING)
 
 
-def _may_access_argument(attributes: Attributes, action: str, allowed: frozenset[Access]) -> bool:
+def _may_access_argument(attributes: Words, action: ModRef, allowed: MemoryEffects) -> bool:
     if _is_copied(attributes):
-        return action == "read"
+        return action is ModRef.READ
     if any(word.startswith(("inalloca", "preallocated")) for word in attributes):
         return True
-    return Access(action, "argmem") in allowed and _FORBIDDING[action].isdisjoint(attributes)
+    return action in allowed.arguments and _FORBIDDING[action].isdisjoint(attributes)
 
 
-def _is_copied(attributes: Attributes) -> bool:
+def _is_copied(attributes: Words) -> bool:
     return any(word.startswith("byval") for word in attributes)
 
 
-def _is_borrowed(attributes: Attributes) -> bool:
+def _is_borrowed(attributes: Words) -> bool:
     """Whether the callee keeps no way to reach the argument's object, and returns none."""
     keeps_nothing = _is_copied(attributes) or not _KEEPS_NO_ADDRESS.isdisjoint(attributes)
     return keeps_nothing and "returned" not in attributes

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from looppm.ir import BOOLEAN, ArrayType, IntegerConstant, StructType, Type, Value, VectorType
-from looppm.ir.builder import address_type
-from looppm.ir.types import member_type, with_scalar
+from looppm.ir import BOOLEAN, StructType, Type, Value, VectorType
+from looppm.ir.builder import address_type, member_at
+from looppm.ir.types import with_scalar
 
 
 def result_type(
@@ -28,15 +28,3 @@ def result_type(
         case "shufflevector":
             return with_scalar(operands[2].type, first.scalar)
     return first
-
-
-def member_at(aggregate: Type, indices: Sequence[Value]) -> Type | None:
-    """The type of the member that `extractvalue` or `insertvalue` reaches, if there is one."""
-    type: Type | None = aggregate
-    for index in indices:
-        if type is None or isinstance(type, VectorType) or not isinstance(index, IntegerConstant):
-            return None
-        if isinstance(type, ArrayType) and index.value >= type.count:
-            return None
-        type = member_type(type, index.value)
-    return type

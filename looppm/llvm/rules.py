@@ -27,11 +27,11 @@ from looppm.ir import (
     VectorType,
     opcodes,
 )
-from looppm.ir.builder import indexed_type
+from looppm.ir.builder import indexed_type, member_at
 from looppm.ir.instruction import NO_FLAGS
 from looppm.ir.types import LABEL, TOKEN, with_scalar
 from looppm.llvm import syntax
-from looppm.llvm.results import member_at, result_type
+from looppm.llvm.results import result_type
 from looppm.llvm.rules_for_calls import check_call, check_pad
 
 _CASTS: dict[str, tuple[type[Type], type[Type]]] = {

@@ -132,4 +132,6 @@ def test_outlined_code_is_compiled_as_before_but_not_called_as_before():
     module = llvm.parse(
         f"define void @f() #0 {others} {{ ret void }} attributes #0 = {{{inherited}}}"
     )
-    assert outlined_attributes(module.functions["f"]) == tuple(inherited.split())
+    expected = llvm.parse(f"declare void @f() {inherited}").functions["f"].attributes
+    assert len(expected) == 6
+    assert outlined_attributes(module.functions["f"]) == expected

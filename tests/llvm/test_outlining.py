@@ -6,6 +6,7 @@ import looppm
 from looppm import llvm
 from looppm.analyses import DominatorTree, LoopForest
 from looppm.hosts.ssa import SsaHost
+from looppm.llvm.nodes import Node
 from looppm.llvm.outlining import outline
 from support import openmp, programs, tools
 
@@ -94,7 +95,7 @@ int main(int count, char **words) {
 def variable_names(module, blocks):
     records = [record for block in blocks for each in block for record in each.debug_records]
     fields = [field for record in records for field in record.details.fields]
-    return {module.details.metadata.string(f, "name") for f in fields if isinstance(f, str)}
+    return {Node(f, module).fields.get("name") for f in fields if isinstance(f, str)}
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from looppm import ir
 from looppm.analyses import Loop
 from looppm.analyses.orders import depth_first_search
 from looppm.core import events
@@ -98,7 +99,10 @@ def editable_blocks_of(loop: Loop) -> set[Any]:
 
 
 def check_own_nest(event: events.PassReturned, change: Change, editable: set[Any]) -> None:
-    """A loop pass may edit other blocks only to replace the values that its nest gives them."""
+    """A loop pass may edit other blocks only to replace the values that its nest gives them.
+
+    It may also add stack slots to the entry block, which change nothing that another loop does.
+    """
     before, after = change
     own = {
         value for block in editable for step in before.code.get(block, ()) for value in step.results
@@ -108,13 +112,28 @@ def check_own_nest(event: events.PassReturned, change: Change, editable: set[Any
         if block in editable or block not in before.code or block not in reachable:
             continue
         has_same_edges = before.successors[block] == after.successors[block]
-        if not has_same_edges or not _is_same_code(before.code[block], after.code[block], own):
+        old, new = before.code[block], after.code[block]
+        if block is after.entry:
+            new = _without_new_slots(new, old)
+        if not has_same_edges or not _is_same_code(old, new, own):
             name = block_name(event.analyses.host, after.function, block)
             raise VerificationError(
                 f"{event.pass_.name} on {event.where} edited block {name}, which is not in that "
                 "loop's nest, nor its preheader or an exit. Other loops' results will not hear of "
                 "it.\nMake it a function pass, or keep the edit within the nest."
             )
+
+
+def _without_new_slots(code: list[Step], earlier: list[Step]) -> list[Step]:
+    known = {step.results for step in earlier if _is_slot(step)}
+    return [step for step in code if not _is_slot(step) or step.results in known]
+
+
+def _is_slot(step: Step) -> bool:
+    match step.results:
+        case [ir.Instruction(opcode="alloca", operands=[])]:
+            return True
+    return False
 
 
 def _is_same_code(before: list[Step], after: list[Step], replaceable: set[Any]) -> bool:

@@ -13,23 +13,16 @@ so a function is known to be enclosed before its turn comes.
 from collections.abc import Iterable, Iterator
 
 from looppm.ir import (
-    AggregateConstant,
-    ConstantExpression,
     Function,
-    GlobalValue,
     Instruction,
     Module,
     PointerType,
     Value,
+    globals_in,
 )
 from looppm.llvm import intrinsics, syntax
-from looppm.llvm.details import GlobalDetails, heading_of
 from looppm.llvm.effects import known_callee
-from looppm.llvm.linkage import Linkage
 
-_INEXACT = frozenset({"weak_odr", "linkonce_odr", "available_externally"})
-"""With these linkages, the code that runs may be another module's translation of the source."""
-_LOCAL = frozenset({"internal", "private"})
 _RUNTIME = ("__kmpc_", "__tgt_", "GOMP_", "omp_get_")
 _PORTABLE_INTRINSICS = (
     (intrinsics.PURE | intrinsics.MARKERS) - {"sideeffect"}
@@ -43,7 +36,6 @@ class CallGraph:
 
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._linkage = Linkage(module.details)
         defined = [function for function in module.functions.values() if function.entry]
         self._calls = {function: _calls_among(function.instructions()) for function in defined}
         self.sites: dict[Function, list[Instruction]] = {function: [] for function in defined}
@@ -85,17 +77,13 @@ class CallGraph:
         ready = [function for function, count in waiting.items() if count == 0]
         for function in ready:
             obstacles = map(self.obstacle_to_changing_threads, function.instructions())
-            if self._is_replaceable(function) or any(obstacles):
+            if function.may_be_replaced or any(obstacles):
                 continue
             self._portable[function] = None
             for caller in (call.block.function for call in self.sites[function]):
                 waiting[caller] -= 1
                 if waiting[caller] == 0:
                     ready.append(caller)
-
-    def _is_replaceable(self, function: Function) -> bool:
-        prefix = heading_of(function).prefix
-        return self._linkage.is_interposable(prefix) or not _INEXACT.isdisjoint(prefix)
 
     def _enclose(self, functions: list[Function]) -> None:
         for function in functions:
@@ -110,15 +98,16 @@ class CallGraph:
         if not isinstance(callee, Function):
             return self._newly_exposed()
         is_harmless = callee.name.startswith(("llvm.", *_RUNTIME))
-        is_in_sight = callee.entry is not None and not self._is_replaceable(callee)
+        is_in_sight = callee.entry is not None and not callee.may_be_replaced
         return [callee] if is_harmless or is_in_sight else [callee, *self._newly_exposed()]
 
     def _handed_to_runtime(self, call: Instruction) -> list[Function]:
         """The bodies of the regions or tasks that `call` starts."""
-        callee = next(globals_in(call.operands[:1]), None)
+        callee = next(globals_in(call.operands[:1], self._module.dialect), None)
         if callee is None or not callee.name.startswith(_RUNTIME):
             return []
-        bodies = [each for each in globals_in(call.operands[1:]) if isinstance(each, Function)]
+        passed = globals_in(call.operands[1:], self._module.dialect)
+        bodies = [each for each in passed if isinstance(each, Function)]
         return bodies or (self._newly_exposed() if "_fork_" in callee.name else [])
 
     def _newly_exposed(self) -> list[Function]:
@@ -126,34 +115,20 @@ class CallGraph:
         if self._has_enclosed_exposed:
             return []
         self._has_enclosed_exposed = True
-        taken = set(globals_in(self._values_besides_callees()))
+        taken = set(globals_in(self._values_besides_callees(), self._module.dialect))
         return [
             function
             for function in self._calls
-            if function in taken
-            or (function.name != "main" and _LOCAL.isdisjoint(heading_of(function).prefix))
+            if function in taken or (function.name != "main" and not function.linkage.is_local)
         ]
 
     def _values_besides_callees(self) -> Iterator[Value]:
         for variable in self._module.globals.values():
-            if variable.details and variable.details.initializer:
-                yield variable.details.initializer
+            yield from variable.references()
         for function in self._calls:
             for each in function.instructions():
                 is_direct = each.opcode in syntax.CALLS and isinstance(each.operands[0], Function)
                 yield from each.operands[1:] if is_direct else each.operands
-
-
-def globals_in(values: Iterable[Value]) -> Iterator[GlobalValue]:
-    """The globals that are among `values`, or inside those that are constants."""
-    pending = list(values)
-    for value in pending:
-        if isinstance(value, GlobalValue):
-            yield value
-        elif isinstance(value, ConstantExpression):
-            pending += value.operands
-        elif isinstance(value, AggregateConstant):
-            pending += value.members
 
 
 def _calls_among(instructions: Iterable[Instruction]) -> list[Instruction]:
@@ -161,9 +136,8 @@ def _calls_among(instructions: Iterable[Instruction]) -> list[Instruction]:
 
 
 def _obstacle_among_operands(instruction: Instruction) -> str | None:
-    for named in globals_in(instruction.operands):
-        prefix = named.details.prefix if isinstance(named.details, GlobalDetails) else ()
-        if any(word.startswith("thread_local") for word in prefix):
+    for named in globals_in(instruction.operands, instruction.block.function.dialect):
+        if named.is_thread_local:
             return f"it uses {named!r}, of which each thread has its own"
     for operand in instruction.operands:
         if isinstance(type := operand.type.scalar, PointerType) and type.address_space:

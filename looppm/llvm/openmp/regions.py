@@ -26,14 +26,10 @@ from looppm.ir import (
     Instruction,
     IntegerConstant,
     IntegerType,
-    Module,
     Value,
     edges,
 )
 from looppm.ir.values import checked_value
-from looppm.llvm.attributes import expand_groups
-from looppm.llvm.details import Attributes, heading_of
-from looppm.llvm.dialect import LLVMDialect
 from looppm.llvm.metadata import only
 from looppm.llvm.openmp.runtime import INT32, Runtime
 from looppm.llvm.outlining import outline
@@ -42,10 +38,7 @@ from looppm.transforms.expander import resize
 Body = Callable[[Builder, Builder], object]
 """Writes a region, given one builder for its allocas and one for its code."""
 
-_BROKEN_BY_FORKING = (
-    *("memory(", "readnone", "readonly", "writeonly", "argmemonly", "inaccessiblemem"),
-    *("nosync", "nofree", "nocallback", "speculatable"),
-)
+_BROKEN_BY_FORKING = ("memory", "nosync", "nofree", "nocallback", "speculatable")
 
 
 def create_teams(
@@ -142,22 +135,12 @@ def withdraw_promises(
     functions = list(forking)
     seen = set(functions)
     for function in functions:
-        heading, module = heading_of(function), function.module
-        heading.attributes = _still_true(heading.attributes, module)
-        assert isinstance(module.dialect, LLVMDialect)
-        module.dialect.forget_call_effects()
+        function.attributes = function.attributes.without(*_BROKEN_BY_FORKING)
         for call in sites.get(function, ()):
-            if site := call.details:
-                call.details = site._replace(attributes=_still_true(site.attributes, module))
+            call.attributes = call.attributes.without(*_BROKEN_BY_FORKING)
             if (caller := call.block.function) not in seen:
                 seen.add(caller)
                 functions.append(caller)
-
-
-def _still_true(attributes: Attributes, module: Module) -> Attributes:
-    expanded = expand_groups(attributes, module.details)
-    kept = tuple(word for word in expanded if not word.startswith(_BROKEN_BY_FORKING))
-    return attributes if kept == expanded else kept
 
 
 # Clauses

@@ -10,29 +10,21 @@ from enum import IntFlag
 from looppm.ir import (
     VOID,
     AggregateConstant,
-    ArrayType,
+    Attributes,
     Builder,
     Constant,
-    ConstantExpression,
     FunctionType,
-    GlobalVariable,
-    Instruction,
     IntegerConstant,
     IntegerType,
-    Module,
-    OpaqueConstant,
+    MetadataNode,
     StructType,
     Type,
     Value,
+    pointer_cast,
 )
-from looppm.llvm.details import FunctionDetails, GlobalDetails, heading_of
-from looppm.llvm.metadata import MetadataTable, attached, with_attachment
-from looppm.llvm.names import unescape
-from looppm.llvm.outlining import unused_global_name
 
 INT32 = IntegerType(32)
 INT64 = IntegerType(64)
-_BYTE = IntegerType(8)
 _WIDENS_INT = re.compile(r'target triple = "(powerpc64|ppc64|s390x|sparcv9|riscv64|loongarch|mips)')
 """On these targets a C function relies on its caller to extend an `int` to a whole register."""
 
@@ -51,19 +43,16 @@ class Runtime:
     def __init__(self, builder: Builder) -> None:
         self.builder = builder
         self._module = builder.block.function.module
-        self._pointer_to = self._module.dialect.pointer_to
         position = builder.before or builder.block.last
-        self._location = attached(position.metadata, "!dbg") if position else None
+        self._location = position.attachments.get("dbg") if position else None
 
     def ident(self, construct: Construct = Construct.ANY) -> Constant:
         """The address of the ident for this place."""
-        text = self._source_text()
-        type = ArrayType(_BYTE, len(unescape(text)) + 1)
-        string = _constant(self._module, "omp.source", OpaqueConstant(type, f'c"{text}\\00"'))
-        numbers = (IntegerConstant(INT32, each) for each in (0, construct, 0, type.count - 1))
-        members = (*numbers, _as_type(string, self._pointer_to(_BYTE)))
+        text = self._source_text().encode("utf-8", "surrogateescape")
+        numbers = (IntegerConstant(INT32, each) for each in (0, construct, 0, len(text)))
+        members = (*numbers, self._module.add_string(text, "omp.source"))
         structure = StructType(tuple(member.type for member in members))
-        return _constant(self._module, "omp.ident", AggregateConstant(structure, members))
+        return self._module.add_constant(AggregateConstant(structure, members), "omp.ident")
 
     def call(self, callee: str, *arguments: Value, result: Type = VOID, name: str = "") -> Value:
         """Call an entry point whose parameters have the types of `arguments`."""
@@ -76,54 +65,40 @@ class Runtime:
 
     def fork(self, callee: str, function: Constant, arguments: tuple[Value, ...]) -> None:
         """Have `callee` run an outlined `function` on other threads, and wait for them."""
-        identifier = self._pointer_to(INT32)
-        microtask = self._pointer_to(FunctionType(VOID, (identifier, identifier), is_variadic=True))
+        identifier = self._module.dialect.pointer_to(INT32)
+        microtask = FunctionType(VOID, (identifier, identifier), is_variadic=True)
         count = IntegerConstant(INT32, len(arguments))
-        fixed = (self.ident(), count, _as_type(function, microtask))
+        fixed = (self.ident(), count, pointer_cast(function, microtask))
         signature = FunctionType(VOID, tuple(each.type for each in fixed), is_variadic=True)
         self._call(callee, signature, (*fixed, *arguments))
 
     def _call(
         self, callee: str, signature: FunctionType, arguments: tuple[Value, ...], name: str = ""
     ) -> Value:
-        module = self._module
-        function = module.functions.get(callee) or module.globals.get(callee)
-        if function is None:
-            function = module.add_function(callee, signature)
-            function.details = FunctionDetails(attributes=("nounwind",))
-            if any(map(_WIDENS_INT.match, module.details.header)):
-                for parameter in function.arguments:
-                    parameter.details = ("signext",) if parameter.type == INT32 else None
-        operands = (_as_type(function, self._pointer_to(signature)), *arguments)
-        call = Instruction("call", signature.result, operands, name=name, element_type=signature)
-        call.metadata = with_attachment(None, "!dbg", self._location)
-        return self.builder.insert(call)
+        # The module may have it already, with types of its own.
+        function = self._module.lookup(callee) or self._declare(callee, signature)
+        call = self.builder.call(function, arguments, name, signature=signature)
+        call.attach("dbg", self._location)
+        return call
+
+    def _declare(self, name: str, signature: FunctionType) -> Constant:
+        function = self._module.declare(name, signature, Attributes(nounwind=True))
+        if any(map(_WIDENS_INT.match, self._module.details.header)):
+            for parameter in function.arguments:
+                parameter.attributes = Attributes(signext=parameter.type == INT32)
+        return function
 
     def _source_text(self) -> str:
-        """`;file;function;line;column;;`, escaped as the inside of a string token."""
-        table: MetadataTable = self._module.details.metadata
-        subprogram = attached(heading_of(self.builder.block.function).metadata, "!dbg")
-        if self._location is None or subprogram is None:
+        """`;file;function;line;column;;`."""
+        subprograms = self.builder.block.function.attachments("dbg")
+        if self._location is None or not subprograms:
             return ";unknown;unknown;0;0;;"
-        scope = table.field(self._location, "scope") or subprogram
-        file = table.string(table.field(scope, "file") or "", "filename") or "unknown"
-        function = table.string(subprogram, "name") or "unknown"
-        line, column = (table.field(self._location, key) or "0" for key in ("line", "column"))
+        scope = _field(self._location, "scope") or subprograms[0]
+        file = _field(_field(scope, "file"), "filename") or "unknown"
+        function = _field(subprograms[0], "name") or "unknown"
+        line, column = (_field(self._location, key) or 0 for key in ("line", "column"))
         return f";{file};{function};{line};{column};;"
 
 
-def _constant(module: Module, hint: str, contents: Constant) -> GlobalVariable:
-    """A private global that holds `contents`."""
-    details = GlobalDetails(("private", "unnamed_addr"), "constant", contents)
-    for variable in module.globals.values():
-        if isinstance(variable, GlobalVariable) and variable.details == details:
-            return variable
-    name, address = unused_global_name(module, hint), module.dialect.pointer_to(contents.type)
-    variable = module.globals[name] = GlobalVariable(address, name, contents.type, is_constant=True)
-    variable.details = details
-    return variable
-
-
-def _as_type(address: Constant, type: Type) -> Constant:
-    """Only a module with typed pointers needs the cast."""
-    return address if address.type == type else ConstantExpression(type, "bitcast", (address,))
+def _field(node: object, name: str) -> object:
+    return node.fields.get(name) if isinstance(node, MetadataNode) else None

@@ -15,10 +15,10 @@ from looppm.llvm import intrinsics, syntax
 from looppm.llvm.attributes import read_attributes
 from looppm.llvm.details import (
     ArgumentList,
-    Attributes,
     CallDetails,
     FunctionDetails,
     RecordDetails,
+    Words,
 )
 from looppm.llvm.metadata import attached
 from looppm.llvm.names import canonical, name_of
@@ -111,7 +111,7 @@ class CallReader:
         else:
             raise cursor.expected("a function to call")
 
-    def _read_callee(self, signature: FunctionType, prefix: Attributes) -> Value:
+    def _read_callee(self, signature: FunctionType, prefix: Words) -> Value:
         space = self._types.address_space(prefix, self._module.details.program_address_space)
         type = self._types.pointer_to(signature, space)
         token = canonical(self._cursor.peek())
@@ -130,7 +130,7 @@ class CallReader:
 
     def _read_arguments(
         self, operands: list[Value], wrapped: list[int]
-    ) -> tuple[tuple[Attributes, ...], bool]:
+    ) -> tuple[tuple[Words, ...], bool]:
         """Add the arguments to `operands`. Return their attributes, and whether `...` ends them."""
         attributes, forwards = [], False
         for _ in self._cursor.items(")"):

@@ -14,10 +14,10 @@ from looppm.ir import VOID, Block, Function, GlobalValue, GlobalVariable, Module
 from looppm.ir.types import LABEL
 from looppm.llvm import syntax
 from looppm.llvm.attributes import read_attributes
-from looppm.llvm.details import Attributes, FunctionDetails, GlobalDetails, ModuleDetails
+from looppm.llvm.details import FunctionDetails, GlobalDetails, ModuleDetails, Words
 from looppm.llvm.dialect import LLVMDialect
 from looppm.llvm.layout import LLVMDataLayout
-from looppm.llvm.names import canonical, input_name, name_of, unnamed_values
+from looppm.llvm.names import canonical, global_name, input_name, unnamed_values
 from looppm.llvm.reader.bodies import BodyReader, skip_use_list_order
 from looppm.llvm.reader.constants import ConstantReader
 from looppm.llvm.reader.lexer import END, Cursor
@@ -47,11 +47,6 @@ def restore_module(text: str, numbers: tuple[int | None, ...]) -> Module:
     for value, number in zip(unnamed_values(module), numbers, strict=True):
         value.number = number
     return module
-
-
-def _global_name(token: str) -> str:
-    """A numbered global is called `@0`, which tells it from one that is named `@"0"`."""
-    return token if token[1:].isdigit() else name_of(token)
 
 
 class _ModuleReader:
@@ -135,10 +130,10 @@ class _ModuleReader:
         start = cursor.position
         if cursor.peek()[0] != "@":
             raise cursor.expected("the function's name, like @this")
-        name = _global_name(cursor.take())
+        name = global_name(cursor.take())
         cursor.expect("(")
         types: list[Type] = []
-        attributes: list[Attributes] = []
+        attributes: list[Words] = []
         name_positions, is_variadic = [], False
         for _ in cursor.items(")"):
             if is_variadic:
@@ -168,7 +163,7 @@ class _ModuleReader:
 
     def _read_global(self) -> _Rest:
         cursor = self._cursor
-        start, name = cursor.position, _global_name(cursor.take())
+        start, name = cursor.position, global_name(cursor.take())
         cursor.expect("=")
         prefix = read_attributes(cursor)
         if cursor.peek() not in ("global", "constant", "alias", "ifunc"):
@@ -201,16 +196,13 @@ class _ModuleReader:
 
     def _add(self, value: GlobalValue, position: int) -> None:
         token = canonical(self._cursor.tokens[position])
-        if value.name in self._module.functions or value.name in self._module.globals:
+        if self._module.lookup(value.name):
             raise self._cursor.error(f"{token} is defined twice; rename one of them", position)
         self._constants.globals[token] = value
         self._details.positions[value] = position
         if token[1:].isdigit():
             self._details.numbered.add(value)
-        if isinstance(value, Function):
-            self._module.functions[value.name] = value
-        else:
-            self._module.globals[value.name] = value
+        self._module.add_global(value)
 
     # The second sweep
 
@@ -228,12 +220,16 @@ class _ModuleReader:
         if initializer_type is not None:
             details.initializer = self._constants.read(initializer_type)
         while cursor.accept(","):
-            is_attachment = cursor.peek()[0] == "!"
-            words = self._metadata.read_attachment() if is_attachment else read_attributes(cursor)
-            if not words:
+            if cursor.peek()[0] == "!":
+                details.metadata += (self._metadata.read_attachment(),)
+            elif words := read_attributes(cursor):
+                # Attributes may follow the last property without a comma.
+                length = 2 if words[0] in ("section", "partition", "code_model") else 1
+                details.properties += (" ".join(words[:length]),)
+                details.attributes += words[length:]
+            else:
                 raise cursor.expected("a property such as 'align 4'")
-            details.suffix += ", " + " ".join(words)
-        details.suffix += "".join(" " + word for word in read_attributes(cursor))
+        details.attributes += read_attributes(cursor)
 
     def _read_verbatim_entry(self) -> None:
         cursor = self._cursor

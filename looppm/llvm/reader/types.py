@@ -25,7 +25,7 @@ from looppm.ir import (
     Value,
     VectorType,
 )
-from looppm.llvm.details import Attributes, ModuleDetails
+from looppm.llvm.details import ModuleDetails, Words
 from looppm.llvm.names import canonical, name_of
 from looppm.llvm.reader.lexer import Cursor
 from looppm.llvm.syntax import KEYWORD_TYPES
@@ -84,6 +84,8 @@ class TypeReader:
             name = cursor.text_since(start)
             return self._intern(OpaqueType(name), name)
         if token[0] == "%":
+            if defined := self._module.types.get(canonical(token)):
+                self._recall(canonical(token), defined)
             if canonical(token) not in self._by_token:
                 hint = did_you_mean(token, self._module.types)
                 raise cursor.error(f"type {token} is not defined{hint}")
@@ -96,6 +98,15 @@ class TypeReader:
             raise cursor.expected("a type")
         self._by_token[cursor.take()] = type
         return type
+
+    def _recall(self, token: str, defined: NamedStructType | str) -> None:
+        """Learn a name that was defined while another reader read the module."""
+        if token not in self._by_token:
+            self._by_token[token] = (
+                TypeReader(Cursor(defined, ""), self._module).read()
+                if isinstance(defined, str)
+                else defined
+            )
 
     def _read_struct(self, depth: int) -> StructType:
         cursor = self._cursor
@@ -164,7 +175,7 @@ class TypeReader:
 
     # Address spaces
 
-    def address_space(self, attributes: Attributes, default: int = 0) -> int:
+    def address_space(self, attributes: Words, default: int = 0) -> int:
         """The address space that one of `attributes` gives."""
         for attribute in attributes:
             if attribute.startswith("addrspace"):

@@ -15,11 +15,12 @@ from looppm.ir import (
 from looppm.llvm import inheritance, intrinsics
 from looppm.llvm.attributes import calling_convention
 from looppm.llvm.details import (
+    NEW_CALL,
     PLAIN_CALL,
     ArgumentList,
-    Attributes,
     CallDetails,
     RecordDetails,
+    Words,
     heading_of,
 )
 from looppm.llvm.metadata import attached, line_zero
@@ -46,14 +47,16 @@ class CallWriter:
         if not isinstance(signature, FunctionType):
             signature = FunctionType(call.type, tuple(operand.type for operand in operands))
         head = call.opcode + self._values.flags(call.flags)
-        details = call.details or CallDetails(prefix=self._prefix_for(callee))
-        details = details if call.details else inheritance.fitted_to_caller(details, call)
+        details = call.details or NEW_CALL
+        if details.is_new:
+            details = details._replace(prefix=self._prefix_for(callee, details.prefix))
+            details = inheritance.fitted_to_caller(details, call)
         text = self._spell(head, self._values.value(callee), signature, operands, details)
         if call.blocks:
             normal, *others = map(self._values.typed, call.blocks)
             rest = f"unwind {others[0]}" if call.opcode == "invoke" else f"[{', '.join(others)}]"
             return f"{text}{CONTINUATION}to {normal} {rest}"
-        return text if call.details else text + _missing_location(call)
+        return text + _missing_location(call) if details.is_new else text
 
     def neutral_operation(self, instruction: Instruction) -> str:
         """A call of the intrinsic that has the instruction's meaning."""
@@ -64,9 +67,9 @@ class CallWriter:
             details = inheritance.fitted_to_caller(details, instruction)
         return self._spell("call", "@" + quote(name), signature, arguments, details)
 
-    def _prefix_for(self, callee: Value) -> Attributes:
+    def _prefix_for(self, callee: Value, result: Words) -> Words:
         """What a call that a pass made must repeat from its callee in order to be defined."""
-        prefix = calling_convention(heading_of(callee).prefix)
+        prefix = calling_convention(heading_of(callee).prefix) + result
         space = callee.type.address_space if isinstance(callee.type, PointerType) else 0
         is_usual = space == self._module.details.program_address_space
         return prefix if is_usual else (*prefix, f"addrspace({space})")

@@ -105,7 +105,8 @@ class Writer:
             )
             is_bare = isinstance(value, GlobalVariable) or is_expression
             words.append(values.value(initializer) if is_bare else values.typed(initializer))
-        return " ".join(words) + details.suffix
+        parts = (" ".join(words), *details.properties, *map(" ".join, details.metadata))
+        return " ".join((", ".join(parts), *details.attributes))
 
     # Functions
 

@@ -110,7 +110,7 @@ class _ModuleReader:
         if record.opcode == "OpVariable" and isinstance(type, ir.PointerType) and type.pointee:
             name = self._global_name(record.id)
             variable = ir.GlobalVariable(type, name, type.pointee, record.values[0] in _READ_ONLY)
-            self._module.globals[name] = variable
+            self._module.add_global(variable)
             self._ids.bind(record.id, variable)
         else:
             self._ids.define(record)

@@ -25,7 +25,7 @@ from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.core.remarks import Declined, Remarks
-from looppm.ir import VOID, Block, Instruction, IntegerType, PointerType, Value, cleanup
+from looppm.ir import Block, Builder, Instruction, IntegerType, PointerType, Value, cleanup
 from looppm.ir.dialect import SsaCore
 from looppm.ir.opcodes import MEMORY_TRANSFERS
 from looppm.loops import Expander
@@ -212,8 +212,7 @@ class _Idioms:
         if not isinstance(sweep.contents, Stream):
             operands.append(sweep.contents)
         operands.append(expand(self._length(sweep), IntegerType(sweep.target.step.width or 0)))
-        transfer = Instruction(opcode, VOID, operands)
-        transfer.move_before(self._loop.preheader.terminator)
+        transfer = Builder(self._loop.preheader).transfer(opcode, *operands)
         transfer.derive_from(*(each.access for each in streams))
 
 
