@@ -230,7 +230,9 @@ def api() -> Iterator[str]:
     public = public_objects()
     seen = set()
     for package in PACKAGES:
-        yield from (f"## {package}", next(paragraphs(sys.modules[package].__doc__)))
+        introduction = list(paragraphs(sys.modules[package].__doc__))
+        # That of the opcodes is the table of their operands.
+        yield from (f"## {package}", *introduction[: None if package.endswith(".opcodes") else 1])
         for name, subject in exports(package).items():
             if id(subject) not in seen:
                 seen.add(id(subject))

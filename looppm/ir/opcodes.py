@@ -5,10 +5,15 @@ below, however their IR spells it, and writers translate it back. Any other opco
 dialect, and passes learn about it only by asking for its `Effects`. The names, the flags and the
 rules for poison are those of LLVM's Language Reference.
 
+Arithmetic is add, sub, mul, sdiv, udiv, srem, urem, shl, lshr, ashr, and, or, xor, smin, smax,
+umin, umax, fadd, fsub, fmul, fdiv and frem. The casts are trunc, zext, sext, fptrunc, fpext,
+fptosi, fptoui, sitofp, uitofp, ptrtoint, ptrtoaddr, inttoptr, bitcast and addrspacecast.
+
     opcode          operands                    other fields
     --------------  --------------------------  ---------------------------------------------
     arithmetic      left, right                 flags
-    casts           value                       flags
+    casts, fneg     value                       flags
+    freeze          value
     icmp, fcmp      left, right                 predicate, flags
     select          condition, if true, if not
     getelementptr   pointer, indices...         element_type: what the first index steps over

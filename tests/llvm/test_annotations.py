@@ -24,7 +24,8 @@ yes:
 no:
   ret ptr null
 }
-attributes #0 = { nounwind alignstack=8 uwtable(sync) memory(argmem: read, errnomem: write) "k"="a\22b" }
+attributes #0 = { nounwind alignstack=8 uwtable(sync)
+    memory(argmem: read, errnomem: write) "k"="a\22b" }
 attributes #1 = { cold }
 !things = !{!4, !5}
 !0 = !{!1, !1, i64 0}

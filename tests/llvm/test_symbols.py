@@ -11,7 +11,8 @@ I8, I32 = ir.IntegerType(8), ir.IntegerType(32)
 TEXT = r"""
 $group = comdat any
 @text = private constant [3 x i8] c"@f\00"
-@table = weak hidden global { ptr, ptr } { ptr getelementptr (i8, ptr @text, i32 1), ptr no_cfi @f }, comdat($group)
+@table = weak hidden global { ptr, ptr }
+    { ptr getelementptr (i8, ptr @text, i32 1), ptr no_cfi @f }, comdat($group)
 @label = thread_local global ptr blockaddress(@f, %end)
 @other = external global i32
 @alias = internal alias i32, ptr @other2
