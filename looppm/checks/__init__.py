@@ -1,5 +1,6 @@
 """Checks of what passes do to a program."""
 
-from looppm.checks.behavior.runner import Behavior, Runner
+import lazy_loader
 
-__all__ = ["Behavior", "Runner"]
+# The checks of hosts and claims need no LLVM reader, as the runner does. See `__init__.pyi`.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,3 @@
+from .behavior.runner import Behavior, Runner
+
+__all__ = ["Behavior", "Runner"]
