@@ -178,7 +178,8 @@ def class_section(name: str, owner: type, public: list[object]) -> Iterator[str]
     has_constructor = inspect.isfunction(owner.__init__) or hasattr(owner, "_fields")
     is_abstract = owner is ir.LocalValue or getattr(owner, "_is_protocol", False)
     is_made_by_users = not is_abstract and not issubclass(owner, MADE_BY_LOOPPM)
-    yield f"### `{name}{signature(owner) if has_constructor and is_made_by_users else ''}`"
+    constructor = owner.__init__ if inspect.isfunction(owner.__init__) else owner
+    yield f"### `{name}{signature(constructor) if has_constructor and is_made_by_users else ''}`"
     yield from paragraphs(owner.__doc__)
     if base := next((base for base in owner.__mro__[1:] if base in public), None):
         yield f"Extends `{base.__name__}`."

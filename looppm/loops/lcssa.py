@@ -11,7 +11,7 @@ The phis compute nothing, but they make a loop self-contained. A pass that copie
 only the exit phis to repair, and never has to look at the rest of the function.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 
 from looppm.analyses import DominatorTreeAnalysis, Loop, LoopAnalysis
@@ -49,7 +49,11 @@ def close_values(values: Iterable[Instruction], standard: StandardAnalyses) -> b
 
     The phis that this makes are closed in turn. Return whether anything changed.
     """
-    exits_of: Callable[[Loop], list[Block]] = cache(lambda loop: loop.exit_blocks)
+
+    @cache
+    def exits_of(loop: Loop) -> list[Block]:
+        return loop.exit_blocks
+
     is_changed = False
     pending = list(values)
     for value in pending:
