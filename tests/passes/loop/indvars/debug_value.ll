@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='loop(indvars)' %s | FileCheck %s
-; The variable follows the wide counter.
+; The variable follows the wide induction variable.
 ; CHECK:      %i = phi i64
 ; CHECK-NEXT: #dbg_value(i64 %i
 target datalayout = "n32:64"

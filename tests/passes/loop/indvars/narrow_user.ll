@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='loop(indvars)' %s | FileCheck %s
-; A user of the narrow counter gets a truncation.
+; A user of the narrow induction variable gets a truncation.
 ; CHECK:      %i = phi i64
 ; CHECK-NEXT: [[NARROW:%.+]] = trunc i64 %i to i32
 ; CHECK:      @use(i32 [[NARROW]])

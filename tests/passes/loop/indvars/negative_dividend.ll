@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='loop(indvars)' %s | FileCheck %s
-; The counter starts below zero, where signed and unsigned division differ.
+; The induction variable starts below zero, where signed and unsigned division differ.
 ; CHECK:      sdiv i32 %i, 4
 ; CHECK-NEXT: srem i32 %i, 128
 define void @negative_dividend() {

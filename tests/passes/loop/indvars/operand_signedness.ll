@@ -2,11 +2,11 @@
 ; An operand from outside the family is extended the way it was read to show that nothing wraps.
 target datalayout = "n32:64"
 
-; The counter is unsigned, but its step is -1, and not 4294967295.
-; CHECK-LABEL: @unsigned_counter_going_down(
+; The induction variable is unsigned, but its step is -1, and not 4294967295.
+; CHECK-LABEL: @unsigned_variable_going_down(
 ; CHECK:       %i = phi i64 [ 3000000000, %entry ]
 ; CHECK:       %next = add nsw i64 %i, -1
-define void @unsigned_counter_going_down() {
+define void @unsigned_variable_going_down() {
 entry:
   br label %loop
 loop:
@@ -20,10 +20,11 @@ exit:
   ret void
 }
 
-; The counter is signed, but only an unsigned reading of the offset keeps the sum in range.
-; CHECK-LABEL: @signed_counter_with_unsigned_offset(
+; The induction variable is signed, but only an unsigned reading of the offset keeps the sum in
+; range.
+; CHECK-LABEL: @signed_variable_with_unsigned_offset(
 ; CHECK:       add nsw i64 %i, 2147483648
-define void @signed_counter_with_unsigned_offset() {
+define void @signed_variable_with_unsigned_offset() {
 entry:
   br label %loop
 loop:
@@ -56,7 +57,7 @@ exit:
   ret void
 }
 
-; A comparison reads its limit as its predicate says, whatever the counter is.
+; A comparison reads its limit as its predicate says, whatever the induction variable is.
 ; CHECK-LABEL: @unsigned_limit(
 ; CHECK:       [[LIMIT:%.+]] = zext i32 %limit to i64
 ; CHECK:       icmp ult i64 %i, [[LIMIT]]

@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='loop(indvars)' %s | FileCheck %s
-; The counter runs from 0 to 99, which settles all but the last comparison.
+; The induction variable runs from 0 to 99, which settles all but the last comparison.
 ; CHECK:      %quarter = udiv i32 %i, 4
 ; CHECK-NEXT: %early = icmp slt i32 %i, 99
 ; CHECK-NEXT: @use(i1 true, i32 %i, i32 %quarter, i1 %early)

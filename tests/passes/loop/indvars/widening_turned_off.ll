@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='loop(indvars<no-widen>)' %s | FileCheck %s
-; The option keeps every counter narrow.
+; The option keeps every induction variable narrow.
 ; CHECK:      %i = phi i32
 ; CHECK-NEXT: sext i32 %i
 target datalayout = "n32:64"

@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='loop(indvars)' %s | FileCheck %s
-; The counter cannot wrap, so it counts in 64 bits, and its limit is extended once.
+; The induction variable cannot wrap, so it counts in 64 bits, and its limit is extended once.
 ; CHECK:      [[LIMIT:%.+]] = sext i32 %n to i64
 ; CHECK:      {{^}}loop:
 ; CHECK-NEXT: %i = phi i64

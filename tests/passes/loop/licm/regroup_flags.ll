@@ -1,5 +1,6 @@
 ; RUN: looppm opt -passes='loop(licm)' %s | FileCheck %s
-; The counter and the 1 cannot cancel, so each partial result lies between %a and the whole, and
+; The induction variable and the 1 cannot cancel, so each partial result lies between %a and the
+; whole, and
 ; is in range too. The same goes for two offsets that both lead forward.
 ; CHECK:      {{^}}entry:
 ; CHECK-DAG:  %invariant.op = add nsw i32 %a, 1

@@ -1,5 +1,6 @@
 ; RUN: looppm opt -passes='loop(loop-reduce)' %s | FileCheck %s
-; The address steps along and takes over the exit test, so the old counter goes. The new one has no
+; The address steps along and takes over the exit test, so the old induction variable goes. The new
+; one has no
 ; flags, since it may pass the end of the array.
 ; CHECK:       [[END:%.+]] = getelementptr i8, ptr %a, i64 1200
 ; CHECK:       {{^}}loop:

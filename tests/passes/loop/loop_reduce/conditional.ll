@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='loop(loop-reduce)' -pass-remarks-missed %s 2>&1 | FileCheck %s
-; A counter would be stepped in every iteration, for a product that few may need.
+; An induction variable would be stepped in every iteration, for a product that few may need.
 ; CHECK:       nothing that each iteration uses grows by a fixed step
 ; CHECK-NOT:   %reduced
 ; CHECK:       ret void

@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='loop(loop-reduce)' %s | FileCheck %s
-; Addresses a constant apart share one counter.
+; Addresses a constant apart share one induction variable.
 ; CHECK:       {{^}}loop:
 ; CHECK-NEXT:  %reduced = phi ptr
 ; CHECK-NOT:   phi

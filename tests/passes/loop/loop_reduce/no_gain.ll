@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='loop(loop-reduce)' -pass-remarks-missed %s 2>&1 | FileCheck %s
-; The loop uses just its counter, so another would save nothing.
+; The loop uses just its induction variable, so another would save nothing.
 ; CHECK:       new induction variables would cost what they save
 ; CHECK-NOT:   %reduced
 ; CHECK:       ret void

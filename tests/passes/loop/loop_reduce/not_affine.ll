@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='loop(loop-reduce)' -pass-remarks-missed %s 2>&1 | FileCheck %s
-; A square does not grow by a fixed step, and a counter for it is not tried.
+; A square does not grow by a fixed step, and an induction variable for it is not tried.
 ; CHECK:       new induction variables would cost what they save
 ; CHECK-NOT:   %reduced
 ; CHECK:       ret void

@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='loop(loop-reduce)' %s | FileCheck %s
-; The counter is read after the loop, so it keeps its last value.
+; The induction variable is read after the loop, so it keeps its last value.
 ; CHECK:       %reduced = phi ptr
 ; CHECK:       %next = add nsw i64 %i, 1
 ; CHECK:       {{^}}exit:

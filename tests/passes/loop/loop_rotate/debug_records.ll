@@ -1,5 +1,6 @@
 ; RUN: looppm opt -passes='loop(loop-rotate)' %s | FileCheck %s
-; A debugger sees the counter start at 0, follow the new phi, and then take its next value.
+; A debugger sees the induction variable start at 0, follow the new phi, and then take its next
+; value.
 ; CHECK:      {{^}}entry:
 ; CHECK-NEXT: #dbg_value(i32 0, !4
 ; CHECK:      {{^}}body:

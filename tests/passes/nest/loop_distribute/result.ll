@@ -1,5 +1,6 @@
 ; RUN: looppm opt -passes='loop-distribute' -verify-each -pass-remarks -pass-remarks-missed %s 2>&1 | FileCheck %s
-; The sum is computed by the first loop and used after the second. The counter needs no loop of its
+; The sum is computed by the first loop and used after the second. The induction variable needs no
+; loop of its
 ; own.
 ; CHECK:      distributed into 2 loops
 ; CHECK:      {{^}}loop.part1:

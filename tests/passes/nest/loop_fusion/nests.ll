@@ -1,5 +1,6 @@
 ; RUN: looppm opt -passes='loop-fusion' -verify-each -pass-remarks -pass-remarks-missed %s 2>&1 | FileCheck %s
-; Nests are fused level by level. The outer counters stay readable as the guards are merged.
+; Nests are fused level by level. The outer induction variables stay readable as the guards are
+; merged.
 ; CHECK:      fused with loop second
 ; CHECK:      fused with loop third
 ; CHECK:      fused with loop second.inner

@@ -1,5 +1,6 @@
 ; RUN: looppm opt -passes='loop(loop-interchange)' -pass-remarks=. -pass-remarks-missed=. %s 2>&1 | FileCheck %s
-; From zero, the inner loop would run 2^64 times, which no counter holds. A guard rules that out.
+; From zero, the inner loop would run 2^64 times, which no induction variable holds. A guard rules
+; that out.
 ; CHECK-DAG: function guarded: loop %columns: interchanged
 ; CHECK-DAG: function unguarded: loop %columns: declined because loop rows cannot be counted in 64 bits
 

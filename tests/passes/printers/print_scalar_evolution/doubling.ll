@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='print<scalar-evolution>' -disable-output %s 2>&1 | FileCheck %s
-; A counter that doubles is no polynomial, and is counted by running the loop.
+; An induction variable that doubles is no polynomial, and is counted by running the loop.
 ; CHECK:       %i = phi
 ; CHECK-NEXT:  --> %i
 ; CHECK:       Loop %loop: backedge-taken count is 9

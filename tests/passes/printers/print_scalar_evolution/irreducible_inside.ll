@@ -1,5 +1,6 @@
 ; RUN: looppm opt -passes='print<scalar-evolution>' -disable-output %s 2>&1 | FileCheck %s
-; With an odd bound the counter steps over it, and control may then spin between %left and %right
+; With an odd bound the induction variable steps over it, and control may then spin between %left
+; and %right
 ; before anything overflows. So the test need not be what ends the loop.
 ; CHECK: Loop %loop: Unpredictable backedge-taken count
 define void @irreducible_inside(i32 %n) {

@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='print<scalar-evolution>' -disable-output %s 2>&1 | FileCheck %s
-; A counter, an address and a square, each with its range and its last value.
+; An induction variable, an address and a square, each with its range and its last value.
 ; CHECK:       Classifying expressions for: @f
 ; CHECK-NEXT:  %i = phi
 ; CHECK-NEXT:  --> {0,+,1}<%loop> S: [0,100) Exits: 99

@@ -1,5 +1,5 @@
 ; RUN: looppm opt -passes='loop(loop-unroll-full)' -verify-each -verify-analysis-invalidation %s | FileCheck %s
-; Each copy knows its iteration, and the counter is gone.
+; Each copy knows its iteration, and the induction variable is gone.
 ; CHECK:       entry:
 ; CHECK-NEXT:  call void @use(i32 0)
 ; CHECK-NEXT:  call void @use(i32 1)

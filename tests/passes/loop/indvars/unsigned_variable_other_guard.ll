@@ -1,12 +1,12 @@
 ; RUN: looppm opt -passes='loop(indvars)' %s | FileCheck %s
-; There is no flag, but a counter that is below something can take one more step.
+; The guard shows that the first step cannot wrap, and the exit test does so for the rest.
 ; CHECK:      %i = phi i64
 ; CHECK-NEXT: @use(i64 %i)
 target datalayout = "n32:64"
 
-define void @unsigned_counter(i32 %start, i32 %n) {
+define void @unsigned_variable_other_guard(i32 %start, i32 %n, i32 %m) {
 entry:
-  %enters = icmp ult i32 %start, %n
+  %enters = icmp ult i32 %start, %m
   br i1 %enters, label %loop, label %exit
 loop:
   %i = phi i32 [ %start, %entry ], [ %next, %loop ]

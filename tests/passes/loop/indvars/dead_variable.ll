@@ -1,8 +1,9 @@
 ; RUN: looppm opt -passes='loop(indvars)' %s | FileCheck %s
-; A counter that nothing reads goes. Its start is outside the loop, so it is left for dce.
+; An induction variable that nothing reads goes. Its start is outside the loop, so it is left for
+; dce.
 ; CHECK:      %start = mul
 ; CHECK-NOT:  %j
-define void @dead_counter(i32 %n) {
+define void @dead_variable(i32 %n) {
 entry:
   %start = mul i32 %n, %n
   br label %loop

@@ -1,5 +1,6 @@
 ; RUN: looppm opt -passes='loop(loop-reduce)' %s | FileCheck %s
-; The new counter repeats itself after 64 iterations of the 100, so the old test must stay.
+; The new induction variable repeats itself after 64 iterations of the 100, so the old test must
+; stay.
 ; CHECK:       %reduced = phi i8
 ; CHECK:       icmp slt i64 %next, 100
 define void @f() {

@@ -1,5 +1,6 @@
 ; RUN: looppm opt -passes='loop-fusion' -verify-each -pass-remarks -pass-remarks-missed %s 2>&1 | FileCheck %s
-; A `size_t` counter might pass the largest signed number, but `nuw` says that no index does.
+; A `size_t` induction variable might pass the largest signed number, but `nuw` says that no index
+; does.
 ; CHECK:      fused with loop second
 define void @f(ptr noalias %a, ptr noalias %b, i64 %n) {
 entry:

@@ -1,10 +1,10 @@
 ; RUN: looppm opt -passes='loop(indvars)' %s | FileCheck %s
-; The two counters become one, which promises only what both did.
+; The two induction variables become one, which promises only what both did.
 ; CHECK:      %i = phi
 ; CHECK-NEXT: @use(i32 %i, i32 %i)
 ; CHECK-NEXT: %j.next = add i32 %i, 1
 ; CHECK-NEXT: icmp slt i32 %j.next, %n
-define void @congruent_counters(i32 %n) {
+define void @congruent_variables(i32 %n) {
 entry:
   br label %loop
 loop:

@@ -1,7 +1,7 @@
 ; RUN: looppm opt -passes='loop(indvars)' %s | FileCheck %s
-; Counters that start apart both stay.
+; Induction variables that start apart both stay.
 ; CHECK:      @use(i32 %i, i32 %j)
-define void @different_counters(i32 %n) {
+define void @different_variables(i32 %n) {
 entry:
   br label %loop
 loop:
