@@ -3,7 +3,7 @@
 A *level* is one loop around both accesses. It has two unknowns: the source's iteration i, and the
 destination's i'. A subscript then gives the equation  sum(a * i - b * i') + c = 0.
 
-    ZIV       no counter appears, so c must be zero
+    ZIV       no iteration number appears, so c must be zero
     SIV       one level appears, with a = b, so the distance i' - i must be c / a
     GCD       the greatest common divisor of the coefficients must divide c
     Banerjee  zero must lie between the smallest and largest values of the left side
@@ -208,10 +208,11 @@ def normalized(subscript: Subscript) -> Subscript:
 
 
 def _split(exact: Expression, loop: Loop) -> tuple[int, Expression]:
-    """The number that multiplies the counter of `loop`, and all the other terms."""
-    counter = Iteration(loop)
-    coefficient = exact.terms.get((counter,), 0)
-    return coefficient, exact - Expression.of_atom(counter) * coefficient if coefficient else exact
+    """The number that multiplies the iteration of `loop`, and all the other terms."""
+    iteration = Iteration(loop)
+    coefficient = exact.terms.get((iteration,), 0)
+    rest = exact - Expression.of_atom(iteration) * coefficient if coefficient else exact
+    return coefficient, rest
 
 
 def _agree(distances: list[int], direction: Direction) -> bool:

@@ -2,7 +2,7 @@
 
 An affine expression is largest in the first or the last iteration of a loop, as the sign of its
 step decides. Putting in that iteration for each loop, innermost first, also handles triangular
-nests, since an inner loop's last iteration may depend on the counters that are still there.
+nests, since an inner loop's last iteration may depend on the iterations of the loops around it.
 
 The accesses of a nest mostly differ by constants, as `a[i - 1]` and `a[i + 1]` do. So what is found
 out about an expression is remembered for its symbolic part, and serves for every constant.
@@ -160,7 +160,7 @@ class Limits:
         return exact
 
     def _affine_limit(self, exact: Expression, loop: Loop) -> Expression:
-        """An upper limit on `exact` in which all that varies in `loop` is its inner counters."""
+        """An upper limit on `exact` in which all that varies in `loop` is iteration numbers."""
         total = Expression(None)
         for product, coefficient in exact.terms.items():
             term = Expression(None, [(product, coefficient)])
@@ -212,18 +212,18 @@ def sign_bit_margin(atom: Unknown) -> Expression:
     return value if atom.is_signed else -value + Bounds.of_type(atom.width, True).high
 
 
-def counter_in(product: tuple[Atom, ...], loop: Loop) -> Iteration | None:
-    """The counter of `loop`, or of an inner loop, if the other factors are invariant in `loop`."""
+def iteration_in(product: tuple[Atom, ...], loop: Loop) -> Iteration | None:
+    """The iteration of `loop` or an inner loop, if the other factors are invariant in `loop`."""
     match [atom for atom in product if not is_invariant_atom(atom, loop)]:
-        case [Iteration(degree=1) as counter]:
-            return counter
+        case [Iteration(degree=1) as iteration]:
+            return iteration
     return None
 
 
 def _is_affine_term(product: tuple[Atom, ...], loop: Loop) -> bool:
-    """Whether `product` is invariant in `loop`, but for one counter at most."""
+    """Whether `product` is invariant in `loop`, but for one iteration number at most."""
     is_invariant = all(is_invariant_atom(atom, loop) for atom in product)
-    return is_invariant or counter_in(product, loop) is not None
+    return is_invariant or iteration_in(product, loop) is not None
 
 
 def _symbols_and_constant(exact: Expression) -> tuple[Expression, int]:

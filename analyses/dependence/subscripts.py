@@ -3,7 +3,7 @@
 The IR has only `8 * (n * i + j)`, whether the source said `a[i][j]` or `a[n * i + j]`. Divide two
 offsets by one stride. If both remainders stay between 0 and the stride, then the offsets are equal
 only if the quotients are equal and the remainders are too, and one hard equation has become two
-easy ones. The strides to try are the coefficients of the counters, smallest first.
+easy ones. The strides to try are the coefficients of the iteration numbers, smallest first.
 
 Invariant: two accesses overlap only if their spans overlap in every subscript.
 """
@@ -16,7 +16,7 @@ from typing import NamedTuple
 from looppm.analyses.dependence.accesses import Span
 from looppm.analyses.dependence.assumptions import Assumptions
 from looppm.analyses.dependence.extensions import ExtensionNormalizer
-from looppm.analyses.dependence.limits import Limits, Side, counter_in
+from looppm.analyses.dependence.limits import Limits, Side, iteration_in
 from looppm.analyses.scalar_evolution import Expression
 from looppm.analyses.scalar_evolution.atoms import Atom, Iteration
 from looppm.analyses.scalar_evolution.expression import sorted_product
@@ -157,12 +157,12 @@ def _usable(strides: Iterable[Expression], pair: Subscript) -> list[Expression]:
 
 
 def _steps(side: Side) -> Iterator[Expression]:
-    """How far each counter moves `side`, without the sign."""
+    """How far an iteration of each loop moves `side`, without the sign."""
     steps: dict[Iteration, Expression] = {}
     for product, coefficient in side.span.first.terms.items():
-        if counter := counter_in(product, side.loop):
-            term = Expression(None, [(tuple(a for a in product if a != counter), coefficient)])
-            steps[counter] = term + steps.get(counter, 0)
+        if iteration := iteration_in(product, side.loop):
+            term = Expression(None, [(tuple(a for a in product if a != iteration), coefficient)])
+            steps[iteration] = term + steps.get(iteration, 0)
     for step in steps.values():
         yield step if _leading_term(step)[1] > 0 else -step
 

@@ -13,7 +13,7 @@ from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution.algebra import ENDLESS, Algebra
 from looppm.analyses.scalar_evolution.atoms import Iteration, Quotient
 from looppm.analyses.scalar_evolution.conditions import Conditions, conjuncts
-from looppm.analyses.scalar_evolution.exit_counts import ExitCount, ExitCounter
+from looppm.analyses.scalar_evolution.exit_counts import ExitCount, ExitSolver
 from looppm.analyses.scalar_evolution.expression import Expression
 from looppm.analyses.scalar_evolution.reader import Reader
 from looppm.core.analysis import Analysis
@@ -167,8 +167,8 @@ class ScalarEvolution:
         stays = [target in loop.blocks for target in branch.blocks]
         if branch.opcode != "br" or stays.count(True) != 1:
             return [ExitCount()]
-        counter = ExitCounter(loop, self._reader, self.algebra, self._conditions)
-        return [counter.count(*test) for test in conjuncts(branch.operands[0], stays[0])]
+        solver = ExitSolver(loop, self._reader, self.algebra, self._conditions)
+        return [solver.count(*test) for test in conjuncts(branch.operands[0], stays[0])]
 
     def _earliest(self, counts: list[ExitCount], loop: Loop) -> ExitCount:
         """The loop ends at whichever test fails first."""

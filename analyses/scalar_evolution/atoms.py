@@ -56,8 +56,8 @@ class Iteration(Atom):
     degree: int = 1
 
     def __str__(self) -> str:
-        counter = f"iteration(%{self.loop.name.removeprefix('%')})"
-        return counter if self.degree == 1 else f"choose({counter}, {self.degree})"
+        iteration = f"iteration(%{self.loop.name.removeprefix('%')})"
+        return iteration if self.degree == 1 else f"choose({iteration}, {self.degree})"
 
 
 @dataclass(frozen=True)

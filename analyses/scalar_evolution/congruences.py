@@ -1,7 +1,7 @@
-"""When a counter that wraps around first lands in a given range.
+"""When an induction variable that wraps around first lands in a given range.
 
 With constant start, step and bound, every comparison is a question of this one kind, so the answer
-is exact even if the counter jumps over its bound several times before it hits it.
+is exact even if the variable jumps over its bound several times before it hits it.
 """
 
 from looppm.analyses.scalar_evolution.algebra import Bounds

@@ -6,7 +6,7 @@ here can overflow; finding machine integers to compute one in is the expander's 
 
 - With constants only, `congruences` has the answer, wrap-around included.
 - `left != right` ends when their difference is zero modulo the width.
-- An ordering ends when its slack turns negative, provided the counter does not wrap first.
+- An ordering ends when its slack turns negative, provided the variable does not wrap first.
 - If none of these applies, `simulation` may still get there by running the loop.
 """
 
@@ -44,7 +44,7 @@ def given_positive(count: Expression) -> Expression:
     return count
 
 
-class ExitCounter:
+class ExitSolver:
     """Counts for the tests of one loop."""
 
     def __init__(
@@ -84,22 +84,22 @@ class ExitCounter:
 
     def _with_constants(self, staying: Comparison) -> ExitCount | None:
         predicate, left, right, _ = staying
-        counter, bound = self._read(staying, left, None), self._read(staying, right, None)
-        if isinstance(narrow := counter.atom, Extension) and _is_within(bound, narrow):
+        variable, bound = self._read(staying, left, None), self._read(staying, right, None)
+        if isinstance(narrow := variable.atom, Extension) and _is_within(bound, narrow):
             # C compares a char or a short only after extending it. Both extensions keep the
             # unsigned order, and after a zero extension the signed order is the same as that.
-            counter = narrow.operand
+            variable = narrow.operand
             if staying.is_signed and not narrow.is_signed:
                 predicate = "u" + predicate[1:]
         elif predicate in ("eq", "ne"):
-            counter, bound = self._conditions.difference(staying, None), Expression(None)
-        recurrence = counter.affine(self._loop)
+            variable, bound = self._conditions.difference(staying, None), Expression(None)
+        recurrence = variable.affine(self._loop)
         if recurrence is None:
             return None
         start, step, limit = recurrence.start.constant, recurrence.step.constant, bound.constant
         if start is None or step is None or limit is None:
             return None
-        count = first_iteration_where(inverse(predicate), start, step, limit, counter.width or 0)
+        count = first_iteration_where(inverse(predicate), start, step, limit, variable.width or 0)
         return (
             ExitCount(is_endless=True) if count is None else self._exactly(Expression.number(count))
         )
@@ -129,7 +129,7 @@ class ExitCounter:
         return self._exactly(self._algebra.extend(solution, False))
 
     def _until_equal_without_wrapping(self, staying: Comparison) -> ExitCount:
-        """A counter that cannot wrap must hit its bound, if nothing else can end the loop."""
+        """A variable that cannot wrap must hit its bound, if nothing else can end the loop."""
         loop = self._loop
         is_only_way_out = len(loop.exit_edges) == 1 and not any(inner_retreating_edges(loop))
         if not is_only_way_out or not _is_whole_test(staying, loop):
@@ -147,7 +147,7 @@ class ExitCounter:
         slack = self._conditions.slack(staying)
         if (count := self._until_negative(slack)) is not None:
             return self._exactly(count)
-        counter = self._read(staying, staying.left, staying.is_signed)
+        variable = self._read(staying, staying.left, staying.is_signed)
         bound = self._read(staying, staying.right, staying.is_signed)
         direction = 1 if staying.predicate[1] == "l" else -1
         is_exact = bound.is_invariant_in(self._loop)
@@ -158,14 +158,14 @@ class ExitCounter:
             bound = Expression.number(furthest)
         is_strict = staying.predicate.endswith("t")
         last = bound - direction if is_strict else bound
-        unwrapped = counter if counter.affine(self._loop) else self._unwrapped(staying, last)
+        unwrapped = variable if variable.affine(self._loop) else self._unwrapped(staying, last)
         count = unwrapped and self._until_negative((last - unwrapped) * direction)
         if count is None:
             return ExitCount()
         return self._exactly(count)._replace(exact=count if is_exact else None)
 
     def _unwrapped(self, staying: Comparison, last: Expression) -> Expression | None:
-        """The counter as an exact recurrence, if one step from the `last` value allowed is safe."""
+        """The left side as an exact recurrence, if a step from the `last` value allowed is safe."""
         bits = self._read(staying, staying.left, None).affine(self._loop)
         step = bits.step.constant if bits else None
         if bits is None or not step:

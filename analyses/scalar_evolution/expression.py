@@ -181,14 +181,14 @@ class Expression:
         """How it evolves in `loop`, if it is a polynomial in the iteration alone."""
         start, step = [], []
         for product, coefficient in self.terms.items():
-            counter = _counter_in(product, loop)
-            rest = tuple(atom for atom in product if atom is not counter)
+            iteration = _iteration_in(product, loop)
+            rest = tuple(atom for atom in product if atom is not iteration)
             if not all(is_invariant_atom(atom, loop) for atom in rest):
                 return None
-            if counter is None:
+            if iteration is None:
                 start.append((rest, coefficient))
             else:
-                lower = [Iteration(loop, counter.degree - 1)] if counter.degree > 1 else []
+                lower = [Iteration(loop, iteration.degree - 1)] if iteration.degree > 1 else []
                 step.append((sorted_product([*rest, *lower]), coefficient))
         return Recurrence(Expression(self.width, start), Expression(self.width, step))
 
@@ -236,12 +236,12 @@ def _varies(atom: Atom, loop: Loop) -> bool:
     return isinstance(atom, Unknown) and not is_invariant(atom.value, loop)
 
 
-def _counter_in(product: Product, loop: Loop) -> Iteration | None:
+def _iteration_in(product: Product, loop: Loop) -> Iteration | None:
     return next((a for a in product if isinstance(a, Iteration) and a.loop is loop), None)
 
 
 def _multiply(first: Product, second: Product) -> list[tuple[Product, int]]:
-    """The product as a sum, since two binomial coefficients of one counter multiply to several."""
+    """The product as a sum, since two binomial coefficients of one loop multiply to several."""
     if not first or not second:
         return [(first or second, 1)]
     results = [(first, 1)]
@@ -255,12 +255,12 @@ def _multiply(first: Product, second: Product) -> list[tuple[Product, int]]:
 
 
 def _times(product: Product, atom: Atom) -> list[tuple[Product, int]]:
-    counter = _counter_in(product, atom.loop) if isinstance(atom, Iteration) else None
-    if counter is None or not isinstance(atom, Iteration):
+    iteration = _iteration_in(product, atom.loop) if isinstance(atom, Iteration) else None
+    if iteration is None or not isinstance(atom, Iteration):
         return [(sorted_product([*product, atom]), 1)]
     # Count the ways to pick two subsets, of sizes a and b, by the size k of their union.
-    a, b = counter.degree, atom.degree
-    rest = [each for each in product if each is not counter]
+    a, b = iteration.degree, atom.degree
+    rest = [each for each in product if each is not iteration]
     return [
         (sorted_product([*rest, Iteration(atom.loop, k)]), comb(k, a) * comb(a, k - b))
         for k in range(max(a, b), a + b + 1)

@@ -191,7 +191,7 @@ class Reader:
             number = read(index, True)
             is_unsigned = "nuw" in address.flags and self.width_of(index) == width
             if signedness is False and is_unsigned and isinstance(number.atom, Extension):
-                # A `size_t` counter may pass the largest signed number, but then this is poison.
+                # A `size_t` index may pass the largest signed number, but then this is poison.
                 unsigned = read(index, False)
                 number = number if isinstance(unsigned.atom, Extension) else unsigned
             distance += number * stride

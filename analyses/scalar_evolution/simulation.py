@@ -1,4 +1,4 @@
-"""Counting by running the loop, for counters that are no polynomials, such as one that doubles."""
+"""Counting by running the loop, for values that are no polynomials, such as one that doubles."""
 
 from collections.abc import Collection, Iterable
 

@@ -59,7 +59,7 @@ DEFAULT: tuple[Step | Walk, ...] = (
         ),
         "An outer loop can be deleted or unrolled only once its inner loops are.",
     ),
-    Step("instsimplify", "Each unrolled copy has constants where its counter was."),
+    Step("instsimplify", "Each unrolled copy has constants for the induction variable."),
     Step("simplifycfg", "Straight lines become single blocks, where early-cse sees furthest."),
     Step("early-cse", "Neighboring iterations compute and load the same things."),
     Step("adce", "Dead code would count toward the size limits of the passes that follow."),
@@ -72,7 +72,7 @@ DEFAULT: tuple[Step | Walk, ...] = (
     ),
     Step("instsimplify", "It folds those conditions, and the phis that only closed the loops."),
     Step("early-cse", "What licm has just hoisted may have been computed there already."),
-    Step("adce", "Unlike dce it removes cycles, such as counters that lost their users."),
+    Step("adce", "Unlike dce it removes cycles, such as unused induction variables."),
     Step("simplifycfg", "The canonical form's empty blocks are of no more use."),
     Step("dce", "It takes what is left, and is the only cleanup that runs on your own IR."),
 )

@@ -65,7 +65,7 @@ class Expander:
             if isinstance(atom, Iteration):
                 loop = atom.loop
                 if block not in loop.blocks or loop.preheader is None or loop.latch is None:
-                    return f"it needs a counter for loop {loop.name}"
+                    return f"it needs an induction variable for loop {loop.name}"
             elif isinstance(atom, Quotient | Extremum) and self._plan(atom) is None:
                 return "computing it needs more bits than any integer has, or a missing operation"
             elif isinstance(atom, Extension) and not has_integers_of(atom.operand.width or 0):
@@ -98,7 +98,7 @@ class Expander:
         bits = self._integer(self._algebra.as_integer(expression), type.width)
         return resize(self._builder, bits, type, is_signed=False)
 
-    def counter(
+    def induction_variable(
         self, expression: Expression, type: Type, loop: Loop, name: str = ""
     ) -> Instruction:
         """A new phi in the header of `loop` that follows the recurrence `expression`."""
@@ -173,7 +173,9 @@ class Expander:
             case Unknown():
                 return resize(self._builder, self._unknown(atom), type, atom.is_signed)
             case Iteration(loop):
-                return self.counter(Expression.of_atom(atom, type.width), type, loop, "iteration")
+                return self.induction_variable(
+                    Expression.of_atom(atom, type.width), type, loop, "iteration"
+                )
             case Extension(operand, is_signed):
                 return resize(
                     self._builder, self._integer(operand, operand.width or 0), type, is_signed

@@ -37,7 +37,7 @@ def statement(random, depth, is_in_loop):
         return "\n".join(statement(random, depth + 1, is_in_loop) for _ in range(count))
 
     def loop():
-        # Nothing else assigns the counter, and it advances before any continue, so the loop ends.
+        # Nothing else assigns the induction variable, and it steps before any continue.
         i, bound = f"i{depth}", expression(random, 1)
         return f"{i} = 0 while {i} < {bound} % 4 {{ {i} = {i} + 1 {body(True)} }}"
 

@@ -47,69 +47,69 @@ class _Writer:
     def read(self, variable):
         return self.value(f"load i32, ptr {variable}") if variable in self.slots else variable
 
-    def loop(self, counters, depth):
+    def loop(self, indices, depth):
         pick, name = self.random.choice, f"L{len(self.slots)}"
-        self.slots.append(counter := f"%{name}.counter")
-        low = self.read(pick(counters) if counters and self.is_odd(0.2) else pick([0, 0, 1]))
-        high = pick(counters) if counters and self.is_odd(0.2) else pick([3, 4, 5, "%n", "%m"])
+        self.slots.append(index := f"%{name}.index")
+        low = self.read(pick(indices) if indices and self.is_odd(0.2) else pick([0, 0, 1]))
+        high = pick(indices) if indices and self.is_odd(0.2) else pick([3, 4, 5, "%n", "%m"])
         step = pick([2, -1]) if self.is_odd(0.3) else 1
         first = low if step > 0 else self.arithmetic("sub", self.read(high), 1)
-        self.lines += [f"  store i32 {first}, ptr {counter}", f"  br label %{name}", f"{name}:"]
+        self.lines += [f"  store i32 {first}, ptr {index}", f"  br label %{name}", f"{name}:"]
         predicate, bound = ("slt", self.read(high)) if step > 0 else ("sge", low)
-        more = self.value(f"icmp {predicate} i32 {self.read(counter)}, {bound}")
+        more = self.value(f"icmp {predicate} i32 {self.read(index)}, {bound}")
         self.lines += [f"  br i1 {more}, label %{name}.body, label %{name}.end", f"{name}.body:"]
-        self.body([*counters, counter], depth - 1)
-        following = self.arithmetic("add", self.read(counter), step)
-        self.lines += [f"  store i32 {following}, ptr {counter}", f"  br label %{name}"]
+        self.body([*indices, index], depth - 1)
+        following = self.arithmetic("add", self.read(index), step)
+        self.lines += [f"  store i32 {following}, ptr {index}", f"  br label %{name}"]
         self.lines.append(f"{name}.end:")
 
-    def body(self, counters, depth):
+    def body(self, indices, depth):
         if depth == 0:
             for _ in range(self.random.choice([1, 1, 2])):
-                self.statement(counters)
+                self.statement(indices)
             return
-        if counters and self.is_odd(0.3):
-            self.statement(counters)
+        if indices and self.is_odd(0.3):
+            self.statement(indices)
         state = self.random.getstate()
-        self.loop(counters, depth)
-        if self.random.random() < 0.15 * (1 if counters else 2):
+        self.loop(indices, depth)
+        if self.random.random() < 0.15 * (1 if indices else 2):
             # Starting from the same state gives the neighbor the same bounds.
-            self.neighbor(state, counters, depth)
+            self.neighbor(state, indices, depth)
         elif self.is_crowded:
-            self.crowd(state, counters, depth)
-        if counters and self.is_odd(0.2):
-            self.statement(counters)
+            self.crowd(state, indices, depth)
+        if indices and self.is_odd(0.2):
+            self.statement(indices)
 
-    def crowd(self, state, counters, depth):
+    def crowd(self, state, indices, depth):
         """More neighbors, sometimes with a statement in between."""
         pick = random.Random(self.count).choice
-        for _ in range(pick([0, 0, 0, 1] if counters else [1, 1, 2])):
+        for _ in range(pick([0, 0, 0, 1] if indices else [1, 1, 2])):
             if pick([False, False, True]):
-                self.statement(counters or ["%n"])
-            self.neighbor(state, counters, depth)
+                self.statement(indices or ["%n"])
+            self.neighbor(state, indices, depth)
 
-    def neighbor(self, state, counters, depth):
+    def neighbor(self, state, indices, depth):
         statement, own = self.statement, random.Random(self.count)
 
-        def another_statement(counters):
+        def another_statement(indices):
             shared, self.random = self.random, own
-            statement(counters)
+            statement(indices)
             self.random = shared
 
         self.random.setstate(state)
         self.statement = another_statement
-        self.loop(counters, depth)
+        self.loop(indices, depth)
         self.statement = statement
 
-    def statement(self, counters):
+    def statement(self, indices):
         skip = f"skip{self.count}" if self.is_odd(0.15) else None
         if skip:
-            test = self.value(f"icmp ne i32 {self.read(self.random.choice(counters))}, 2")
+            test = self.value(f"icmp ne i32 {self.read(self.random.choice(indices))}, 2")
             self.lines += [f"  br i1 {test}, label %{skip}.not, label %{skip}", f"{skip}.not:"]
-        target = self.address(counters)
-        total = self.read(self.random.choice(counters))
+        target = self.address(indices)
+        total = self.read(self.random.choice(indices))
         for _ in range(self.random.choice([0, 1, 1, 2])):
-            source = target if self.random.random() < 0.3 else self.address(counters)
+            source = target if self.random.random() < 0.3 else self.address(indices)
             tripled = self.value(f"mul i32 {total}, 3")
             total = self.value(f"add i32 {tripled}, {self.value(f'load i32, ptr {source}')}")
         if self.random.random() < 0.25:
@@ -131,17 +131,17 @@ class _Writer:
         self.lines.append(f"  store i32 {self.value(f'{opcode} i32 {left}, {right}')}, ptr %sum")
 
     def publish(self):
-        """Use the sum after the nest, and sometimes the outermost counter."""
+        """Use the sum after the nest, and sometimes the outermost index."""
         for place, slot in enumerate(self.slots[: self.random.choice([1, 1, 2])]):
             target = self.element("i32", "%b", 1000 + place)
             self.lines.append(f"  store i32 {self.read(slot)}, ptr {target}")
 
-    def address(self, counters):
+    def address(self, indices):
         base = self.random.choice(["%a", "%a", "%b"])
-        picks = self.random.sample(counters * (2 if len(counters) == 1 else 1), 2)
+        picks = self.random.sample(indices * (2 if len(indices) == 1 else 1), 2)
         if not self.is_odd(0.6):
             picks.sort(reverse=self.is_transposed)
-        row, column = (self.subscript(counter, counters) for counter in picks)
+        row, column = (self.subscript(index, indices) for index in picks)
         match self.shape:
             case "rows":
                 return self.element(f"[{ROW} x i32]", base, self.wide(row), self.wide(column))
@@ -155,12 +155,12 @@ class _Writer:
             base = self.element("i8", base, 2)
         return self.element("i32", base, self.wide(column))
 
-    def subscript(self, counter, counters):
-        pick, index = self.random.choice, self.read(counter)
+    def subscript(self, index, indices):
+        pick, index = self.random.choice, self.read(index)
         if self.is_odd(0.25):
             index = self.arithmetic("mul", index, pick([-1, 0, 2, 3]))
         if self.is_odd(0.25):
-            other = self.read(pick([*counters, "%n", "%m"]))
+            other = self.read(pick([*indices, "%n", "%m"]))
             index = self.arithmetic(pick(["add", "sub"]), index, other)
         return self.arithmetic("add", index, pick([0, 0, 0, 0, 1, -1, 2]))
 

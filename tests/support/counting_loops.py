@@ -19,7 +19,7 @@ from support.interpreter import Interpreter
 from support.semantics import PREDICATES, signed
 
 FORMS = (
-    *("plain", "zext", "sext", "trunc", "two counters", "pointer"),
+    *("plain", "zext", "sext", "trunc", "two variables", "pointer"),
     *("two exits", "and", "or", "select", "masked", "halved"),
 )
 
@@ -60,33 +60,33 @@ def random_shape(random, width):
 
 
 def text_of(shape):
-    """The loop also sums its counter, and those sums, for a quadratic and a cubic."""
+    """The loop also sums its variable, and those sums, for a quadratic and a cubic."""
     is_pointer = shape.form == "pointer"
-    counter = "ptr" if is_pointer else "T"
+    variable = "ptr" if is_pointer else "T"
     start = "%a" if shape.start is None or is_pointer else shape.start
     bound = "%b" if shape.bound is None or is_pointer else shape.bound
     advance = f"add {shape.flag} T %i, {shape.step}"
     if is_pointer:
         advance = f"getelementptr {shape.flag and 'inbounds'} i8, ptr %i, i8 {shape.step}"
-    guard = f"icmp {shape.predicate} {counter} {start}, {bound}"
+    guard = f"icmp {shape.predicate} {variable} {start}, {bound}"
     text = f"""
         target datalayout = "p:8:8-n8"
-        define T @f({counter} %a, {counter} %b) {{
+        define T @f({variable} %a, {variable} %b) {{
         entry:
           %enters = {guard if shape.is_guarded else "and i1 true, true"}
           br i1 %enters, label %preheader, label %skip
         preheader:
           br label %loop
         loop:
-          %i = phi {counter} [ {start}, %preheader ], [ %next, %latch ]
+          %i = phi {variable} [ {start}, %preheader ], [ %next, %latch ]
           %j = phi T [ {0 if is_pointer else bound}, %preheader ], [ %j.next, %latch ]
           %sum = phi T [ 1, %preheader ], [ %sum.next, %latch ]
           %sums = phi T [ 0, %preheader ], [ %sums.next, %latch ]
           %next = {advance}
-          %j.next = add {shape.flag * (shape.form == "two counters")} T %j, -1
+          %j.next = add {shape.flag * (shape.form == "two variables")} T %j, -1
           %sum.next = add T %sum, {"%j" if is_pointer else "%i"}
           %sums.next = add T %sums, %sum
-          {_tests(shape, counter, bound)}
+          {_tests(shape, variable, bound)}
         exit:
           %result = phi T [ %sums.next, %latch ]
           ret T %result
@@ -103,7 +103,7 @@ def _tests(shape, type, bound):
         other = "sext" if form == "zext" and shape.is_swapped else form
         lines += [f"%x = {form} T {value} to {type}", f"%y = {other} T {bound} to {type}"]
         value, bound = "%x", "%y"
-    predicate, pair = shape.predicate, [value, "%j" if form == "two counters" else bound]
+    predicate, pair = shape.predicate, [value, "%j" if form == "two variables" else bound]
     if shape.is_swapped:
         predicate, pair = swapped(predicate), pair[::-1]
     predicate = inverse(predicate) if form == "or" else predicate
@@ -143,7 +143,7 @@ def arguments_of(shape):
 
 
 def most_blocks(shape):
-    """Enough to see every value of the counter, or of the part of memory that is tried."""
+    """Enough to see every value of the variable, or of the part of memory that is tried."""
     return 2 * (16 if shape.form == "pointer" else 1 << shape.width) + 6
 
 

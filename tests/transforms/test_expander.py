@@ -69,16 +69,16 @@ def test_the_code_computes_the_expression_and_tames_poison(seed):
 
 
 @pytest.mark.parametrize("name", ["i", "sum", "sums"])
-def test_a_counter_follows_its_recurrence(name):
+def test_an_induction_variable_follows_its_recurrence(name):
     function, evolution = analyze(text_of(Shape(width=4, step=3, predicate="ne")))
     (loop,) = evolution.forest
     original = next(phi for phi in loop.header.phis if phi.name == name)
     expander = Expander(evolution, loop.preheader.terminator)
-    counter = expander.counter(evolution.of(original), original.type, loop)
+    phi = expander.induction_variable(evolution.of(original), original.type, loop)
     trace = Interpreter(function).run([5, 2], 100).trace
     seen = [values for block, values in trace if block is loop.header]
     assert len(seen) == 16
-    assert [values[counter] for values in seen] == [values[original] for values in seen]
+    assert [values[phi] for values in seen] == [values[original] for values in seen]
 
 
 def test_only_what_may_be_poison_is_frozen_and_only_once():
@@ -94,7 +94,9 @@ def test_an_iteration_cannot_be_computed_outside_its_loop():
     function, evolution = analyze(text_of(Shape()))
     (loop,) = evolution.forest
     iteration = Expression.of_atom(Iteration(loop))
-    assert "needs a counter" in Expander(evolution, function.entry.terminator).obstacle(iteration)
+    assert "needs an induction variable" in Expander(evolution, function.entry.terminator).obstacle(
+        iteration
+    )
     assert Expander(evolution, loop.latch.terminator).obstacle(iteration) is None
 
 

@@ -73,7 +73,7 @@ def loop_rotate(
 
 
 def _block_to_absorb_latch(loop: Loop) -> Block | None:
-    """The exit test just before a latch that does no more than step a counter, if there is one."""
+    """The exit test just before a latch that only steps an induction variable, if there is one."""
     latch = loop.latch
     if latch is None or latch.is_address_taken or len(latch.predecessors) != 1:
         return None
@@ -95,8 +95,8 @@ def _is_cheap_step(step: Instruction, loop: Loop) -> bool:
     if step.opcode == "getelementptr" and variables != [step.operands[0]]:
         return False
     # If the old value may be wanted after the loop, it and the new one need a register each.
-    counter = variables[0]
-    users = counter.users if isinstance(counter, Instruction) else ()
+    stepped = variables[0]
+    users = stepped.users if isinstance(stepped, Instruction) else ()
     return all(user.block in loop.blocks for user in users) or len(loop.exiting_blocks) == 1
 
 
@@ -250,7 +250,7 @@ def _update_debug_records(loop: Loop, merged: dict[Value, Value]) -> None:
 
 
 def _simplify_copies(copies: list[Value], standard: StandardAnalyses) -> None:
-    """The first run knows where each counter starts, which often settles the test."""
+    """The first run knows where each induction variable starts, which often settles the test."""
     for copy in copies:
         assert isinstance(copy, Instruction)
         simpler = fold.simplify(copy)

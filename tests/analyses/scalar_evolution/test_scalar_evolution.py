@@ -34,7 +34,7 @@ def test_every_constant_count_is_exact(predicate, width):
         assert first_iteration_where(predicate, start, step, bound, width) == next(hits, None)
 
 
-def test_a_counter_may_lap_its_bound_very_often():
+def test_an_induction_variable_may_lap_its_bound_very_often():
     count = first_iteration_where("eq", 5, 0x1234567, 4, 64)
     assert (5 + 0x1234567 * count) % 2**64 == 4
 

@@ -16,24 +16,24 @@ KINDS = ("widened", "when the loop is left", "leaves the loop", "equals", "delet
 
 
 def random_loop(random, width=3):
-    """A counting loop that shows things computed from a counter, or else only returns one."""
+    """A counting loop that shows things computed from a variable, or else only returns one."""
     shape = random_shape(random, width)
     if random.random() < 0.5:
         shape = shape._replace(step=random.choice((1, -1)))
     type, pick = f"i{width}", random.choice
-    counters = ["%j"] if shape.form == "pointer" else ["%i", "%next", "%j"]
-    others = [*counters, 1, 2, -1, *(() if shape.form == "pointer" else ("%a", "%b"))]
+    variables = ["%j"] if shape.form == "pointer" else ["%i", "%next", "%j"]
+    others = [*variables, 1, 2, -1, *(() if shape.form == "pointer" else ("%a", "%b"))]
     lines = f"""
         %derived = {pick(("add", "sub", "mul"))} {pick(("", "nsw", "nuw"))} {type} \
-            {pick(counters)}, {pick(others)}
-        %wide = {pick(("sext", "zext"))} {type} {pick(counters)} to i8
+            {pick(variables)}, {pick(others)}
+        %wide = {pick(("sext", "zext"))} {type} {pick(variables)} to i8
         %extended = {pick(("sext", "zext", "zext nneg"))} {type} %derived to i8
-        %test = icmp {pick(PREDICATES)} {type} {pick([*counters, "%derived"])}, {pick(others)}
-        %part = {pick(("sdiv", "srem", "udiv", "urem"))} {type} {pick(counters)}, {pick((2, 3))}
+        %test = icmp {pick(PREDICATES)} {type} {pick([*variables, "%derived"])}, {pick(others)}
+        %part = {pick(("sdiv", "srem", "udiv", "urem"))} {type} {pick(variables)}, {pick((2, 3))}
     """
     if random.random() < 0.7:
         lines += f"call void (...) @use(i8 %wide, i8 %extended, i1 %test, {type} %part)\n"
-    result = pick([*counters, "%derived", "%sum", "%sum.next", "%sums.next"])
+    result = pick([*variables, "%derived", "%sum", "%sum.next", "%sums.next"])
     text = text_of(shape).replace("%sums.next = ", f"{lines}%sums.next = ")
     text = text.replace("[ %sums.next, %latch ]\n          ret", f"[ {result}, %latch ]\nret")
     return shape, text + "\ndeclare void @use(...)"

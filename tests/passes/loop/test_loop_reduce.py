@@ -8,7 +8,7 @@ from support.interpreter import Interpreter
 
 
 def with_products(shape, random):
-    """The loop of `shape`, which also shows two products of a counter, in its width or more."""
+    """The loop of `shape`, which also shows two products of a variable, in its width or more."""
     narrow, wide = f"i{shape.width}", f"i{shape.width + 3}"
     source = "%j" if shape.form == "pointer" else random.choice(("%i", "%i", "%j"))
     type, factor = random.choice([(narrow, source), (wide, "%wide"), (wide, "%wide")])
@@ -20,7 +20,7 @@ def with_products(shape, random):
         call void @use({type} %tripled, {type} %neighbor)
     """
     text = text_of(shape).replace("%sums.next = ", f"{lines}%sums.next = ")
-    # Unless the sums die, they keep the old counter alive.
+    # Unless the sums die, they keep the old variable alive.
     return text.replace(f"ret {narrow} %result", f"ret {narrow} 1") + "declare void @use(...)"
 
 

@@ -81,7 +81,7 @@ def _carry_out(plan: Plan, planner: Planner, loop: Loop, evolution: ScalarEvolut
         expression = family.start + family.step * Expression.of_atom(
             Iteration(loop), family.step.width
         )
-        phi = expander.counter(expression, family.leader.type, loop, "reduced")
+        phi = expander.induction_variable(expression, family.leader.type, loop, "reduced")
         for use, offset in family.offsets.items():
             position = use.block.insertion_point if use.is_phi else use
             assert position is not None

@@ -1,4 +1,4 @@
-"""loop-unroll: do several iterations for each test of the counter.
+"""loop-unroll: do several iterations for each exit test.
 
     i = 0;                          i = 0;
     do                              for (rounds = (n - 1) / 4; rounds != 0; rounds--)
@@ -37,7 +37,7 @@ _FACTORS = (8, 4, 2)
 _COUNT_BUDGET = 16
 """The most that computing the number of rounds may cost, unless unrolling was asked for."""
 _WIDTHS = (32, 64, 128)
-"""The counter of the rounds has the first of these that is enough."""
+"""The variable that counts the rounds has the first of these that is enough."""
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@
       %next = add %i, 1
       br (icmp ult %next, 2), %loop, %exit
 
-The counter, its test and the branch disappear, and each copy knows which iteration it is. That may
-give the copies of an inner loop constant trip counts, so they are visited next, as new siblings.
+The induction variable, its test and the branch disappear, and each copy knows which iteration it
+is. That may give the copies of an inner loop constant trip counts, so they are visited next, as new
+siblings.
 
 The loop need not be rotated. If its test is at the top, the code up to there gets one more copy.
 """

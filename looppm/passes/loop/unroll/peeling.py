@@ -4,16 +4,17 @@
       if (i == 0) first(i);         ->      for (i = 1; i < n; i++)
       else other(i);                          other(i);
 
-Two things settle after a few iterations: a comparison of a counter with a number near its start,
-and a variable that is assigned the same value every time, such as a flag `is_first`. If the trip
-count is a constant, a comparison may also be seen to change its answer only in the last iteration.
+Two things settle after a few iterations: comparing an induction variable with a number near its
+start, and a variable that is assigned the same value every time, such as a flag `is_first`. If the
+trip count is a constant, a comparison may also be seen to change its answer only in the last
+iteration.
 """
 
 import operator
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from looppm.analyses import Loop, loop_facts
+from looppm.analyses import Induction, Loop, loop_facts
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
 from looppm.core.remarks import Remarks
 from looppm.ir import (
@@ -51,9 +52,9 @@ class _Ending(NamedTuple):
     """Comparisons with their `answers` in all iterations but the last, and how to stop short."""
 
     answers: dict[Instruction, bool]
-    counter: Value
+    variable: Value
     limit: int
-    """What `counter` is in the last iteration but one, and in no earlier one."""
+    """What `variable` is in the last iteration but one, and in no earlier one."""
 
 
 class _Line(NamedTuple):
@@ -138,7 +139,7 @@ def _peel_last(
     for phi in header.phis:
         last[phi].remove_incoming(loop.preheader)
         last[phi].set_value_from(latch, phi.value_from(latch))
-    more = Builder(latch.terminator).icmp("ne", ending.counter, ending.limit, "more")
+    more = Builder(latch.terminator).icmp("ne", ending.variable, ending.limit, "more")
     edges.replace_terminator(latch, Instruction("br", VOID, [more], [header, last[header]]))
     cleanup.jump_instead(last[latch], exit)
     chain.finish(updater)
@@ -187,7 +188,7 @@ def _settling_comparisons(loop: Loop, evolution: ScalarEvolution) -> Iterator[_S
 
 
 def _ending(loop: Loop, evolution: ScalarEvolution) -> _Ending | None:
-    """What sets the last iteration apart, in a loop that only a counter in its latch can end."""
+    """What sets the last iteration apart, in a loop whose only exit test is in its latch."""
     last = evolution.backedge_count(loop).constant
     if not last or list(loop.exiting_blocks) != [loop.latch]:
         return None
@@ -196,12 +197,11 @@ def _ending(loop: Loop, evolution: ScalarEvolution) -> _Ending | None:
         first, usual, final = (_answer(icmp, difference.at(n)) for n in (0, last - 1, last))
         if first == usual != final:
             answers[icmp] = usual
-    match loop.latch.terminator.operands:
-        case [Instruction(opcode="icmp", operands=[counter, _])] if answers:
-            if isinstance(counter.type, IntegerType):
-                line = _line(evolution.exact(counter, is_signed=True), loop)
-                return line and _Ending(answers, counter, line.at(last - 1))
-    return None
+    tests = Induction(evolution).exit_tests(loop) if answers else []
+    if not tests or not isinstance((variable := tests[0].variable.value).type, IntegerType):
+        return None
+    line = _line(evolution.exact(variable, is_signed=True), loop)
+    return line and _Ending(answers, variable, line.at(last - 1))
 
 
 def _comparisons(loop: Loop, evolution: ScalarEvolution) -> Iterator[tuple[Instruction, _Line]]:

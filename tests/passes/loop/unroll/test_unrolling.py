@@ -25,7 +25,7 @@ MOST_BLOCKS = 400
 
 
 def random_nest(rng, depth):
-    """Loops whose counters are tested at the top, in the block after it, or at the bottom.
+    """Loops whose variables are tested at the top, in the block after it, or at the bottom.
 
     Each has a sum that it hands to the next, and may be left early, even to the end of the nest.
     """
@@ -47,10 +47,10 @@ def _random_loop(rng, name, depth, source, total, known, lines, results):
     predicate = rng.choice(["sgt", "ugt", "ne"] if step < 0 else ["slt", "ult", "sle", "ne"])
     exits = [f"[ %@.{'seen' if place != 'latch' else 'sum.next'}, %@.{place} ]"]
 
-    def end(block, counter, following):
+    def end(block, variable, following):
         if block != place:
             return [f"br label %@.{following}"]
-        test = f"%@.more = icmp {predicate} i5 {counter}, {bound}"
+        test = f"%@.more = icmp {predicate} i5 {variable}, {bound}"
         return [test, f"br i1 %@.more, label %@.{following}, label %@.exit"]
 
     def emit(*new):
