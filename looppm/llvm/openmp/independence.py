@@ -121,6 +121,7 @@ def _private_slots(loop: Loop, standard: StandardAnalyses) -> list[Instruction]:
 def _is_fresh(slot: Instruction, loop: Loop, standard: StandardAnalyses) -> bool:
     """Whether only `loop` can reach `slot`, and starts its life anew before each access."""
     starts = [user for user in slot.users if user.opcode == "lifetime.start"]
+    dominates = standard.domtree.instruction_dominates
     pointers, seen = [slot], {slot}
     for pointer in pointers:
         for user in pointer.users:
@@ -134,15 +135,9 @@ def _is_fresh(slot: Instruction, loop: Loop, standard: StandardAnalyses) -> bool
             if not is_written and user.opcode not in _KEEP_NO_ADDRESS:
                 return False
             is_marker = user.opcode in opcodes.LIFETIME_MARKERS
-            if not is_marker and not any(_precedes(each, user, standard) for each in starts):
+            if not is_marker and not any(dominates(each, user) for each in starts):
                 return False
     return True
-
-
-def _precedes(first: Instruction, second: Instruction, standard: StandardAnalyses) -> bool:
-    if first.block is second.block:
-        return first.comes_before(second)
-    return standard.domtree.dominates(first.block, second.block)
 
 
 def _stays_within(
