@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 from looppm.core.level import Level
-from looppm.core.pickling import picklable, stand_in_for, wrapper_of
+from looppm.core.pickling import picklable, stand_in_for, unpickled, wrapper_of
 from looppm.core.preserved import AnalysisSet, Keyed, PreservedAnalyses
 
 Result = TypeVar("Result")
@@ -150,7 +150,7 @@ def _unpickled(name: str, level: Level, run: Callable[..., Any], *fields: Any) -
     known = wrapper_of(run)
     if isinstance(known, _DecoratedAnalysis) and (known.name, known.level) == (name, level):
         return known
-    return _DecoratedAnalysis(name, level, run, *fields)
+    return _DecoratedAnalysis(name, level, unpickled(run), *fields)
 
 
 class AnalysisDecorator:

@@ -15,7 +15,7 @@ from typing import Any, TypeVar, overload
 from looppm.core.errors import PipelineError, did_you_mean
 from looppm.core.level import Level
 from looppm.core.options import REQUIRED, Option, options_of, spell_options
-from looppm.core.pickling import picklable, stand_in_for
+from looppm.core.pickling import picklable, stand_in_for, unpickled
 from looppm.core.preserved import PreservedAnalyses
 
 PassClass = TypeVar("PassClass", bound=type)
@@ -124,6 +124,9 @@ class DefinedPass(Pass):
         derived = ("run", "options", "_stand_in")
         state = {name: value for name, value in vars(self).items() if name not in derived}
         return state | {"definition": picklable(self.definition)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, definition=unpickled(state["definition"]))
 
     def __copy__(self) -> DefinedPass:
         # A copy shares the instance of a class, and needs no stand-in.

@@ -40,3 +40,9 @@ def picklable(function: Any) -> Any:
     """`function`, or its stand-in if a decorator has taken its name."""
     wrapper = wrapper_of(function)
     return function if wrapper is None else wrapper._stand_in
+
+
+def unpickled(function: Any) -> Any:
+    """The function that was given to `picklable`."""
+    is_stand_in = isinstance(function, FunctionType) and function.__qualname__.endswith(_SUFFIX)
+    return function.__wrapped__ if is_stand_in else function
