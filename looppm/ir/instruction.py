@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from looppm.core.errors import ContractError
 from looppm.ir import latches
-from looppm.ir.constants import IntegerConstant, Poison
+from looppm.ir.constants import Poison
 from looppm.ir.debug import DebugRecord
 from looppm.ir.effects import Effects
 from looppm.ir.types import Type
@@ -196,27 +196,19 @@ class Instruction(LocalValue):
 
     @property
     def branch_weights(self) -> tuple[int, ...] | None:
-        """How often a terminator or `select` goes each way, if known. They can be assigned."""
-        node = self.attachments.get("prof")
-        if node is None or node.operands[:1] != ("branch_weights",):
-            return None
-        weights = tuple(each.value for each in node.operands if isinstance(each, IntegerConstant))
-        return weights if len(weights) == self._way_count else None
+        """How often a terminator goes to each of its `blocks`, if known. They can be assigned."""
+        weights = self.block.function.dialect.branch_weights(self)
+        return None if weights is None else tuple(weights)
 
     @branch_weights.setter
     def branch_weights(self, weights: Sequence[int] | None) -> None:
-        if weights is None:
+        if not weights:
             self.attach("prof", None)
             return
-        if len(weights) != self._way_count or not weights or min(weights) < 0:
-            raise ValueError(
-                f"this {self.opcode} needs {self._way_count} weights, none negative, not {weights}"
-            )
+        count = len(self.successors)
+        if len(weights) != count or not all(0 <= weight < 1 << 32 for weight in weights):
+            raise ValueError(f"this {self.opcode} needs {count} weights of 32 bits, not {weights}")
         self.attach("prof", self.block.function.module.add_metadata("branch_weights", *weights))
-
-    @property
-    def _way_count(self) -> int:
-        return 2 if self.opcode == "select" else len(self.successors)
 
     @property
     def _annotations(self) -> Annotations:

@@ -32,6 +32,8 @@ def decode(words: Words, module: Module, *, is_function: bool) -> Attributes:
     """The values of `words`. Only on a function or a call is `readonly` a form of `memory`."""
     values: dict[str, AttributeValue] = {}
     for word in words:
+        if word[0] == "#":
+            continue  # As in LLVM, a group that is never defined is empty.
         name = _name(word, is_function)
         values[name] = memory_effects(words) if name == "memory" else _value(word, module)
     return Attributes(values)

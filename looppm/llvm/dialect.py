@@ -46,7 +46,6 @@ from looppm.llvm.symbols import LLVMSymbols
 from looppm.llvm.writer.module import Writer
 
 _FLUSHING_MODE = re.compile(r"denormal.*(preserve-?sign|positive-?zero|dynamic)")
-_WEIGHT = re.compile(r"\bi(?:32|64)\s+(-?\d{1,20})")
 _FRAGMENT_SIZE = re.compile(r"DW_OP_LLVM_fragment,\s*\d+,\s*(\d{1,20})")
 
 
@@ -120,12 +119,10 @@ class LLVMDialect(Dialect):
         return "cold" in call_attributes(site, known_callee(call), self._details)
 
     def branch_weights(self, branch: Instruction) -> Sequence[int] | None:
-        node = attached(branch.metadata, "!prof")
-        text = self._details.metadata.text(node) if node else ""
-        if '!"branch_weights"' not in text:
+        node = branch.attachments.get("prof") if attached(branch.metadata, "!prof") else None
+        if node is None or node.operands[:1] != ("branch_weights",):
             return None
-        # A weight is unsigned, though LLVM prints it with a sign.
-        weights = [int(number) % (1 << 32) for number in _WEIGHT.findall(text)]
+        weights = [each.value for each in node.operands if isinstance(each, IntegerConstant)]
         return weights if len(weights) == len(branch.blocks) else None
 
     def is_well_defined(self, value: Value) -> bool:

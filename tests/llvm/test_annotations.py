@@ -12,7 +12,7 @@ TEXT = r"""
 %pair = type { i32, i32 }
 $f = comdat any
 @g = global i32 0, section "data", align 4, !note !4
-declare fastcc ptr @callee(ptr, i32) #0
+declare fastcc ptr @callee(ptr, i32) #0 #7
 define linkonce_odr hidden fastcc noundef ptr @f(ptr byval(%pair) align 8 %p,
     ptr nocapture readonly %q, ptr captures(address, ret: address, provenance) %r, i1 %c)
     unnamed_addr #0 section "cold" comdat align 16 {
@@ -94,6 +94,7 @@ def test_values_are_written_so_that_they_read_back(module):
 def test_calls_follow_their_callee_and_others_keep_the_group(module):
     f, callee = module.functions["f"], module.functions["callee"]
     assert f.entry.first.effects.writes
+    assert callee.attributes == f.attributes
     callee.attributes = callee.attributes.with_("memory", MemoryEffects())
     assert not f.entry.first.effects.touches_memory
     assert f.attributes.memory.other == ModRef.WRITE

@@ -104,3 +104,27 @@ def test_hooks_print_around_main(pointer):
         register(hook)
     assert llvm.parse(str(module)).details.has_typed_pointers == (pointer != "ptr")
     assert programs.output_of(str(module)) == '"é\\ 6\n"é\\ 7\n"é\\ 8\n'
+
+
+def test_a_loop_pass_may_declare_an_intrinsic():
+    @looppm.loop_pass("prefetch")
+    def prefetch(loop, analyses, standard, updater):
+        for load in [each for each in loop.header if each.opcode == "load"]:
+            builder, (address,) = ir.Builder(load), load.operands
+            signature = ir.FunctionType(ir.VOID, (address.type, I32, I32, I32))
+            callee = loop.function.module.declare_intrinsic("prefetch", signature, [address.type])
+            builder.call(callee, [builder.getelementptr(I8, address, [64]), 0, 3, 1])
+        return looppm.PreservedAnalyses.loop_standard()
+
+    module = llvm.parse("""
+    define void @f(ptr %p) {
+      br label %loop
+    loop:
+      %more = load i1, ptr %p
+      br i1 %more, label %loop, label %exit
+    exit:
+      ret void
+    }""")
+    looppm.run(prefetch, module, listeners=[looppm.observe.Checker(quiet=True)])
+    assert "call void @llvm.prefetch.p0(ptr %1, i32 0, i32 3, i32 1)" in str(module)
+    verify(module)

@@ -30,7 +30,6 @@ from looppm.ir import (
     edges,
 )
 from looppm.ir.values import checked_value
-from looppm.llvm.metadata import only
 from looppm.llvm.openmp.runtime import INT32, Runtime
 from looppm.llvm.outlining import outline
 from looppm.transforms.expander import resize
@@ -88,11 +87,11 @@ class _Region:
         self._kind = kind
         first = builder.block
         self._exit = _split_at(builder, f"{kind}.exit")
-        self._location = only(self._exit.first.metadata, ("!dbg",)) if self._exit.first else None
+        self._location = self._exit.first.attachments.get("dbg") if self._exit.first else None
         self._code = edges.insert_block(f"{kind}.body", [first], self._exit)
         self._allocas = edges.insert_block(f"{kind}.entry", [first], self._code)
         for block in (first, self._allocas, self._code):
-            block.terminator.metadata = self._location
+            block.terminator.attach("dbg", self._location)
         self.before = Builder(first.terminator)
 
     def fork(self, entry_point: str, body: Body, allocas: Builder | None = None) -> None:
@@ -107,7 +106,7 @@ class _Region:
             leading={"global.tid": identifier, "bound.tid": identifier},
             allocas=allocas,
         )
-        builder.block.terminator.metadata = self._location
+        builder.block.terminator.attach("dbg", self._location)
         Runtime(builder).fork(entry_point, function, arguments)
         withdraw_promises([caller], {})
 

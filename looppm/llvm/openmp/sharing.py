@@ -32,7 +32,6 @@ from looppm.ir import (
     cloning,
     edges,
 )
-from looppm.llvm.metadata import only
 from looppm.llvm.openmp.regions import create_parallel, create_teams
 from looppm.llvm.openmp.runtime import INT32, INT64, Construct, Runtime
 from looppm.passes.loop.unroll.chain import forget_final_values
@@ -70,11 +69,11 @@ class _Range(NamedTuple):
 def share_out(loop: SharedLoop, teams: int, threads: int) -> None:
     """Run `loop` on `teams` teams of `threads` threads. Zero leaves a number to the runtime."""
     starts = {phi: phi.value_from(loop.entrance.block) for phi in loop.steps}
-    locations = (only(each.metadata, ("!dbg",)) for block in loop.blocks for each in block)
+    locations = (each.attachments.get("dbg") for block in loop.blocks for each in block)
     location = next(filter(None, locations), None)
     serial = edges.split_block(loop.entrance, "serial")
     (last,) = serial.predecessors
-    last.terminator.metadata = location
+    last.terminator.attach("dbg", location)
     builder = Builder(last.terminator)
     for condition in (*loop.conditions, _is_outside_regions(builder)):
         builder.block = _leave_unless(condition, serial)
