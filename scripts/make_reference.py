@@ -194,6 +194,7 @@ def section(package: str, name: str, subject: object, public: list[object]) -> I
     if isinstance(subject, enum.EnumMeta):
         values = ", ".join(f"`{each}`" for each in subject.__members__)
         yield from (f"### `{name}`", f"{one_line(subject.__doc__)} One of {values}.")
+        yield "\n".join(members(subject, public))
     elif inspect.isclass(subject):
         yield from class_section(name, subject, public)
     elif inspect.isfunction(subject):
