@@ -7,7 +7,7 @@ import networkx
 import pytest
 
 import looppm
-from looppm import llvm
+from looppm import llvm, spirv
 from looppm.analyses import BlockFrequencyAnalysis, BranchProbabilityAnalysis, frequencies_in
 from looppm.hosts import GraphHost
 from support.graphs import random_graph, reachable
@@ -109,3 +109,25 @@ def test_weights_that_do_not_fit_the_successors_are_refused():
     graph.nodes[0]["weights"] = [1]
     with pytest.raises(looppm.HostError, match=r"gave \[1\] for block 0, which has 2 successors"):
         results({"f": graph}, WeighingHost())
+
+
+def test_the_branch_weights_of_a_shader():
+    module = spirv.parse("""
+        OpCapability Shader
+        OpMemoryModel Logical GLSL450
+        OpEntryPoint GLCompute %main "main"
+        OpExecutionMode %main LocalSize 1 1 1
+        %void = OpTypeVoid
+        %bool = OpTypeBool
+        %signature = OpTypeFunction %void
+        %flag = OpSpecConstantTrue %bool
+        %main = OpFunction %void None %signature
+        %entry = OpLabel
+        OpSelectionMerge %join None
+        OpBranchConditional %flag %arm %join 1 9
+        %arm = OpLabel
+        OpBranch %join
+        %join = OpLabel
+        OpReturn
+        OpFunctionEnd""")
+    assert list(results(module)[1].values()) == pytest.approx([1, 0.1, 1])
