@@ -62,9 +62,6 @@ def _step_of(phi: Instruction, loop: Loop) -> Instruction | None:
 
 def _merge_steps(first: Instruction, second: Instruction, domtree: DominatorTree) -> None:
     """Both run in every iteration, so one comes before the other, and can stand for it."""
-    if first.block is second.block:
-        is_in_order = first.comes_before(second)
-    else:
-        is_in_order = domtree.dominates(first.block, second.block)
+    is_in_order = domtree.instruction_dominates(first, second)
     kept, removed = (first, second) if is_in_order else (second, first)
     removed.merge_into(kept)
