@@ -1,4 +1,5 @@
 from . import analyses as analyses
+from . import bridges as bridges
 from . import checks as checks
 from . import events as events
 from . import graphs as graphs

@@ -34,6 +34,7 @@ PACKAGES = [
     "looppm.analyses.loop_facts",
     "looppm.analyses.scalar_evolution",
     "looppm.checks",
+    "looppm.bridges",
     "looppm.events",
     "looppm.fold",
     "looppm.graphs",

@@ -106,6 +106,10 @@ class Dialect(ABC):
             return _ORDERED_ACCESS
         return effects
 
+    def is_checked(self, instruction: Instruction) -> bool:
+        """Whether all that it throws is a trap, which it would again on the same inputs."""
+        return False
+
     def cost(self, opcode: str, type: Type) -> int | None:
         """How many simple instructions one such operation executes; None if no pass may make one.
 

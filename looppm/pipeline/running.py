@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from looppm.bridges.bridge import Bridge
 from looppm.core import events
 from looppm.core.analysis import AnalysisLike
 from looppm.core.context import checked_listeners
@@ -13,7 +14,7 @@ from looppm.core.level import Level
 from looppm.core.pass_manager import ModulePassManager
 from looppm.core.passes import Pass, as_pass
 from looppm.core.preserved import PreservedAnalyses
-from looppm.hosts import default_host
+from looppm.hosts import SsaHost, default_host
 from looppm.levels import AnalysisManagers, nest_into
 from looppm.loops.budget import Budget
 from looppm.pipeline.binding import bind
@@ -24,7 +25,7 @@ def run(
     pipeline: Any,
     module: Any,
     *,
-    host: Host | None = None,
+    host: Host | Bridge | None = None,
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
     listeners: Iterable[Listener] = (),
@@ -34,14 +35,41 @@ def run(
     """Run `pipeline` on `module`, editing it in place, and return what was preserved.
 
     `pipeline` is `-passes=` text, or a pass or manager of any level. `passes` and `analyses` lend
-    their names to the text. `host` is needed only for your own IR. Each listener is called with
-    every event. `managers` keeps the cached results from one run to the next.
+    their names to the text. `host` is a host or a bridge for your own IR. Each listener is called
+    with every event. `managers` keeps the cached results from one run to the next.
     """
     root = as_pipeline(pipeline, passes, analyses)
     managers = managers or AnalysisManagers()
     if host is None:
         host = default_host(module) if managers.host is None else managers.host
     require_host(host, module)
+    if not isinstance(host, Bridge):
+        return _run_on_host(root, module, host, managers, listeners, budget)
+    # Most runs have no bridge, and do not pay for importing this.
+    from looppm.bridges.crossing import Crossing
+    from looppm.bridges.own_passes import with_own_passes
+
+    crossing = Crossing(module, host)
+    if host.host is not None:
+        root = with_own_passes(root, crossing)
+    try:
+        preserved = _run_on_host(root, crossing.lifted, SsaHost(), managers, listeners, budget)
+        return PreservedAnalyses.none() if crossing.finish(root) else preserved
+    except BaseException:
+        crossing.undo()
+        raise
+    finally:
+        managers.clear()  # The results are about a lifted module that nobody has any more.
+
+
+def _run_on_host(
+    root: Pass,
+    module: Any,
+    host: Host,
+    managers: AnalysisManagers,
+    listeners: Iterable[Listener],
+    budget: Budget | None,
+) -> PreservedAnalyses:
     root, left_out = bind(root, host)
 
     context = managers.module.context
@@ -90,6 +118,8 @@ def require_host(host: Any, module: Any) -> None:
     """Refuse a host on which no pipeline can run."""
     if isinstance(host, type):
         raise HostError(f"host= takes an object, not its class; write host={host.__name__}()")
+    if isinstance(host, Bridge):
+        return
     require_methods(host, "every pipeline", Host)
     first, second = host.functions(module), host.functions(module)
     for name, function in first.items() if hasattr(first, "items") else ():

@@ -9,7 +9,7 @@ With %i running from 0 to 99:
     sub (add %i, 2), %i ->  2
 """
 
-from looppm.analyses import Loop
+from looppm.analyses import Loop, costs
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.core.remarks import Remarks
 from looppm.ir import Builder, Instruction, IntegerConstant, IntegerType, Value, cleanup, opcodes
@@ -29,7 +29,7 @@ def simplify_by_range(loop: Loop, evolution: ScalarEvolution, remarks: Remarks) 
                 kind="replaced by an equal value",
             )
             equals[instruction] = value
-        elif instruction.opcode in _UNSIGNED and _has_no_negative_operand(instruction, evolution):
+        elif _has_unsigned_twin(instruction) and _has_no_negative_operand(instruction, evolution):
             remarks.applied(instruction, "made unsigned, since neither operand is negative")
             divisions.append(instruction)
     # Users come first, so that no instruction is replaced by one that has already gone.
@@ -42,6 +42,11 @@ def simplify_by_range(loop: Loop, evolution: ScalarEvolution, remarks: Remarks) 
         division.replace_with(unsigned)
     cleanup.erase_dead(equals, loop.blocks)
     return bool(equals or divisions)
+
+
+def _has_unsigned_twin(instruction: Instruction) -> bool:
+    dialect, opcode = instruction.block.function.dialect, _UNSIGNED.get(instruction.opcode)
+    return opcode is not None and costs.is_native(dialect, opcode, instruction.type)
 
 
 def _computed_from_phis(loop: Loop) -> list[Instruction]:

@@ -94,7 +94,10 @@ class SsaHoister:
             return "it is volatile or atomic"
         if instruction.opcode == "store":
             return self._obstacle_to_storing_early(instruction)
-        if effects.is_observable:
+        if effects.may_throw and self._dialect.is_checked(instruction):
+            if instruction not in memory.must_execute:
+                return "it may trap, and something else may be seen to happen first"
+        elif effects.is_observable:
             return "it may write memory, throw or never return"
         if effects.is_pinned or effects.is_convergent:
             return "its place is part of its meaning"

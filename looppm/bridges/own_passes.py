@@ -1,0 +1,128 @@
+"""A user's passes on their own IR, among built-in passes on the core.
+
+If the bridge has a `host`, a pass that is not looppm's and does not need `SsaCore` is the user's
+*own*. Each stretch of own passes becomes one pass on the core, which lowers its function or module,
+runs them on that, and lifts the result. Listeners therefore see one IR throughout.
+
+A function can be lowered only as a whole. So a walk over its loops, or any other parts, that mixes
+both kinds of pass is split into one walk for each stretch.
+"""
+
+import copy
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from looppm.bridges.crossing import Crossing
+from looppm.core import events
+from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.host import require_methods
+from looppm.core.level import Level
+from looppm.core.pass_manager import PassManager
+from looppm.core.passes import Pass
+from looppm.core.preserved import PreservedAnalyses
+from looppm.ir.dialect import SsaCore
+from looppm.levels import AnalysisManagers, manager_for
+
+
+def is_own(pass_: Pass) -> bool:
+    """Whether `pass_`, with all that is inside it, is for the user's IR."""
+    if pass_.is_container:
+        return bool(pass_.passes) and all(map(is_own, pass_.passes))
+    source = getattr(pass_, "analysis", None) or getattr(pass_, "definition", pass_)
+    source = getattr(source, "run", source) if hasattr(source, "invalidate") else source
+    is_built_in = getattr(source, "__module__", "").startswith("looppm.")
+    return not is_built_in and SsaCore not in pass_.needs
+
+
+def with_own_passes(container: Pass, crossing: Crossing) -> Pass:
+    """A copy of a module or function `container` that can run on the lifted module."""
+    parts = [part for each in container.passes for part in _parts(each)]
+    passes: list[Pass] = []
+    for are_own, stretch in groupby(parts, key=is_own):
+        if not are_own:
+            passes += [
+                with_own_passes(each, crossing) if _is_outer(each) else each for each in stretch
+            ]
+        else:
+            passes += _stand_ins(list(stretch), crossing)
+    return _with(container, passes)
+
+
+def _stand_ins(stretch: list[Pass], crossing: Crossing) -> list[Pass]:
+    if stretch[0].level is Level.FUNCTION:
+        return [_OwnPasses(stretch, crossing)]
+    # One function at a time is less to lower, and tells listeners more.
+    return [
+        with_own_passes(each, crossing) if _is_outer(each) else _OwnPasses([each], crossing)
+        for each in stretch
+    ]
+
+
+def _is_outer(pass_: Pass) -> bool:
+    """Whether it holds passes on whole functions or modules."""
+    return pass_.is_container and all(
+        e.level in (Level.MODULE, Level.FUNCTION) for e in pass_.passes
+    )
+
+
+def _parts(pass_: Pass) -> list[Pass]:
+    """`pass_` as a sequence in which no walk inside a function has both kinds."""
+    if not pass_.is_container or _is_outer(pass_):
+        return [pass_]
+    inner = [part for each in pass_.passes for part in _parts(each)]
+    stretches = [list(stretch) for _, stretch in groupby(inner, key=is_own)]
+    return [_with(pass_, stretch) for stretch in stretches] if len(stretches) > 1 else [pass_]
+
+
+def _with(container: Pass, passes: Sequence[Pass]) -> Pass:
+    changed = copy.copy(container)
+    if len(passes) > 1 and not isinstance(container, PassManager):
+        manager = manager_for(passes[0].level)
+        manager.passes = list(passes)
+        passes = [manager]
+    changed.passes = list(passes)
+    return changed
+
+
+class _OwnPasses(Pass):
+    """Runs some own passes, as one pass on the lifted module or on one of its functions."""
+
+    def __init__(self, passes: list[Pass], crossing: Crossing) -> None:
+        self.level = passes[0].level
+        self._manager = manager_for(self.level)
+        self._manager.passes = passes
+        self._crossing = crossing
+        self.name = str(self._manager)
+        for each in self._manager.walk():
+            require_methods(crossing.bridge.host, each.name, *each.needs)
+
+    def run(self, unit: Any, analyses: AnalysisManager) -> PreservedAnalyses:
+        crossing = self._crossing
+
+        def relay(event: events.Event) -> None:
+            if isinstance(event, events.Remark):
+                where = (analyses, unit, event.pass_, _subject(event))
+                analyses.context.emit(events.Remark(*where, event.message, event.is_declined))
+
+        managers = AnalysisManagers(crossing.bridge.host, listeners=[relay])
+        context = managers.module.context
+        context.module, context.budget = crossing.module, analyses.context.budget
+        if self.level is Level.MODULE:
+            crossing.write_back(unit.functions.values())
+            preserved = self._manager.run(crossing.module, managers.module)
+        else:
+            (function,) = crossing.write_back([unit])
+            preserved = self._manager.run(function, managers.function)
+        if preserved.are_all_preserved:
+            return preserved
+        if self.level is Level.MODULE:
+            crossing.lift_all_again()
+        else:
+            crossing.lift_again(unit)
+        return PreservedAnalyses.none()
+
+
+def _subject(remark: events.Remark) -> str:
+    """In words, since listeners would take the object for one of the core's."""
+    return remark.where if remark.subject is remark.unit else str(remark.subject)
