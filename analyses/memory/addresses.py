@@ -39,6 +39,7 @@ class Address(NamedTuple):
     base: Value
     constant: int
     strides: dict[Term, int]
+    """For each term, the bytes that one unit of it adds."""
     may_wrap: bool
     """The sum is right only modulo the size of the address space."""
 

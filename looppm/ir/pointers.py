@@ -66,11 +66,13 @@ class Pointee(NamedTuple):
     is_on_stack: bool = False
     """It is gone when the function returns or unwinds."""
     is_constant: bool = False
+    """Nothing writes it while the function runs."""
     size: int | None = None
     """The size of the whole object, which starts at the pointer."""
     dereferenceable: int = 0
     """How many bytes can be read from the pointer on without trapping."""
     alignment: int = 1
+    """A number of bytes that the address is a multiple of."""
 
 
 _NO_FOOTPRINT = Footprint()
