@@ -61,7 +61,7 @@ def test_tutorials_run_from_the_wheel_beside_a_users_own_analyses_module(wheel, 
     ]
     subprocess.run([sys.executable, *install], check=True, capture_output=True)
     examples = EXAMPLE.findall((ROOT / "docs/tutorials" / f"{tutorial}.md").read_text())
-    folder.mkdir()
+    shutil.copytree(ROOT / "examples/tiny", folder / "examples/tiny")
     (folder / "analyses.py").write_text("OWNER = 'the user'")
     checks = f"""
 import analyses, looppm

@@ -7,10 +7,9 @@ from pathlib import Path
 import looppm
 from looppm.observe import Checker, DebugPassManager, PassRemarks, PrintChanged
 
-from .host import TinyHost
+from .bridge import TinyBridge
 from .interpreter import Interpreter, TrapError
 from .parser import parse
-from .unswitch import unswitch
 
 LISTENERS = {
     "-pass-remarks": (PassRemarks, "say what each pass did or declined to do"),
@@ -23,7 +22,7 @@ LISTENERS = {
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m examples.tiny", description=__doc__)
     parser.add_argument("source", type=Path)
-    parser.add_argument("-passes", help="a pipeline, such as loop(licm,unswitch<limit=20>),dce")
+    parser.add_argument("-passes", help="a pipeline, such as default or loop(loop-rotate,licm)")
     for flag, (listener, help) in LISTENERS.items():
         parser.add_argument(flag, dest="watch", action="append_const", const=listener, help=help)
     options = parser.parse_args()
@@ -32,9 +31,7 @@ def main() -> None:
         program = parse(options.source.read_text("utf-8", "replace"), str(options.source))
         if options.passes:
             listeners = [listener() for listener in options.watch or ()]
-            looppm.run(
-                options.passes, program, host=TinyHost(), passes=[unswitch], listeners=listeners
-            )
+            looppm.run(options.passes, program, host=TinyBridge(), listeners=listeners)
         interpreter = Interpreter(program)
         interpreter.call("main")
     except (OSError, RecursionError, looppm.LooppmError, TrapError) as error:

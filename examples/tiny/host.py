@@ -1,4 +1,4 @@
-"""All that looppm knows about Tiny's IR. A block's handle is its label.
+"""Tiny's IR as it stands, for passes that are written for it. A block's handle is its label.
 
 The host inherits from nothing. Each group of methods is one of `looppm.protocols`.
 """
@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from looppm.analyses import reverse_postorder
 
-from .ir import ARITHMETIC, Function, Instruction, Operand, Program, branch, jump
+from .ir import ARITHMETIC, Function, Instruction, Program, jump
 
 
 class TinyHost:
@@ -17,7 +17,7 @@ class TinyHost:
         return program
 
     def entry(self, function: Function) -> str:
-        return "entry"
+        return function.entry
 
     def successors(self, function: Function, label: str) -> tuple[str, ...]:
         return function.blocks[label][-1].targets
@@ -30,7 +30,7 @@ class TinyHost:
     def insert_block(self, function: Function, name: str, sources: list[str], target: str) -> str:
         label = function.add_block(name, jump(target))
         for source in sources:
-            self.redirect_edge(function, source, target, label)
+            retarget(function.blocks[source], {target: label})
         return label
 
     # InstructionAccess: dce and licm
@@ -49,8 +49,7 @@ class TinyHost:
 
     def is_pure(self, instruction: Instruction) -> bool:
         if instruction.opcode in ("/", "%"):
-            divisor = instruction.operands[1]
-            return isinstance(divisor, int) and divisor != 0
+            return instruction.is_safe_division
         return instruction.opcode in ARITHMETIC or instruction.opcode == "copy"
 
     def move_instruction(
@@ -62,40 +61,6 @@ class TinyHost:
     def remove_instruction(self, function: Function, instruction: Instruction, label: str) -> None:
         code = function.blocks[label]
         del code[position(instruction, code)]
-
-    # EdgeEditing: inserting and deleting loops
-
-    def redirect_edge(self, function: Function, source: str, old: str, new: str) -> None:
-        retarget(function.blocks[source], {old: new})
-
-    def add_edge(
-        self, function: Function, source: str, target: str, condition: Operand | None
-    ) -> None:
-        code = function.blocks[source]
-        code[-1] = branch(condition or 0, target, *code[-1].targets)
-
-    def remove_blocks(self, function: Function, labels: list[str]) -> None:
-        for label in labels:
-            del function.blocks[label]
-
-    # BlockCopying: peeling and versioning. Frozen instructions can be shared.
-
-    def copy_blocks(self, function: Function, labels: list[str], suffix: str) -> dict[str, str]:
-        copies = {old: function.add_block(old + suffix, *function.blocks[old]) for old in labels}
-        for copy in copies.values():
-            retarget(function.blocks[copy], copies)
-        return copies
-
-    # BlockSplitting
-
-    def split_block(
-        self, function: Function, label: str, before: Instruction | None, name: str
-    ) -> str:
-        code = function.blocks[label]
-        start = position(before or code[-1], code)
-        rest = function.add_block(name, *code[start:])
-        code[start:] = [jump(rest)]
-        return rest
 
     # Printing: -print-changed
 

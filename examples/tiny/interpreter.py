@@ -6,7 +6,7 @@ Reading a variable that has no value traps too; an optimizer may drop such a rea
 
 from collections.abc import Callable
 
-from .ir import ARITHMETIC, Operand, Program
+from .ir import ARITHMETIC, Operand, Program, wrap
 
 
 class TrapError(Exception):
@@ -25,7 +25,7 @@ class Interpreter:
         if function is None or len(function.parameters) != len(arguments):
             raise TrapError(f"there is no function {name} with {len(arguments)} parameters")
         variables = dict(zip(function.parameters, arguments, strict=True))
-        label = "entry"
+        label = function.entry
         while True:
             for instruction in function.blocks[label]:
                 self.executed += instruction.opcode != "jump"
@@ -56,5 +56,4 @@ def read(operand: Operand, variables: dict[str, int]) -> int:
 def compute(opcode: str, values: list[int]) -> int:
     if opcode in ("/", "%") and values[1] == 0:
         raise TrapError("division by zero")
-    exact = values[0] if opcode == "copy" else int(ARITHMETIC[opcode](*values))
-    return (exact + 2**63) % 2**64 - 2**63
+    return values[0] if opcode == "copy" else wrap(int(ARITHMETIC[opcode](*values)))

@@ -33,6 +33,14 @@ class Instruction:
     result: str = ""
     callee: str = ""
 
+    @property
+    def is_safe_division(self) -> bool:
+        """Whether this divides by a number other than 0, and so cannot trap."""
+        if self.opcode not in ("/", "%"):
+            return False
+        divisor = self.operands[1]
+        return isinstance(divisor, int) and divisor != 0
+
     def __str__(self) -> str:
         words = [str(each) for each in self.operands + self.targets]
         if self.opcode in ARITHMETIC:
@@ -46,10 +54,14 @@ class Instruction:
 
 @dataclass(frozen=True)
 class Function:
-    """Control starts at the block labeled "entry"."""
+    """Control starts at the first block."""
 
     parameters: tuple[str, ...]
     blocks: dict[str, list[Instruction]]
+
+    @property
+    def entry(self) -> str:
+        return next(iter(self.blocks))
 
     def add_block(self, hint: str, *code: Instruction) -> str:
         """Add a block and return its label, which is `hint` with a number if that is taken."""
@@ -61,6 +73,11 @@ class Function:
 
 
 Program = dict[str, Function]
+
+
+def wrap(number: int) -> int:
+    """The signed 64-bit number with the same low bits."""
+    return (number + 2**63) % 2**64 - 2**63
 
 
 def jump(target: str) -> Instruction:

@@ -17,7 +17,7 @@ from typing import TypeVar
 
 from looppm import InputError
 
-from .ir import Function, Instruction, Operand, Program, branch, jump
+from .ir import Function, Instruction, Operand, Program, branch, jump, wrap
 
 KEYWORDS = {"function", "print", "return", "if", "else", "while", "break", "continue"}
 PRECEDENCE = {"<": 1, ">": 1, "==": 1, "!=": 1, "+": 2, "-": 2, "*": 3, "/": 3, "%": 3}
@@ -115,7 +115,7 @@ class Parser:
 
     def atom(self) -> Instruction:
         if self.token[0].isdecimal():
-            return Instruction("copy", (int(self.take()),))
+            return Instruction("copy", (wrap(int(self.take())),))
         if self.accept("("):
             inner = self.expression()
             self.expect(")")

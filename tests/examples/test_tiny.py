@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 import looppm
-from examples.tiny.host import TinyHost
+from examples.tiny.bridge import TinyBridge
 from examples.tiny.interpreter import Interpreter, TrapError
 from examples.tiny.parser import parse
-from examples.tiny.unswitch import unswitch
 from looppm.observe import Checker
+from support.tiny_editing import TinyHost, unswitch
 
 ROOT = Path(__file__).parent.parent.parent
 SHADE = ROOT / "examples/tiny/samples/shade.tiny"
@@ -102,16 +102,35 @@ def test_licm_knows_that_a_parameter_has_a_value_though_it_is_assigned_later():
     assert Run(source, "licm").remarks["y = n + 1"] == "hoisted out of the loop"
 
 
+def bridged(source, pipeline="default"):
+    program, output = parse(source), []
+    looppm.run(pipeline, program, host=TinyBridge(), listeners=[Checker(quiet=True)])
+    return Interpreter(program, output.append), output
+
+
+def test_the_bridge_keeps_rounding_down_and_wrapping():
+    source = "function f() { a = 0 - 7 print a / 2 print a % 2 print 18446744073709551617 < 2 }"
+    interpreter, output = bridged(source)
+    interpreter.call("f")
+    assert output == [-4, 1, 1]
+
+
+def test_the_bridge_keeps_an_unused_division_after_the_output_before_it():
+    interpreter, output = bridged("function f(n) { while 1 { print 1 x = 1 / n } }")
+    with pytest.raises(TrapError, match="division by zero"):
+        interpreter.call("f", 0)
+    assert output == [1]
+
+
 def test_the_command_line():
     flags = "-check", "-pass-remarks", "-print-changed", "-debug-pass-manager"
-    process = tiny(SHADE, "-passes=loop(licm,unswitch),dce", *flags)
+    process = tiny(SHADE, "-passes=default", *flags)
     assert (process.returncode, process.stdout) == (0, "49500\n24750\n")
-    assert "unswitched on branch" in process.stderr
-    assert "while.version:\n" in process.stderr
-    assert process.stderr.endswith("executed 1123 instructions\n")
+    assert "remark: loop-rotate" in process.stderr
+    assert int(process.stderr.split()[-2]) < 0.6 * Run(SHADE.read_text()).executed
 
 
-def test_the_command_line_refuses_a_pass_that_needs_another_ir():
-    process = tiny(SHADE, "-passes=mem2reg")
+def test_the_command_line_refuses_an_unknown_pass():
+    process = tiny(SHADE, "-passes=lcim")
     assert (process.returncode, process.stdout) == (1, "")
-    assert process.stderr.startswith("error: mem2reg needs")
+    assert "licm" in process.stderr

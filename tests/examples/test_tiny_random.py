@@ -10,13 +10,12 @@ from random import Random
 import pytest
 
 import looppm
-from examples.tiny.host import TinyHost
 from examples.tiny.interpreter import Interpreter, TrapError
 from examples.tiny.ir import ARITHMETIC
 from examples.tiny.parser import parse
-from examples.tiny.unswitch import unswitch
 from looppm import loops as tools
 from looppm.observe import Checker
+from support.tiny_editing import TinyHost, unswitch
 
 ARGUMENTS = [(0, 0), (0, 3), (1, 0), (2, 1), (5, 7)]
 

@@ -7,10 +7,10 @@ import networkx
 
 import looppm
 from examples.tiny import ir as tiny
-from examples.tiny.host import TinyHost
 from looppm.analyses.verifier import verify_function
 from looppm.hosts import GraphHost, SsaHost
 from support.mlir import XdslKit
+from support.tiny_editing import TinyHost
 
 
 def random_nests(random):

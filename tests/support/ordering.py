@@ -4,10 +4,9 @@ from pathlib import Path
 
 import looppm
 from examples.tiny import parser
-from examples.tiny.host import TinyHost
 from examples.tiny.interpreter import Interpreter
-from examples.tiny.unswitch import unswitch
 from looppm import PreservedAnalyses, ir
+from support.tiny_editing import TinyHost, unswitch
 
 ROOT = Path(__file__).parent.parent.parent
 TINY = {"host": TinyHost(), "passes": [unswitch]}

@@ -83,5 +83,5 @@ def hosts(module: object):
     teach.explore("licm,dce", module, host=Edgeless())  # wrong
 
 
-copying: protocols.BlockCopying = TinyHost()
+access: protocols.InstructionAccess = TinyHost()
 splitting: protocols.EdgeSplitting = Good()  # wrong

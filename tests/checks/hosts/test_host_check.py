@@ -10,12 +10,12 @@ from types import SimpleNamespace
 import pytest
 
 import looppm
-from examples.tiny.host import TinyHost
 from examples.tiny.ir import Function, branch, jump
 from examples.tiny.parser import parse
 from looppm import HostError
 from looppm.hosts import GraphHost, SsaHost
 from looppm.testing import cfg, check_host
+from support.tiny_editing import TinyHost
 
 SOURCE = """
 function f(n) {

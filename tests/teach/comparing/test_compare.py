@@ -2,11 +2,11 @@ import networkx
 import pytest
 
 import looppm
-from examples.tiny.unswitch import unswitch
 from looppm import PreservedAnalyses
 from looppm.teach import compare, explain
 from support.commands import NEST
 from support.ordering import GUARDED, TINY, interpreted, miscompile, shade
+from support.tiny_editing import unswitch
 
 LATE, EARLY = "loop(licm,loop-rotate)", "loop(loop-rotate,licm)"
 

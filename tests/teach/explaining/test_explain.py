@@ -6,15 +6,14 @@ import networkx
 import pytest
 
 import looppm
-from examples.tiny.host import TinyHost
 from examples.tiny.parser import parse
-from examples.tiny.unswitch import unswitch
 from looppm import PreservedAnalyses
 from looppm.teach import explain, load
 from looppm.teach.explaining.narration import wrapped
 from looppm.testing import nest
 from support.commands import NEST
 from support.records import claiming
+from support.tiny_editing import TinyHost, unswitch
 
 ROOT = Path(__file__).parents[3]
 DATA = Path(__file__).parents[1] / "data"

@@ -4,12 +4,12 @@ import networkx
 import pytest
 
 import looppm
-from examples.tiny.unswitch import unswitch
 from looppm import PreservedAnalyses, events
 from looppm.hosts import SsaHost
 from looppm.teach import explore
 from looppm.teach.costs import weighted_and_size
 from support.ordering import GUARDED, TINY, interpreted, miscompile, shade
+from support.tiny_editing import unswitch
 
 IDLE = ["no-op-loop", "no-op-loopnest", "no-op-function", "loop-simplify", "no-op-module"]
 

@@ -1,21 +1,52 @@
-"""unswitch: test once, before the loop, a condition that every iteration would find the same.
+"""A host for Tiny with every protocol, and a loop pass that edits through it.
 
-    while i < n {                          if c {
-      if c { A } else { B }       ->         while i < n { A }
-    }                                      } else {
-                                             while i < n { B }
-                                           }
-
-It knows only conditions that the loop does not assign. `if level > 2` assigns a temporary in every
-iteration, until licm hoists it. So `loop(licm,unswitch)` does more than `loop(unswitch,licm)`.
+The pass knows only conditions that the loop does not assign. `if level > 2` assigns a temporary
+until licm hoists it, so `loop(licm,unswitch)` does more than `loop(unswitch,licm)`.
 """
 
 import looppm
+from examples.tiny import host
+from examples.tiny.host import position, retarget
+from examples.tiny.ir import Function, Instruction, Operand, branch, jump
 from looppm import AnalysisManager, Loop, LoopUpdater, PreservedAnalyses, StandardAnalyses
 from looppm.loops import synchronize, version_loop
 from looppm.protocols import BlockCopying
 
-from .ir import Instruction, jump
+
+class TinyHost(host.TinyHost):
+    # EdgeEditing: inserting and deleting loops
+
+    def redirect_edge(self, function: Function, source: str, old: str, new: str) -> None:
+        retarget(function.blocks[source], {old: new})
+
+    def add_edge(
+        self, function: Function, source: str, target: str, condition: Operand | None
+    ) -> None:
+        code = function.blocks[source]
+        code[-1] = branch(condition or 0, target, *code[-1].targets)
+
+    def remove_blocks(self, function: Function, labels: list[str]) -> None:
+        for label in labels:
+            del function.blocks[label]
+
+    # BlockCopying: peeling and versioning. Frozen instructions can be shared.
+
+    def copy_blocks(self, function: Function, labels: list[str], suffix: str) -> dict[str, str]:
+        copies = {old: function.add_block(old + suffix, *function.blocks[old]) for old in labels}
+        for copy in copies.values():
+            retarget(function.blocks[copy], copies)
+        return copies
+
+    # BlockSplitting
+
+    def split_block(
+        self, function: Function, label: str, before: Instruction | None, name: str
+    ) -> str:
+        code = function.blocks[label]
+        start = position(before or code[-1], code)
+        rest = function.add_block(name, *code[start:])
+        code[start:] = [jump(rest)]
+        return rest
 
 
 @looppm.loop_pass("unswitch", needs=[BlockCopying])
