@@ -241,7 +241,7 @@ class _Legalizer:
     def _end(self, terminator: Instruction) -> None:
         make, source = self._make, terminator.block
         if _is_jump(terminator) and self._is_shared_return(target := terminator.blocks[0]):
-            phis = {phi: phi.value_from(source) for phi in target.phis}
+            phis: dict[Value, Value] = {phi: phi.value_from(source) for phi in target.phis}
             self._return([phis.get(each, each) for each in target.terminator.operands])
             return
         targets = [self._blocks[each] for each in terminator.blocks]
