@@ -1,24 +1,19 @@
 """The bridge for Bril, the IR of Cornell's CS 6120, and a model for bridges of your own.
 
-A program is Bril's JSON, as `json.load` gives it. The core, memory, floats and characters are
-known. Any other operation is opaque, and one that changes how variables or labels work is refused.
+A program is Bril's JSON, as `json.load` gives it. What the tables do not name is opaque.
 """
 
 from typing import Any
 
 from looppm import ir
 from looppm.bridges.bridge import Bridge
+from looppm.bridges.bril_numbers import Json, read_literal, with_exact_literals
 from looppm.bridges.code import Block, Body, Constant, Effect, Operation
 from looppm.core.errors import InputError
 
-Json = dict[str, Any]
-
-_ORDERS = ("lt", "le", "gt", "ge")
-_REFUSED = {
-    **dict.fromkeys(("phi", "set", "get", "undef"), "SSA"),
-    **dict.fromkeys(("speculate", "commit", "guard"), "speculation"),
-}
-_KNOWN_FIELDS = ("op", "args", "dest", "type", "labels", "funcs", "value", "pos", "pos_end", "src")
+_REFUSED = dict.fromkeys(("phi", "set", "get", "undef"), "SSA")
+_REFUSED |= dict.fromkeys(("speculate", "commit", "guard"), "speculation")
+_LIFTED_FIELDS = ("op", "args", "dest", "type", "labels")
 
 
 class BrilBridge(Bridge):
@@ -29,20 +24,19 @@ class BrilBridge(Bridge):
     operations = {
         None: {"const": "const", "id": "copy", "jmp": "jump", "br": "branch", "ret": "return"}
         | {"call": "call", "load": "load", "store": "store", "ptradd": "offset"},
-        "int": {"add": "add", "sub": "sub", "mul": "mul", "div": "sdiv", "eq": "eq"}
-        | {order: f"s{order}" for order in _ORDERS},
+        "int": {"add": "add", "sub": "sub", "mul": "mul", "div": "sdiv"}
+        | {"eq": "eq", "lt": "slt", "le": "sle", "gt": "sgt", "ge": "sge"},
         "bool": {"and": "and", "or": "or", "not": "not"},
-        "float": {opcode: opcode for opcode in ("fadd", "fsub", "fmul", "fdiv")}
-        | {f"f{order}": f"o{order}" for order in ("eq", *_ORDERS)},
+        "float": {"fadd": "fadd", "fsub": "fsub", "fmul": "fmul", "fdiv": "fdiv"}
+        | {"feq": "oeq", "flt": "olt", "fle": "ole", "fgt": "ogt", "fge": "oge"},
     }
-    effects = {
-        **dict.fromkeys(("char2int", "ceq", *(f"c{order}" for order in _ORDERS)), Effect.PURE),
-        "int2char": Effect.TRAPS,
-        "print": Effect.OUTPUT,
-        "alloc": Effect.ALLOCATES,
-    }
+    effects = {"print": Effect.OUTPUT, "alloc": Effect.ALLOCATES, "int2char": Effect.TRAPS}
+    effects |= dict.fromkeys(("ceq", "clt", "cle", "cgt", "cge", "char2int"), Effect.PURE)
+    effects |= dict.fromkeys(("float2bits", "bits2float"), Effect.PURE)
 
     def lift_type(self, type: Any) -> ir.Type:
+        if type == "any":
+            raise InputError("Bril's dynamic extension is not supported")
         if isinstance(type, dict) and "ptr" in type:
             return ir.PointerType(pointee=self.lift_type(type["ptr"]))
         return super().lift_type(type)
@@ -51,52 +45,53 @@ class BrilBridge(Bridge):
         return {function["name"]: function for function in module["functions"]}
 
     def read(self, function: Json) -> Body:
-        labels, code = [""], list[list[Json]]([[]])
+        code: list[Json] = []
+        blocks = [Block("", code)]
         for item in function.get("instrs", []):
             if "label" in item:
-                labels.append(item["label"])
-                code.append([])
+                code = []
+                blocks.append(Block(item["label"], code))
             else:
-                code[-1].append(item)
+                code.append(item)
         parameters = {each["name"]: each["type"] for each in function.get("args", [])}
-        return Body(parameters, function.get("type"), list(map(Block, labels, code)))
+        return Body(parameters, function.get("type"), blocks)
 
     def lift(self, instruction: Json) -> list[Operation]:
         opcode, type = instruction["op"], instruction.get("type")
         if opcode in _REFUSED:
-            raise InputError(
-                f"Bril's {_REFUSED[opcode]} extension is not supported; remove it first"
-            )
-        operands = instruction.get("args", [])
-        operation = Operation(
-            opcode,
-            [Constant(instruction["value"], type)] if opcode == "const" else operands,
-            {instruction["dest"]: type} if "dest" in instruction else {},
-            instruction.get("labels", []),
-            callee=" ".join(instruction.get("funcs", [])),
-            payload={key: instruction[key] for key in instruction if key not in _KNOWN_FIELDS},
-        )
+            raise InputError(f"Bril's {_REFUSED[opcode]} extension is not supported")
+        operands, labels = instruction.get("args", []), instruction.get("labels", [])
+        if opcode == "const":
+            operands = [Constant(read_literal(instruction), type)]
+        results = {instruction["dest"]: type} if "dest" in instruction else {}
+        callee = instruction["funcs"][0] if opcode == "call" else ""
+        rest = {key: instruction[key] for key in instruction if key not in _LIFTED_FIELDS}
+        operation = Operation(opcode, operands, results, labels, callee=callee, payload=rest)
         return [] if opcode == "nop" else [operation]
 
     def lower(self, function: Json, body: Body) -> Json:
+        labels = {item["label"]: item for item in function.get("instrs", []) if "label" in item}
         code: list[Json] = []
         for block in body.blocks:
-            code += [{"label": block.label}, *map(self._instruction, block.instructions)]
-        if code[-1] == {"op": "ret"}:
+            code.append(labels.get(block.label, {"label": block.label}))
+            code += map(self._instruction, block.instructions)
+        if code[-1].get("op") == "ret" and "args" not in code[-1]:
             code.pop()  # Falling off the end does the same, and is free.
-        parameters = [{"name": name, "type": type} for name, type in body.parameters.items()]
-        return {**function, "args": parameters, "instrs": code}
+        renamed = zip(function.get("args", []), body.parameters, strict=True)
+        parameters = [{**old, "name": name} for old, name in renamed]
+        return with_exact_literals({**function, "args": parameters, "instrs": code})
 
     def _instruction(self, operation: Operation) -> Json:
-        fields = {"args": operation.operands, "labels": operation.targets}
-        fields["funcs"] = operation.callee.split()
-        instruction: Json = {key: list(value) for key, value in fields.items() if value}
-        instruction["op"] = operation.opcode
+        instruction: Json = {"op": operation.opcode, **(operation.payload or {})}
         for name, type in operation.results.items():
             instruction |= {"dest": name, "type": type}
         if operation.opcode == "const":
-            instruction["value"] = instruction.pop("args")[0].value
-        return {**instruction, **(operation.payload or {})}
+            return {**instruction, "value": operation.operands[0].value}
+        # Any other `Constant` is one that nothing will read.
+        names = [each if isinstance(each, str) else "unread" for each in operation.operands]
+        callees = [operation.callee] if operation.callee else []
+        lists = {"args": names, "labels": list(operation.targets), "funcs": callees}
+        return instruction | {key: items for key, items in lists.items() if items}
 
     def replace(self, module: Json, old: Json, new: Json) -> None:
         module["functions"] = [new if each is old else each for each in module["functions"]]

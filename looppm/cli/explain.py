@@ -25,8 +25,8 @@ from looppm.cli.running import add_run_flags, runner_of
 from looppm.cli.streams import write_output
 from looppm.core.events import Listener
 from looppm.files import TooLargeError
+from looppm.formats import bril
 from looppm.formats.documents import Source
-from looppm.ir import Module
 from looppm.pipeline.plugins import load_plugins
 from looppm.teach.explaining.explanation import Explanation, file_writer
 from looppm.teach.explaining.narration import wrapped
@@ -39,7 +39,7 @@ _PIPELINE_FOR_GRAPHS = "loop(no-op-loop)"
 
 def add_flags(parser: flags.Parser) -> None:
     """Declare what `run` finds in its options."""
-    add_input_flags(parser, "LLVM IR, C, C++, a shader, a CFG, a scenario, or a saved record")
+    add_input_flags(parser, "LLVM IR, C, C++, a shader, Bril, a CFG, a scenario, or a saved record")
     help = f"the passes to run; if absent, default or, for a CFG, {_PIPELINE_FOR_GRAPHS}"
     parser.flag("-passes", "-p", metavar="PIPELINE", help=help)
     parser.flag("-scenario", metavar="N", type=flags.count, help="which scenario of the file (1)")
@@ -88,6 +88,7 @@ def _record(options: Namespace, recorder: Recorder) -> Record:
         raise
     is_json = source.name.endswith((".json", ".jsonl")) or source.text.lstrip().startswith("{")
     is_record = is_json and Record.is_meant_by(source.text)
+    is_json = is_record or (is_json and not bril.recognizes(source.text))
     if options.scenario is not None and (is_record or not is_json):
         raise flags.UsageError(f"{source.name} holds no scenarios; leave out -scenario")
     if is_record and options.passes is not None:
@@ -105,13 +106,13 @@ def _record(options: Namespace, recorder: Recorder) -> Record:
 
 def _run_passes(source: Source, options: Namespace, recorder: Recorder) -> Record:
     plugin = load_plugins(options.load_pass_plugin)
-    module = read_document(with_lines(source)).module
-    usual = "default" if isinstance(module, Module) else _PIPELINE_FOR_GRAPHS
+    document = read_document(with_lines(source))
+    usual = "default" if document.has_instructions else _PIPELINE_FOR_GRAPHS
     text = usual if options.passes is None else options.passes
     pipeline = looppm.parse_pipeline(text, passes=plugin.passes, analyses=plugin.analyses)
     suggest_mem2reg(options.file, [text], "start the pipeline with mem2reg")
     with recorder:
-        looppm.run(pipeline, module, listeners=[recorder, *_checks(options)])
+        looppm.run(pipeline, document.module, listeners=[recorder, *_checks(options)])
     return recorder.record(PurePath(source.name).name, text)
 
 

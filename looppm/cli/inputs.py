@@ -12,7 +12,7 @@ from looppm.formats.documents import Document, Source
 from looppm.ir import Module
 from looppm.llvm.clang import driver_for
 
-KINDS = "LLVM IR, C, C++, SPIR-V, GLSL, or a CFG as DOT or an edge list"
+KINDS = "LLVM IR, C, C++, SPIR-V, GLSL, Bril's JSON, or a CFG as DOT or an edge list"
 
 
 def add_input_flags(parser: flags.Parser, kinds: str = KINDS) -> None:

@@ -1,4 +1,4 @@
-"""Run a pipeline of passes on LLVM IR, C, C++, a shader or a CFG, with the flags of LLVM's opt.
+"""Run a pipeline of passes on LLVM IR, C, C++, a shader, Bril or a CFG, with opt's flags.
 
 IR goes to standard output and all else to standard error. Flags take one dash or two.
 
@@ -115,7 +115,7 @@ def run(options: Namespace) -> None:
         protect_sources(options, options.output)
     module = document.module
     is_worth_verifying = pipeline.passes or options.debug_pass_manager is not None
-    if isinstance(module, Module) and not options.disable_verify and is_worth_verifying:
+    if document.has_instructions and not options.disable_verify and is_worth_verifying:
         pipeline.add_pass(looppm.passes.verify_module)
     listeners = [*_optnone_warning(module), *_reporters(options), *_verifiers(options)]
     budget = looppm.Budget(options.max_loop_revisits, options.max_loop_descendants)

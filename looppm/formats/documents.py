@@ -30,6 +30,8 @@ class Document(NamedTuple):
     """Whether the input was in the binary form."""
     is_compiled: bool = False
     """Whether the input was in another language, so that the output cannot stand in for it."""
+    has_instructions: bool = True
+    """Whether it is more than a bare CFG."""
 
 
 class Format(NamedTuple):

@@ -62,10 +62,10 @@ def read_glsl(source: Source) -> Document:
 
 
 def read_dot(source: Source) -> Document:
-    return Document(dot.parse(source.text, source.name), dot.write_all)
+    return Document(dot.parse(source.text, source.name), dot.write_all, has_instructions=False)
 
 
 def read_edge_list(source: Source) -> Document:
     text = source.text
     write = edge_list.write_arrows if edge_list.has_arrows(text) else edge_list.write_pairs
-    return Document(edge_list.parse(text, source.name), write)
+    return Document(edge_list.parse(text, source.name), write, has_instructions=False)

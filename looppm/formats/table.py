@@ -13,7 +13,7 @@ from typing import Any
 
 from looppm.core.errors import InputError
 from looppm.files import decode, read_file
-from looppm.formats import readers
+from looppm.formats import bril, readers
 from looppm.formats.cfg import dot, edge_list
 from looppm.formats.documents import Document, Format, Source
 from looppm.llvm import dumps
@@ -52,10 +52,11 @@ _LLVM = Format("LLVM IR", [".ll", ".bc"], _is_llvm, readers.read_llvm)
 _DOT = Format("DOT", dot.SUFFIXES, dot.recognizes, readers.read_dot)
 _GLSL = Format("GLSL", [*readers.GLSL_STAGES, ".glsl"], _is_glsl, readers.read_glsl)
 _C = Format("C or C++", [*DRIVERS], _is_c, readers.read_c)
+_BRIL = Format("Bril's JSON", [".json", ".bril"], bril.recognizes, bril.read)
 _EDGES = Format("an edge list", edge_list.SUFFIXES, edge_list.recognizes, readers.read_edge_list)
 
 # Any two words make an edge, so the edge list is asked last. Any comment may start LLVM IR.
-_FORMATS = (_SPIRV, _SPVASM, _LLVM, _DOT, _GLSL, _C, _EDGES)
+_FORMATS = (_SPIRV, _SPVASM, _BRIL, _LLVM, _DOT, _GLSL, _C, _EDGES)
 
 # What people give by mistake: how it is known, what it is, and what to do instead.
 _UNSUPPORTED: tuple[tuple[Callable[[str], bool], str, str], ...] = (
@@ -64,7 +65,12 @@ _UNSUPPORTED: tuple[tuple[Callable[[str], bool], str, str], ...] = (
         "a binary file, or text that is not UTF-8",
         "give its source, saved as UTF-8",
     ),
-    (_starts("{"), "JSON", "`looppm explain` takes a saved record or a scenario"),
+    (
+        _starts("{"),
+        "JSON",
+        "`looppm explain` takes a saved record or a scenario, and a Bril "
+        'program has a list of "functions"',
+    ),
     (_starts("<!DOCTYPE", "<!doctype", "<html", "<?xml"), "HTML or XML", "open it in a browser"),
     (_has_line("import looppm", "from looppm"), "a plugin", "name it in -load-pass-plugin"),
     (_has_line("module {", "func.func "), "MLIR", "from Python, looppm.hosts.xdsl runs on it"),
@@ -91,6 +97,8 @@ def read_graphs(path: str | os.PathLike[str]) -> Any:
 def output(document: Document, path: str, *, prefers_text: bool) -> str | bytes:
     """What to write to `path`. Its suffix decides the form, and failing that the input's."""
     promised, is_shader = _by_suffix(path), document.write_binary is not None
+    if PurePath(path).suffix.lower() == ".bril":
+        raise InputError(f"{path}: looppm does not write Bril's text form; use another suffix")
     # Any text may go to a .txt file.
     if promised and promised is not _EDGES and is_shader != (promised in (_SPIRV, _SPVASM)):
         advice = "end its name in .spv or .spvasm" if is_shader else "give it another suffix"

@@ -1,6 +1,6 @@
 """`looppm.run`: bind a pipeline to a module and its host, and run it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from looppm.bridges.bridge import Bridge
@@ -41,7 +41,7 @@ def run(
     root = as_pipeline(pipeline, passes, analyses)
     managers = managers or AnalysisManagers()
     if host is None:
-        host = default_host(module) if managers.host is None else managers.host
+        host = _default_for(module) if managers.host is None else managers.host
     require_host(host, module)
     if not isinstance(host, Bridge):
         return _run_on_host(root, module, host, managers, listeners, budget)
@@ -112,6 +112,24 @@ def _run(
     preserved = root.run(module, analyses)
     context.emit(events.RunFinished(analyses, module, root, preserved))
     return preserved
+
+
+def host_of(module: Any, host: Any) -> Any:
+    """`host` or, if that is None, the host or bridge that looppm has for `module`."""
+    if host is None and isinstance(module, str | list):
+        raise HostError(
+            f"the module comes after the passes, and cannot be a {type(module).__name__}; "
+            "read a file with looppm.llvm.read, or text with looppm.llvm.parse"
+        )
+    return _default_for(module) if host is None else host
+
+
+def _default_for(module: Any) -> Any:
+    if isinstance(module, Mapping) and isinstance(module.get("functions"), list):
+        from looppm.bridges.bril import BrilBridge
+
+        return BrilBridge()
+    return default_host(module)
 
 
 def require_host(host: Any, module: Any) -> None:

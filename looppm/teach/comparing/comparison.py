@@ -6,12 +6,12 @@ from difflib import SequenceMatcher
 from itertools import groupby, zip_longest
 from typing import Any
 
+from looppm.bridges.bridge import Bridge
 from looppm.checks import Runner
 from looppm.core.analysis import AnalysisLike
 from looppm.core.errors import InputError, did_you_mean, plural
 from looppm.core.host import Host
-from looppm.hosts.copying import host_of
-from looppm.pipeline.running import as_pipeline
+from looppm.pipeline.running import as_pipeline, host_of
 from looppm.teach import layout
 from looppm.teach.comparing.decisions import (
     Decision,
@@ -37,7 +37,7 @@ def compare(
     second: Any,
     module: Any,
     *,
-    host: Host | None = None,
+    host: Host | Bridge | None = None,
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
     cost: Cost = "weighted",

@@ -6,14 +6,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from looppm.bridges.bridge import Bridge
 from looppm.core.analysis import AnalysisLike
 from looppm.core.context import checked_listeners
 from looppm.core.errors import InputError, LooppmError, plural
 from looppm.core.events import Listener
 from looppm.core.host import Host
 from looppm.files import decode, read_file, write_file
-from looppm.hosts.copying import copy_module, host_of
-from looppm.pipeline.running import run
+from looppm.hosts.copying import copy_module
+from looppm.pipeline.running import host_of, run
 from looppm.teach.explaining.narration import narrate
 from looppm.teach.explaining.selection import Selection
 from looppm.teach.recording.record import Record
@@ -69,7 +70,7 @@ def explain(
     pipeline: Any,
     module: Any,
     *,
-    host: Host | None = None,
+    host: Host | Bridge | None = None,
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
     listeners: Iterable[Listener] = (),

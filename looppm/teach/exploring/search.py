@@ -6,15 +6,15 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
+from looppm.bridges.bridge import Bridge
 from looppm.checks import Runner
 from looppm.core.analysis import AnalysisLike
 from looppm.core.errors import PipelineError
 from looppm.core.host import Host
 from looppm.core.passes import DefinedPass, Pass, as_pass
-from looppm.hosts.copying import host_of
 from looppm.pipeline.parser import parse_pipeline
 from looppm.pipeline.registry import Registry
-from looppm.pipeline.running import as_pipeline
+from looppm.pipeline.running import as_pipeline, host_of
 from looppm.teach.costs import Cost
 from looppm.teach.exploring.effects import Activity, find_effects, leaves
 from looppm.teach.exploring.exploration import Exploration
@@ -30,7 +30,7 @@ def explore(
     over: str | Iterable[Any],
     module: Any,
     *,
-    host: Host | None = None,
+    host: Host | Bridge | None = None,
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
     cost: Cost = "weighted",
