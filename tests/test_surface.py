@@ -52,7 +52,7 @@ def hosts_of_the_manual():
     for page in sorted((ROOT / "docs").rglob("*.md")):
         for code, _ in EXAMPLE.findall(page.read_text("utf-8")):
             for node in ast.parse(code).body:
-                if isinstance(node, ast.ClassDef) and "def functions(" in ast.unparse(node):
+                if isinstance(node, ast.ClassDef) and "def successors(" in ast.unparse(node):
                     use = f"looppm.run('', None, host={node.name}())"
                     yield f"import looppm\n{ast.unparse(node)}\n{use}\n"
 
