@@ -139,6 +139,9 @@ class Block(LocalValue):
         self._link(instruction, before)
         if original is not None:
             dialect.note_copied({original: instruction})
+            is_beside = original in (instruction.previous, instruction.next)
+            if is_beside and instruction.operands == original.operands:
+                return instruction  # It runs just where its original does.
         has_moved = home is not None or original is not None
         is_control = instruction.is_phi or instruction.opcode in dialect.terminators
         if has_moved and not is_control and (is_speculated or home is not self):

@@ -315,7 +315,7 @@ class Instruction(LocalValue):
     def copy(self) -> Instruction:
         """An instruction with the same operands and fields, in no block and without records.
 
-        Inserting it counts as a move from the place of the original.
+        Inserting it counts as a move from the place of the original, unless it goes next to that.
         """
         copy = Instruction(
             self.opcode,
