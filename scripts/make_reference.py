@@ -184,7 +184,12 @@ def class_section(name: str, owner: type, public: list[object]) -> Iterator[str]
     yield from paragraphs(owner.__doc__)
     if base := next((base for base in owner.__mro__[1:] if base in public), None):
         yield f"Extends `{base.__name__}`."
-    yield "\n".join(
+    yield member_list(owner, public)
+
+
+def member_list(owner: type, public: list[object]) -> str:
+    """A line for each public member."""
+    return "\n".join(
         f"- `{name}{parameters}`: {one_line(text)}".removesuffix(": ")
         for name, (parameters, text) in members(owner, public).items()
     )
@@ -195,7 +200,7 @@ def section(package: str, name: str, subject: object, public: list[object]) -> I
     if isinstance(subject, enum.EnumMeta):
         values = ", ".join(f"`{each}`" for each in subject.__members__)
         yield from (f"### `{name}`", f"{one_line(subject.__doc__)} One of {values}.")
-        yield "\n".join(members(subject, public))
+        yield member_list(subject, public)
     elif inspect.isclass(subject):
         yield from class_section(name, subject, public)
     elif inspect.isfunction(subject):

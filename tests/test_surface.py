@@ -60,11 +60,12 @@ def hosts_of_the_manual():
 @pytest.fixture(scope="module")
 def checked():
     hosts = {f"manual{number}": text for number, text in enumerate(hosts_of_the_manual())}
-    tiny = {
-        f"examples.tiny.{file.stem}": file.read_text("utf-8")
-        for file in (ROOT / "examples" / "tiny").glob("[!_]*.py")
+    examples = {
+        f"examples.{folder}.{file.stem}": file.read_text("utf-8")
+        for folder in ("tiny", "passes")
+        for file in (ROOT / "examples" / folder).glob("[!_]*.py")
     }
-    return typed.check({"uses": RIGHT_AND_WRONG, "cheat": CHEAT, **hosts, **tiny})
+    return typed.check({"uses": RIGHT_AND_WRONG, "cheat": CHEAT, **hosts, **examples})
 
 
 # Types
@@ -79,6 +80,11 @@ def test_mypy_rejects_exactly_the_wrong_uses(checked):
 def test_mypy_accepts_the_hosts_of_the_manual(checked):
     assert {"manual0", "manual1"} <= checked.files.keys()
     assert [error for error in checked.errors if error.startswith("manual")] == []
+
+
+def test_mypy_accepts_the_example_passes(checked):
+    assert modules_in(checked, "examples.passes")
+    assert [error for error in checked.errors if error.startswith("examples.passes")] == []
 
 
 # What the passes use
@@ -177,6 +183,7 @@ def unlisted_names(source):
     ("package", "home"),
     [
         ("looppm.passes", "looppm.passes"),
+        ("examples.passes", "examples.passes"),
         ("looppm.loops.simplify", "looppm.loops.simplify"),
         ("looppm.loops.lcssa", "looppm.loops.lcssa"),
         ("looppm.llvm.openmp", "looppm.llvm"),
@@ -188,8 +195,9 @@ def test_the_passes_touch_only_members_of_the_reference(checked, package, home):
     assert [use for module in modules for use in unlisted_members(checked, module, home)] == []
 
 
-def test_the_passes_use_only_names_of_the_reference():
-    files = sorted((ROOT / "looppm" / "passes").rglob("*.py"))
+@pytest.mark.parametrize("folder", ["looppm", "examples"])
+def test_the_passes_use_only_names_of_the_reference(folder):
+    files = sorted((ROOT / folder / "passes").rglob("*.py"))
     assert files
     found = {file: list(unlisted_names(file.read_text("utf-8"))) for file in files}
     assert {str(file.relative_to(ROOT)): names for file, names in found.items() if names} == {}

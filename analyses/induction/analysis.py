@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from looppm.analyses.induction.counted_loops import CountedLoop, ExitTest
 from looppm.analyses.induction.reductions import Reduction, find_reduction
+from looppm.analyses.induction.reordering import obstacle_to_reordering
 from looppm.analyses.induction.variables import InductionVariable
 from looppm.analyses.loop_facts import is_invariant
 from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution import Expression, Extension, ScalarEvolution
-from looppm.ir import Block, Instruction, Value
+from looppm.ir import Block, Instruction, IntegerType, Value
 
 
 class TurningPoint(NamedTuple):
@@ -67,9 +68,9 @@ class Induction:
         count = self._evolution.backedge_count(loop).exact
         assert count is not None
         trips = self._one_more(count, loop) if exiting is loop.latch else count
-        test = self._exit_test(exiting, loop)
+        type, test = self._type_for(count, loop), self._exit_test(exiting, loop)
         return CountedLoop(
-            loop, exiting, exit, trips, test, self.variables(loop), self.carried(loop)
+            loop, exiting, exit, trips, type, test, self.variables(loop), self.carried(loop)
         )
 
     def obstacle_to_counting(self, loop: Loop) -> str | None:
@@ -80,9 +81,21 @@ class Induction:
             return f"loop {loop.name} does not have exactly one exit"
         if loop.exiting_blocks[0] not in (loop.header, loop.latch):
             return f"loop {loop.name} has its exit test in the middle"
+        if loop.exiting_blocks[0].terminator.opcode != "br":
+            return f"loop {loop.name} is not left by a two-way branch"
         if self._evolution.backedge_count(loop).exact is None:
             return f"the trip count of loop {loop.name} is not known when it starts"
         return None
+
+    def obstacle_to_reordering(self, loop: Loop) -> str | None:
+        """Say why the iterations of `loop` must keep their order, or return None.
+
+        It does not look at memory: ask `Dependences` too. A new order voids the flags of
+        the `reductions`.
+        """
+        if counted := self.counted(loop):
+            return obstacle_to_reordering(counted, self._evolution)
+        return self.obstacle_to_counting(loop)
 
     def turning_point(self, condition: Value, loop: Loop) -> TurningPoint | None:
         """When a test in `loop` such as `i < m` changes its answer, or None if that is unknown.
@@ -115,6 +128,16 @@ class Induction:
                 count = self._evolution.backedge_count(loop).exits[exiting].exact
                 return ExitTest(branch, comparison, variable, bound_index, count)
         return None
+
+    def _type_for(self, count: Expression, loop: Loop) -> IntegerType:
+        """The narrowest of i32, i64, i128 and so on that holds the back-edge count."""
+        most = self._evolution.backedge_count(loop).maximum
+        if most is None:
+            most = self._evolution.algebra.bounds(count).high
+        width = 32
+        while width < most.bit_length():
+            width *= 2
+        return IntegerType(width)
 
     def _one_more(self, count: Expression, loop: Loop) -> Expression:
         """A loop that ends at `++i == n` has the count `n - 1`, which wraps unless n is guarded."""

@@ -10,7 +10,7 @@ from looppm.analyses.induction.variables import InductionVariable
 from looppm.analyses.loop_facts import is_invariant
 from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution import Expression
-from looppm.ir import Block, Instruction, Value
+from looppm.ir import Block, Instruction, IntegerType, Value
 from looppm.ir.predicates import inverse, swapped
 
 
@@ -55,6 +55,8 @@ class CountedLoop:
     """The block after the loop."""
     trips: Expression
     """How often its body runs, exactly. A header that tests at the top runs once more."""
+    trips_type: IntegerType
+    """An integer type that is wide enough to give `trips`, or fewer, to `set_trip_count`."""
     test: ExitTest | None
     """Its exit test, if that is a single comparison of an induction variable."""
     variables: list[InductionVariable]

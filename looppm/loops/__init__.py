@@ -8,6 +8,7 @@ from looppm.loops.editing import (
     split_block,
     split_edge,
 )
+from looppm.loops.iterations import obstacle_to_splitting, split_iterations
 from looppm.loops.lcssa import close_values
 from looppm.loops.obstacles import obstacle_to_cloning, obstacle_to_copying, obstacle_to_deleting
 from looppm.loops.simplify import insert_preheader
@@ -37,6 +38,7 @@ __all__ = [
     "obstacle_to_cloning",
     "obstacle_to_copying",
     "obstacle_to_deleting",
+    "obstacle_to_splitting",
     "peel_loop",
     "resize",
     "restore_canonical_form",
@@ -44,6 +46,7 @@ __all__ = [
     "set_trip_count",
     "split_block",
     "split_edge",
+    "split_iterations",
     "standard_preserved",
     "synchronize",
     "uses_of",

@@ -44,7 +44,7 @@ class SsaConstruction(ABC, Generic[BlockT, ValueT]):
         self._at_end[block] = value
 
     def values_at_start(self, blocks: Iterable[BlockT]) -> dict[BlockT, ValueT]:
-        """What the variable holds on entry to each of `blocks`. Ask about all at once."""
+        """Map each of `blocks` to what the variable holds on entry. Ask about all at once."""
         blocks = list(blocks)
         self._resolve(self._live_range(blocks))
         return {block: self._at_start[block] for block in blocks}
