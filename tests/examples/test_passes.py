@@ -194,18 +194,19 @@ void main() {
     uint id = gl_GlobalInvocationID.x, sum = 0u, hash = 1u;
     int n = int(data.v[id] % 16u), m = int(data.v[64u + id] % 16u);
     for (int i = 0; i < n; i++) sum += uint(i) ^ id;
-    for (int i = 0; i < n; i++) if (i < m) hash *= 3u; else hash += uint(i);
+    for (int i = 0; i < n; i++) if (i < m) hash *= 3u; else data.v[id] += hash + uint(i);
     data.v[128u + id] = sum;
     data.v[192u + id] = hash;
 }"""
 
 
-def test_loops_of_a_shader_are_counted_reversed_and_split():
+def test_loops_of_a_shader_are_counted_and_reversed_but_not_split(declined):
     before = shaders.from_source(SHADER, "comp", "vulkan1.1")
     module = looppm.spirv.read(before)
     looppm.run("mem2reg,simplifycfg", module)
     assert run(reverse, module) == {"reversed": 1}
-    assert run(split_bounds, module) == {"split": 1}
+    assert run(split_bounds, module) == {}
+    assert "structured control flow" in declined()
     after = looppm.spirv.write(module)
     shaders.validate(after)
     expected, actual = shaders.buffers_after([before, after])
