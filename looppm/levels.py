@@ -13,7 +13,7 @@ from looppm.core.analysis import AnalysisLike, Substitute
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.context import Context
 from looppm.core.events import Listener
-from looppm.core.host import Host
+from looppm.core.host import HasView, Host
 from looppm.core.level import Level
 from looppm.core.pass_manager import FunctionPassManager, ModulePassManager, PassManager
 from looppm.core.passes import Pass
@@ -63,11 +63,16 @@ class AnalysisManagers:
     """The caches of a run. Give the same ones to several runs to keep results between them.
 
     Without a `host` they read `looppm.ir`, until `looppm.run` picks the host for its module.
+    With a bridge, analyses of control flow can be asked about your functions between runs.
     """
 
-    def __init__(self, host: Host | None = None, *, listeners: Iterable[Listener] = ()) -> None:
+    def __init__(
+        self, host: Host | HasView | None = None, *, listeners: Iterable[Listener] = ()
+    ) -> None:
         self.host = host
-        """The host that it was given, if any."""
+        """The host or bridge that it was given, if any."""
+        if isinstance(host, HasView) and not hasattr(host, "successors"):
+            host = host.view()
         context = Context(SsaHost() if host is None else host, listeners)
         self.module = AnalysisManager(Level.MODULE, context, _proxy_for)
         """The `AnalysisManager` for the module."""

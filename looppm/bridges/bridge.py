@@ -6,10 +6,12 @@ Invariant: every default is the cautious one, so a bridge that says too little l
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any, Literal
 
 from looppm.bridges.code import Body, Effect, Operation
 from looppm.core.errors import HostError, InputError
+from looppm.core.host import Host
 from looppm.ir import OpaqueType, Type
 
 
@@ -80,6 +82,17 @@ class Bridge(ABC):
         """What `type` is in `looppm.ir`. Override this if a table will not do, as for pointers."""
         known = self.types.get(type) if isinstance(type, Hashable) else None
         return known or OpaqueType(str(type))
+
+    def copy(self, module: Any) -> Any:
+        """An independent copy, for `explain` and the like. Override this if `deepcopy` fails."""
+        return getattr(self.host, "copy", deepcopy)(module)
+
+    def view(self) -> Host:
+        """A host that shows your functions, not lifted: your `host`, or one that edits nothing."""
+        from looppm.bridges.view import BridgeView  # It needs this class.
+
+        view: Host = BridgeView(self) if self.host is None else self.host
+        return view
 
 
 @contextmanager

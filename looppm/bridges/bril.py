@@ -77,9 +77,11 @@ class BrilBridge(Bridge):
             code += map(self._instruction, block.instructions)
         if code[-1].get("op") == "ret" and "args" not in code[-1]:
             code.pop()  # Falling off the end does the same, and is free.
-        renamed = zip(function.get("args", []), body.parameters, strict=True)
-        parameters = [{**old, "name": name} for old, name in renamed]
-        return with_exact_literals({**function, "args": parameters, "instrs": code})
+        old = {each["name"]: each for each in function.get("args", [])}
+        args = [{**old.get(n, {}), "name": n, "type": t} for n, t in body.parameters.items()]
+        new = {key: function[key] for key in function if key != "type"}
+        new |= {"type": body.result} if body.result else {}
+        return with_exact_literals({**new, "args": args, "instrs": code})
 
     def _instruction(self, operation: Operation) -> Json:
         instruction: Json = {"op": operation.opcode, **(operation.payload or {})}

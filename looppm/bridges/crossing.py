@@ -31,6 +31,8 @@ class Crossing:
         self._present = dict(self._originals)
         self._versions = {name: each.version for name, each in self.lifted.functions.items()}
         """Each lifted function's version when it last matched the user's."""
+        self._is_edited = False
+        """Whether a pass has changed the user's own functions."""
 
     def finish(self, pipeline: Pass) -> bool:
         """Give the user's module all that `pipeline` did, and return whether that is anything."""
@@ -38,11 +40,15 @@ class Crossing:
         changed = {
             name for name in functions if self._versions.get(name) != functions[name].version
         }
-        if changed or any(each.name in _DONE_BY_LIFTING for each in pipeline.walk()):
+        if not changed and not self._is_edited and not _is_done_by_lifting(pipeline):
+            self.undo()  # Some may have been lowered, only for a pass to look at them.
+            return False
+        if changed or _is_done_by_lifting(pipeline):
             changed |= {
                 name for name in functions if self._present.get(name) is self._originals.get(name)
             }
-        return bool(self.write_back(each for each in functions.values() if each.name in changed))
+        made = self.write_back(each for each in functions.values() if each.name in changed)
+        return bool(made) or self._is_edited
 
     def write_back(self, functions: Iterable[ir.Function]) -> list[Any]:
         """Put new functions of the user's in the place of those that these were lifted from."""
@@ -55,10 +61,12 @@ class Crossing:
         """Catch up with edits to the user's twin of `function`."""
         lift_again(function, self._present[function.name])
         self._versions[function.name] = function.version
+        self._is_edited = True
 
     def lift_all_again(self) -> None:
         """Catch up with any edits to the user's module."""
         self._present = functions_of(self.module, self.bridge)
+        self._is_edited = True
         fresh = lift(self.module, self.bridge)
         self.lifted.dialect, self.lifted.functions = fresh.dialect, fresh.functions
         for name, function in fresh.functions.items():
@@ -66,6 +74,7 @@ class Crossing:
 
     def undo(self) -> None:
         """Put the original functions back."""
+        self._present = functions_of(self.module, self.bridge)
         for name, original in self._originals.items():
             if self._present.get(name, original) is not original:
                 self._replace(name, original)
@@ -85,6 +94,10 @@ class Crossing:
         with blaming(self.bridge, "replace", f"function {name}"):
             self.bridge.replace(self.module, self._present[name], new)
         self._present[name] = new
+
+
+def _is_done_by_lifting(pipeline: Pass) -> bool:
+    return any(each.name in _DONE_BY_LIFTING for each in pipeline.walk())
 
 
 class _Progress:

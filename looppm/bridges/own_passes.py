@@ -10,6 +10,7 @@ both kinds of pass is split into one walk for each stretch.
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -31,7 +32,8 @@ def is_own(pass_: Pass) -> bool:
         return bool(pass_.passes) and all(map(is_own, pass_.passes))
     source = getattr(pass_, "analysis", None) or getattr(pass_, "definition", pass_)
     source = getattr(source, "run", source) if hasattr(source, "invalidate") else source
-    is_built_in = getattr(source, "__module__", "").startswith("looppm.")
+    home = getattr(source, "__module__", "")
+    is_built_in = home.startswith("looppm.") and not home.startswith("looppm.testing.")
     return not is_built_in and SsaCore not in pass_.needs
 
 
@@ -50,13 +52,12 @@ def with_own_passes(container: Pass, crossing: Crossing) -> Pass:
 
 
 def _stand_ins(stretch: list[Pass], crossing: Crossing) -> list[Pass]:
-    if stretch[0].level is Level.FUNCTION:
+    parts = (each for pass_ in stretch for each in pass_.walk())
+    is_on_whole_module = any(each.level is Level.MODULE and not each.is_container for each in parts)
+    if stretch[0].level is Level.FUNCTION or is_on_whole_module or not all(map(_is_outer, stretch)):
         return [_OwnPasses(stretch, crossing)]
     # One function at a time is less to lower, and tells listeners more.
-    return [
-        with_own_passes(each, crossing) if _is_outer(each) else _OwnPasses([each], crossing)
-        for each in stretch
-    ]
+    return [with_own_passes(each, crossing) for each in stretch]
 
 
 def _is_outer(pass_: Pass) -> bool:
@@ -94,20 +95,12 @@ class _OwnPasses(Pass):
         self._manager.passes = passes
         self._crossing = crossing
         self.name = str(self._manager)
+        self.is_required = any(e.is_required and not e.is_container for e in self._manager.walk())
         for each in self._manager.walk():
             require_methods(crossing.bridge.host, each.name, *each.needs)
 
     def run(self, unit: Any, analyses: AnalysisManager) -> PreservedAnalyses:
-        crossing = self._crossing
-
-        def relay(event: events.Event) -> None:
-            if isinstance(event, events.Remark):
-                where = (analyses, unit, event.pass_, _subject(event))
-                analyses.context.emit(events.Remark(*where, event.message, event.is_declined))
-
-        managers = AnalysisManagers(crossing.bridge.host, listeners=[relay])
-        context = managers.module.context
-        context.module, context.budget = crossing.module, analyses.context.budget
+        crossing, managers = self._crossing, self._managers(unit, analyses)
         if self.level is Level.MODULE:
             crossing.write_back(unit.functions.values())
             preserved = self._manager.run(crossing.module, managers.module)
@@ -121,6 +114,24 @@ class _OwnPasses(Pass):
         else:
             crossing.lift_again(unit)
         return PreservedAnalyses.none()
+
+    def _managers(self, unit: Any, analyses: AnalysisManager) -> AnalysisManagers:
+        """Empty caches for the user's IR, from which remarks and statistics reach the listeners."""
+        outer = analyses.context
+
+        def relay(event: events.Event) -> None:
+            if isinstance(event, events.Remark):
+                outer.emit(replace(event, analyses=analyses, unit=unit, subject=_subject(event)))
+            elif isinstance(event, events.Counted):
+                outer.emit(replace(event, analyses=analyses, unit=unit))
+
+        checkers = [e.for_own_passes() for e in outer.listeners if hasattr(e, "for_own_passes")]
+        listeners = [relay, *checkers] if outer.listeners else []
+        managers = AnalysisManagers(self._crossing.bridge.host, listeners=listeners)
+        inner = managers.module.context
+        inner.module, inner.budget = self._crossing.module, outer.budget
+        inner.substitutes, inner.has_sigils = outer.substitutes, False
+        return managers
 
 
 def _subject(remark: events.Remark) -> str:

@@ -31,7 +31,10 @@ class Names:
 def local_names(function: Function) -> dict[LocalValue, str]:
     """A different name for each value, and for each block."""
     labels, variables = Names("."), Names(".")
-    names: dict[LocalValue, str] = {b: labels.fresh(b.name or "block") for b in function.blocks}
+    names: dict[LocalValue, str] = {
+        b: labels.fresh(b.name or ("entry" if b is function.entry else "block"))
+        for b in function.blocks
+    }
     values = (*function.arguments, *function.instructions())
     return names | {v: variables.fresh(v.name or "t") for v in values if v.type != ir.VOID}
 

@@ -63,6 +63,8 @@ class Vocabulary:
         """The integer types that have operations."""
         self.truth = self._truth_type()
         """The type that holds a condition."""
+        self.names: set[str] = set()
+        """The names of variables and labels seen so far, which the IR is sure to allow."""
         self.index: IntegerType | None = None
         """The type of offsets, once one has been seen."""
         self.address: IntegerType | None = None

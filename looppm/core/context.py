@@ -1,5 +1,6 @@
 """What the analysis managers of a run share: the host, the listeners, and what is running now."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -39,6 +40,8 @@ class Context:
         """The innermost running pass, its unit and its analysis manager."""
         self.substitutes: dict[Hashable, Analysis[Any]] = {}
         """What `AnalysisManagers.substitute` has put in the place of other analyses."""
+        self.has_sigils = True
+        """Whether `%` goes before the names of values and blocks. Across a bridge it does not."""
         self._is_optnone = False
         self._walks: list[Walk] = []
         self._computing: list[Entry] = []
@@ -49,6 +52,10 @@ class Context:
         """Tell every listener."""
         for listener in self.listeners:
             listener(event)
+
+    def spelled(self, text: str) -> str:
+        """`text`, which names values as `repr` does, with those names as the user wrote them."""
+        return text if self.has_sigils else re.sub(r"%(%?[\w.<])", r"\1", text)
 
     def functions(self, module: Any) -> list[Any]:
         """The functions of `module` in order, declarations included."""

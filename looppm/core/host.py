@@ -9,9 +9,12 @@ hashable handle the host hands out: an object, a label, an index.
 """
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from looppm.core.errors import HostError
+
+_ON_THE_CORE = "ssa_dialect"
+"""The one method of `SsaCore`, which nobody should define for an IR of their own."""
 
 
 class Host(Protocol):
@@ -195,6 +198,14 @@ class OptionalMembers(Protocol):
         """As `close_loops`, for the values of `blocks`: faster after small edits to a big loop."""
 
 
+@runtime_checkable
+class HasView(Protocol):
+    """What a bridge is to the tools that only look at an IR."""
+
+    def view(self) -> Host:
+        """A host that shows the IR as it is, not lifted."""
+
+
 def missing_methods(host: Any, *protocols: type) -> list[str]:
     """The methods of `protocols` that `host` lacks."""
     wanted = {
@@ -207,10 +218,20 @@ def missing_methods(host: Any, *protocols: type) -> list[str]:
     return [name for name in wanted if not hasattr(host, name)]
 
 
+def lack(host: Any, *protocols: type) -> str:
+    """Why a pass that needs `protocols` cannot run on `host`."""
+    missing = missing_methods(host, *protocols)
+    if _ON_THE_CORE not in missing:
+        return f"the host lacks {', '.join(missing)}"
+    return "the host lacks the SSA core; write a bridge (looppm.bridges.Bridge) to get every pass"
+
+
 def require_methods(host: Any, user: str, *protocols: type) -> None:
     """Refuse to go on unless `host` has the methods that `user` needs."""
     for protocol in protocols:
-        if missing := missing_methods(host, protocol):
+        if (missing := missing_methods(host, protocol)) == [_ON_THE_CORE]:
+            raise HostError(f"{user} cannot run on {type(host).__name__}: {lack(host, protocol)}")
+        if missing:
             raise HostError(
                 f"{user} needs {', '.join(missing)}, which {type(host).__name__} does not define; "
                 f"see looppm.protocols.{protocol.__name__}"

@@ -86,8 +86,9 @@ class ResultStore:
             return "[module]"
         if self.level is Level.FUNCTION or (function := self.function_of(unit)) is None:
             return self.name_of(unit)
-        name = self.name_of(unit).removeprefix("%")
-        return f"{self.level} %{name} in function {self.context.function_name(function)}"
+        name = self.name_of(unit)
+        name = f"%{name.removeprefix('%')}" if self.context.has_sigils else name
+        return f"{self.level} {name} in function {self.context.function_name(function)}"
 
     # What is cached
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from looppm.analyses import DominatorTree, Loop, LoopForest
 from looppm.analyses.orders import known_blocks
+from looppm.bridges.bridge import Bridge
 from looppm.core.host import Host, block_name
 from looppm.formats.cfg import dot
 from looppm.formats.cfg.names import made_unique, quote, quote_label
@@ -23,19 +24,21 @@ if TYPE_CHECKING:
 _DEEPEST_INDENT = 10
 
 
-def to_networkx(subject: Any, *, host: Host | None = None) -> Graph:
+def to_networkx(subject: Any, *, host: Host | Bridge | None = None) -> Graph:
     """A new `DiGraph` of a function's CFG, a `DominatorTree` or a `LoopForest`.
 
-    `host` is needed only for a function of your own IR. A CFG runs under `looppm.run` as it is.
+    A function of your own IR needs `host`, or a bridge. A CFG runs under `looppm.run` as it is.
     """
     if isinstance(subject, DominatorTree):
         return _dominator_tree(subject)
     if isinstance(subject, LoopForest):
         return _loop_forest(subject)
+    if isinstance(host, Bridge):
+        host = host.view()
     return _control_flow(default_host_of_function(subject) if host is None else host, subject)
 
 
-def to_dot(subject: Any, *, host: Host | None = None, loops: bool = False) -> str:
+def to_dot(subject: Any, *, host: Host | Bridge | None = None, loops: bool = False) -> str:
     """The graph of `to_networkx` as DOT. With `loops`, a CFG shows each loop as a cluster."""
     if loops and isinstance(subject, DominatorTree | LoopForest):
         raise TypeError("loops=True draws the loops in a CFG; give it the function instead")

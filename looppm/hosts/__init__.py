@@ -32,7 +32,10 @@ def _advice(module: Any) -> str:
         return "give its module, function.module"
     if _is_instance(module, "networkx", "Graph"):
         return "control flow has a direction, so use a networkx.DiGraph"
-    return "for your own IR, give host= an object with the methods functions, entry and successors"
+    return (
+        "for your own IR, give host= an object with the methods functions, entry and "
+        "successors, or a looppm.bridges.Bridge"
+    )
 
 
 def default_host_of_function(function: Any) -> Any:

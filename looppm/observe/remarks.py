@@ -59,14 +59,15 @@ def _line(remark: events.Remark) -> str:
 def subject_text(remark: events.Remark) -> str:
     """What a remark is about, in a line."""
     subject, dialect = remark.subject, dialect_of(remark)
+    spelled = remark.analyses.context.spelled
     if isinstance(subject, Loop | LoopNest):
-        return f"loop %{subject.name.removeprefix('%')}"
+        return spelled(f"loop %{subject.name.removeprefix('%')}")
     # The text of a whole function or module would not fit on a line.
     if subject is remark.unit:
         return remark.where
     if dialect and isinstance(subject, Instruction) and subject.parent is not None:
         return dialect.instruction_text(subject).strip()
-    return repr(subject) if dialect and isinstance(subject, Value) else str(subject)
+    return spelled(repr(subject)) if dialect and isinstance(subject, Value) else str(subject)
 
 
 def _source_line(subject: Any, dialect: Dialect) -> int | None:

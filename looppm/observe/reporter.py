@@ -45,7 +45,8 @@ def unit_name(event: Event) -> str:
         return _function_name(event)
     if event.level is Level.LOOP:
         name = loop_name(event.unit).removeprefix("%")
-        return f"loop %{name} in function {_function_name(event)}"
+        name = event.analyses.context.spelled(f"%{name}")
+        return f"loop {name} in function {_function_name(event)}"
     return event.where
 
 

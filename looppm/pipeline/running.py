@@ -9,7 +9,7 @@ from looppm.core.analysis import AnalysisLike
 from looppm.core.context import checked_listeners
 from looppm.core.errors import HostError
 from looppm.core.events import Listener
-from looppm.core.host import Host, missing_methods, require_methods
+from looppm.core.host import Host, lack, require_methods
 from looppm.core.level import Level
 from looppm.core.pass_manager import ModulePassManager
 from looppm.core.passes import Pass, as_pass
@@ -40,18 +40,32 @@ def run(
     """
     root = as_pipeline(pipeline, passes, analyses)
     managers = managers or AnalysisManagers()
-    if host is None:
-        host = _default_for(module) if managers.host is None else managers.host
+    given: Any = managers.host if host is None else host
+    host = _default_for(module) if given is None else given
     require_host(host, module)
-    if not isinstance(host, Bridge):
-        return _run_on_host(root, module, host, managers, listeners, budget)
+    if isinstance(host, Bridge):
+        return _run_on_bridge(root, module, host, managers, listeners, budget)
+    return _run_on_host(root, module, host, managers, listeners, budget)
+
+
+def _run_on_bridge(
+    root: Pass,
+    module: Any,
+    bridge: Bridge,
+    managers: AnalysisManagers,
+    listeners: Iterable[Listener],
+    budget: Budget | None,
+) -> PreservedAnalyses:
     # Most runs have no bridge, and do not pay for importing this.
     from looppm.bridges.crossing import Crossing
     from looppm.bridges.own_passes import with_own_passes
 
-    crossing = Crossing(module, host)
-    if host.host is not None:
+    crossing = Crossing(module, bridge)
+    if bridge.host is not None:
         root = with_own_passes(root, crossing)
+    context = managers.module.context
+    managers.clear()
+    context.has_sigils = False
     try:
         preserved = _run_on_host(root, crossing.lifted, SsaHost(), managers, listeners, budget)
         return PreservedAnalyses.none() if crossing.finish(root) else preserved
@@ -60,6 +74,7 @@ def run(
         raise
     finally:
         managers.clear()  # The results are about a lifted module that nobody has any more.
+        context.host, context.module, context.has_sigils = bridge.view(), module, True
 
 
 def _run_on_host(
@@ -107,7 +122,7 @@ def _run(
         analyses.inner(module)
     context.emit(events.RunStarted(analyses, module, root))
     for pass_ in left_out:
-        reason = f"the host lacks {', '.join(missing_methods(context.host, *pass_.needs))}"
+        reason = lack(context.host, *pass_.needs)
         context.emit(events.Remark(analyses, module, pass_, module, reason, is_declined=True))
     preserved = root.run(module, analyses)
     context.emit(events.RunFinished(analyses, module, root, preserved))

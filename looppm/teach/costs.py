@@ -1,7 +1,7 @@
 """What the result of a pipeline costs. Less is better.
 
 - `size`: the instructions that can be reached, phis aside. A block counts as one if the host does
-  not describe instructions.
+  not describe instructions. Across a bridge they are the user's own, with constants and copies.
 - `weighted`: the same, as if every loop ran ten times. It knows no trip counts and no branches.
 - `analyses`: how many analysis results the pipeline computed, proxies aside, as in `explain`.
 - `executed`: the instructions that `main` executes, measured by running it.
@@ -14,6 +14,8 @@ from typing import Any, TypeAlias
 
 from looppm import ir
 from looppm.analyses import DominatorTree, LoopForest, postorder
+from looppm.bridges.bridge import Bridge
+from looppm.bridges.view import BridgeView
 from looppm.core.errors import did_you_mean
 from looppm.core.host import InstructionAccess, missing_methods
 
@@ -50,17 +52,25 @@ def checked(value: Any, name: str) -> float:
 def weighted_and_size(module: Any, host: Any) -> tuple[int, int]:
     """The two costs that can be read off the IR."""
     weighted = size = 0
-    describes = not missing_methods(host, InstructionAccess)
+    host = BridgeView(host) if isinstance(host, Bridge) else host
     for function in host.functions(module).values():
         if host.entry(function) is None:
             continue
         forest = LoopForest(DominatorTree(host, function))
         for block in postorder(host, function):
-            count = sum(map(_is_paid_for, host.instructions(function, block))) if describes else 1
+            count = _size_of(host, function, block)
             depth = loop.depth if (loop := forest.loop_of(block)) else 0
             weighted += count * _ASSUMED_TRIPS ** min(depth, _DEEPEST_WEIGHED)
             size += count
     return weighted, size
+
+
+def _size_of(host: Any, function: Any, block: Any) -> int:
+    if isinstance(host, BridgeView):
+        return len(host.operations(function, block))
+    if missing_methods(host, InstructionAccess):
+        return 1
+    return sum(map(_is_paid_for, host.instructions(function, block)))
 
 
 def _is_paid_for(instruction: Any) -> bool:

@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 
 from looppm import ir
 from looppm.analyses import reverse_postorder
+from looppm.bridges.bridge import Bridge
+from looppm.bridges.lifting import lift
+from looppm.bridges.view import BridgeView
 from looppm.checks import Runner
 from looppm.checks.behavior.coverage import unreached_changes
 from looppm.checks.behavior.observation import Observation, observe, require_exit, variation
@@ -75,7 +78,8 @@ class Bench:
         self.host = host
         require_host(self.host, module)
         if self._is_run:
-            require_runnable(self._runner, module, "give cost= a function that measures it")
+            runnable = lift(module, host) if isinstance(host, Bridge) else module
+            require_runnable(self._runner, runnable, "give cost= a function that measures it")
         self._module = copy_module(module, self.host)
         self._verdicts: dict[str, _Verdict] = {}
         if self._is_run:
@@ -92,6 +96,8 @@ class Bench:
     @property
     def is_blind(self) -> bool:
         """Whether the host shows only edges, so that results with other code look the same."""
+        if isinstance(self.host, Bridge):
+            return False
         functions = _definitions(self._module, self.host).values()
         return any(Fingerprint(self.host, function).is_opaque for function in functions)
 
@@ -186,6 +192,9 @@ def _function_text(host: Any, function: Any) -> str:
 
 def _nameless_text(module: Any, host: Any) -> str:
     """The text, with SSA values numbered. Their names tell only which pass came first."""
+    if isinstance(host, Bridge):
+        view = BridgeView(host)
+        return repr({name: view.nameless_text(f) for name, f in view.functions(module).items()})
     if not isinstance(module, ir.Module):
         functions = _definitions(module, host).items()
         return repr([(name, _function_text(host, function)) for name, function in functions])

@@ -1,4 +1,4 @@
-from .checks import check_host
+from .checks import check_bridge, check_host
 from .graphs import as_llvm, cfg, nest
 from .handles import AnalysisHandle, PassHandle
 from .mocks import Mocks
@@ -10,6 +10,7 @@ __all__ = [
     "PassHandle",
     "as_llvm",
     "cfg",
+    "check_bridge",
     "check_host",
     "nest",
     "run_scenario",

@@ -55,7 +55,7 @@ def test_a_bare_cfg_shows_its_worklist_unasked():
 
 def test_the_passes_that_a_host_cannot_run_are_named():
     text = explain("-passes=default", "-verbose", stdin=GRAPH)
-    assert "mem2reg: declined, because the host lacks ssa_dialect" in text
+    assert "mem2reg: declined, because the host lacks the SSA core; write a bridge" in text
     assert "licm: declined, because the host lacks instructions" in text
 
 

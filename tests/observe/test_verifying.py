@@ -61,5 +61,5 @@ def test_a_loop_pass_is_not_blamed_if_lcssa_was_vetoed():
 
 
 def test_another_ir_is_refused():
-    with pytest.raises(looppm.HostError, match="verifying after each pass needs ssa_dialect"):
+    with pytest.raises(looppm.HostError, match=r"each pass cannot .* write a bridge"):
         looppm.run("no-op-module", two_deep(), listeners=[VerifyEach()])

@@ -79,6 +79,7 @@ class Code:
         """The type that each variable is first given, be that in unreachable code."""
         self.nodes: list[Node] = self._reachable(body.blocks) if body.blocks else []
         """In reverse postorder."""
+        vocabulary.names.update(map(name_of, [*self.types, *(b.label for b in body.blocks)]))
 
     def refusal(self, operation: Operation, cause: str) -> InputError:
         """An error about `operation`."""

@@ -60,7 +60,8 @@ class _Writer:
     def _name_for(self, key: Hashable, hint: str, names: Names) -> str:
         if key not in self._names:
             # Passes join words with dots, which not every IR allows.
-            self._names[key] = names.fresh(re.sub(r"\W", "_", hint) or "t")
+            name = hint if hint in self._legal.vocabulary.names else re.sub(r"\W", "_", hint)
+            self._names[key] = names.fresh(name or "t")
         return self._names[key]
 
     def _operand(self, value: Value) -> Any:

@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from looppm import ir, llvm
+from looppm.bridges.dialect import BridgeDialect
 from looppm.core.errors import InputError, require_extra
 from looppm.llvm.dialect import LLVMDialect
 from looppm.llvm.names import escape
@@ -119,6 +120,10 @@ def checked_time_limit(seconds: float | None) -> float:
 
 def require_runnable(runner: Runner, module: Any, otherwise: str) -> None:
     """Refuse what cannot be run. `otherwise` says what to do about another kind of IR."""
+    if isinstance(module, ir.Module) and isinstance(module.dialect, BridgeDialect):
+        raise InputError(
+            f"looppm has no interpreter yet for an IR that comes through a bridge; {otherwise}"
+        )
     if not isinstance(module, ir.Module) or not isinstance(module.dialect, LLVMDialect):
         kind = "kind of IR" if isinstance(module, ir.Module) else type(module).__name__
         raise InputError(f"only LLVM IR can be run, not this {kind}; {otherwise}")

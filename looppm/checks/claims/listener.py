@@ -71,6 +71,10 @@ class Checker:
         """What passes dropped needlessly, or kept though a fresh result would be stronger."""
         return self._adviser.advice()
 
+    def for_own_passes(self) -> "Checker":
+        """A checker for the passes that run on a bridge's `host`, outside the lifted module."""
+        return Checker(quiet=True)
+
     def __call__(self, event: events.Event) -> None:
         if event.analyses.context.running is None:
             self._between_passes(event)

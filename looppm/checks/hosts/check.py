@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 from looppm.analyses import DominatorTree, LoopForest
 from looppm.analyses.host_values import HostValues, shows_ssa
+from looppm.bridges.bridge import Bridge
 from looppm.checks.hosts.edits import Trial
 from looppm.checks.hosts.probe import Edges, FaultError, Probe, call, read_functions
 from looppm.core import host as protocols
@@ -48,6 +49,8 @@ def check_host(host: Host, module: Any) -> dict[str, str]:
     """
     if isinstance(host, type):
         raise HostError(f"check_host takes an object, not its class; write {host.__name__}()")
+    if isinstance(host, Bridge):
+        raise HostError(f"{type(host).__name__} is a bridge; test it with check_bridge")
     examination = _Examination(host, module)
     examination.run()
     if faults := list(examination.faults.values()):

@@ -31,7 +31,8 @@ def print_da(function: Function, analyses: AnalysisManager) -> PreservedAnalyses
     nests = analyses.get_result(LoopAnalysis, function).top_level
     for nest in sorted(nests, key=lambda loop: positions[loop.header]):
         lines = list(_lines(nest, dependences)) or ["  no dependences"]
-        print(f"Nest {nest.header!r} in {function!r}:", *lines, sep="\n", file=sys.stderr)
+        text = "\n".join([f"Nest {nest.header!r} in {function!r}:", *lines])
+        print(analyses.context.spelled(text), file=sys.stderr)
     return PreservedAnalyses.all()
 
 

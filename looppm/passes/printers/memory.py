@@ -33,7 +33,8 @@ _BY_WRITE_AND_READ = {
 def print_aa(function: Function, analyses: AnalysisManager) -> PreservedAnalyses:
     """Print whether each two accessed locations overlap, and which of them each call may touch."""
     lines = _alias_lines(function, analyses.get_result(AliasAnalysis, function))
-    print(f"Alias results for function '{function.name}':", *lines, sep="\n", file=sys.stderr)
+    text = "\n".join([f"Alias results for function '{function.name}':", *lines])
+    print(analyses.context.spelled(text), file=sys.stderr)
     return PreservedAnalyses.all()
 
 
@@ -50,7 +51,7 @@ def print_must_execute(function: Function, analyses: AnalysisManager) -> Preserv
             certain = filter(MustExecute(loop).__contains__, instructions_in(loop))
             lines.append(f"  Loop {names[loop.header]}:")
             lines += [f"    {dialect.instruction_text(each)}" for each in certain]
-    print(*lines, sep="\n", file=sys.stderr)
+    print(*map(analyses.context.spelled, lines), sep="\n", file=sys.stderr)
     return PreservedAnalyses.all()
 
 

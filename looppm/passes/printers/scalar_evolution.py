@@ -39,7 +39,7 @@ def print_scalar_evolution(function: Function, analyses: AnalysisManager) -> Pre
     for loop in in_visit_order(evolution.forest, evolution.forest.top_level):
         name = loop.name.removeprefix("%")
         lines += [f"Loop %{name}: {line}" for line in _count_lines(loop, evolution)]
-    print(*lines, sep="\n", file=sys.stderr)
+    print(*map(analyses.context.spelled, lines), sep="\n", file=sys.stderr)
     return PreservedAnalyses.all()
 
 

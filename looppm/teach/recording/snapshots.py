@@ -44,7 +44,8 @@ class _Listing:
     def name_if_new(self, value: ir.LocalValue, wanted: str) -> None:
         """Name a value that a pass made. A number would clash with those of the input."""
         if value not in self.names:
-            self.name(value, printable(wanted) if value.name else f"%t{len(self.names)}")
+            sigil = "%" if wanted.startswith("%") else ""
+            self.name(value, printable(wanted) if value.name else f"{sigil}t{len(self.names)}")
 
 
 class Snapshotter:
@@ -91,7 +92,7 @@ class Snapshotter:
             return listing.names.get(value)
         for each in (value, *value.operands, *value.blocks):
             if isinstance(each, ir.LocalValue) and each.type != ir.VOID:
-                listing.name_if_new(each, repr(each))
+                listing.name_if_new(each, self._context.spelled(repr(each)))
         return without_locations(function.dialect.instruction_text(value, listing.names).strip())
 
     def _snapshot(self, unit: int, listing: _Listing, present: Fingerprint) -> Snapshot:
