@@ -105,7 +105,7 @@ def _fault(item: _Item) -> str | None:
         return 'it has a "dest" and no "type"'
     if item.op == "call" and len(item.funcs) != 1:
         return 'a call takes one name in "funcs"'
-    if (shape := _SHAPES.get(item.op)) is None:
+    if item.op is UNSET or (shape := _SHAPES.get(item.op)) is None:
         return None
     if (len(item.args), len(item.labels), item.dest is not UNSET) != shape:
         counts = f"{plural(shape.args, 'argument')}, {plural(shape.labels, 'label')}"

@@ -5,6 +5,7 @@ should yield comes from `looppm.fold`, which is what the passes will believe.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
@@ -61,8 +62,7 @@ class Probes:
         parameters, code = self._parameters(types), []
         for time in range(times):
             results = {f"r{time}_{n}": each for n, each in enumerate(operation.results.values())}
-            fields = {"operands": list(parameters), "results": results}
-            code.append(Operation(**vars(operation) | fields))
+            code.append(replace(operation, operands=list(parameters), results=results))
         candidates = results or parameters  # Some IRs have no function without a result.
         returned, result = list(candidates)[:1], next(iter(candidates.values()), None)
         return Body(parameters, result, [Block("start", [*code, self._return(*returned)])])
