@@ -1,6 +1,7 @@
 """Analyses that read IR and never edit it."""
 
 from looppm.analyses import costs, loop_facts
+from looppm.analyses.calls.graph import CallGraph, CallGraphAnalysis, Component
 from looppm.analyses.conditions import joined_by
 from looppm.analyses.dataflow.liveness import Liveness, LivenessAnalysis
 from looppm.analyses.dataflow.reaching_definitions import ReachingDefinitions
@@ -48,6 +49,9 @@ __all__ = [
     "BlockFrequencyAnalysis",
     "BranchProbabilities",
     "BranchProbabilityAnalysis",
+    "CallGraph",
+    "CallGraphAnalysis",
+    "Component",
     "ControlFlowGraph",
     "CountedLoop",
     "DominatorTree",

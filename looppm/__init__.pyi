@@ -16,11 +16,17 @@ from . import testing as testing
 from . import transforms as transforms
 from .analyses import Loop as Loop
 from .analyses import LoopNest as LoopNest
+from .cgscc.manager import CGSCCPassManager as CGSCCPassManager
+from .cgscc.manager import CGSCCToFunctionPassAdaptor as CGSCCToFunctionPassAdaptor
+from .cgscc.manager import ModuleToCGSCCPassAdaptor as ModuleToCGSCCPassAdaptor
+from .cgscc.proxies import CGSCCProxy as CGSCCProxy
+from .cgscc.updater import CGSCCUpdater as CGSCCUpdater
 from .core.adaptors import ModuleToFunctionPassAdaptor as ModuleToFunctionPassAdaptor
 from .core.adaptors import PassAdaptor as PassAdaptor
 from .core.analysis import Analysis as Analysis
 from .core.analysis import AnalysisDecorator as AnalysisDecorator
 from .core.analysis import Invalidator as Invalidator
+from .core.analysis import cgscc_analysis as cgscc_analysis
 from .core.analysis import function_analysis as function_analysis
 from .core.analysis import loop_analysis as loop_analysis
 from .core.analysis import module_analysis as module_analysis
@@ -40,6 +46,7 @@ from .core.pass_manager import PassManager as PassManager
 from .core.passes import DefinedPass as DefinedPass
 from .core.passes import Pass as Pass
 from .core.passes import PassDecorator as PassDecorator
+from .core.passes import cgscc_pass as cgscc_pass
 from .core.passes import function_pass as function_pass
 from .core.passes import loop_nest_pass as loop_nest_pass
 from .core.passes import loop_pass as loop_pass

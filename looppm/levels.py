@@ -8,6 +8,12 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
+from looppm.cgscc.manager import (
+    CGSCCPassManager,
+    CGSCCToFunctionPassAdaptor,
+    ModuleToCGSCCPassAdaptor,
+)
+from looppm.cgscc.proxies import CGSCCProxy
 from looppm.core.adaptors import ModuleToFunctionPassAdaptor, PassAdaptor
 from looppm.core.analysis import AnalysisLike, Substitute
 from looppm.core.analysis_manager import AnalysisManager
@@ -25,14 +31,20 @@ from looppm.loops.standard import LoopProxy, standard_arguments
 
 _MANAGERS: dict[Level, Callable[[], PassManager]] = {
     Level.MODULE: ModulePassManager,
+    Level.CGSCC: CGSCCPassManager,
     Level.FUNCTION: FunctionPassManager,
     Level.LOOP: LoopPassManager,
 }
 _ADAPTORS: dict[Level, Callable[[Any], PassAdaptor]] = {
+    Level.CGSCC: ModuleToCGSCCPassAdaptor,
     Level.FUNCTION: ModuleToFunctionPassAdaptor,
     Level.LOOP: FunctionToLoopPassAdaptor,
 }
-_PROXIES: dict[Level, AnalysisLike[Any]] = {Level.FUNCTION: FunctionProxy, Level.LOOP: LoopProxy}
+_PROXIES: dict[Level, AnalysisLike[Any]] = {
+    Level.CGSCC: CGSCCProxy,
+    Level.FUNCTION: FunctionProxy,
+    Level.LOOP: LoopProxy,
+}
 
 BUILT_IN_LEVELS = tuple(_MANAGERS)
 
@@ -51,8 +63,22 @@ def adaptor_for(pass_: Pass) -> PassAdaptor:
 def nest_into(pass_: Pass, level: Level) -> Pass:
     """`pass_`, inside the adaptors that make it a pass of `level`."""
     while pass_.level != level:
-        pass_ = adaptor_for(pass_)
+        is_in_component = pass_.level is Level.FUNCTION and level is Level.CGSCC
+        pass_ = CGSCCToFunctionPassAdaptor(pass_) if is_in_component else adaptor_for(pass_)
     return pass_
+
+
+def can_nest(inner: Level, outer: Level) -> bool:
+    """Whether adaptors can make a pass of `inner` into one of `outer`."""
+    return inner.is_within(Level.FUNCTION if outer is Level.CGSCC else outer) or inner.is_within(
+        outer
+    )
+
+
+def eager_adaptor(pass_: Pass, level: Level) -> Pass:
+    """`function<eager-inv>(...)`, in a module or in a component."""
+    adaptor = CGSCCToFunctionPassAdaptor if level is Level.CGSCC else ModuleToFunctionPassAdaptor
+    return adaptor(pass_, eagerly_invalidate=True)
 
 
 def _proxy_for(level: Level) -> AnalysisLike[Any]:

@@ -6,6 +6,7 @@ The functions ask a host a question that may involve one of its optional methods
 from looppm.core.host import (
     BlockCopying,
     BlockSplitting,
+    CallAccess,
     EdgeEditing,
     EdgeSplitting,
     Host,
@@ -20,6 +21,7 @@ from looppm.ir.dialect import SsaCore
 __all__ = [
     "BlockCopying",
     "BlockSplitting",
+    "CallAccess",
     "EdgeEditing",
     "EdgeSplitting",
     "Host",

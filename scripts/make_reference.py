@@ -41,6 +41,7 @@ PACKAGES = [
     "looppm.hosts",
     "looppm.hosts.xdsl",
     "looppm.ir",
+    "looppm.ir.calls",
     "looppm.ir.cleanup",
     "looppm.ir.cloning",
     "looppm.ir.edges",
@@ -60,7 +61,14 @@ PACKAGES = [
 # Users receive these and never make one, so their constructors are free to change.
 MADE_BY_LOOPPM = (
     *(looppm.AnalysisManager, looppm.OuterProxy, looppm.Context, looppm.Remarks),
-    *(looppm.DefinedPass, looppm.Loop, looppm.LoopUpdater, looppm.StandardAnalyses),
+    *(
+        looppm.DefinedPass,
+        looppm.Loop,
+        looppm.LoopUpdater,
+        looppm.CGSCCUpdater,
+        analyses.Component,
+        looppm.StandardAnalyses,
+    ),
     *(analyses.Aliasing, dependence.Access, dependence.Dependence, dependence.Extent),
     *(analyses.Footprint, analyses.Search, ir.DataLayout, scalar_evolution.ExitCount),
     *(scalar_evolution.ScalarEvolution, scalar_evolution.BackedgeCount),

@@ -30,7 +30,7 @@ class PassAdaptor(Container):
             raise PipelineError(f"{inner.name} is a module pass, which needs no adaptor")
         self.passes = [inner]
         self.level = inner.level.parent
-        self.name = f"{self.level.title()}To{inner.level.title()}PassAdaptor"
+        self.name = f"{self.level.title_case}To{inner.level.title_case}PassAdaptor"
         self.spelling = inner.level.name
         self._inner_level = inner.level
 
@@ -96,7 +96,7 @@ def walking(
 ) -> Iterator[None]:
     """Note that passes run inside `unit`, which hears their claims only afterward."""
     walks = analyses.context._walks
-    walks.append(Walk(analyses.level, unit, frozenset(trusted)))
+    walks.append(Walk(analyses, unit, frozenset(trusted)))
     try:
         yield
     finally:

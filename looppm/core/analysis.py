@@ -180,6 +180,9 @@ class AnalysisDecorator:
 module_analysis = AnalysisDecorator(Level.MODULE)
 """Turn `run(module, analyses)` into an analysis."""
 
+cgscc_analysis = AnalysisDecorator(Level.CGSCC)
+"""Turn `run(component, analyses, graph)` into an analysis."""
+
 function_analysis = AnalysisDecorator(Level.FUNCTION)
 """Turn `run(function, analyses)` into an analysis."""
 

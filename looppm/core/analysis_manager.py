@@ -118,7 +118,9 @@ class AnalysisManager(ResultStore):
         """Drop the results for `unit` that do not survive a pass which claimed `preserved`."""
         self._invalidate(unit, preserved, {})
 
-    def _relay(self, unit: Any, preserved: PreservedAnalyses, outer: Invalidator) -> None:
+    def _relay(
+        self, unit: Any, preserved: PreservedAnalyses, outer: Invalidator, level: Level | None
+    ) -> None:
         """Pass on the outer unit's invalidation, with what was registered against it."""
         cache = self._caches.get(id(unit))
         if cache is None:
@@ -127,7 +129,7 @@ class AnalysisManager(ResultStore):
             analysis: outer_analysis
             for analysis, outer_analyses in cache.registrations.items()
             for outer_analysis in outer_analyses
-            if outer.invalidate(outer_analysis)
+            if outer_analysis.level == level and outer.invalidate(outer_analysis)
         }
         self._invalidate(unit, preserved.copy().abandon(*lost) if lost else preserved, lost)
 

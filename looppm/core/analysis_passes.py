@@ -11,6 +11,8 @@ from looppm.core.preserved import PreservedAnalyses
 
 _LLVM_TEMPLATE_ARGUMENTS = {
     Level.MODULE: "llvm::Module, llvm::AnalysisManager<Module>",
+    Level.CGSCC: "llvm::LazyCallGraph::SCC, llvm::AnalysisManager<LazyCallGraph::SCC, "
+    "LazyCallGraph &>, llvm::LazyCallGraph &, llvm::CGSCCUpdateResult &",
     Level.FUNCTION: "llvm::Function, llvm::AnalysisManager<Function>",
     Level.LOOP: "llvm::Loop, llvm::AnalysisManager<Loop, LoopStandardAnalysisResults &>, "
     "llvm::LoopStandardAnalysisResults &, llvm::LPMUpdater &",
@@ -26,8 +28,8 @@ class RequireAnalysisPass(Pass):
         self.level = analysis.level
         arguments = _LLVM_TEMPLATE_ARGUMENTS.get(self.level, self.level.name)
         self.class_name = f"RequireAnalysisPass<{_qualified_name(analysis)}, {arguments}>"
-        # LLVM has a separate version for loops, which nobody marked as required.
-        self.is_required = self.level is not Level.LOOP
+        # LLVM has separate versions for loops and components, which nobody marked as required.
+        self.is_required = self.level not in (Level.LOOP, Level.CGSCC)
 
     def run(self, unit: Any, analyses: AnalysisManager, *_: Any) -> PreservedAnalyses:
         analyses.get_result(self.analysis, unit)

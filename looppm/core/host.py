@@ -107,6 +107,13 @@ class InstructionAccess(Protocol):
         """Delete `instruction` from `block`."""
 
 
+class CallAccess(Protocol):
+    """Unlocks the call graph, and with it `cgscc(...)`."""
+
+    def callees(self, module: Any, function: Any) -> Iterable[Any]:
+        """The functions of `module` that `function` calls by name, in order."""
+
+
 class OptionalMembers(Protocol):
     """What a host may have besides, each on its own. looppm looks for nothing else."""
 
@@ -141,6 +148,17 @@ class OptionalMembers(Protocol):
 
     def copy(self, module: Any) -> Any:
         """An independent copy, if `copy.deepcopy` cannot make one."""
+
+    # With CallAccess
+
+    def references(self, module: Any, function: Any) -> Iterable[Any]:
+        """The functions that `function` mentions, and so may come to call."""
+
+    def entry_points(self, module: Any) -> Iterable[Any]:
+        """The functions that can be reached from outside, if not all of them."""
+
+    def call_sites(self, function: Any) -> Iterable[tuple[Any, bool]]:
+        """Each call in `function`, and whether it is by name. `devirt<N>` watches these."""
 
     # With EdgeSplitting
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self, SupportsIndex
 
-_OTHER_GROUPS = ("loop-mssa", "repeat", "fixpoint")
+_OTHER_GROUPS = ("loop-mssa", "repeat", "fixpoint", "devirt")
 
 
 def _own_name(unit: Any) -> str:
@@ -26,6 +26,8 @@ class Level(str):
 
     MODULE: ClassVar[Level]
     """The whole program."""
+    CGSCC: ClassVar[Level]
+    """Each component of the call graph, callees first. Function passes can stand in it too."""
     FUNCTION: ClassVar[Level]
     """Each function with a body, in the order of the module."""
     LOOP: ClassVar[Level]
@@ -70,6 +72,11 @@ class Level(str):
         """Whether it is `other`, or lies inside that."""
         return other in self.ancestors()
 
+    @property
+    def title_case(self) -> str:
+        """Its name as a part of a class's."""
+        return self.upper() if self is Level.CGSCC else self.title()
+
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         # The built-in levels are compared with `is`, so a copy of one must be itself.
         if getattr(Level, self.upper(), None) is self:
@@ -86,5 +93,6 @@ def _defined_functions(module: Any, analyses: Any) -> Iterable[Any]:
 
 
 Level.MODULE = Level("module", parent=None, units=None)
+Level.CGSCC = Level("cgscc", parent=Level.MODULE, units=None)
 Level.FUNCTION = Level("function", parent=Level.MODULE, units=_defined_functions)
 Level.LOOP = Level("loop", parent=Level.FUNCTION, units=None)

@@ -58,18 +58,25 @@ class OuterProxy:
         """Drop the result of `analysis` for `unit` whenever that of `outer_analysis` goes."""
         # The unit just inside the outer one is the one that hears of it, and it passes that on.
         for store, listener in [(self._inner, unit), *self._inner.enclosing(unit)]:
-            if store.level.parent == outer_analysis.level:
+            is_grouped = store.level is Level.FUNCTION and self._groups(outer_analysis.level)
+            if is_grouped or store.level.parent == outer_analysis.level:
                 registrations = store._cache_for(listener).registrations
                 registrations.setdefault(analysis, {})[outer_analysis] = None
                 return
         raise wrong_level_error(outer_analysis, self._inner.level)
+
+    def _groups(self, level: Level) -> bool:
+        return level is Level.CGSCC and self._inner.level.is_within(Level.FUNCTION)
 
     def _enclosing(self) -> list[tuple[ResultStore, Any]]:
         computation = self._inner._computation()
         return self._inner.enclosing(computation.unit if computation else None)
 
     def _enclosing_at_level_of(self, analysis: AnalysisLike[Any]) -> tuple[ResultStore, Any]:
-        for store, unit in self._enclosing():
+        # A function is in a component only while an adaptor has come to it that way.
+        walks = [(walk.analyses, walk.unit) for walk in reversed(self._inner.context._walks)]
+        between = [(store, unit) for store, unit in walks if self._groups(store.level)]
+        for store, unit in [*self._enclosing(), *between]:
             if store.level == getattr(analysis, "level", None):
                 return store, unit
         raise wrong_level_error(analysis, self._inner.level)
@@ -79,7 +86,7 @@ class OuterProxy:
         if entry.instance.may_be_read_stale:
             return
         for walk in context._walks:
-            is_around = walk.level == store.level and walk.unit is entry.unit
+            is_around = walk.analyses is store and walk.unit is entry.unit
             if is_around and (culprit := walk.invalidated_by(entry, store._cache_for(entry.unit))):
                 reader = context.running[0].name if context.running else "a pass"
                 raise ContractError(
@@ -113,11 +120,13 @@ def wrong_level_error(analysis: Any, level: Level) -> ContractError:
         )
     if wanted == level:
         remedy = "fetch it with analyses.get_result(...)"
-    elif level.is_within(wanted):
+    elif level.is_within(wanted) or (wanted is Level.CGSCC and level.is_within(Level.FUNCTION)):
         remedy = _READ_OUTER
     elif wanted.is_within(level):
         between = [each for each in reversed(wanted.ancestors()) if each.depth > level.depth]
         remedy = f"fetch it with analyses{''.join(map(_step_into, between))}.get_result(...)"
+    elif level is Level.CGSCC and wanted is Level.FUNCTION:
+        remedy = "fetch it with analyses.inner(component).get_result(...)"
     else:
         remedy = "fetch it in a pass of a level that encloses both"
     return ContractError(

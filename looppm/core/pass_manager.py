@@ -62,7 +62,7 @@ class PassManager(Container):
 
     def __init__(self, level: Level, *passes: Any) -> None:
         self.level = level
-        self.name = f"PassManager<{level.title()}>"
+        self.name = f"PassManager<{level.title_case}>"
         self.passes = []
         for pass_ in passes:
             self.add_pass(pass_)

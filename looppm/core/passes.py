@@ -192,6 +192,9 @@ class PassDecorator:
 module_pass = PassDecorator(Level.MODULE)
 """Turn `run(module, analyses)`, or a class with such a method, into a pass."""
 
+cgscc_pass = PassDecorator(Level.CGSCC)
+"""Turn `run(component, analyses, graph, updater)`, or a class with such a method, into a pass."""
+
 function_pass = PassDecorator(Level.FUNCTION)
 """Turn `run(function, analyses)`, or a class with such a method, into a pass."""
 
@@ -237,7 +240,7 @@ def _level_shown_by(run: Callable[..., Any]) -> Level:
     parameters = inspect.signature(run).parameters.values()
     names = [p.name for p in parameters if p.kind is not p.KEYWORD_ONLY and p.name != "self"]
     if len(names) == 4:
-        return Level.LOOP
+        return Level.CGSCC if names[0] == "component" else Level.LOOP
     for level in (Level.MODULE, Level.FUNCTION):
         if names[:1] == [level.name]:
             return level

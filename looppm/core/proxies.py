@@ -12,7 +12,7 @@ for each outer unit, so its units need to differ only within that one, as the la
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from looppm.core.analysis import Analysis, Invalidator
+from looppm.core.analysis import Analysis, AnalysisLike, Invalidator
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.cache import InnerAccess
 from looppm.core.level import Level
@@ -86,6 +86,21 @@ def share_manager(
     return outer._shared
 
 
+def manager_between(
+    outer: AnalysisManager,
+    owner: Any,
+    level: Level,
+    proxy_for: Callable[[Level], AnalysisLike[Any]],
+    arguments: tuple[Any, ...],
+) -> AnalysisManager:
+    """A manager for a `level` whose units group those of the usual inner level of `outer`."""
+    manager = AnalysisManager(
+        level, outer.context, proxy_for, outer, lambda _: owner, lambda _: arguments
+    )
+    manager._shared = outer._shared
+    return manager
+
+
 def shared_manager(outer: Store) -> Store:
     """What `share_manager` made for `outer`."""
     assert outer._shared is not None
@@ -93,8 +108,23 @@ def shared_manager(outer: Store) -> Store:
 
 
 def relay(
-    manager: AnalysisManager, units: Iterable[Any], preserved: PreservedAnalyses, outer: Invalidator
+    manager: AnalysisManager,
+    units: Iterable[Any],
+    preserved: PreservedAnalyses,
+    outer: Invalidator,
+    level: Level | None = None,
 ) -> None:
-    """Pass the invalidation of an outer unit on to `units`, which are inside it."""
+    """Pass on the invalidation of a unit of `level`, by default the parent, to `units` inside."""
     for unit in units:
-        manager._relay(unit, preserved, outer)
+        manager._relay(unit, preserved, outer, level or manager.level.parent)
+
+
+def disown(manager: AnalysisManager, units: Iterable[Any], level: Level) -> None:
+    """Drop the results of `units` that depend on their unit of `level`, which is gone."""
+    for unit in units:
+        cache = manager._caches.get(id(unit))
+        registrations = {} if cache is None else cache.registrations
+        lost = [own for own, outer in registrations.items() if any(e.level == level for e in outer)]
+        manager.invalidate(unit, PreservedAnalyses.all().abandon(*lost))
+        for analysis in lost:
+            registrations.pop(analysis, None)

@@ -13,7 +13,6 @@ from typing import Any
 
 from looppm.core.analysis import sets_covering
 from looppm.core.cache import Entry, UnitCache
-from looppm.core.level import Level
 from looppm.core.preserved import PreservedAnalyses, key_of
 
 
@@ -21,9 +20,10 @@ from looppm.core.preserved import PreservedAnalyses, key_of
 class Walk:
     """One run of an adaptor."""
 
-    level: Level
+    analyses: Any
+    """The manager of the outer unit."""
     unit: Any
-    """The outer unit, which is of `level`. A graph is both a module and its only function."""
+    """The outer unit."""
     trusted: frozenset[Hashable]
     """The analyses that the inner passes keep right, whatever they claim."""
     claims: dict[Hashable, tuple[str, PreservedAnalyses]] = field(default_factory=dict)

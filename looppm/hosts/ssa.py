@@ -15,6 +15,7 @@ from looppm.ir import (
     IntegerConstant,
     Module,
     Value,
+    calls,
     cleanup,
     cloning,
     edges,
@@ -63,6 +64,20 @@ class SsaHost:
 
     def loop_analyses(self) -> dict[str, Any]:
         return {"aliasing": AliasAnalysis, "scalar_evolution": ScalarEvolutionAnalysis}
+
+    # Calls
+
+    def callees(self, module: Module, function: Function) -> Iterable[Function]:
+        return filter(None, map(calls.direct_callee, calls.calls_in(function)))
+
+    def references(self, module: Module, function: Function) -> list[Function]:
+        return calls.functions_mentioned_by(function)
+
+    def entry_points(self, module: Module) -> list[Function]:
+        return calls.entry_points(module)
+
+    def call_sites(self, function: Function) -> list[tuple[Instruction, bool]]:
+        return [(each, bool(calls.direct_callee(each))) for each in calls.calls_in(function)]
 
     # Canonical form
 

@@ -62,6 +62,9 @@ class Dialect(ABC):
     terminators: frozenset[str] = opcodes.TERMINATORS
     """The opcodes that end a block."""
 
+    calls: frozenset[str] = frozenset({"call"})
+    """The opcodes that call their first operand."""
+
     leaders: frozenset[str] = frozenset({"phi"})
     """The opcodes that ordinary code may not precede in a block."""
 

@@ -53,6 +53,7 @@ class LLVMDialect(Dialect):
     """The dialect of one module, which it makes."""
 
     terminators = syntax.TERMINATORS
+    calls = syntax.CALLS
     leaders = syntax.PADS | {"phi"}
 
     def __init__(self, details: ModuleDetails | None = None) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from looppm.core.analysis import Analysis
 from looppm.core.level import Level
-from looppm.core.passes import function_pass, loop_nest_pass, loop_pass, module_pass
+from looppm.core.passes import cgscc_pass, function_pass, loop_nest_pass, loop_pass, module_pass
 from looppm.core.preserved import PreservedAnalyses
 
 
@@ -19,7 +19,7 @@ class _NoOpAnalysis(Analysis[None]):
     def __init__(self, level: Level) -> None:
         self.level = level
         self.name = f"no-op-{level}"
-        self.class_name = f"NoOp{level.title()}Analysis"
+        self.class_name = f"NoOp{level.title_case}Analysis"
 
     def run(self, *_: Any) -> None:
         return None
@@ -27,6 +27,7 @@ class _NoOpAnalysis(Analysis[None]):
 
 PASSES = [
     module_pass("no-op-module", class_name="NoOpModulePass")(_do_nothing),
+    cgscc_pass("no-op-cgscc", class_name="NoOpCGSCCPass")(_do_nothing),
     function_pass("no-op-function", class_name="NoOpFunctionPass")(_do_nothing),
     loop_pass("no-op-loop", class_name="NoOpLoopPass")(_do_nothing),
     loop_nest_pass("no-op-loopnest", class_name="NoOpLoopNestPass")(_do_nothing),

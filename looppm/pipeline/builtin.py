@@ -7,6 +7,7 @@ from looppm.analyses import (
     AliasAnalysis,
     BlockFrequencyAnalysis,
     BranchProbabilityAnalysis,
+    CallGraphAnalysis,
     DominatorTreeAnalysis,
     LoopAnalysis,
     PostDominatorTreeAnalysis,
@@ -21,6 +22,7 @@ PASSES = [*(getattr(passes, name) for name in passes.__all__), loop_parallelize,
 
 ANALYSES: list[AnalysisLike[Any]] = [
     AliasAnalysis,
+    CallGraphAnalysis,
     BlockFrequencyAnalysis,
     BranchProbabilityAnalysis,
     DependenceAnalysis,

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
-from looppm.core.adaptors import ModuleToFunctionPassAdaptor
+from looppm.cgscc.devirt import DevirtRepeatedPass
 from looppm.core.analysis import AnalysisLike
 from looppm.core.analysis_passes import (
     InvalidateAllAnalysesPass,
@@ -22,10 +22,10 @@ from looppm.core.analysis_passes import (
 from looppm.core.errors import PipelineError, did_you_mean
 from looppm.core.level import Level
 from looppm.core.options import parse_options
-from looppm.core.pass_manager import ModulePassManager, PassManager
+from looppm.core.pass_manager import Container, ModulePassManager, PassManager
 from looppm.core.passes import DefinedPass, Pass
 from looppm.core.repetition import RepeatedPass
-from looppm.levels import adaptor_for, manager_for, nest_into
+from looppm.levels import adaptor_for, can_nest, eager_adaptor, manager_for, nest_into
 from looppm.pipeline.default import default_text
 from looppm.pipeline.fixpoint import DEFAULT_ROUNDS, FixpointPass
 from looppm.pipeline.net_change import NetChangeManager
@@ -37,6 +37,7 @@ MOST_REPEATS = 100_000
 _REPETITIONS: dict[str, Callable[[int, Pass], Pass]] = {
     "repeat": RepeatedPass,
     "fixpoint": FixpointPass,
+    "devirt": DevirtRepeatedPass,
 }
 _ANALYSIS_PASSES = {"require": RequireAnalysisPass, "invalidate": InvalidateAnalysisPass}
 _WANT_MEMORY_SSA = ("licm", "lnicm")
@@ -63,7 +64,7 @@ class _Parser:
 
     def pipeline(self, items: list[Item]) -> ModulePassManager:
         first, level = items[0], self.outermost_level(items[0])
-        if first.name == "default" and any(self._levels_of(e) == [Level.MODULE] for e in items):
+        if first.name == "default" and not all(map(self._is_local, items)):
             level = Level.MODULE
         # Inside a function, the leading passes of a level share one adaptor, and the rest follow.
         done: list[Pass] = []
@@ -84,7 +85,7 @@ class _Parser:
 
     def _levels_of(self, item: Item) -> list[Level]:
         """The levels at which `item` can stand without an implicit adaptor, outermost first."""
-        while item.name in _REPETITIONS and item.group:
+        while item.name in ("repeat", "fixpoint") and item.group:
             item = item.group[0]
         if item.group is not None:
             return self._levels_of_group(item.name)
@@ -94,10 +95,18 @@ class _Parser:
         """A level's group is its adaptor in the parent level, and a nested manager in its own."""
         if name == "loop-mssa":
             return [Level.FUNCTION]
+        if name == "devirt":
+            return [Level.CGSCC]
+        if name == "function":
+            return [Level.MODULE, Level.CGSCC, Level.FUNCTION]
         if name not in self._registry.levels:
             self._registry.add_installed()
         level = self._registry.levels.get(name)
         return [] if level is None else list(reversed(level.ancestors()[:2]))
+
+    def _is_local(self, item: Item) -> bool:
+        levels = self._levels_of(item)
+        return not levels or any(level.is_within(Level.FUNCTION) for level in levels)
 
     def _can_stand_at(self, level: Level, item: Item) -> bool:
         return level in self._levels_of(item)
@@ -149,12 +158,12 @@ class _Parser:
 
     def _group(self, item: Item, level: Level) -> Pass:
         assert item.group is not None
-        if item.name in _REPETITIONS:
+        if item.name in _REPETITIONS and (item.name != "devirt" or level is Level.CGSCC):
             return self._repetition(item, item.group, level)
         if level not in self._levels_of_group(item.name):
             message = f"invalid use of '{item.spelling}' pass as {level} pipeline"
             raise item.error(message + self._group_advice(item, level))
-        is_eager = (item.name, item.options, level) == ("function", "eager-inv", Level.MODULE)
+        is_eager = item.spelling == "function<eager-inv>" and level is not Level.FUNCTION
         if item.options and not is_eager:
             raise item.error(f"'{item.name}' has no option '{item.options}' here")
         inner_level = self._registry.levels.get(item.name, Level.LOOP)
@@ -162,8 +171,9 @@ class _Parser:
         if inner_level == level:
             return manager
         if is_eager:
-            return ModuleToFunctionPassAdaptor(manager, eagerly_invalidate=True)
-        adaptor = adaptor_for(manager)
+            return eager_adaptor(manager, level)
+        adaptor = nest_into(manager, level)
+        assert isinstance(adaptor, Container)
         adaptor.spelling = item.name  # There is no MemorySSA, but `loop-mssa` prints as written.
         return adaptor
 
@@ -171,12 +181,13 @@ class _Parser:
         digits = item.options or ""
         if item.name == "fixpoint" and item.options is None:
             digits = str(DEFAULT_ROUNDS)
-        if not digits.isascii() or not digits.isdigit() or not digits.strip("0"):
+        is_zero = not digits.strip("0") and item.name != "devirt"
+        if not digits.isascii() or not digits.isdigit() or is_zero:
             raise item.error(f"{item.name} needs a positive count, as in {item.name}<2>(...)")
         enclosing = self._repeats
         if len(digits) > len(str(MOST_REPEATS)) or enclosing * int(digits) > MOST_REPEATS:
             raise item.error(f"a pass may be repeated at most {MOST_REPEATS} times in all")
-        self._repeats *= int(digits)
+        self._repeats *= max(int(digits), 1)
         manager = self._manager(group, level)
         self._repeats = enclosing
         return _REPETITIONS[item.name](int(digits), manager)
@@ -185,7 +196,7 @@ class _Parser:
 
     def _pass(self, item: Item, level: Level) -> Pass:
         candidates = self._candidates(item)
-        allowed = [each for each in candidates if each.is_within(level)]
+        allowed = [each for each in candidates if can_nest(each, level)]
         if item.name in _ANALYSIS_PASSES:
             allowed = [each for each in allowed if each == level]
         if not allowed:
@@ -233,12 +244,12 @@ class _Parser:
         places = self._levels_of_group(item.name)
         if not places:
             return self._suggestion(item)
-        if places[0].is_within(level):
+        if can_nest(places[0], level):
             return f"; write {places[0]}({item.name}(...))"
         return f"; close the enclosing {level} pipeline first"
 
     def _level_advice(self, item: Item, own: Level, level: Level) -> str:
-        if own.is_within(level):
+        if can_nest(own, level):
             return f"; it is a {own} pass, so put it inside {own}(...)"
         if any(item is each for each in self._unwrapped):
             return (

@@ -12,7 +12,7 @@ from looppm.core.level import Level
 from looppm.core.passes import Pass, as_pass
 from looppm.levels import BUILT_IN_LEVELS
 
-_RESERVED = (*BUILT_IN_LEVELS, "loop-mssa", "repeat", "require", "invalidate")
+_RESERVED = ("module", "function", "loop", "loop-mssa", "repeat", "require", "invalidate")
 
 
 class Registry:
@@ -44,7 +44,7 @@ class Registry:
     @property
     def groups(self) -> list[str]:
         """The names that take passes in parentheses."""
-        return [*self.levels, "loop-mssa", "repeat", "fixpoint"]
+        return [*self.levels, "loop-mssa", "repeat", "fixpoint", "devirt"]
 
     def add_installed(self) -> None:
         """Add the plugins of installed packages. Finding them is slow, so do it only on a miss."""

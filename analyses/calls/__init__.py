@@ -1,0 +1,1 @@
+"""The call graph, and the order in which its components are visited."""

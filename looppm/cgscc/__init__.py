@@ -1,0 +1,1 @@
+"""The call-graph level: visiting its components bottom-up. LLVM calls it CGSCC."""
