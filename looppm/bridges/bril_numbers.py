@@ -27,8 +27,10 @@ class _Disputed:
 def read_literal(constant: Json) -> Any:
     """The value of a `const` instruction."""
     value = constant["value"]
-    is_integer = constant["type"] == "int" and isinstance(value, int)
-    return _Disputed(value) if is_integer and not _is_exact(value) else value
+    if constant["type"] != "int":
+        return value
+    integer = math.floor(value)  # It may be written 12.0, or 1e3.
+    return integer if _is_exact(integer) else _Disputed(integer)
 
 
 def with_exact_literals(function: Json) -> Json:

@@ -31,10 +31,7 @@ class Names:
 def local_names(function: Function) -> dict[LocalValue, str]:
     """A different name for each value, and for each block."""
     labels, variables = Names("."), Names(".")
-    names: dict[LocalValue, str] = {
-        b: labels.fresh(b.name or ("entry" if b is function.entry else "block"))
-        for b in function.blocks
-    }
+    names: dict[LocalValue, str] = {b: labels.fresh(b.name or "block") for b in function.blocks}
     values = (*function.arguments, *function.instructions())
     return names | {v: variables.fresh(v.name or "t") for v in values if v.type != ir.VOID}
 
@@ -45,6 +42,13 @@ def meaning_of(instruction: Instruction) -> str:
         return "branch" if instruction.operands else "jump"
     renamed = {"ret": "return", "getelementptr": "offset"}
     return instruction.predicate or renamed.get(instruction.opcode, instruction.opcode)
+
+
+def _type_text(theirs: object) -> str:
+    """A type that JSON would write `{"ptr": "int"}` reads `ptr<int>`."""
+    if isinstance(theirs, Mapping):
+        return ", ".join(f"{name}<{_type_text(inner)}>" for name, inner in theirs.items())
+    return str(theirs)
 
 
 class Printer:
@@ -76,13 +80,16 @@ class Printer:
         """One line."""
         if instruction.is_phi:
             parts = [f"[{self._value(v)}, {self._value(b)}]" for v, b in instruction.incoming]
+        elif instruction.opcode == "store":  # A bridge has the address first.
+            parts = list(map(self._value, reversed(instruction.operands)))
         else:
             parts = list(map(self._value, (*instruction.operands, *instruction.blocks)))
-        text = " ".join([self._opcode(instruction), *sorted(instruction.flags), ", ".join(parts)])
+        text = " ".join([self.opcode(instruction), *sorted(instruction.flags), ", ".join(parts)])
         result = "" if instruction.type == ir.VOID else f"{self._typed(instruction)} = "
         return result + text.rstrip()
 
-    def _opcode(self, instruction: Instruction) -> str:
+    def opcode(self, instruction: Instruction) -> str:
+        """The bridge's own, if it has one."""
         if instruction.opcode == "opaque":
             return str(instruction.details)
         if instruction.details is not None:
@@ -97,7 +104,7 @@ class Printer:
 
     def _type(self, type: Type) -> str:
         theirs = self._vocabulary.lower_type(type) if self._vocabulary.has_type(type) else type
-        return str(type if isinstance(theirs, Mapping) else theirs)
+        return _type_text(theirs)
 
     def _value(self, value: Value) -> str:
         match value:

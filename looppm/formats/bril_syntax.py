@@ -4,6 +4,8 @@ Labels and variables that do not exist are found later, by lifting.
 """
 
 import json
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from typing import Any, NamedTuple, TypeVar
@@ -103,6 +105,10 @@ def _fault(item: _Item) -> str | None:
         return "the label is empty"
     if item.dest is not UNSET and item.type is UNSET:
         return 'it has a "dest" and no "type"'
+    if isinstance(item.type, str) and item.type not in _LITERALS:
+        meant = re.sub(r"\W", "", unicodedata.normalize("NFKD", item.type)).lower()
+        if meant in _LITERALS:
+            return f"the type is written {meant}"
     if item.op == "call" and len(item.funcs) != 1:
         return 'a call takes one name in "funcs"'
     if item.op is UNSET or (shape := _SHAPES.get(item.op)) is None:
@@ -112,7 +118,8 @@ def _fault(item: _Item) -> str | None:
         return f'{item.op} takes {counts} and {"a" if shape.has_result else "no"} "dest"'
     if item.op == "const":
         fitting = _LITERALS.get(str(item.type), (int, float, bool, str))
-        if type(item.value) not in fitting:
+        is_fraction = isinstance(item.value, float) and not item.value.is_integer()
+        if type(item.value) not in fitting or (item.type == "int" and is_fraction):
             return f'it needs a "value" of type {item.type}'
     return None
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import looppm
+from looppm.cli import main
 from looppm.formats import table
 from looppm.formats.documents import Source
 
@@ -40,6 +41,24 @@ def optimized(given):
 
 def code(given):
     return [each for each in optimized(given)["functions"][0]["instrs"] if "op" in each]
+
+
+def test_every_command_takes_it(tmp_path, capfd):
+    code = const("n", 2.0), compute("p", "alloc", "n", type={"ptr": "int"})
+    code += {"op": "store", "args": ["p", "n"]}, compute("x", "load", "p"), show("x")
+    path = tmp_path / "program.json"
+    path.write_text(json.dumps(program(*code)))
+
+    def command(*words):
+        assert not main([*words, str(path)])
+        return capfd.readouterr().out
+
+    assert "load" not in command("opt", "-passes=default")
+    assert "x: int = load p" in command("explain", "-verbose")
+    comparison = command("compare", "-passes=dce", "-passes=early-cse")
+    assert "p: ptr<int> = alloc 2" in comparison
+    assert "store p, 2" in comparison
+    assert "Tried 2 orders" in command("explore", "-over=dce,early-cse")
 
 
 def test_the_bridge_stays_short():
@@ -103,6 +122,8 @@ def test_imports_positions_and_unknown_fields_are_kept():
         (program(show(), show(1)), r"function main, instrs\[1\]: Expected `str`"),
         (program(compute("x", "add", "x")), "add takes 2 arguments"),
         (program(const("x", "one")), 'needs a "value" of type int'),
+        (program(const("x", float("nan"))), 'needs a "value" of type int'),
+        (program(const("x", 1, "Int")), "the type is written int"),
         (program({"op": "call", "funcs": ["mian"]}), "there is no function mian"),
         (program({"op": "jmp", "labels": ["out"]}), "no block labeled out"),
         ({"functions": 2 * program()["functions"]}, "2 functions are called main"),

@@ -102,6 +102,7 @@ class Code:
         for node in nodes.values():
             self._connect(node, nodes, parameters)
         entry = nodes[labels[0]]
+        entry.name = entry.name or ("start" if "entry" in nodes else "entry")
         if any(entry in node.successors for node in nodes.values()):
             entry = Node("entry", [], Operation(JUMP), [entry])
         order = depth_first_search(entry, lambda node: node.successors).postorder[::-1]
