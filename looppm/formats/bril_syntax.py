@@ -111,7 +111,11 @@ def _fault(item: _Item) -> str | None:
             return f"the type is written {meant}"
     if item.op == "call" and len(item.funcs) != 1:
         return 'a call takes one name in "funcs"'
-    if item.op is UNSET or (shape := _SHAPES.get(item.op)) is None:
+    return None if item.op is UNSET else _fault_in_shape(item, _SHAPES.get(item.op))
+
+
+def _fault_in_shape(item: _Item, shape: _Shape | None) -> str | None:
+    if shape is None:
         return None
     if (len(item.args), len(item.labels), item.dest is not UNSET) != shape:
         counts = f"{plural(shape.args, 'argument')}, {plural(shape.labels, 'label')}"
