@@ -64,6 +64,8 @@ def _cost(instruction: Instruction) -> int:
     type = operands[0].type if opcode in _TYPED_BY_OPERAND else instruction.type
     if opcode == "icmp" and instruction.predicate in _UNSIGNED_ORDERS:
         opcode = "icmp.unsigned"
+    elif opcode == "icmp" and instruction.predicate in ("eq", "ne"):
+        opcode = "icmp.equality"
     cost = instruction.block.function.dialect.cost(opcode, type)
     # What no pass may make can still have come with the input.
     return 1 if cost is None else cost

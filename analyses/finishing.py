@@ -11,15 +11,20 @@ from looppm.ir import Block
 
 __all__ = ["obstacle_to_finishing", "obstacle_to_idling"]
 
+_CALLS = ("call", "invoke")
+
 
 def obstacle_to_finishing(loop: Loop, evolution: ScalarEvolution) -> str | None:
     """Say what may keep an iteration of `loop` from ending, or return None."""
     passed: set[Block] = set()
     for block in loop.blocks:
         passed.add(block)
-        for effects in (instruction.effects for instruction in block):
-            if effects.is_ordered or effects.may_stop:
+        for instruction in block:
+            effects = instruction.effects
+            if effects.is_ordered or (effects.may_stop and instruction.opcode in _CALLS):
                 return "the loop has a volatile or atomic access, or a call that may not return"
+            if effects.may_stop:
+                return "the loop may trap or produce output, which must keep its order"
         for target in block.successors:
             is_cycle = target in passed and target is not loop.header
             if is_cycle and not _is_finite_back_edge(block, target, loop, evolution):

@@ -11,7 +11,7 @@ Besides the neutral opcodes, a lifted module has these:
     get, set    a read or a write of a variable that is kept out of SSA form
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -71,12 +71,18 @@ class OpaqueValue:
         return str(getattr(self.value, "name", None) or repr(self.value))
 
 
+class _LoopHints(frozenset[tuple[str, int]]):
+    """What passes have noted about a loop, kept as the `metadata` of its latches' branches."""
+
+
 NO_RESULT = Opaque("<end>", effect=Effect.ANY, is_terminator=True)
 """Falling off the end of a function that should return a value."""
 
 
 class BridgeDialect(Dialect):
     """The dialect of one module that was lifted by one bridge."""
+
+    can_load_uninitialized = False
 
     def __init__(self, vocabulary: Vocabulary, serialize: Callable[[ir.Module], Any]) -> None:
         self.vocabulary = vocabulary
@@ -131,6 +137,26 @@ class BridgeDialect(Dialect):
 
     def can_duplicate(self, instruction: Instruction) -> bool:
         return instruction.opcode != "opaque" or instruction.details.effect is not Effect.UNIQUE
+
+    def loop_hints(self, latch: ir.Block) -> Mapping[str, int]:
+        return dict(sorted(self.loop_properties(latch.terminator) or ()))
+
+    def loop_properties(self, branch: Instruction) -> Any:
+        return branch.metadata if isinstance(branch.metadata, _LoopHints) else None
+
+    def set_loop_properties(self, branch: Instruction, properties: Any) -> None:
+        branch.metadata = properties
+
+    def edit_loop_hints(
+        self,
+        latches: Sequence[ir.Block],
+        changes: Mapping[str, int | None],
+        followups: Sequence[str],
+    ) -> None:
+        for latch in latches:
+            hints = {**self.loop_hints(latch), **changes}
+            kept = _LoopHints((name, n) for name, n in hints.items() if n is not None)
+            self.set_loop_properties(latch.terminator, kept or None)
 
     def note_hoisted(self, instruction: Instruction, *, is_speculated: bool) -> None:
         if is_speculated and not self.has_poison:

@@ -24,9 +24,13 @@ LOGIC = {
 }
 """What the arithmetic of single bits is, as logic."""
 
+MIRRORED = {"zext": "sext", "sext": "zext"}
+"""Each extension can be made from the other, with an addition before and one after."""
+
 _BRANCHING = 3
 """A choice without `select` takes a branch, a copy and a jump."""
-_TYPICAL = {"icmp": "slt", "icmp.unsigned": "ult", "fcmp": "olt", "getelementptr": "offset"}
+_TYPICAL = {"icmp": "slt", "icmp.unsigned": "ult", "icmp.equality": "ne", "fcmp": "olt"}
+_TYPICAL["getelementptr"] = "offset"
 _ALWAYS_THERE = frozenset(
     {"phi", "br", "ret", "unreachable", "freeze", "opaque", "result", "check"}
 )
@@ -81,6 +85,11 @@ class Plans:
                 return [(first, twin), (second, target)]
         return None
 
+    def can_mirror(self, source: IntegerType, target: IntegerType, cast: str) -> bool:
+        """Whether the extension `cast` can be made from the other one."""
+        can_add = self.of("add", source) and self.of("add", target)
+        return bool(can_add and self.conversions(source, target, MIRRORED.get(cast, cast)))
+
     def cost(self, opcode: str, type: Type, usual: int) -> int | None:
         """What `Dialect.cost` asks. `usual` is the answer for a machine that has the operation."""
         if opcode in _ALWAYS_THERE:
@@ -105,9 +114,11 @@ class Plans:
             return 0 if cast == "bitcast" or self.vocabulary.address else None
         if not isinstance(source, IntegerType):
             return None
-        others = [each for each in self.vocabulary.integers if each != source and each != BOOLEAN]
-        is_possible = all(self.conversions(source, each, cast) for each in others)
-        return 1 if others and is_possible else None
+        others = [each for each in self.vocabulary.integers if each != source and each.width > 1]
+        indirect = [each for each in others if not self.conversions(source, each, cast)]
+        if not others or not all(self.can_mirror(source, each, cast) for each in indirect):
+            return None
+        return 3 if indirect else 1
 
     def _conversion(self, source: IntegerType, target: IntegerType, cast: str) -> Any:
         if target.width > source.width:

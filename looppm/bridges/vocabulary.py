@@ -65,6 +65,10 @@ class Vocabulary:
         """The type that holds a condition."""
         self.names: set[str] = set()
         """The names of variables and labels seen so far, which the IR is sure to allow."""
+        if self.truth.width > 1 and any(_is_bit(each) for each in self._lowered):
+            # Its `select` takes a condition of that type, which no comparison yields.
+            for table in self._spellings.values():
+                table.pop("select", None)
         self.index: IntegerType | None = None
         """The type of offsets, once one has been seen."""
         self.address: IntegerType | None = None
@@ -78,7 +82,7 @@ class Vocabulary:
                 type = self.bridge.lift_type(theirs)
                 if not isinstance(type, Type):
                     raise HostError(f"{type!r} is no type of looppm.ir, such as IntegerType(32)")
-            if type in self._lowered:
+            if type in self._lowered or (type == BOOLEAN and not self._can_branch_on(key)):
                 type = _distinct(type, len(self._lowered))
             self._lifted[key], self._lowered[type] = type, theirs
         return self._lifted[key]
@@ -120,12 +124,18 @@ class Vocabulary:
         """Whether the bridge divides, shifts or compares `type` as signed."""
         return not self._spellings.get(type, {}).keys().isdisjoint(_SIGNED)
 
+    def _can_branch_on(self, theirs: Hashable) -> bool:
+        """If not, a 1-bit type is no place for the conditions that passes make."""
+        meanings = self.bridge.operations.get(theirs, {}).values()
+        return not self.bridge.compares_in_branches or not {"eq", "ne"}.isdisjoint(meanings)
+
     def _truth_type(self) -> IntegerType:
         if self.bridge.truth_type is None:
             for theirs, type in self.bridge.types.items():
                 if type == BOOLEAN:
                     self.lift_type(theirs)
-            return BOOLEAN if self.has_type(BOOLEAN) or not self.integers else self.integers[0]
+            numbers = [each for each in self.integers if each.width > 1]
+            return BOOLEAN if self.has_type(BOOLEAN) or not numbers else numbers[0]
         type = self.lift_type(self.bridge.truth_type)
         if not isinstance(type, IntegerType):
             raise HostError(f"{self._name}.truth_type must be an integer type, but is a {type}")
@@ -150,6 +160,10 @@ class Vocabulary:
     @property
     def _name(self) -> str:
         return type(self.bridge).__name__
+
+
+def _is_bit(type: Type) -> bool:
+    return isinstance(type, _TwinType) and type.width == 1
 
 
 def _distinct(type: Type, number: int) -> Type:

@@ -74,6 +74,9 @@ class Dialect(ABC):
     has_poison = True
     """Whether an instruction can yield poison, which only `freeze` makes harmless."""
 
+    can_load_uninitialized = True
+    """Whether it is harmless to load memory that is yet to be written, and ignore the value."""
+
     is_tuned_later = False
     """Whether another optimizer, which knows the machine, takes the IR next, as a driver does."""
 
@@ -117,8 +120,9 @@ class Dialect(ABC):
         """How many simple instructions one such operation executes; None if no pass may make one.
 
         `type` is that of the result, or of what is compared, cast, stored or switched on. A
-        comparison by unsigned order is asked about as "icmp.unsigned". By default a division costs
-        4, a multiplication or call 2, what leaves no code 0, and the rest 1.
+        comparison by unsigned order is asked about as "icmp.unsigned", and `eq` or `ne` as
+        "icmp.equality". By default a division costs 4, a multiplication or call 2, what leaves no
+        code 0, and the rest 1.
         """
         return _USUAL_COSTS.get(opcode, 1)
 

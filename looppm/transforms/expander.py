@@ -58,8 +58,10 @@ class Expander:
         self._made: dict[object, Value] = {}
         self._plans: dict[Atom, _Plan | None] = {}
 
-    def obstacle(self, expression: Expression) -> str | None:
-        """Say why `expression` cannot be computed here, or return None."""
+    def obstacle(self, expression: Expression, type: IntegerType | None = None) -> str | None:
+        """Say why `expression` cannot be computed here, as a `type` if given, or return None."""
+        if type is not None and not self._fits(expression, type.width):
+            return f"computing it as {type} needs a cast that this IR lacks"
         block, has_integers_of = self._builder.block, self._layout.has_integers_of
         for atom in expression.atoms:
             if isinstance(atom, Iteration):
@@ -212,15 +214,17 @@ class Expander:
 
     def _widths_for(self, atom: Atom) -> list[int]:
         """The machine integers that the values in `atom` can be brought to."""
-        parts = (part for operand in atom.operands for part in operand.atoms)
-        given = {part.width for part in parts if isinstance(part, Unknown)}
-        can_cast = all(
-            costs.can_make(self._dialect, cast, IntegerType(width))
-            for width in given
+        widths = filter(self._layout.has_integers_of, _WIDTHS)
+        return [width for width in widths if all(self._fits(e, width) for e in atom.operands)]
+
+    def _fits(self, expression: Expression, width: int) -> bool:
+        """Whether the values in `expression` have that `width`, or can be cast to it."""
+        given = {atom.width for atom in expression.atoms if isinstance(atom, Unknown)} - {width}
+        return all(
+            costs.can_make(self._dialect, cast, IntegerType(each))
+            for each in given
             for cast in ("trunc", "zext", "sext")
         )
-        widths = filter(self._layout.has_integers_of, _WIDTHS)
-        return [width for width in widths if can_cast or given == {width}]
 
     def _cost_of_plan(self, plan: _Plan) -> int | None:
         return self._dialect.cost(plan.opcode, IntegerType(plan.width))

@@ -1,15 +1,19 @@
 """Into SSA form: which assignment each variable has at the start of each node.
 
-Each variable is taken alone, through `SsaConstruction`, so the cost is the sum of the live ranges.
+Each variable is taken alone. Most have one assignment that dominates all their reads, and need no
+more than that test. The others go through `SsaConstruction`, which costs as much as the live range.
 Nothing is translated yet: an assignment is known by its node, as the last one made there.
 
 A variable is *unsure* if some path reads it before any assignment.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from looppm.analyses import depth_first_search
+from looppm.analyses.dominance.semi_nca import immediate_dominators_from
 from looppm.bridges.code import Constant, Operation
 from looppm.bridges.lifting.reading import Code, Node
 from looppm.transforms.ssa_construction import SsaConstruction
@@ -52,8 +56,13 @@ class Definitions:
                     assigners.setdefault(variable, {})[node] = None
                 elif node not in assigners.get(variable, ()):
                     readers.setdefault(variable, {})[node] = None
+        dominance = _Dominance(code.nodes)
         for variable, nodes in readers.items():
-            self._resolve(variable, assigners.get(variable, ()), nodes)
+            match [*assigners.get(variable, ())]:
+                case [only] if all(dominance.is_strict(only, each) for each in nodes):
+                    self.at_start |= {(each, variable): Assignment(only) for each in nodes}
+                case several:
+                    self._resolve(variable, several, nodes)
 
     def _resolve(
         self, variable: Hashable, assigners: Iterable[Node], readers: Iterable[Node]
@@ -78,6 +87,22 @@ def _mentions(node: Node) -> Iterator[tuple[Hashable, bool]]:
         operands = (each for each in operation.operands if each is not None)
         yield from ((each, True) for each in operands if not isinstance(each, Constant))
         yield from ((variable, False) for variable in operation.results)
+
+
+class _Dominance:
+    """A node dominates those that a walk of the dominator tree enters later and leaves sooner."""
+
+    def __init__(self, nodes: list[Node]) -> None:
+        predecessors = {node: list(node.predecessors) for node in nodes}
+        children: dict[Node | None, list[Node]] = defaultdict(list)
+        for node, dominator in immediate_dominators_from(nodes[0], predecessors).items():
+            children[dominator].append(node)
+        walk = depth_first_search(nodes[0], children.__getitem__)
+        self._entered = walk.numbers
+        self._left = {node: number for number, node in enumerate(walk.postorder)}
+
+    def is_strict(self, above: Node, below: Node) -> bool:
+        return self._entered[above] < self._entered[below] and self._left[below] < self._left[above]
 
 
 class _Construction(SsaConstruction[Node, Definition]):

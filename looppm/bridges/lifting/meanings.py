@@ -128,7 +128,7 @@ class Meanings:
             return test and (
                 test if type == BOOLEAN else _convert(builder, "convert.unsigned", test, type)
             )
-        if meaning == "select" and types[1:] == [type, type] and isinstance(types[0], IntegerType):
+        if meaning == "select" and types[1:] == [type, type] and self._is_testable(types[0]):
             return builder.select(_as_condition(builder, operands[0]), operands[1], operands[2])
         return self._arithmetic(builder, meaning, operands) if set(types) == {type} else None
 
@@ -148,6 +148,11 @@ class Meanings:
                     return None
                 return builder.binary(meaning, a, b, flags=self._promises(meaning, a.type))
         return None
+
+    def _is_testable(self, type: Type) -> bool:
+        """Whether a value of `type` can be a condition, should passes want to branch on it."""
+        can_compare = isinstance(type, IntegerType) and self._dialect.plans.of("ne", type)
+        return type == self._vocabulary.truth or bool(can_compare)
 
     def _promises(self, meaning: str, type: Type) -> list[str]:
         may_promise = meaning in ("add", "sub", "mul") and self._bridge.signed_overflow_is_undefined

@@ -13,9 +13,12 @@ from typing import Any, NamedTuple
 
 from looppm import ir
 from looppm.bridges.dialect import BridgeDialect, Opaque
-from looppm.bridges.expansion import COMPARISONS, InexpressibleError, operand_type
+from looppm.bridges.expansion import COMPARISONS, MIRRORED, InexpressibleError, operand_type
 from looppm.ir import BOOLEAN, VOID, Block, Instruction, IntegerType, Type, Value
 from looppm.ir.types import TOKEN
+
+_TRUE_IF = {"ne": 0, "eq": 1, "sgt": 0, "ugt": 0}
+"""Comparisons, each with its second operand, that hold for a condition of 1 but not of 0."""
 
 
 class Test(NamedTuple):
@@ -115,11 +118,20 @@ class LegalFunction:
         steps = None
         if isinstance(value.type, IntegerType) and isinstance(type, IntegerType):
             steps = self.dialect.plans.conversions(value.type, type, cast)
+            if steps is None and self.dialect.plans.can_mirror(value.type, type, cast):
+                return self._mirrored_extension(value, value.type.width, type, cast)
         if steps is None:
             raise InexpressibleError(f"a conversion from {value.type} to {type}")
         for opcode, step in steps:
             value = self.append("convert", opcode, step, [value])
         return value
+
+    def _mirrored_extension(self, value: Value, width: int, type: Type, cast: str) -> Value:
+        """Flipping the top bit turns a signed number into an unsigned one, a constant apart."""
+        top = 1 << width - 1
+        extended = self.convert(self("add", value, top), type, MIRRORED[cast])
+        result: Value = self("add", extended, top if cast == "zext" else -top)
+        return result
 
     # Branching
 
@@ -132,7 +144,7 @@ class LegalFunction:
         """End the block with a branch, which goes to `yes` with that `likelihood`."""
         test = self._as_test(condition)
         if test.opcode is None and self.bridge.compares_in_branches:
-            nonzero = self("ne", test.operands[0], 0)
+            nonzero = self._as_comparison(test.operands[0])
             test = nonzero._replace(is_negated=nonzero.is_negated != test.is_negated)
         opcode = self.spelling("branch", test.type) if test.opcode is None else test.opcode
         self.append(
@@ -141,6 +153,13 @@ class LegalFunction:
         frequency = self.frequencies[self.block]
         self.edge_frequencies[self.block, yes] = frequency * likelihood
         self.edge_frequencies[self.block, no] = frequency * (1 - likelihood)
+
+    def _as_comparison(self, condition: Value) -> Test:
+        """The cheapest comparison that tells 1 from 0."""
+        plans = {each: self.dialect.plans.of(each, condition.type) for each in _TRUE_IF}
+        prices = {predicate: plan.cost for predicate, plan in plans.items() if plan}
+        predicate = min(prices, key=prices.__getitem__, default="ne")
+        return self._as_test(self(predicate, condition, _TRUE_IF[predicate]))
 
     def _as_test(self, condition: Value | Test) -> Test:
         return (

@@ -23,7 +23,7 @@ from looppm.loops.standard import StandardAnalyses
 from looppm.loops.updater import LoopUpdater
 from looppm.passes.loop.unroll.chain import forget_final_values
 from looppm.passes.nest.bands import Band
-from looppm.passes.nest.ranges import INDEX, Range, Ranges
+from looppm.passes.nest.ranges import Range, Ranges
 from looppm.transforms import control_flow
 
 TileSize = Annotated[int, range(1, 1 << 31)]
@@ -143,8 +143,10 @@ class _Rebuilder:
 
     def _count_tiles(self, sweep: Sweep, above: Block, header: Block, latch: Block) -> Value:
         whole, builder = self._ranges.of[sweep.level], Builder(header)
-        size, flags = IntegerConstant(INDEX, sweep.tile_size or 1), _flags(whole)
-        first = builder.phi(INDEX, [(IntegerConstant(INDEX, 0), above)], "tile.first")
+        size, flags = IntegerConstant(self._ranges.index, sweep.tile_size or 1), _flags(whole)
+        first = builder.phi(
+            self._ranges.index, [(IntegerConstant(self._ranges.index, 0), above)], "tile.first"
+        )
         rest = builder.binary("sub", whole.trips, first, "tile.rest", flags)
         length = builder.binary(_ordering(whole, "min"), rest, size, "tile.length")
         self._tiles[sweep.level] = first, length
@@ -155,7 +157,9 @@ class _Rebuilder:
     def _count_iterations(self, sweep: Sweep, above: Block, header: Block, latch: Block) -> Value:
         whole, builder = self._ranges.of[sweep.level], Builder(header)
         first, length = self._tiles.get(sweep.level, (None, whole.trips))
-        iteration = index = builder.phi(INDEX, [(IntegerConstant(INDEX, 0), above)], "count")
+        iteration = index = builder.phi(
+            self._ranges.index, [(IntegerConstant(self._ranges.index, 0), above)], "count"
+        )
         if first is not None:
             iteration = builder.binary("add", first, index, "iteration", _flags(whole))
         for variable in whole.variables:

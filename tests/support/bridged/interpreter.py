@@ -225,7 +225,9 @@ class Machine:
             case "call", _:
                 return self._call(operation.callee, values)
             case "print", _:
-                return self._output.append(repr(values))
+                return self._output.append(
+                    repr([int(e) if isinstance(e, int) else e for e in values])
+                )
             case "alloc" | "free" | "load" | "store" | "offset", _:
                 return getattr(self, f"_{operation.opcode}")(*values)
         first = operation.operands[0]

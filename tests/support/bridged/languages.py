@@ -30,6 +30,8 @@ class Language(Bridge):
     addresses: str = "elements"
     has_long: bool = False
     """Whether offsets have a wider type of their own."""
+    has_stranger: bool = False
+    """Whether there is another integer type, with no conversions."""
     form: str = "copies"
     has_immediates: bool = False
     falls_through: bool = True
@@ -56,6 +58,8 @@ class Language(Bridge):
         if self.has_long:
             self.types["long"] = ir.IntegerType(64)
             tables["int"] = tables["long"] = (*self.arithmetic, "convert.signed")
+        elif self.has_stranger:
+            self.types["long"], tables["long"] = ir.IntegerType(96 - max(self.width, 32)), MANY
         if self.pointer == "ptr":
             pointee = integer if self.addresses == "elements" else None
             self.types["ptr"], tables[None] = ir.PointerType(pointee=pointee), (*general, "offset")
@@ -90,6 +94,7 @@ def random_language(random):
         extras=tuple(e for e in ("select", "switch", "unreachable") if random.random() < 0.4),
         addresses=random.choice(["elements", "bytes", "integers"]),
         has_long=width < 64 and random.random() < 0.3,
+        has_stranger=random.random() < 0.3,
         form=form,
         has_immediates=random.random() < 0.5,
         falls_through=form == "copies" and random.random() < 0.5,

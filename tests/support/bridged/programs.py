@@ -47,13 +47,15 @@ class _Writer:
         self.arrays = [self.emit("alloc", self.number(CELLS), type=self.language.pointer)]
         self.arrays.append(self.emit("alloc", self.number(CELLS), type=self.language.pointer))
         self.start()
-        if not self.rarely(0.1):
+        is_initialized = self.random.random() < 0.85
+        if is_initialized:
             self.loop(self.initialize, limit=CELLS)
         self.statements(self.random.randint(1, 3), 3)
         for type, names in self.variables.items():
             if type != self.language.pointer or type == "int":
                 self.emit("print", *(name for name in names if self.random.random() < 0.7))
-        self.loop(lambda: self.emit("print", *map(self.load_current, self.arrays)), limit=CELLS)
+        if is_initialized:
+            self.loop(lambda: self.emit("print", *map(self.load_current, self.arrays)), CELLS)
         self.emit("return")
         return Body({"n": "int", "m": "int"}, None, self.blocks)
 
@@ -261,6 +263,11 @@ class _Writer:
         elif chance < 0.77 and self.exits:
             rest = self.name("rest")
             self.branch(random.choice(self.exits), rest, rest)
+        elif chance < 0.82:
+            address = self.address()
+            self.emit("store", address, self.integer(0))
+            self.emit("store", self.address(), self.integer(0))
+            self.emit("load", address, type="int", name="y")
         elif self.rarely(0.03):
             self.emit("free", random.choice(self.arrays))
         else:
@@ -277,7 +284,7 @@ class _Writer:
             self.irreducible(body)
         elif chance < 0.3 and "switch" in self.language.extras:
             self.switch()
-        elif chance < 0.45 and not self.indices:
+        elif chance < (0.65 if self.language.traps_are_undefined else 0.4) and not self.indices:
             self.nest()
         elif self.rarely(0.1):
             self.endless()
@@ -292,8 +299,9 @@ class _Writer:
                 self.store()
 
         limit = self.random.choice([3, 4, 4, "n"])
-        if self.random.random() < 0.5:
-            self.loop(lambda: self.loop(stores, limit=4), limit=limit)
+        if self.random.random() < 0.6:
+            inner = self.random.choice([4, 4, "m"])
+            self.loop(lambda: self.loop(stores, limit=inner), limit=limit)
         else:
             self.loop(stores, limit=limit)
             self.loop(stores, limit=limit)
@@ -388,7 +396,9 @@ def _in_ssa_form(body, form):
 def _reachable(blocks):
     by_label, found = {block.label: block for block in blocks}, [blocks[0].label]
     for label in found:
-        found += [e for e in dict.fromkeys(by_label[label].instructions[-1].targets) if e not in found]
+        found += [
+            e for e in dict.fromkeys(by_label[label].instructions[-1].targets) if e not in found
+        ]
     return [block for block in blocks if block.label in found]
 
 

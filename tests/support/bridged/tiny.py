@@ -8,7 +8,7 @@ from support.bridged.programs import random_number
 def random_source(random):
     """`main` takes two integers. Its variable `z` is assigned on only some paths."""
     helper = f"function helper(n, m) {{ x = n y = m z = 1 {_statements(random, 1, [], False)} }}"
-    start = f"x = n y = 1 if {_expression(random, 1, [])} {{ z = m }}".replace("if z", "if n")
+    start = f"x = n y = 1 if {_expression(random, 1, [])} {{ z = m }}"
     body = _statements(random, 3, [], True)
     return f"{helper}\nfunction main(n, m) {{ {start} {body} print x print y }}"
 

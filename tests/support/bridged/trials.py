@@ -25,6 +25,7 @@ _PREPARATIONS = (
     "instsimplify,simplifycfg,early-cse,loop(loop-rotate)",
     "instsimplify,simplifycfg,early-cse,loop(loop-rotate,licm),instsimplify,simplifycfg,adce",
 )
+_NEST_PASSES = ("loop-interchange", "loop-tile", "loop-fusion", "loop-distribute")
 _NUMBERS = {"threshold": (0, 60, 300), "size": (2, 3, 4), "count": (2, 3, 4)}
 _KEPT_BY_ALL = ("return", "endless", "out of fuel")
 
@@ -40,9 +41,11 @@ def transforms():
     }
 
 
-def random_pipeline(random):
+def random_pipeline(random, favors_nests):
     """Often it starts with the cleanup that the more demanding passes need."""
     names = random.choices(list(transforms()), k=random.randint(2, 6))
+    if favors_nests and random.random() < 0.6:
+        names[0] = random.choice(_NEST_PASSES)
     steps = [random.choice(_PREPARATIONS), *(_step(random, transforms()[name]) for name in names)]
     text = f"function({','.join(filter(None, steps))})"
     return text.replace("),loop(", ",") if random.random() < 0.5 else text
@@ -55,10 +58,26 @@ def _step(random, pass_):
         if each.name in _NUMBERS
         else random.choice(["", "", "no-"]) + each.name
         for each in chosen
-        if random.random() < 0.5 and not each.name.startswith("O")
+        if (each.name == "size" or random.random() < 0.5) and not each.name.startswith("O")
     ]
     text = f"{pass_.name}<{';'.join(words)}>" if words else pass_.name
     return text if pass_.level.name == "function" else f"loop({text})"
+
+
+class _Watcher:
+    """Notes the passes that edit a function, and verifies it after each of those."""
+
+    def __init__(self):
+        self.tally, self._verify, self._version = Counter(), VerifyEach(), None
+
+    def __call__(self, event):
+        if isinstance(event, events.PassStarted) and not event.pass_.is_container:
+            self._version = event.function.version
+        elif isinstance(event, events.PassReturned) and not event.pass_.is_container:
+            if event.function.version == self._version:
+                return
+            self.tally[event.pass_.name] = 1
+        self._verify(event)
 
 
 class Trial:
@@ -77,7 +96,7 @@ class Trial:
             self.program = random_source(random)
         else:
             self.program = random_module(random, self.language, is_wild)
-        self.pipeline = random_pipeline(random)
+        self.pipeline = random_pipeline(random, self.language.traps_are_undefined)
         self.arguments = [[random.randint(1, 4), random.randint(1, 4)]] + [
             [random_number(random, self.language.width, is_wild=True) for _ in "nm"] for _ in "abc"
         ]
@@ -91,7 +110,9 @@ class Trial:
         else:
             module, bridge = dict(self.program), self.language
         looppm.run(pipeline, module, host=bridge, listeners=listeners)
-        return languages.from_bril(json.loads(json.dumps(module))) if self.kind == "Bril" else module
+        return (
+            languages.from_bril(json.loads(json.dumps(module))) if self.kind == "Bril" else module
+        )
 
     def machine(self, module=None):
         """One that runs `module`, or the original."""
@@ -101,15 +122,11 @@ class Trial:
 
     def run(self):
         """Assert that nothing changes, and count the passes that fired and how the runs ended."""
-        tally = Counter()
-
-        def count(event):
-            if isinstance(event, events.PassReturned) and not event.preserved.are_all_preserved:
-                tally[event.pass_.name] = 1
-
+        watcher = _Watcher()
+        tally = watcher.tally
         try:
             before = self.machine()
-            after = self.machine(self.optimized(self.pipeline, [VerifyEach(), count]))
+            after = self.machine(self.optimized(self.pipeline, [watcher]))
             for arguments in self.arguments:
                 tally[f"ended: {self._compare(before, after, arguments)}"] += 1
         except Exception as error:

@@ -97,6 +97,8 @@ class _Judge:
         """Say why one load in the preheader cannot serve all the loads of `variable`."""
         if model is None:
             return "its address may be invalid unless the loop gets as far as using it"
+        if not self._dialect.can_load_uninitialized and self._may_read_too_early(variable, model):
+            return "its memory may have no value yet before the loop"
         if not all(self._dialect.can_phi_carry(store.operands[0]) for store in variable.stores):
             return "no phi can carry the value that it stores"
         if self._memory.may_write(self._location(model), ignoring=variable.accesses):
@@ -120,8 +122,16 @@ class _Judge:
 
     def needs_first_value(self, variable: _Variable) -> bool:
         """Whether a load or an exit may see what `variable` held before the loop."""
-        has_loads = len(variable.stores) < len(variable.accesses)
-        return has_loads or not any(map(self._precedes_every_exit, variable.stores))
+        opener, dominates = variable.stores[0], self._domtree.instruction_dominates
+        loads = (each for each in variable.accesses if each.opcode == "load")
+        may_see = not all(dominates(opener, load) for load in loads)
+        return may_see or not any(map(self._precedes_every_exit, variable.stores))
+
+    def _may_read_too_early(self, variable: _Variable, model: Instruction) -> bool:
+        """Whether the loop needs a first value, and yet may not begin by loading it."""
+        dominates = self._domtree.instruction_dominates
+        is_first = model.opcode == "load" and all(dominates(model, e) for e in variable.stores)
+        return not is_first and self.needs_first_value(variable)
 
     def _location(self, access: Instruction) -> Location:
         location: Location = self._dialect.pointers.location_of(access)

@@ -107,6 +107,8 @@ class Planner:
         step, test = family.step.constant, self.exit_test
         if step is None or test is None:
             return False
+        if not costs.is_native(self._loop.function.dialect, "icmp.equality", family.leader.type):
+            return False
         period = (1 << (family.step.width or 0)) // (step & -step)
         maximum = self._count.exits[test.branch.block].maximum
         if maximum is not None and maximum < period:

@@ -17,7 +17,7 @@ This is a function pass because it is meant to run last: no loop pass needs to s
 from dataclasses import dataclass
 from typing import Annotated
 
-from looppm.analyses import Loop, loop_facts
+from looppm.analyses import Loop, costs, loop_facts
 from looppm.analyses.scalar_evolution import Expression
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
@@ -200,12 +200,20 @@ def _rounds(
     """How to count the rounds before a remainder loop, if that can be done."""
     evolution = standard.scalar_evolution
     expander = Expander(evolution, loop.preheader.terminator)
+    usable = [width for width in _WIDTHS if _can_count_down(loop, IntegerType(width))]
     for test, count in tests.items():
         if count.exact is None or count.maximum is None:
             continue
         rounds = evolution.algebra.quotient(count.exact, Expression.number(factor))
-        widths = [width for width in _WIDTHS if count.maximum // factor < 1 << width]
+        enough = (IntegerType(width) for width in usable if count.maximum // factor < 1 << width)
+        type = next((each for each in enough if not expander.obstacle(rounds, each)), None)
         is_affordable = request.is_forced or expander.cost(rounds) <= _COUNT_BUDGET
-        if widths and is_affordable and expander.obstacle(rounds) is None:
-            return _Rounds(test, rounds, IntegerType(widths[0]))
+        if type is not None and is_affordable:
+            return _Rounds(test, rounds, type)
     return None
+
+
+def _can_count_down(loop: Loop, type: IntegerType) -> bool:
+    dialect = loop.function.dialect
+    has_operations = all(costs.can_make(dialect, each, type) for each in ("sub", "icmp.equality"))
+    return has_operations and dialect.layout.has_integers_of(type.width)
