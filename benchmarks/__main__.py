@@ -8,10 +8,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from benchmarks import generated_code, measure, rows, scaling
+from benchmarks import bridged, generated_code, measure, rows, scaling
 
 DOCS = Path(__file__).parents[1] / "docs"
-ROWS = {each.__name__: each for each in [*rows.ALL, generated_code.restructured_programs]}
+_MEASURES = [*rows.ALL, bridged.lifting_and_lowering, generated_code.restructured_programs]
+ROWS = {each.__name__: each for each in _MEASURES}
 
 
 def printed(heading: str, results: Iterable[object]) -> list:

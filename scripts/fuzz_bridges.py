@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Send random programs across bridges, through random pipelines, and report each kind of fault once.
+"""Send random programs through random pipelines, across bridges, and report the faults.
 
 The programs are of Bril, of the example compiler and of random IRs. A fault is a traceback, other
 output or another trap, an ill-typed result, or a trial that needs over 20 seconds of CPU. The test
@@ -13,8 +13,8 @@ import traceback
 from collections import Counter
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
-sys.path[:0] = [str(ROOT), str(ROOT / "tests")]
+sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 from support.bridged.languages import listing
 from support.bridged.trials import Trial, transforms

@@ -3,34 +3,11 @@
 import pytest
 
 import looppm
-from looppm.bridges import Block, Body, Constant, Operation
 from looppm.core import events
 from looppm.observe import VerifyEach
 from support.bridged.interpreter import Machine
 from support.bridged.languages import Language
-
-_TYPES = {"p": "ptr", "b": "bool"}
-
-
-def module_of(text):
-    """Each line is `label:` or `[result =] opcode operands`. A name's first letter is its type."""
-    blocks = [Block("start", [])]
-    for line in filter(None, map(str.strip, text.replace(";", "\n").splitlines())):
-        if line.endswith(":"):
-            blocks.append(Block(f".{line[:-1]}", []))
-            continue
-        result, _, rest = line.rpartition(" = ")
-        opcode, *words = rest.split()
-        operands = [Constant(int(e), "int") if e.isdigit() else e for e in words if e[0] != "."]
-        results = {result: _TYPES.get(result[0], "int")} if result else {}
-        targets = [word for word in words if word[0] == "."]
-        blocks[-1].instructions.append(Operation(opcode, operands, results, targets))
-    return {"main": Body({"n": "int", "m": "int"}, None, blocks)}
-
-
-def counted(index, limit, body):
-    return f"""{index} = copy 0; top{index}:; {body}; {index} = add {index} 1
-        b = slt {index} {limit}; branch b .top{index} .done{index}; done{index}:"""
+from support.bridged.small import counted, module_of
 
 
 def optimize(text, pipeline, arguments=(5, 3), **traits):
@@ -47,10 +24,10 @@ def optimize(text, pipeline, arguments=(5, 3), **traits):
 @pytest.mark.parametrize("work", ["x = load p", "x = sdiv n m"])
 def test_what_may_trap_is_hoisted_only_if_nothing_is_seen_before_it(work):
     start = "p = alloc 1; store p n"
-    before, after, _ = optimize(f"{start}; {counted('i', 'n', f'{work}; print x')}", "licm")
-    assert after.steps <= before.steps - 4
-    before, after, _ = optimize(f"{start}; {counted('i', 'n', f'print i; {work}')}", "licm")
-    assert after.steps >= before.steps - 1
+    before, after, _ = optimize(f"{start}; {counted('i', 'n', f'{work}; print x')}", "licm", (9, 3))
+    assert after.steps <= before.steps - 7
+    before, after, _ = optimize(f"{start}; {counted('i', 'n', f'print i; {work}')}", "licm", (9, 3))
+    assert after.steps >= before.steps
 
 
 @pytest.mark.parametrize("traps_are_undefined", [False, True])
