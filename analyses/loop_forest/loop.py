@@ -159,7 +159,16 @@ class Loop(Generic[FunctionT, BlockT]):
             return None
         if entering[0] not in forest.graph.successors:
             return None  # The loop starts at the entry, and this block never runs.
-        return entering[0] if forest.can_redirect_edge(entering[0], self._header) else None
+        has_room = forest.can_redirect_edge(entering[0], self._header) or self.operation is not None
+        return entering[0] if has_room else None
+
+    @property
+    def operation(self) -> Any:
+        """The structured operation that the loop is, such as an `scf.for`; otherwise None."""
+        host = self._forest.host
+        if not hasattr(host, "loop_operation"):
+            return None
+        return host.loop_operation(self.function, self._header)
 
     @property
     def exit_edges(self) -> list[tuple[BlockT, BlockT]]:

@@ -40,10 +40,10 @@ class Crossing:
         changed = {
             name for name in functions if self._versions.get(name) != functions[name].version
         }
-        if not changed and not self._is_edited and not _is_done_by_lifting(pipeline):
+        if not changed and not self._is_edited and not is_done_by_lifting(pipeline):
             self.undo()  # Some may have been lowered, only for a pass to look at them.
             return False
-        if changed or _is_done_by_lifting(pipeline):
+        if changed or is_done_by_lifting(pipeline):
             changed |= {
                 name for name in functions if self._present.get(name) is self._originals.get(name)
             }
@@ -96,7 +96,8 @@ class Crossing:
         self._present[name] = new
 
 
-def _is_done_by_lifting(pipeline: Pass) -> bool:
+def is_done_by_lifting(pipeline: Pass) -> bool:
+    """Whether `pipeline` asks for what lifting does anyway."""
     return any(each.name in _DONE_BY_LIFTING for each in pipeline.walk())
 
 

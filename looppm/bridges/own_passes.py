@@ -39,7 +39,7 @@ def is_own(pass_: Pass) -> bool:
 
 def with_own_passes(container: Pass, crossing: Crossing) -> Pass:
     """A copy of a module or function `container` that can run on the lifted module."""
-    parts = [part for each in container.passes for part in _parts(each)]
+    parts = [part for each in container.passes for part in parts_of(each)]
     passes: list[Pass] = []
     for are_own, stretch in groupby(parts, key=is_own):
         if not are_own:
@@ -48,7 +48,7 @@ def with_own_passes(container: Pass, crossing: Crossing) -> Pass:
             ]
         else:
             passes += _stand_ins(list(stretch), crossing)
-    return _with(container, passes)
+    return with_passes(container, passes)
 
 
 def _stand_ins(stretch: list[Pass], crossing: Crossing) -> list[Pass]:
@@ -67,16 +67,17 @@ def _is_outer(pass_: Pass) -> bool:
     )
 
 
-def _parts(pass_: Pass) -> list[Pass]:
+def parts_of(pass_: Pass) -> list[Pass]:
     """`pass_` as a sequence in which no walk inside a function has both kinds."""
     if not pass_.is_container or _is_outer(pass_):
         return [pass_]
-    inner = [part for each in pass_.passes for part in _parts(each)]
+    inner = [part for each in pass_.passes for part in parts_of(each)]
     stretches = [list(stretch) for _, stretch in groupby(inner, key=is_own)]
-    return [_with(pass_, stretch) for stretch in stretches] if len(stretches) > 1 else [pass_]
+    return [with_passes(pass_, stretch) for stretch in stretches] if len(stretches) > 1 else [pass_]
 
 
-def _with(container: Pass, passes: Sequence[Pass]) -> Pass:
+def with_passes(container: Pass, passes: Sequence[Pass]) -> Pass:
+    """A copy of a manager or adaptor, which runs `passes` instead of its own."""
     changed = copy.copy(container)
     if len(passes) > 1 and not isinstance(container, PassManager):
         manager = manager_for(passes[0].level)

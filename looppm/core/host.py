@@ -140,6 +140,9 @@ class OptionalMembers(Protocol):
     def branch_weights(self, function: Any, block: Any) -> Iterable[float] | None:
         """How often `block` goes to each of its `successors`, or None to let looppm guess."""
 
+    def loop_operation(self, function: Any, header: Any) -> Any:
+        """The one operation that this loop is, as a `for` with a body is; otherwise None."""
+
     def canonicalization_passes(self) -> Iterable[Any]:
         """The function passes that each loop adaptor starts with, if not loop-simplify."""
 
@@ -189,6 +192,11 @@ class OptionalMembers(Protocol):
 
     def obstacle_to_copying(self, function: Any, blocks: list[Any]) -> str | None:
         """Why `blocks` must not be copied, or None."""
+
+    # With BlockSplitting
+
+    def can_split_block(self, function: Any, block: Any) -> bool:
+        """Whether `block` may become two, which the body of a structured loop may not."""
 
     # With InstructionAccess
 

@@ -44,7 +44,7 @@ def default_host_of_function(function: Any) -> Any:
         return SsaHost()
     if _is_instance(function, "networkx", "DiGraph"):
         return GraphHost()
-    if _is_instance(function, "xdsl.dialects.func", "FuncOp"):
+    if _is_instance(function, "xdsl.ir", "Operation") and _is_xdsl_function(function):
         return _xdsl_host()
     raise HostError(
         f"a {type(function).__name__} is not a function that looppm knows. From a module, pick one "
@@ -52,9 +52,20 @@ def default_host_of_function(function: Any) -> Any:
     )
 
 
+def is_xdsl_host(host: Any) -> bool:
+    """Whether it is an `XdslHost`, without importing xDSL to find out."""
+    return _is_instance(host, "looppm.hosts.xdsl", "XdslHost")
+
+
 def _is_instance(thing: Any, module: str, class_name: str) -> bool:
     """Ask without importing: if `module` has not been imported, nothing is of its classes."""
     return isinstance(thing, getattr(sys.modules.get(module), class_name, ()))
+
+
+def _is_xdsl_function(operation: Any) -> bool:
+    from looppm.hosts.xdsl.functions import is_function
+
+    return is_function(operation)
 
 
 def _xdsl_host() -> Any:

@@ -58,8 +58,14 @@ def split_block(
             f"split_block cannot move {before!r}: a phi belongs at the start of its block. "
             "Split before an instruction that follows the phis."
         )
+    host = standard.host
+    if hasattr(host, "can_split_block") and not host.can_split_block(standard.function, block):
+        raise ContractError(
+            f"split_block cannot split {name_stem(standard, block)}: it is part of a structured "
+            "operation, which has no room for another block. Use the tools of its own IR."
+        )
     name = name or f"{name_stem(standard, block)}.split"
-    rest = standard.host.split_block(standard.function, block, before, name)
+    rest = host.split_block(standard.function, block, before, name)
     synchronize(standard, [block], updater)
     return rest
 

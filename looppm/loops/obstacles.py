@@ -17,6 +17,11 @@ from looppm.analyses.loop_facts import obstacle_to_reshaping
 from looppm.analyses.loop_forest.loop import AnyLoop
 from looppm.core.host import BlockCopying, InstructionAccess, assigned_in, missing_methods
 
+_STRUCTURED = (
+    "it is one structured operation, whose edges are fixed; edit loop.operation with the tools of "
+    "its own IR, and then call updater.sync()"
+)
+
 
 def obstacle_to_copying(loop: AnyLoop) -> str | None:
     """Say what stops `peel_loop` and `version_loop`, or return None."""
@@ -35,6 +40,8 @@ def obstacle_to_cloning(loop: AnyLoop) -> str | None:
 
 def obstacle_to_deleting(loop: AnyLoop, exit: Any = None) -> str | None:
     """Say what stops `delete_loop`, or return None. Whether its work matters is your call."""
+    if loop.operation is not None:
+        return _STRUCTURED
     exits = loop.exit_blocks
     if loop.preheader is None:
         return "it has no preheader"
@@ -65,6 +72,8 @@ def obstacle_to_deleting(loop: AnyLoop, exit: Any = None) -> str | None:
 
 def _obstacle_to_copying_blocks(loop: AnyLoop) -> str | None:
     forest = loop.forest
+    if loop.operation is not None:
+        return _STRUCTURED
     if reason := obstacle_to_reshaping(loop):
         return reason
     if loop.preheader is None:

@@ -19,13 +19,13 @@ def bind(pipeline: Pass, host: Any) -> tuple[Pass, list[Pass]]:
             require_methods(host, pass_.name, *pass_.needs)
     if not unfit:
         return pipeline, []
-    return _without(pipeline, unfit), list({each.name: each for each in unfit}.values())
+    return without_passes(pipeline, unfit), list({each.name: each for each in unfit}.values())
 
 
-def _without(container: Pass, unfit: list[Pass]) -> Pass:
+def without_passes(container: Pass, unfit: list[Pass]) -> Pass:
     """A copy of `container` without `unfit`, and without the containers which that empties."""
     pruned = copy.copy(container)
-    inner = [_without(each, unfit) if each.passes else each for each in container.passes]
+    inner = [without_passes(each, unfit) if each.passes else each for each in container.passes]
     pruned.passes = [
         new
         for old, new in zip(container.passes, inner, strict=True)

@@ -14,7 +14,7 @@ from looppm.core.level import Level
 from looppm.core.pass_manager import ModulePassManager
 from looppm.core.passes import Pass, as_pass
 from looppm.core.preserved import PreservedAnalyses
-from looppm.hosts import SsaHost, default_host
+from looppm.hosts import SsaHost, default_host, is_xdsl_host
 from looppm.levels import AnalysisManagers, nest_into
 from looppm.loops.budget import Budget
 from looppm.pipeline.binding import bind
@@ -85,6 +85,10 @@ def _run_on_host(
     listeners: Iterable[Listener],
     budget: Budget | None,
 ) -> PreservedAnalyses:
+    if is_xdsl_host(host):
+        from looppm.pipeline.xdsl import fit_to_xdsl  # It needs an extra.
+
+        root = fit_to_xdsl(root, module)
     root, left_out = bind(root, host)
 
     context = managers.module.context

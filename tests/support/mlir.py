@@ -13,9 +13,11 @@ from xdsl.interpreter import (
     impl_terminator,
     register_impls,
 )
+from xdsl.interpreters.affine import AffineFunctions
 from xdsl.interpreters.arith import ArithFunctions
 from xdsl.interpreters.cf import CfFunctions
 from xdsl.interpreters.func import FuncFunctions
+from xdsl.interpreters.memref import MemRefFunctions
 from xdsl.interpreters.scf import ScfFunctions
 from xdsl.ir import Block
 from xdsl.parser import Parser
@@ -101,7 +103,8 @@ class _SwitchFunctions(InterpreterFunctions):
 def call(module, *arguments):
     """What `@f` returns, according to xDSL's interpreter."""
     interpreter = Interpreter(module)
-    for functions in (ArithFunctions, CfFunctions, FuncFunctions, ScfFunctions, _SwitchFunctions):
+    dialects = (AffineFunctions, ArithFunctions, CfFunctions, FuncFunctions, MemRefFunctions)
+    for functions in (*dialects, ScfFunctions, _SwitchFunctions):
         interpreter.register_implementations(functions())
     values = tuple(map(IntegerAttr, arguments, function_of(module).body.first_block.arg_types))
     return tuple(result.value.data for result in interpreter.call_op("f", values))

@@ -286,7 +286,10 @@ def _sites(probe: Probe, edges: Edges) -> Iterator[_Site]:
     for block, targets in edges.items():
         has_pure = probe.first_pure(block) is not None
         shape = len(targets), block in targets, has_pure
-        if hasattr(host, "split_block"):
+        is_free = not hasattr(host, "can_split_block") or probe.call(
+            "can_split_block", block, block
+        )
+        if hasattr(host, "split_block") and is_free:
             yield _Site(Trial.try_split_block, shape, [block])
         if probe.first_pure(block, needed) is not None:
             yield _Site(Trial.try_remove_instruction, shape, [block])

@@ -1,4 +1,4 @@
-"""The host for xDSL: `func` functions whose blocks end in `cf` branches."""
+"""The host for xDSL: functions with branches, structured loops, or both."""
 
 from looppm.core.errors import require_extra
 

@@ -18,15 +18,15 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 from functools import cache
 
-from xdsl.dialects import func, ub
-from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block, BlockArgument, ErasedSSAValue, SSAValue, Use
+from xdsl.dialects import ub
+from xdsl.ir import Block, BlockArgument, ErasedSSAValue, Operation, SSAValue, Use
 
 from looppm.analyses import Loop, LoopAnalysis, LoopForest
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import function_pass
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses
 from looppm.hosts.xdsl import edges
+from looppm.hosts.xdsl.flow import Node, home
 from looppm.loops.standard import standard_preserved
 from looppm.transforms.ssa_construction import SsaConstruction
 
@@ -35,7 +35,7 @@ _Additions = defaultdict[Block, defaultdict[Block, list[SSAValue]]]
 
 
 @function_pass("close-loops", class_name="CloseLoopsPass")
-def close_all_loops(function: func.FuncOp, analyses: AnalysisManager) -> PreservedAnalyses:
+def close_all_loops(function: Operation, analyses: AnalysisManager) -> PreservedAnalyses:
     """Pass every value that is used outside its loop as an argument to the loop's exits."""
     forest = analyses.get_result(LoopAnalysis, function)
     if not close_loops(forest, forest):
@@ -43,14 +43,20 @@ def close_all_loops(function: func.FuncOp, analyses: AnalysisManager) -> Preserv
     return standard_preserved().preserve_set(AnalysisSet.CFG)
 
 
-def close_loops(loops: Iterable[Loop[FuncOp, Block]], forest: LoopForest[FuncOp, Block]) -> bool:
+def close_loops(
+    loops: Iterable[Loop[Operation, Node]], forest: LoopForest[Operation, Node]
+) -> bool:
     """Close whatever is defined in the own blocks of `loops`, and say whether anything changed."""
-    values = [value for loop in loops for block in loop.own_blocks for value in defined_in(block)]
+    # A structured loop is closed by its nature: no value is visible outside its region.
+    nodes = (node for loop in loops if loop.operation is None for node in loop.own_blocks)
+    values = [value for node in nodes if isinstance(node, Block) for value in defined_in(node)]
     escaping = _escaping(values, forest)
+    regions = {_home(value).parent for value, _, _ in escaping}
+    blocks = (block for region in regions if region is not None for block in region.blocks)
     # Another dialect's branch cannot be given more values. Its loops stay open, and are not copied.
-    if not escaping or not all(map(edges.has_known_edges, forest.function.body.blocks)):
+    if not escaping or not all(map(edges.has_known_edges, blocks)):
         return False
-    exit_edges = cache(lambda loop: loop.exit_edges)
+    exit_edges = cache(lambda loop: [(home(source), to) for source, to in loop.exit_edges])
     while escaping:
         additions: _Additions = defaultdict(lambda: defaultdict(list))
         arguments = []
@@ -68,7 +74,7 @@ def defined_in(block: Block) -> list[SSAValue]:
     return [*block.args, *(result for operation in block.ops for result in operation.results)]
 
 
-def uses_outside(value: SSAValue, blocks: Container[Block]) -> list[tuple[Use, Block]]:
+def uses_outside(value: SSAValue, blocks: Container[Node]) -> list[tuple[Use, Block]]:
     """Each use of `value` that is in none of `blocks`, with the function's block that holds it."""
     region, found = _home(value).parent, []
     assert region is not None
@@ -93,8 +99,8 @@ def _home(value: SSAValue) -> Block:
 
 
 def _escaping(
-    values: Iterable[SSAValue], forest: LoopForest[FuncOp, Block]
-) -> list[tuple[SSAValue, Loop[FuncOp, Block], list[tuple[Use, Block]]]]:
+    values: Iterable[SSAValue], forest: LoopForest[Operation, Node]
+) -> list[tuple[SSAValue, Loop[Operation, Node], list[tuple[Use, Block]]]]:
     """Those of `values` that are used outside their innermost loop, with that loop and the uses."""
     return [
         (value, loop, uses)

@@ -1,7 +1,7 @@
-"""The edges of `cf.br`, `cf.cond_br` and `cf.switch`, with the values that they carry.
+"""The edges of the branches of `cf` and `llvm`, with the values that they carry.
 
 Where LLVM has a phi, MLIR has a block argument, and each edge passes it a value as a call would.
-The three branches lay their operands out alike: the condition, if any, then each edge's values in
+The branches lay their operands out alike: the condition, if any, then each edge's values in
 the order of the successors. Branches are edited in place, and so keep their attributes.
 """
 
@@ -9,9 +9,12 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from xdsl.dialects import cf
-from xdsl.dialects.builtin import DenseArrayBase, i32
+from xdsl.dialects import arith, cf, llvm
+from xdsl.dialects.builtin import DenseArrayBase, IntegerAttr, i1, i32
 from xdsl.ir import Block, Operation, SSAValue
+
+_JUMPS = (cf.BranchOp, llvm.BrOp)
+_FORKS = (cf.ConditionalBranchOp, llvm.CondBrOp)
 
 
 class Edge(NamedTuple):
@@ -39,7 +42,7 @@ def predecessors(block: Block) -> list[Block]:
 
 def has_known_edges(block: Block) -> bool:
     """Whether the edges of `block` can be edited, as those of another dialect's branch cannot."""
-    is_known = isinstance(block.last_op, cf.BranchOp | cf.ConditionalBranchOp | cf.SwitchOp)
+    is_known = isinstance(block.last_op, (*_JUMPS, *_FORKS, cf.SwitchOp))
     return is_known or not successors(block)
 
 
@@ -61,7 +64,7 @@ def set_edges(block: Block, edges: list[Edge]) -> None:
     if successors(block) != tuple(edge.target for edge in edges):
         branch.successors = [edge.target for edge in edges]
     first, *others = (len(edge.values) for edge in edges)
-    if not isinstance(branch, cf.BranchOp):
+    if not isinstance(branch, _JUMPS):
         sizes = [1, first, sum(others)]
         branch.properties["operandSegmentSizes"] = DenseArrayBase.from_list(i32, sizes)
     if isinstance(branch, cf.SwitchOp):
@@ -84,15 +87,31 @@ def values_along(source: Block, target: Block) -> list[Sequence[SSAValue]]:
     return [edge.values for edge in edges_of(source) if edge.target is target]
 
 
+def jump(function: Operation, target: Block, values: Sequence[SSAValue]) -> Operation:
+    """A new jump, in the dialect that suits `function`."""
+    return (llvm.BrOp if isinstance(function, llvm.FuncOp) else cf.BranchOp)(target, *values)
+
+
+def fork(
+    function: Operation, condition: SSAValue | Operation | None, yes: Edge, no: Edge
+) -> list[Operation]:
+    """The operations of a new conditional branch. Without a condition, it always takes `no`."""
+    is_llvm, false = isinstance(function, llvm.FuncOp), IntegerAttr(0, i1)
+    if condition is None:
+        constant = llvm.ConstantOp(false, i1) if is_llvm else arith.ConstantOp(false)
+        return [constant, *fork(function, constant, yes, no)]
+    return [(llvm.CondBrOp if is_llvm else cf.ConditionalBranchOp)(condition, *yes, *no)]
+
+
 def _condition(branch: Operation) -> Sequence[SSAValue]:
-    return () if isinstance(branch, cf.BranchOp) else branch.operands[:1]
+    return () if isinstance(branch, _JUMPS) else branch.operands[:1]
 
 
 def _value_counts(branch: Operation) -> list[int]:
     match branch:
-        case cf.BranchOp():
+        case cf.BranchOp() | llvm.BrOp():
             return [len(branch.arguments)]
-        case cf.ConditionalBranchOp():
+        case cf.ConditionalBranchOp() | llvm.CondBrOp():
             return [len(branch.then_arguments), len(branch.else_arguments)]
         case cf.SwitchOp():
             return [len(branch.default_operands), *branch.case_operand_segments.get_values()]

@@ -1,22 +1,20 @@
-"""`XdslHost`: every host protocol, for the `func.func` operations of an xDSL module.
+"""`XdslHost`: every host protocol, for the functions of an xDSL module.
 
-Blocks and values are xDSL's own objects, and an instruction is an operation together with its
-regions. So the loops that passes see are cycles of `cf` branches, and an `scf.for` is one step.
+Values and instructions are xDSL's own objects, and blocks are the nodes of `flow`. Only the edges
+of branches can be edited; those into and out of a region are fixed.
 """
 
-import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from xdsl.dialects import arith, cf
-from xdsl.dialects.builtin import IntegerAttr, ModuleOp, i1
-from xdsl.dialects.func import FuncOp
-from xdsl.ir import Block, Operation, SSAValue
+from xdsl.dialects.builtin import ModuleOp
+from xdsl.ir import Block, Operation, Region, SSAValue
 
 from looppm.analyses import Loop
 from looppm.core.errors import ContractError
 from looppm.core.passes import Pass
-from looppm.hosts.xdsl import closing, edges, operations
+from looppm.hosts.xdsl import closing, edges, flow, functions, operations
+from looppm.hosts.xdsl.flow import Node, home
+from looppm.hosts.xdsl.names import BlockNames, named
 from looppm.loops.simplify import loop_simplify
 from looppm.loops.standard import StandardAnalyses
 
@@ -27,44 +25,40 @@ class XdslHost:
     is_ssa = True
 
     def __init__(self) -> None:
-        self._names: dict[FuncOp, _BlockNames] = {}
+        self._names: dict[Operation, BlockNames] = {}
+        self._flow = flow.Flow()
 
     # The basic questions
 
-    def functions(self, module: ModuleOp) -> dict[str, FuncOp]:
+    def functions(self, module: ModuleOp) -> dict[str, Operation]:
         """Each function by name. One in a nested module is `inner::f`, or else `0::f`."""
-        found = {}
-        pending = [("", module)]
-        for prefix, table in pending:
-            for position, operation in enumerate(table.ops):
-                if isinstance(operation, FuncOp):
-                    found[prefix + self.function_name(operation)] = operation
-                elif isinstance(operation, ModuleOp):
-                    name = position if operation.sym_name is None else operation.sym_name.data
-                    pending.append((f"{prefix}{name}::", operation))
-        return found
+        return functions.functions_in(module)
 
-    def function_name(self, function: FuncOp) -> str:
-        return function.sym_name.data
+    def function_name(self, function: Operation) -> str:
+        return functions.symbol_of(function) or ""
 
-    def entry(self, function: FuncOp) -> Block | None:
-        return function.body.first_block
+    def entry(self, function: Operation) -> Block | None:
+        return function.regions[0].first_block
 
-    def successors(self, function: FuncOp, block: Block) -> tuple[Block, ...]:
-        return edges.successors(block)
+    def successors(self, function: Operation, block: Node) -> tuple[Node, ...]:
+        return self._flow.successors(block)
 
-    def predecessors(self, function: FuncOp, block: Block) -> list[Block]:
-        return edges.predecessors(block)
+    def predecessors(self, function: Operation, block: Node) -> list[Node]:
+        return self._flow.predecessors(block)
 
-    def blocks(self, function: FuncOp) -> list[Block]:
-        return list(function.body.blocks)
+    def blocks(self, function: Operation) -> list[Node]:
+        return list(self._flow.nodes(list(function.regions[0].blocks)))
 
-    def block_name(self, function: FuncOp, block: Block) -> str:
+    def block_name(self, function: Operation, block: Node) -> str:
         if function not in self._names:
-            self._names[function] = _BlockNames(function.body.blocks)
+            nodes = [*function.regions[0].blocks, *self.blocks(function)]
+            self._names[function] = BlockNames(nodes)
         return self._names[function][block]
 
-    def print_function(self, function: FuncOp) -> str:
+    def loop_operation(self, function: Operation, header: Node) -> Operation | None:
+        return header.operation if isinstance(header, flow.Start) else None
+
+    def print_function(self, function: Operation) -> str:
         return f"{function!s}\n"
 
     def copy(self, module: ModuleOp) -> ModuleOp:
@@ -80,106 +74,121 @@ class XdslHost:
         return [loop_simplify, closing.close_all_loops]
 
     def close_loops(
-        self, loops: list[Loop[FuncOp, Block]], standard: StandardAnalyses[FuncOp, Block]
+        self, loops: list[Loop[Operation, Node]], standard: StandardAnalyses[Operation, Node]
     ) -> None:
         closing.close_loops(loops, standard.loops)
 
     # Editing edges
 
-    def can_redirect_edge(self, function: FuncOp, source: Block, target: Block) -> bool:
-        return edges.has_known_edges(source)
+    def can_redirect_edge(self, function: Operation, source: Node, target: Node) -> bool:
+        end = self._flow.end(source)
+        is_branch = end is not None and len(end.successors) > 0
+        return is_branch and edges.has_known_edges(home(source))
 
     def insert_block(
-        self, function: FuncOp, name: str, sources: list[Block], target: Block
+        self, function: Operation, name: str, sources: list[Node], target: Block
     ) -> Block:
         # The new block has the arguments of `target` and passes them on, so edges keep theirs.
-        block = _block_like(target, name)
-        block.add_op(cf.BranchOp(target, *block.args))
+        block, region = _block_like(target, name), _region_of(target)
+        block.add_op(edges.jump(function, target, block.args))
         if sources:
-            function.body.insert_block_after(block, sources[-1])
+            region.insert_block_after(block, home(sources[-1]))
         else:
-            function.body.insert_block_before(block, target)
+            region.insert_block_before(block, target)
         for source in sources:
-            edges.redirect(source, target, block)
+            edges.redirect(home(source), target, block)
         return block
 
-    def set_entry(self, function: FuncOp, block: Block) -> None:
-        if (entry := function.body.first_block) is not None and entry is not block:
-            function.body.insert_block_before(function.body.detach_block(block), entry)
+    def set_entry(self, function: Operation, block: Block) -> None:
+        body = function.regions[0]
+        if (entry := body.first_block) is not None and entry is not block:
+            body.insert_block_before(body.detach_block(block), entry)
 
-    def redirect_edge(self, function: FuncOp, source: Block, old: Block, new: Block) -> None:
+    def redirect_edge(self, function: Operation, source: Node, old: Block, new: Block) -> None:
         if new.args and new.arg_types != old.arg_types:
             raise ContractError(
                 f"the edge from ^{self.block_name(function, source)} does not carry what "
                 f"^{self.block_name(function, new)} takes; use redirect_edge_like, and name a "
                 "block whose edge does"
             )
-        edges.redirect(source, old, new, None if new.args else ())
+        edges.redirect(home(source), old, new, None if new.args else ())
 
     def redirect_edge_like(
-        self, function: FuncOp, source: Block, old: Block, new: Block, model: Block
+        self, function: Operation, source: Node, old: Block, new: Block, model: Node
     ) -> None:
-        edges.redirect(source, old, new, edges.values_along(model, new)[0])
+        edges.redirect(home(source), old, new, edges.values_along(home(model), new)[0])
 
     def add_edge(
-        self, function: FuncOp, source: Block, target: Block, condition: SSAValue | Operation | None
+        self,
+        function: Operation,
+        source: Node,
+        target: Block,
+        condition: SSAValue | Operation | None,
     ) -> None:
-        ((old, values),) = edges.edges_of(source)
-        source.erase_op(edges.terminator(source))
-        if condition is None:
-            condition = arith.ConstantOp(IntegerAttr(0, i1))
-            source.add_op(condition)
-        carried = values if target.args else ()
-        source.add_op(cf.ConditionalBranchOp(condition, target, carried, old, values))
+        block = home(source)
+        ((old, values),) = edges.edges_of(block)
+        block.erase_op(edges.terminator(block))
+        new = edges.Edge(target, values if target.args else ())
+        block.add_ops(edges.fork(function, condition, new, edges.Edge(old, values)))
 
-    def remove_blocks(self, function: FuncOp, blocks: list[Block]) -> None:
-        doomed = set(blocks)
-        for value in (value for block in blocks for value in closing.defined_in(block)):
+    def remove_blocks(self, function: Operation, blocks: list[Node]) -> None:
+        doomed = dict.fromkeys(flow.outermost(blocks))
+        for value in (value for block in doomed for value in closing.defined_in(block)):
             # Only a block that was unreachable all along can still be using it.
             for use, block in closing.uses_outside(value, doomed):
                 use.operation.operands[use.index] = closing.poison_like(value, block)
-        for block in blocks:
-            function.body.detach_block(block).drop_all_references()
+        for block in doomed:
+            _region_of(block).detach_block(block).drop_all_references()
 
-    def obstacle_to_bypassing(self, loop: Loop[FuncOp, Block], exit: Block) -> str | None:
+    def obstacle_to_bypassing(self, loop: Loop[Operation, Node], exit: Node) -> str | None:
         """What `exit` and the code after it would miss if the loop did not run."""
+        if not isinstance(exit, Block):
+            return "it is a structured operation"
         sources = [source for source in edges.predecessors(exit) if source in loop.blocks]
         first, *others = (each for source in sources for each in edges.values_along(source, exit))
         if any(values != first for values in others):
             return "the arguments of its exit depend on which way it is left"
-        for value in (value for block in loop.blocks for value in closing.defined_in(block)):
-            if value in first or closing.uses_outside(value, loop.blocks):
-                return f"{_described(value)} is computed in it and used after it"
+        for block in flow.outermost(list(loop.blocks)):
+            for value in closing.defined_in(block):
+                if value in first or closing.uses_outside(value, loop.blocks):
+                    return f"{_described(value)} is computed in it and used after it"
         return None
 
+    def can_split_block(self, function: Operation, block: Node) -> bool:
+        return not isinstance(block, flow.Start) and not _is_fixed(home(block))
+
     def split_block(
-        self, function: FuncOp, block: Block, before: Operation | None, name: str
+        self, function: Operation, block: Node, before: Operation | None, name: str
     ) -> Block:
+        whole = home(block)
         # `Block.split_before` would count its way through the function to place the new block.
-        rest = _named(Block(), name)
-        function.body.insert_block_after(rest, block)
-        operation: Operation | None = edges.terminator(block) if before is None else before
+        rest = named(Block(), name)
+        _region_of(whole).insert_block_after(rest, whole)
+        operation = self._flow.end(block) if before is None else before
         while operation is not None:
             following = operation.next_op
-            rest.add_op(block.detach_op(operation))
+            rest.add_op(whole.detach_op(operation))
             operation = following
-        block.add_op(cf.BranchOp(rest))
+        whole.add_op(edges.jump(function, rest, ()))
         return rest
 
     # Copying
 
-    def obstacle_to_copying(self, function: FuncOp, blocks: list[Block]) -> str | None:
-        if not all(map(edges.has_known_edges, blocks)):
-            return "it holds a branch that is not of the cf dialect"
-        inside = set(blocks)
-        for value in (value for block in blocks for value in closing.defined_in(block)):
+    def obstacle_to_copying(self, function: Operation, blocks: list[Node]) -> str | None:
+        inside = dict.fromkeys(flow.outermost(blocks))
+        if set(self._flow.nodes(list(inside))) != set(blocks) or any(map(_is_fixed, inside)):
+            return "it is only a part of a structured operation, or of the block around one"
+        if not all(map(edges.has_known_edges, inside)):
+            return "it holds a branch that is not of the cf or llvm dialect"
+        for value in (value for block in inside for value in closing.defined_in(block)):
             if closing.uses_outside(value, inside):
                 return f"{_described(value)} is used after it, but not as an argument of its exit"
         return None
 
-    def copy_blocks(self, function: FuncOp, blocks: list[Block], suffix: str) -> dict[Block, Block]:
-        copies = {b: _block_like(b, self.block_name(function, b) + suffix) for b in blocks}
-        function.body.insert_block_after(copies.values(), blocks[-1])
+    def copy_blocks(self, function: Operation, blocks: list[Node], suffix: str) -> dict[Node, Node]:
+        wholes = flow.outermost(blocks)
+        copies = {b: _block_like(b, self.block_name(function, b) + suffix) for b in wholes}
+        _region_of(wholes[-1]).insert_block_after(copies.values(), wholes[-1])
         values: dict[SSAValue, SSAValue] = {}
         targets = dict(copies)  # xDSL adds the blocks of nested regions to it.
         for block, copy in copies.items():
@@ -188,73 +197,62 @@ class XdslHost:
         # A use may have been copied before its definition.
         for operation in (each for copy in copies.values() for each in copy.walk()):
             operation.operands = [values.get(value, value) for value in operation.operands]
-        return copies
+        return dict(pair for each in copies.items() for pair in self._flow.copy_nodes(*each))
 
-    # Describing instructions
+    # Describing instructions. An open operation is only the test that its `Start` makes.
 
-    def instructions(self, function: FuncOp, block: Block) -> Iterable[Operation]:
-        return block.ops
+    def instructions(self, function: Operation, block: Node) -> Iterable[Operation]:
+        return self._flow.operations(block)
 
-    def block_arguments(self, function: FuncOp, block: Block) -> Sequence[SSAValue]:
-        return block.args
+    def block_arguments(self, function: Operation, block: Node) -> Sequence[SSAValue]:
+        if isinstance(block, Block):
+            return block.args
+        return block.operation.results if isinstance(block, flow.After) else ()
 
     def operands(self, operation: Operation) -> Sequence[SSAValue]:
-        return operations.values_read(operation)
+        is_open = self._flow.is_open(operation)
+        return list(operation.operands) if is_open else operations.values_read(operation)
 
     def results(self, operation: Operation) -> Sequence[SSAValue]:
-        return operation.results
+        return () if self._flow.is_open(operation) else operation.results
 
     def phi_inputs(self, operation: Operation) -> None:
         return None
 
     def is_pure(self, operation: Operation) -> bool:
-        return operations.is_pure(operation)
+        return not self._flow.is_open(operation) and operations.is_pure(operation)
 
     def is_removable(self, operation: Operation) -> bool:
-        return operations.is_removable(operation)
+        return not self._flow.is_open(operation) and operations.is_removable(operation)
 
     def move_instruction(
-        self, function: FuncOp, operation: Operation, source: Block, target: Block
+        self, function: Operation, operation: Operation, source: Node, target: Node
     ) -> None:
-        target.insert_op_before(source.detach_op(operation), edges.terminator(target))
+        home(source).detach_op(operation)
+        end = self._flow.end(target)
+        assert end is not None, "every block ends in a terminator"
+        home(target).insert_op_before(operation, end)
 
-    def remove_instruction(self, function: FuncOp, operation: Operation, block: Block) -> None:
-        block.detach_op(operation).drop_all_references()
+    def remove_instruction(self, function: Operation, operation: Operation, block: Node) -> None:
+        home(block).detach_op(operation).drop_all_references()
 
 
-class _BlockNames:
-    """What xDSL would print for each block when first asked. Later edits rename no loop."""
+def _is_fixed(block: Block) -> bool:
+    """Whether it must remain the only block of its region."""
+    owner = block.parent_op()
+    return owner is not None and owner.name in (flow.LOOPS | flow.CHOICES) - {"scf.execute_region"}
 
-    def __init__(self, blocks: Iterable[Block]) -> None:
-        self._names: dict[Block, str] = {}
-        self._counts: Counter[str] = Counter()
-        for block in blocks:
-            self._add(block)
 
-    def __getitem__(self, block: Block) -> str:
-        if block not in self._names:
-            self._add(block)
-        return self._names[block]
-
-    def _add(self, block: Block) -> None:
-        stem = block.name_hint or f"bb{len(self._names)}"
-        self._names[block] = f"{stem}_{self._counts[stem]}" if self._counts[stem] else stem
-        self._counts[stem] += 1
+def _region_of(block: Block) -> Region:
+    assert block.parent is not None
+    return block.parent
 
 
 def _block_like(model: Block, name: str) -> Block:
     """An empty block with arguments like those of `model`."""
-    block = _named(Block(arg_types=model.arg_types), name)
+    block = named(Block(arg_types=model.arg_types), name)
     for argument, original in zip(block.args, model.args, strict=True):
         argument.name_hint = original.name_hint
-    return block
-
-
-def _named(block: Block, name: str) -> Block:
-    """Give `block` the nearest name that xDSL can print without a clash."""
-    # Its printer tells namesakes apart with `_1`, `_2`, and calls unnamed blocks `bb1`, `bb2`.
-    name = re.sub(r"(_\d+)+$", "", re.sub(r"[^\w$.-]|^\d", "_", name, flags=re.ASCII))
-    block.name_hint = name if name and not Block.is_default_block_name(name) else None
     return block
 
 

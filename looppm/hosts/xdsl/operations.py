@@ -17,7 +17,15 @@ from xdsl.traits import (
 )
 
 _SIGNED_DIVISIONS = {"arith.divsi", "arith.remsi", "arith.floordivsi", "arith.ceildivsi"}
+_SIGNED_DIVISIONS |= {f"index.{name}s" for name in ("div", "rem", "floordiv", "ceildiv")}
+_SIGNED_DIVISIONS |= {"llvm.sdiv", "llvm.srem"}
 _UNSIGNED_DIVISIONS = {"arith.divui", "arith.remui", "arith.ceildivui"}
+_UNSIGNED_DIVISIONS |= {"index.divu", "index.remu", "index.ceildivu", "llvm.udiv", "llvm.urem"}
+
+# MLIR calls these pure, and xDSL only free of effects. At worst they yield poison.
+_TOTAL = {f"llvm.{name}" for name in ("add", "sub", "mul", "and", "or", "xor", "icmp")}
+_TOTAL |= {f"llvm.{name}" for name in ("shl", "lshr", "ashr", "trunc", "zext", "sext")}
+_TOTAL |= {"llvm.mlir.constant", "llvm.getelementptr"}
 
 # These are undefined if an index is out of bounds, or a shape or address is not as promised.
 _PARTIAL = {
@@ -72,6 +80,8 @@ def _may_fail(operation: Operation) -> bool:
     if operation.name in _SIGNED_DIVISIONS:
         # The least integer divided by -1 overflows.
         return _constant(operation.operands[1]) in (None, 0, -1)
+    if operation.name in _TOTAL:
+        return False
     return operation.name in _PARTIAL or not is_speculatable(operation)
 
 
