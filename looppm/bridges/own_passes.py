@@ -61,10 +61,14 @@ def _stand_ins(stretch: list[Pass], crossing: Crossing) -> list[Pass]:
 
 
 def _is_outer(pass_: Pass) -> bool:
-    """Whether it holds passes on whole functions or modules."""
-    return pass_.is_container and all(
-        e.level in (Level.MODULE, Level.FUNCTION) for e in pass_.passes
-    )
+    """Whether the own passes that it holds can be replaced where they stand."""
+    levels = {each.level for each in pass_.passes}
+    if not pass_.is_container or levels <= {Level.MODULE, Level.FUNCTION}:
+        return pass_.is_container
+    # A walk over something else, such as the call graph, may only lead on to functions.
+    own = (each for each in pass_.walk() if not each.is_container and is_own(each))
+    is_inside_function = any(level.is_within(Level.FUNCTION) for level in levels)
+    return not is_inside_function and all(each.level.is_within(Level.FUNCTION) for each in own)
 
 
 def parts_of(pass_: Pass) -> list[Pass]:

@@ -74,6 +74,8 @@ def run(pipeline, *passes, module=None, **options):
         ("repeat<2>(loop(mark,licm))", "99 99 4 0 99 99 5 1"),
         ("loop(repeat<2>(mark,licm))", "99 99 4 0 99 99 5 1"),
         ("loop(mark,loop-rotate),fixpoint(quiet,dce)", ""),
+        ("cgscc(function(loop(licm),quiet))", ""),
+        ("cgscc(no-op-cgscc,function(dce,quiet))", ""),
         ("fixpoint(function(quiet),function(dce))", ""),
     ],
 )
@@ -115,6 +117,24 @@ def test_an_own_pass_hides_a_built_in_one_in_default():
     module = run("default", licm)
     assert set(seen) == {list}
     assert interpret(module, "f", [3]) == 3
+
+
+def test_an_own_pass_on_the_call_graph_gets_the_users_functions():
+    class Calling(ListHost):
+        def callees(self, module, function):
+            return []
+
+    seen = []
+
+    @looppm.cgscc_pass("look")
+    def look(component, analyses, *_):
+        seen.extend(map(type, component.functions))
+        return PreservedAnalyses.all()
+
+    bridge = Lists()
+    bridge.host = Calling()
+    looppm.run("cgscc(function(dce,quiet),look)", program(), host=bridge, passes=[look, quiet])
+    assert seen == [list, list]
 
 
 def test_a_failure_puts_the_originals_back():
