@@ -37,7 +37,7 @@ def obstacle_to_idling(loop: Loop, evolution: ScalarEvolution) -> str | None:
     for instruction in instructions_in(loop):
         # An assumption only informs the optimizer, so it may be lost.
         if instruction.effects.is_observable and instruction.opcode != "assume":
-            return f"its {instruction.opcode} may have an effect"
+            return f"its {instruction.opcode_text} may have an effect"
     if not must_progress(loop) and evolution.backedge_count(loop).maximum is None:
         return "it may never end"
     return obstacle_to_finishing(loop, evolution)

@@ -28,7 +28,7 @@ def obstacle_to_reordering(counted: CountedLoop, evolution: ScalarEvolution) -> 
         for each in loop.header:
             is_pure = not each.effects.touches_memory and not each.effects.may_trap
             if not (is_pure or each.is_phi or each.is_terminator):
-                return f"the header runs once more than the body, and has a {each.opcode}"
+                return f"the header runs once more than the body, and has a {each.opcode_text}"
     if any(each.opcode == "alloca" for each in instructions_in(loop)):
         return "the loop allocates on the stack"
     if is_convergent(loop):

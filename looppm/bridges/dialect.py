@@ -165,6 +165,9 @@ class BridgeDialect(Dialect):
     def local_names(self, function: Function) -> Mapping[ir.LocalValue, str]:
         return text.local_names(function)
 
+    def opcode_text(self, instruction: Instruction) -> str:
+        return text.Printer(self.vocabulary, {}).opcode(instruction)
+
     def instruction_text(
         self, instruction: Instruction, names: Mapping[ir.LocalValue, str] | None = None
     ) -> str:

@@ -153,7 +153,7 @@ class SsaHost:
                 return f"the address of its block {block!r} is taken"
             for instruction in block:
                 if not function.dialect.can_duplicate(instruction):
-                    return f"a {instruction.opcode} in {block!r} must not be copied"
+                    return f"a {instruction.opcode_text} in {block!r} must not be copied"
         return None
 
     def copy_blocks(self, function: Function, blocks: list[Block], suffix: str) -> dict[Any, Any]:

@@ -266,6 +266,10 @@ class Dialect(ABC):
     def local_names(self, function: Function) -> Mapping[LocalValue, str]:
         """How the text of `function` refers to each of its values, such as `%x` or `%7`."""
 
+    def opcode_text(self, instruction: Instruction) -> str:
+        """What a message calls the operation of `instruction`."""
+        return instruction.opcode
+
     @abstractmethod
     def instruction_text(
         self, instruction: Instruction, names: Mapping[LocalValue, str] | None = None

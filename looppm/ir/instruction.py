@@ -124,6 +124,11 @@ class Instruction(LocalValue):
         return () if self.opcode == "phi" else self.blocks
 
     @property
+    def opcode_text(self) -> str:
+        """What a remark calls its operation. Across a bridge, that is the user's own opcode."""
+        return self.opcode if self.parent is None else self.block.function.dialect.opcode_text(self)
+
+    @property
     def effects(self) -> Effects:
         """What it may do besides computing its result."""
         return self.block.function.dialect.effects(self)

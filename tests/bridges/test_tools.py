@@ -34,6 +34,23 @@ def test_listeners_and_printers_add_no_sigil(capsys):
     assert [line for line in text.splitlines() if "%" in line] == []
 
 
+def test_remarks_name_the_users_opcodes():
+    text = teach.explain(
+        "loop(loop-deletion)",
+        {
+            "f": [
+                ["n"],
+                {
+                    "top": [("", "print", ["n"]), ("", "if", ["n"], "top", "done")],
+                    "done": [("", "return", [0])],
+                },
+            ]
+        },
+        host=Lists(),
+    ).narrate(verbose=True)
+    assert "its print may have an effect" in text
+
+
 def test_compare_counts_the_users_instructions():
     comparison = teach.compare("loop(licm)", "dce", program(), host=Lists())
     assert comparison.start.costs["size"] == 15

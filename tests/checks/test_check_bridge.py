@@ -2,10 +2,15 @@
 
 import operator
 from functools import partial
+from pathlib import Path
 
 import pytest
 
 import looppm
+from examples import tiny
+from examples.tiny.bridge import TinyBridge
+from examples.tiny.interpreter import Interpreter
+from examples.tiny.parser import parse
 from looppm import ir
 from looppm.bridges import Effect
 from looppm.testing import check_bridge, check_host
@@ -100,3 +105,12 @@ def test_each_check_points_to_the_other():
         check_host(Lists(), program())
     with pytest.raises(looppm.HostError, match="check_host"):
         check_bridge(looppm.hosts.GraphHost(), {})
+
+
+def test_the_example_compilers_bridge_passes():
+    def run(module, name, arguments):
+        return Interpreter(module).call(name, *arguments)
+
+    module = parse((Path(tiny.__file__).parent / "samples" / "shade.tiny").read_text())
+    findings = check_bridge(TinyBridge(), module, run)
+    assert findings["function main"].startswith("the same after")

@@ -131,7 +131,7 @@ def obstacle_to_rotating(loop: Loop, is_latch_new: bool = False) -> str | None:
 def _obstacle_to_copying(instruction: Instruction) -> str | None:
     dialect = instruction.block.function.dialect
     if not dialect.can_duplicate(instruction):
-        return f"a {instruction.opcode} in its header must not be copied"
+        return f"a {instruction.opcode_text} in its header must not be copied"
     if instruction.effects.is_convergent:
         return "its header holds a convergent operation, which threads must reach together"
     outside = [user for user in instruction.users if user.parent is not instruction.parent]

@@ -101,7 +101,7 @@ def dependences_of(
     Declined.raise_if(obstacle_to_finishing(outermost, evolution))
     for instruction in instructions_in(outermost):
         if instruction.effects.is_convergent or instruction.opcode == "alloca":
-            raise Declined(f"its {instruction.opcode} {instruction!r} must keep its place")
+            raise Declined(f"its {instruction.opcode_text} {instruction!r} must keep its place")
     analysis = Dependences(evolution, standard.aliasing)
     if len(analysis.accesses(outermost)) > MOST_ACCESSES:
         raise Declined(f"it accesses memory in more than {MOST_ACCESSES} places")
@@ -179,7 +179,7 @@ def _work_in(block: Block, inner: Loop, standard: StandardAnalyses) -> str | Non
         is_repeatable = is_before and not effects.is_observable and not effects.is_pinned
         is_total = effects == PURE and each.details is None  # An attribute may forbid poison.
         if not (is_total or is_repeatable or each.opcode in ("phi", "br")):
-            return f"the {each.opcode} in {block!r} is outside loop {inner.name}"
+            return f"the {each.opcode_text} in {block!r} is outside loop {inner.name}"
     return None
 
 

@@ -30,7 +30,7 @@ def obstacle_to_splicing(loop: Loop, transformation: str, standard: StandardAnal
     if reason := obstacle_to_finishing(loop, evolution):
         return reason
     if fixed := next(filter(_must_keep_its_place, instructions_in(loop)), None):
-        return f"the {fixed.opcode} in {fixed.block!r} must keep its place"
+        return f"the {fixed.opcode_text} in {fixed.block!r} must keep its place"
     if not all(each.is_simplified for each in loop.preorder()):
         return f"loop {name}, or one in it, lacks a preheader, a single latch or exits of its own"
     is_finite = must_progress(loop) or evolution.backedge_count(loop).maximum is not None

@@ -118,12 +118,12 @@ def _obstacle_to_promoting(slot: Instruction) -> str | None:
         return "it is not in the entry block, so it may be made more than once"
     for access in filterfalse(_only_marks_lifetime, slot.users):
         if access.opcode not in ("load", "store"):
-            return f"its address is an operand of {access.opcode}"
+            return f"its address is an operand of {access.opcode_text}"
         value = access if access.opcode == "load" else access.operands[0]
         if value is slot:
             return "its address is stored in memory"
         if "volatile" in access.flags:
-            return f"a {access.opcode} of it is volatile"
+            return f"a {access.opcode_text} of it is volatile"
         if value.type != slot.element_type:
             return f"it holds {slot.element_type}, but is accessed as {value.type}"
     return None

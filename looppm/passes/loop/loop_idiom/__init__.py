@@ -134,9 +134,9 @@ class _Idioms:
             if other in own:
                 continue
             if self._may_touch(other, sweep, sweep.target, counts_reads=True):
-                return f"a {other.opcode} in the loop may touch what it writes"
+                return f"a {other.opcode_text} in the loop may touch what it writes"
             if source and self._may_touch(other, sweep, source):
-                return f"a {other.opcode} in the loop may change what it copies"
+                return f"a {other.opcode_text} in the loop may change what it copies"
         needed = [self._length(sweep), *(self._lowest(sweep, each) for each in _streams(sweep))]
         return next(filter(None, map(self._expander.obstacle, needed)), None)
 

@@ -98,7 +98,7 @@ def obstacle_to_skipping(instruction: Instruction, loop: Loop) -> str | None:
     """Say why no exit after `instruction` may be taken before it, or return None."""
     effects = instruction.effects
     if effects.is_observable or effects.is_convergent:
-        return f"the effect of a {instruction.opcode} comes before any invariant exit"
+        return f"the effect of a {instruction.opcode_text} comes before any invariant exit"
     is_closed = loop.function.dialect.can_be_in_phi(instruction.type)
     if not is_closed and any(user.block not in loop.blocks for user in instruction.users):
         return f"the code after it needs {instruction!r}"

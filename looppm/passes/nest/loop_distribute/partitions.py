@@ -95,7 +95,7 @@ def _orderings(
     for each in instructions_in(loop):
         # Two copies of a freeze might choose different values.
         if each.opcode == "freeze" or each.effects.is_observable:
-            reason = f"they share the {each.opcode} {each!r}, which cannot be repeated"
+            reason = f"they share the {each.opcode_text} {each!r}, which cannot be repeated"
             yield from ((pair, reason) for pair in product(holders[each], holders[each]))
     for dependence in dependences:
         ends = holders[dependence.source.instruction], holders[dependence.destination.instruction]

@@ -40,7 +40,7 @@ def plan_clearing(neighbors: Neighbors, standard: StandardAnalyses) -> Clearing:
     for each in code:
         if not _is_movable(each, is_copied=neighbors.shared is not None):
             raise Declined(
-                f"the {each.opcode} in {each.block!r}, between the loops, must keep its place"
+                f"the {each.opcode_text} in {each.block!r}, between the loops, must keep its place"
             )
     results: set[Value] = set(instructions_in(first))
     for each, inputs in code.items():
@@ -128,7 +128,7 @@ def _to_hoist(
         if each in needed or conflict(each, later, second):
             source = f"loop {first.name}" if each in results else conflict(each, earlier, first)
             if source:
-                subject = f"the {each.opcode} in {each.block!r}"
+                subject = f"the {each.opcode_text} in {each.block!r}"
                 raise Declined(
                     f"{subject} must precede loop {second.name}, but depends on {source}"
                 )

@@ -197,7 +197,7 @@ def _body(block: Block) -> list[Instruction]:
 def _obstacle_to_speculating(code: Iterable[Instruction]) -> str | None:
     for instruction in code:
         if any(instruction.effects):
-            return f"a {instruction.opcode} would run where the program did not run it"
+            return f"a {instruction.opcode_text} would run where the program did not run it"
     return None
 
 
