@@ -15,7 +15,7 @@ from looppm.core.errors import HostError, did_you_mean
 from looppm.ir import BOOLEAN, FloatType, IntegerType, OpaqueType, PointerType, Type, opcodes
 
 ON_ANY_TYPE = frozenset(
-    {"const", "copy", "phi", "select", "call", "load", "store", "offset"}
+    {"const", "copy", "phi", "select", "call", "load", "store", "offset", "slot"}
     | {"jump", "branch", "switch", "return", "unreachable"}
 )
 INTEGER_COMPARISONS = frozenset(

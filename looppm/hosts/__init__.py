@@ -30,6 +30,13 @@ def _advice(module: Any) -> str:
         return "read a file with looppm.llvm.read, or text with looppm.llvm.parse"
     if isinstance(module, ir.Function):
         return "give its module, function.module"
+    if _is_instance(module, "llvmlite.ir", "Module") or _is_instance(
+        module, "llvmlite.binding", "ModuleRef"
+    ):
+        return (
+            "it is llvmlite's, so run on parsed = looppm.llvm.parse(str(module)), and compile "
+            "the result with llvmlite.binding.parse_assembly(str(parsed))"
+        )
     if _is_instance(module, "networkx", "Graph"):
         return "control flow has a direction, so use a networkx.DiGraph"
     return (

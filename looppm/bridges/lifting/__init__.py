@@ -3,6 +3,7 @@
 1. `reading` asks the bridge for each function, and makes the control flow explicit.
 2. `definitions` finds the assignment that reaches each use, with phis where several do.
 3. `translation` makes the instructions.
+4. `slots` turns stack slots into variables.
 """
 
 from collections.abc import Mapping

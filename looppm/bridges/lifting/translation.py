@@ -11,14 +11,16 @@ stays out of SSA form, and is read and written exactly where it was.
 """
 
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 from looppm import ir
-from looppm.bridges.code import Constant, Operation
+from looppm.bridges.code import Constant, Effect, Operation
 from looppm.bridges.dialect import NO_RESULT, BridgeDialect, Opaque
 from looppm.bridges.lifting.definitions import Definition, Definitions, Meeting
 from looppm.bridges.lifting.meanings import Meanings
 from looppm.bridges.lifting.reading import END, JUMP, Code, Node, name_of
+from looppm.bridges.lifting.slots import promote_slots
 from looppm.core.errors import InputError
 from looppm.ir import Builder, Instruction, Value
 
@@ -37,6 +39,8 @@ class Translation:
         self._phis: dict[Meeting, Instruction] = {}
         self._flags: dict[Meeting, Instruction] = {}
         self._inputs: list[tuple[Instruction, Node, Value]] = []
+        self._slots: list[Instruction] = []
+        self._memory = function.dialect.memory
 
     def run(self) -> None:
         """Translate all of the code."""
@@ -61,6 +65,7 @@ class Translation:
         for node, meetings in self._definitions.meetings.items():
             for variable in (each for each in meetings if each not in self._kept_out):
                 self._fill(self._phis[meetings[variable]], variable, meetings[variable], node)
+        promote_slots(self._function, self._slots, self._memory)
 
     def _translate(self, node: Node) -> None:
         self._builder = Builder(self._blocks[node])
@@ -150,7 +155,12 @@ class Translation:
 
     def _compute(self, operation: Operation) -> None:
         operands = [self._read(each, operation) for each in operation.operands]
+        is_slot = self._vocabulary.meaning(operation.opcode) == "slot" and not operation.effect
+        if is_slot:
+            operation = replace(operation, effect=Effect.ALLOCATES)
         results = self._meanings.compute(self._builder, operation, operands)
+        if is_slot and len(results) == 1 and isinstance(results[0], Instruction):
+            self._slots.append(results[0])
         for variable, value in zip(operation.results, results, strict=True):
             self._assign(variable, value)
 

@@ -1,7 +1,7 @@
 """Lowering: from the SSA core back to a bridge's IR.
 
 1. `legalizing` copies the function, with only the operations and types that the bridge has.
-2. `edges` makes room for copies, if the IR has no phis.
+2. `edges` makes room for the copies that phis stand for.
 3. `constants` gives each constant an instruction, where that runs least often.
 4. `coalescing` decides which values share a variable.
 5. `writing` makes the operations, with copies on the edges where values did not.
@@ -14,7 +14,7 @@ from looppm import ir
 from looppm.bridges.code import Body
 from looppm.bridges.dialect import BridgeDialect
 from looppm.bridges.lowering.constants import place_constants
-from looppm.bridges.lowering.edges import split_edges
+from looppm.bridges.lowering.edges import split_edges, split_overwriting_edges
 from looppm.bridges.lowering.legalizing import legalize
 from looppm.bridges.lowering.writing import write
 
@@ -25,5 +25,7 @@ def lower(function: ir.Function) -> Body:
     legal = legalize(function, function.dialect)
     if legal.bridge.form == "copies":
         split_edges(legal)
+    elif legal.bridge.form == "phis":
+        split_overwriting_edges(legal)
     place_constants(legal)
     return write(legal)

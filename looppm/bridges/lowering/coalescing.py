@@ -44,7 +44,7 @@ def coalesce(legal: LegalFunction) -> dict[LocalValue, LocalValue]:
         for value, source in phi.incoming
         if isinstance(value, LocalValue)
     ]
-    ranges = _LiveRanges(legal)
+    ranges = LiveRanges(legal)
     ends = dict.fromkeys(each for _, phi, value in edges for each in (phi, value))
     groups = {each: _Group([each], ranges.of(each)) for each in ends}
     for _, phi, value in sorted(edges, key=lambda edge: -edge[0]):
@@ -64,7 +64,9 @@ def _seniority(value: LocalValue) -> tuple[bool, bool, int]:
     return isinstance(value, Instruction), not value.name, len(value.name)
 
 
-class _LiveRanges:
+class LiveRanges:
+    """Where each value of a function is still to be read."""
+
     def __init__(self, legal: LegalFunction) -> None:
         self._entry = legal.function.entry
         self._positions: dict[Instruction, int] = {}

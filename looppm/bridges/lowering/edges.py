@@ -5,8 +5,12 @@ edge from a branch to a join gets a block; `ordering` drops those that stay empt
 
 A value that only one phi takes, along one edge, is then computed on that edge. The other paths no
 longer pay for it, and the phi's old value is dead by then, so the two can share a variable.
+
+An IR of phis gets a block only on a back edge whose phi is also read along the branch's other edge.
+Many back ends assign phis before the branch, which would lose that value.
 """
 
+from looppm.bridges.lowering.coalescing import LiveRanges
 from looppm.bridges.lowering.maker import LegalFunction
 from looppm.ir import Block, Instruction
 
@@ -28,6 +32,22 @@ def split_edges(legal: LegalFunction) -> None:
         for phi in block.phis:
             phi.set_blocks([sources.get((source, block), source) for source in phi.blocks])
             _delay_operands(phi)
+
+
+def split_overwriting_edges(legal: LegalFunction) -> None:
+    """Afterward, no phi's old value is needed once a branch to its block has been reached."""
+    ranges = LiveRanges(legal)
+    edges: dict[tuple[Block, Block], None] = {}
+    for target in legal.function.blocks:
+        branching = [each for each in target.predecessors if each.terminator.opcode != "jump"]
+        for phi in target.phis if branching else ():
+            live = ranges.of(phi).keys() - {target}
+            edges |= {(b, target): None for b in branching if not live.isdisjoint(b.successors)}
+    for source, target in edges:
+        edge = _block_on_edge(legal, source, target)
+        source.terminator.replace_block(target, edge)
+        for phi in target.phis:
+            phi.replace_block(source, edge)
 
 
 def _block_on_edge(legal: LegalFunction, source: Block, target: Block) -> Block:

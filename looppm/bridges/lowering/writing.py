@@ -30,6 +30,18 @@ def write(legal: LegalFunction) -> Body:
     return _Writer(legal).body()
 
 
+def _symbols(function: ir.Function) -> list[str]:
+    """The names of the globals and callees, which a variable that is made up must not hide."""
+    code = list(function.instructions())
+    constants = (each for user in code for each in user.operands)
+    values = (each.details for each in constants if isinstance(each, ir.OpaqueConstant))
+    given = (each.value for each in values if isinstance(each, OpaqueValue))
+    names = {str(getattr(each, "name", each)) for each in given}
+    names |= {each.details.callee for each in code if each.details is not None}
+    own = {each.name for each in code if each.opcode != "const"}
+    return sorted(names - own - {each.name for each in function.arguments})
+
+
 class _Writer:
     def __init__(self, legal: LegalFunction) -> None:
         self._legal = legal
@@ -43,6 +55,8 @@ class _Writer:
     def body(self) -> Body:
         function = self._legal.function
         parameters = {self._name(each): self._type(each.type) for each in function.arguments}
+        for symbol in _symbols(function):
+            self._variables.fresh(symbol)
         pieces = list(map(self._piece, reverse_postorder(SsaHost(), function)))
         result = function.signature.result
         blocks = arrange(pieces, self._legal, self._labels.fresh("end")) if pieces else []
