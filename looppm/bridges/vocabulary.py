@@ -67,8 +67,8 @@ class Vocabulary:
         """The names of variables and labels seen so far, which the IR is sure to allow."""
         if self.truth.width > 1 and any(_is_bit(each) for each in self._lowered):
             # Its `select` takes a condition of that type, which no comparison yields.
-            for table in self._spellings.values():
-                table.pop("select", None)
+            for spellings in self._spellings.values():
+                spellings.pop("select", None)
         self.index: IntegerType | None = None
         """The type of offsets, once one has been seen."""
         self.address: IntegerType | None = None

@@ -1,27 +1,23 @@
 """Legalizing: a copy of a lifted function with only the operations and types of its bridge.
 
 Blocks are copied in reverse postorder, so each operand has been copied before its user, and the
-phis are filled last. One block may become several, where a choice needs a branch. A value whose
-type the bridge lacks is carried in one that it has: a condition as 0 or 1, a pointer as an address.
+phis are filled last. One block may become several, where a choice needs a branch. This module
+copies the control flow, and `computing` the rest.
 """
 
 from collections.abc import Iterable
-from typing import Any
 
 from looppm import ir
-from looppm.analyses import range_of, reverse_postorder
+from looppm.analyses import reverse_postorder
 from looppm.bridges.dialect import BridgeDialect, Opaque
-from looppm.bridges.expansion import LOGIC, InexpressibleError
+from looppm.bridges.expansion import InexpressibleError
+from looppm.bridges.lowering.computing import Computations
 from looppm.bridges.lowering.frequencies import Frequencies
 from looppm.bridges.lowering.maker import LegalFunction, Test
 from looppm.bridges.text import meaning_of
 from looppm.core.errors import HostError
 from looppm.hosts import SsaHost
-from looppm.ir import BOOLEAN, VOID, Block, Instruction, IntegerType, Value, opcodes
-
-_SIGNED_TWINS = {"udiv": "sdiv", "urem": "srem", "umin": "smin", "umax": "smax"} | {
-    f"u{order}": f"s{order}" for order in ("lt", "le", "gt", "ge")
-}
+from looppm.ir import VOID, Block, Instruction, Value
 
 
 def legalize(function: ir.Function, dialect: BridgeDialect) -> LegalFunction:
@@ -35,16 +31,14 @@ class _Legalizer:
         self._dialect = dialect
         self._carrier = dialect.plans.carrier
         self._make = LegalFunction(function, dialect)
-        self._values: dict[Value, Value | Test] = {}
-        self._tests: dict[Value, Test] = {}
-        """Conditions that have a value, but that a branch does better to take as a test."""
+        self._copies = Computations(self._make)
         self._exits: dict[tuple[Block, Block], dict[Block, None]] = {}
         """For each original edge, the copied blocks that it now leaves from."""
 
     def run(self) -> LegalFunction:
         make, order = self._make, reverse_postorder(SsaHost(), self._original)
         for old, new in zip(self._original.arguments, make.function.arguments, strict=True):
-            self._values[old], new.name = new, old.name
+            self._copies.values[old], new.name = new, old.name
         if not order:
             return make
         self._frequencies = Frequencies(self._original)
@@ -62,9 +56,13 @@ class _Legalizer:
         try:
             if instruction.is_terminator:
                 return self._end(instruction)
-            result = self._phi(instruction) if instruction.is_phi else self._compute(instruction)
+            if instruction.opcode == "check":
+                return self._check(instruction)
+            result = (
+                self._phi(instruction) if instruction.is_phi else self._copies.compute(instruction)
+            )
             if isinstance(result, Test) and _is_needed_elsewhere(instruction):
-                self._tests[instruction], result = result, self._make.value_of(result)
+                self._copies.tests[instruction], result = result, self._make.value_of(result)
         except InexpressibleError as lack:
             raise HostError(
                 f"{type(self._make.bridge).__name__}.operations cannot express {lack}, which "
@@ -76,38 +74,24 @@ class _Legalizer:
             result.name = instruction.name
             if result.opcode == meaning_of(instruction) and instruction.metadata is not None:
                 result.metadata = instruction.metadata
-        self._values[instruction] = result
+        self._copies.values[instruction] = result
         return None
-
-    def _operand(self, value: Value) -> Any:
-        if isinstance(value, ir.LocalValue):
-            return self._values[value]
-        type = self._carrier(value.type)
-        if isinstance(value, ir.IntegerConstant) and isinstance(type, IntegerType):
-            return ir.IntegerConstant(type, value.value)
-        is_number = isinstance(type, IntegerType | ir.FloatType)
-        if value is self._dialect.memory or isinstance(
-            value, ir.Undef | ir.Poison | ir.NullConstant
-        ):
-            return ir.zero_of(type) if is_number else ir.Undef(type)
-        return value
-
-    def _value(self, value: Value) -> Value:
-        return self._make.value_of(self._operand(value))
 
     # Phis
 
     def _phi(self, phi: Instruction) -> Value:
         entries = [value for value, source in phi.incoming if source in self._blocks]
         if len(set(entries) - {phi}) == 1:
-            return self._value(next(each for each in entries if each is not phi))
+            return self._copies.value(next(each for each in entries if each is not phi))
         type = self._carrier(phi.type)
         if not self._make.vocabulary.has_type(type):  # Some pointer, cast to a pointer to bytes.
-            type = next(self._value(each).type for each in entries if each in self._values)
+            type = next(
+                self._copies.value(each).type for each in entries if each in self._copies.values
+            )
         return self._make.block.insert(Instruction("phi", type))
 
     def _fill(self, phi: Instruction) -> None:
-        copy = self._values[phi]
+        copy = self._copies.values[phi]
         if (
             isinstance(copy, Instruction)
             and copy.block is self._blocks[phi.block]
@@ -115,126 +99,8 @@ class _Legalizer:
         ):
             edges = ((value, self._exits.get((b, phi.block), ())) for value, b in phi.incoming)
             copy.set_incoming(
-                (self._value(value), each) for value, exits in edges for each in exits
+                (self._copies.value(value), each) for value, exits in edges for each in exits
             )
-
-    # Ordinary instructions
-
-    def _compute(self, instruction: Instruction) -> Any:
-        make, opcode, type = self._make, instruction.opcode, self._carrier(instruction.type)
-        if opcode == "call":
-            callee, *arguments = instruction.operands
-            details = Opaque(make.spelling("call"), callee=getattr(callee, "name", ""))
-            return make.append("call", details, type, list(map(self._operand, arguments)))
-        operands = list(map(self._operand, instruction.operands))
-        if opcode in ("opaque", "get", "set", "result"):
-            copy = make.append(opcode, instruction.details, type, operands)
-            copy.element_type = instruction.element_type
-            return copy
-        if opcode == "check":
-            return self._check(instruction, operands[0])
-        if opcode in ("load", "store"):
-            return make.append(
-                opcode, make.spelling(opcode, operands[-1].type), type, operands[::-1]
-            )
-        if opcode == "getelementptr":
-            return self._offset(instruction, *operands)
-        if opcode in opcodes.CASTS:
-            return self._cast(instruction, operands[0])
-        return operands[0] if opcode == "freeze" else self._arithmetic(instruction, operands)
-
-    def _check(self, check: Instruction, flag: Value | Test) -> None:
-        """The trap is that of reading a variable which nothing assigns."""
-        make = self._make
-        if check.operands[0] == ir.TRUE:
-            return
-        rest = make.add_block("assigned", make.frequencies[make.block])
-        trap = make.add_block("unassigned", 0)
-        make.branch(flag, rest, trap, 1)
-        make.block = trap
-        make.append("get", Opaque(check.details.name), make.vocabulary.truth)
-        self._never_reach()
-        make.block = rest
-
-    def _arithmetic(self, instruction: Instruction, operands: list[Any]) -> Any:
-        make, meaning = self._make, meaning_of(instruction)
-        if not operands:
-            raise InexpressibleError(meaning)
-        if meaning in ("true", "false"):
-            return ir.IntegerConstant(make.vocabulary.truth, int(meaning == "true"))
-        if instruction.operands[-1].type == BOOLEAN:
-            return self._logic(instruction, meaning, operands)
-        if meaning == "select":
-            operands[0] = self._tests.get(instruction.operands[0], operands[0])
-        meaning, operands = self._cheapest_form(instruction, meaning, operands)
-        return make(meaning, *operands)
-
-    def _cheapest_form(
-        self, instruction: Instruction, meaning: str, operands: list[Any]
-    ) -> tuple[str, list[Any]]:
-        """An operation that the bridge has and that is the same on these operands, if one is."""
-        spelling, type = self._make.vocabulary.spelling, operands[-1].type
-        last = operands[-1].signed if isinstance(operands[-1], ir.IntegerConstant) else None
-        if meaning == "sub" and operands[0] == ir.zero_of(type) and spelling("neg", type):
-            return "neg", operands[1:]
-        if spelling(meaning, type) is not None or not isinstance(type, IntegerType):
-            return meaning, operands
-        if meaning == "xor" and last == -1:
-            return "not", operands[:1]
-        are_small = all(
-            range_of(each)[0] >= 0 for each in instruction.operands if each.type == type
-        )
-        return (_SIGNED_TWINS.get(meaning, meaning) if are_small else meaning), operands
-
-    def _logic(self, instruction: Instruction, meaning: str, operands: list[Any]) -> Any:
-        make = self._make
-        match meaning, instruction.operands:
-            case "xor" | "ne", [test, ir.TRUE] | [ir.TRUE, test]:
-                return make("negation", self._tests.get(test) or self._operand(test))
-            case "select", [_, _, ir.FALSE]:
-                return make("both", operands[0], operands[1])
-            case "select", [_, ir.TRUE, _]:
-                return make("either", operands[0], operands[2])
-        if meaning == "select" or make.vocabulary.spelling(meaning, BOOLEAN) is not None:
-            return make(meaning, *operands)
-        if meaning == "eq":
-            return make("negation", make("differ", *operands))
-        if meaning not in LOGIC:
-            raise InexpressibleError(f"{meaning} on conditions")
-        return make(LOGIC[meaning], *operands)
-
-    def _cast(self, cast: Instruction, operand: Any) -> Any:
-        make, source, type = self._make, cast.operands[0], self._carrier(cast.type)
-        if cast.opcode == "bitcast" and isinstance(operand.type, ir.PointerType):
-            return operand
-        if source.type == BOOLEAN and isinstance(type, IntegerType):
-            if cast.opcode == "zext" and type == make.vocabulary.truth:
-                return make.value_of(operand)
-            if operand.type != BOOLEAN or not make.dialect.plans.conversions(
-                BOOLEAN, type, cast.opcode
-            ):
-                one = ir.IntegerConstant(type, 1 if cast.opcode == "zext" else -1)
-                return make("select", self._tests.get(source, operand), one, 0)
-        if cast.type == BOOLEAN and type != BOOLEAN:
-            return make("ne", make("shl", operand, operand.type.width - 1), 0)
-        is_signed = cast.opcode == "sext"
-        return make.convert(make.value_of(operand), type, "sext" if is_signed else "zext")
-
-    def _offset(self, address: Instruction, pointer: Value, *indices: Value) -> Value:
-        make, index_type = self._make, self._make.vocabulary.index
-        size = address.element_type and self._dialect.layout.allocated_size(address.element_type)
-        if len(indices) != 1 or index_type is None or size is None:
-            raise InexpressibleError("this kind of offset")
-        index = make.convert(indices[0], index_type, "sext")
-        index = index if size == 1 else make("mul", index, size)
-        if isinstance(pointer.type, IntegerType):
-            total: Value = (
-                index if pointer == ir.zero_of(pointer.type) else make("add", pointer, index)
-            )
-            return total
-        return make.append(
-            "offset", make.spelling("offset", pointer.type), pointer.type, [pointer, index]
-        )
 
     # Terminators
 
@@ -248,9 +114,7 @@ class _Legalizer:
         if len(set(targets)) == 1:
             make.jump(targets[0])
         elif terminator.opcode == "br":
-            condition = self._tests.get(terminator.operands[0]) or self._operand(
-                terminator.operands[0]
-            )
+            condition = self._copies.condition(terminator.operands[0])
             likelihood = self._frequencies.likelihood(source, terminator.blocks[0])
             make.branch(condition, targets[0], targets[1], likelihood)
         elif terminator.opcode == "switch":
@@ -264,7 +128,7 @@ class _Legalizer:
 
     def _switch(self, switch: Instruction) -> None:
         make, source = self._make, switch.block
-        selector, *cases = map(self._value, switch.operands)
+        selector, *cases = map(self._copies.value, switch.operands)
         default, *targets = switch.blocks
         if (opcode := make.vocabulary.spelling("switch", selector.type)) is not None:
             blocks = [self._blocks[each] for each in switch.blocks]
@@ -283,6 +147,19 @@ class _Legalizer:
         make.jump(self._blocks[default])
         self._exits.setdefault((source, default), {})[make.block] = None
 
+    def _check(self, check: Instruction) -> None:
+        """The trap is that of reading a variable which nothing assigns."""
+        make = self._make
+        if check.operands[0] == ir.TRUE:
+            return
+        rest = make.add_block("assigned", make.frequencies[make.block])
+        trap = make.add_block("unassigned", 0)
+        make.branch(self._copies.operand(check.operands[0]), rest, trap, 1)
+        make.block = trap
+        make.append("get", Opaque(check.details.name), make.vocabulary.truth)
+        self._never_reach()
+        make.block = rest
+
     def _never_reach(self) -> None:
         make, last = self._make, self._make.block.last
         if last is not None and isinstance(last.details, Opaque) and last.details.is_terminator:
@@ -296,7 +173,9 @@ class _Legalizer:
 
     def _return(self, operands: Iterable[Value]) -> None:
         make = self._make
-        make.append("return", make.spelling("return"), VOID, list(map(self._operand, operands)))
+        make.append(
+            "return", make.spelling("return"), VOID, list(map(self._copies.operand, operands))
+        )
 
     def _is_shared_return(self, block: Block) -> bool:
         """Whether it only returns a phi. Returning from each predecessor then saves the copies."""
