@@ -8,6 +8,7 @@ import sys
 from argparse import Namespace
 
 import looppm
+from looppm.checks.progress import log_progress
 from looppm.cli import flags
 from looppm.cli.compare import add_cost_flags, cost_settings
 from looppm.cli.inputs import add_input_flags, read_document, read_source, suggest_mem2reg
@@ -16,8 +17,6 @@ from looppm.cli.running import require_same_behavior
 from looppm.cli.streams import write_output
 from looppm.pipeline.plugins import load_plugins
 from looppm.teach.exploring.search import LIMIT
-
-_PROGRESS_LINES = 4
 
 
 def add_flags(parser: flags.Parser) -> None:
@@ -55,14 +54,8 @@ def run(options: Namespace) -> None:
         after=options.after,
         limit=options.limit,
         seed=options.seed,
-        progress=not options.quiet and (sys.stderr.isatty() or _log_progress),
+        progress=not options.quiet and (sys.stderr.isatty() or log_progress),
         **cost_settings(options),
     )
     write_output(exploration.report(verbose=options.verbose) + "\n")
     require_same_behavior(exploration.outcomes)
-
-
-def _log_progress(done: int, total: int) -> None:
-    """A log has no room for a bar, so it gets a few lines."""
-    if done and done * _PROGRESS_LINES // total > (done - 1) * _PROGRESS_LINES // total:
-        print(f"looppm: {done} of {total} runs done", file=sys.stderr, flush=True)

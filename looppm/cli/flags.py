@@ -35,6 +35,7 @@ class Parser(argparse.ArgumentParser):
         usage = "%(prog)s [FLAG ...] [FILE]"
         super().__init__(prog, usage, description, formatter_class=_Formatter, add_help=False)
         self._flags: dict[str, argparse.Action] = {}
+        self._takes_many_files = False
         self.section("flags")
         self.switch("-h", "-help", dest="help", help="show this help")
 
@@ -71,6 +72,12 @@ class Parser(argparse.ArgumentParser):
         help += "; standard input if absent or -"
         self.add_argument("file", metavar="FILE", nargs="?", default="-", help=help)
 
+    def files(self, help: str) -> None:
+        """Accept any number of files."""
+        self._takes_many_files = True
+        self.usage = "%(prog)s [FLAG ...] [FILE ...]"
+        self.add_argument("files", metavar="FILE", nargs="*", help=help)
+
     def plugins(self) -> None:
         """Accept Python files that define passes and analyses."""
         help = "a Python file that defines passes or analyses; may be repeated"
@@ -93,7 +100,7 @@ class Parser(argparse.ArgumentParser):
                 flags.append(self._as_one_word(word, words))
             else:
                 files.append(word)
-        if len(files) > 1:
+        if len(files) > 1 and not self._takes_many_files:
             self.error(f"only one file can be read, but got '{files[0]}' and '{files[1]}'")
         return self.parse_args([*flags, "--", *files] if files else flags)
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from looppm.bridges.bridge import Bridge
 from looppm.checks import Runner
+from looppm.checks.progress import Progress, require_executor, showing
 from looppm.core.analysis import AnalysisLike
 from looppm.core.errors import PipelineError
 from looppm.core.host import Host
@@ -19,7 +20,6 @@ from looppm.teach.costs import Cost
 from looppm.teach.exploring.effects import Activity, find_effects, leaves
 from looppm.teach.exploring.exploration import Exploration
 from looppm.teach.exploring.orders import Order, choose_orders, count_orders, pieces_of
-from looppm.teach.exploring.progress import Progress, showing
 from looppm.teach.exploring.study import Finding, Study, Trial, plan
 from looppm.teach.trials import Bench, Outcome, kept
 
@@ -63,7 +63,7 @@ def explore(
 
     findings: list[Finding] = []
     pending = Study(bench, names, pieces).findings(trials, executor)
-    with showing(progress) as show, closing(pending):
+    with showing(progress, "Trying orders") as show, closing(pending):
         show(0, len(trials))
         for finding in pending:
             findings.append(finding)
@@ -78,11 +78,7 @@ def _check(limit: int, seed: int, executor: Executor | None) -> None:
         raise ValueError(f"limit= is the number of orders to try, 1 or more, not {limit!r}")
     if not isinstance(seed, int):
         raise TypeError(f"seed= takes an integer, not {seed!r}")
-    if executor is not None and not isinstance(executor, Executor):
-        raise TypeError(
-            f"executor= takes a concurrent.futures.Executor, not {executor!r}; "
-            "for a Dask client, write client.get_executor()"
-        )
+    require_executor(executor)
 
 
 def _as_text(over: str | Iterable[Any], passes: Any) -> tuple[str, Any]:

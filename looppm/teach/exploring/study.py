@@ -16,6 +16,7 @@ from functools import partial
 from itertools import permutations
 from typing import Any, NamedTuple
 
+from looppm.checks.progress import results_of
 from looppm.pipeline.parser import parse_pipeline
 from looppm.teach.exploring.effects import Activity, Tally, leaves
 from looppm.teach.exploring.orders import Order, Piece, pipeline_text, with_adaptors
@@ -77,17 +78,8 @@ class Study:
             yield from map(self._attempt, trials)
             return
         size = -(-len(trials) // _MOST_TASKS)
-        # Dask looks for tasks of its own among a call's arguments, so the call has none.
-        futures = [
-            executor.submit(partial(self._attempt_all, trials[start : start + size]))
-            for start in range(0, len(trials), size)
-        ]
-        try:
-            for future in futures:
-                yield from future.result()
-        finally:
-            for future in futures:
-                future.cancel()
+        batches = (trials[start : start + size] for start in range(0, len(trials), size))
+        yield from results_of((partial(self._attempt_all, each) for each in batches), executor)
 
     def _attempt_all(self, trials: Sequence[Trial]) -> list[Finding]:
         return [self._attempt(trial) for trial in trials]
