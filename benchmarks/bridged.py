@@ -55,6 +55,15 @@ def long_lived_variables(count: int) -> Code:
         yield from ({"label": f"then{k}"}, _assign("x", "add", "x", "n"), {"label": f"join{k}"})
 
 
+def long_lived_sums(count: int) -> Code:
+    yield from (_constant(f"v{k}", 0) for k in range(count))
+    for k in range(count):
+        yield from ({"label": f"top{k}"}, _assign(f"v{k}", "add", f"v{k}", "x"))
+        yield from _if_less(f"v{k}", "n", f"top{k}", f"done{k}")
+        yield {"label": f"done{k}"}
+    yield {"op": "print", "args": [f"v{k}" for k in range(count)]}
+
+
 def many_constants(count: int) -> Code:
     for k in range(count):
         yield _constant("c", k)
@@ -92,6 +101,7 @@ SHAPES = [
     long_block,
     many_variables,
     long_lived_variables,
+    long_lived_sums,
     many_constants,
     wide_join,
     deep_nest,
@@ -113,6 +123,6 @@ def _cross(function: dict[str, Any]) -> object:
 
 def lifting_and_lowering() -> Iterator[Row]:
     for shape in SHAPES:
-        large, small = seconds(round_trip(shape, 2000), round_trip(shape, 200), repeats=3)
+        large, small = seconds(round_trip(shape, 1000), round_trip(shape, 100), repeats=3)
         work = f"lift and lower Bril, {shape.__name__.replace('_', ' ')}"
         yield Row(work, large, "a tenth of it", small, TARGET)

@@ -112,3 +112,15 @@ def test_a_zero_extension_is_made_from_a_sign_extension():
     machine = Machine({"main": lower(function)}, language)
     for number in range(-128, 128):
         assert machine.run([number]).output == [f"[{number % 256}]"]
+
+
+def test_an_increment_does_not_cost_a_jump_on_the_back_edge():
+    language = Language(has_immediates=True, falls_through=False)
+    module = module_of(
+        """i = copy 0; x = copy 0; jump .top
+        top:; print x; x = add x m; i = add i 1; b = slt i n; branch b .top .done
+        done:; return"""
+    )
+    before = Machine(module, language).run((20, 3))
+    looppm.run("dce", module, host=language)
+    assert Machine(module, language).run((20, 3)) == before

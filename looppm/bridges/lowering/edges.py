@@ -3,8 +3,8 @@
 Copies belong on edges, and a constant for a loop belongs after the test that guards it. So each
 edge from a branch to a join gets a block; `ordering` drops those that stay empty.
 
-A value that only one phi takes, along one edge, is then computed on that edge. The other paths no
-longer pay for it, and the phi's old value is dead by then, so the two can share a variable.
+A value that only one phi takes, along one edge, may then be computed on that edge. The other paths
+no longer pay for it, and the phi's old value is dead by then, so the two can share a variable.
 
 An IR of phis gets a block only on a back edge whose phi is also read along the branch's other edge.
 Many back ends assign phis before the branch, which would lose that value.
@@ -31,7 +31,7 @@ def split_edges(legal: LegalFunction) -> None:
     for block in legal.function.blocks:
         for phi in block.phis:
             phi.set_blocks([sources.get((source, block), source) for source in phi.blocks])
-            _delay_operands(phi)
+            _delay_operands(phi, legal)
 
 
 def split_overwriting_edges(legal: LegalFunction) -> None:
@@ -56,9 +56,22 @@ def _block_on_edge(legal: LegalFunction, source: Block, target: Block) -> Block:
     return legal.block
 
 
-def _delay_operands(phi: Instruction) -> None:
+def _delay_operands(phi: Instruction, legal: LegalFunction) -> None:
     for value, edge in phi.incoming:
         if not isinstance(value, Instruction) or value.opcode not in _SAFE_TO_DELAY:
             continue
-        if [*edge.predecessors] == [value.block] and value.has_one_use:
+        if [*edge.predecessors] != [value.block] or not value.has_one_use:
+            continue
+        # Work on an edge that was empty costs a jump, unless the edge can fall through.
+        if legal.bridge.falls_through or _may_be_read_after(phi, value):
             value.move_before(edge.terminator, is_speculated=False)
+
+
+def _may_be_read_after(phi: Instruction, value: Instruction) -> bool:
+    """If so, the two could not share a variable, and the edge would need a copy anyway."""
+    for user in phi.users:
+        if user.is_phi or user.block not in (phi.block, value.block):
+            return True
+        if user.block is value.block and value.comes_before(user):
+            return True
+    return False
