@@ -5,6 +5,7 @@ poison, so they are dropped. Whatever has no neutral meaning is opaque, with the
 traits give it: accesses to memrefs of any rank, vectors, and arithmetic with fast-math flags.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from xdsl import ir as mlir
@@ -65,7 +66,8 @@ class XdslBridge(Bridge):
         self._wide = builtin.IntegerType(index_width)
         names = {each.name for each in module.walk()}
         used = [value.type for each in module.walk() for value in (*each.operands, *each.results)]
-        integers = {t: ir.IntegerType(t.bitwidth) for t in [builtin.i1, *used] if _is_signless(t)}
+        signless: list[Any] = [builtin.i1, *filter(_is_signless, used)]
+        integers = {each: ir.IntegerType(each.bitwidth) for each in signless}
         integers |= {_INDEX: ir.IntegerType(index_width)} if _INDEX in used else {}
         self.types = {**integers, **_FLOATS}
         on_integers = _ON_INTEGERS | {k: v for k, v in _RARE_ON_INTEGERS.items() if k in names}
@@ -88,8 +90,11 @@ class XdslBridge(Bridge):
         if not function.body.blocks:
             return Body(dict(enumerate(inputs)), result, [])
         entry, *others = function.body.blocks
-        blocks = [Block(_local(each), each.ops, _typed(each.args)) for each in others]
-        return Body(_typed(entry.args), result, [Block(_local(entry), entry.ops), *blocks])
+        blocks = [Block(self._label(each), each.ops, _typed(each.args)) for each in others]
+        return Body(_typed(entry.args), result, [Block(self._label(entry), entry.ops), *blocks])
+
+    def _label(self, block: mlir.Block) -> _Local:
+        return _Local(self.host.block_name(block.parent_op(), block), block)
 
     def lift(self, instruction: Any) -> Operation:
         opcode, operands = instruction.name, list(map(_local, instruction.operands))
@@ -102,7 +107,7 @@ class XdslBridge(Bridge):
                         opcode, [Constant(number.value.data, number.type)], lifted.results
                     )
             case cf.BranchOp() | cf.ConditionalBranchOp() | cf.SwitchOp():
-                return _lift_branch(instruction)
+                return _lift_branch(instruction, self._label)
             case func.ReturnOp():
                 return lifted
             case func.CallOp(callee=callee) if _calls_outermost_function(instruction):
@@ -172,8 +177,8 @@ def _calls_outermost_function(call: Any) -> bool:
     return not call.callee.nested_references.data and (table is None or table.parent is None)
 
 
-def _local(thing: mlir.SSAValue | mlir.Block) -> _Local:
-    return _Local(thing.name_hint or "", thing)
+def _local(value: mlir.SSAValue) -> _Local:
+    return _Local(value.name_hint or "", value)
 
 
 def _typed(values: Any) -> dict[_Local, mlir.Attribute]:
@@ -193,13 +198,13 @@ def _effect_of(operation: mlir.Operation) -> Effect:
     return Effect.TRAPS if is_side_effect_free(operation) else Effect.READS
 
 
-def _lift_branch(branch: Any) -> Operation:
+def _lift_branch(branch: Any, label: Callable[[mlir.Block], _Local]) -> Operation:
     ways = edges.edges_of(branch.parent)
     operands: list[Any] = [] if isinstance(branch, cf.BranchOp) else [_local(branch.operands[0])]
     if isinstance(branch, cf.SwitchOp) and branch.case_values is not None:
         operands += [Constant(each, branch.flag.type) for each in branch.case_values.get_values()]
     arguments = [list(map(_local, way.values)) for way in ways]
-    return Operation(branch.name, operands, {}, [_local(way.target) for way in ways], arguments)
+    return Operation(branch.name, operands, {}, [label(way.target) for way in ways], arguments)
 
 
 class _Writer(NamedTuple):

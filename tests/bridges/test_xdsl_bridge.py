@@ -102,7 +102,7 @@ def check(module, inputs, pipeline, **options):
     return module
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(7), 170])
 def test_random_loops_compute_the_same(seed):
     random = Random(seed)
     text = "\n".join(Program(random).lines)
@@ -152,6 +152,16 @@ def test_default_gives_each_function_what_it_can_take():
 def test_a_pass_that_was_asked_for_and_cannot_run_is_reported():
     with pytest.warns(UserWarning, match="did not run loop-rotate on g: it holds scf.for"):
         looppm.run("loop(loop-rotate)", mixed())
+
+
+def test_the_call_graph_is_walked_callees_first():
+    caller = """func.func @f(%a: index) -> index {
+        %r = func.call @g(%a) : (index) -> index
+        func.return %r : index }"""
+    module, seen = lowered(caller + SUM.replace("NAME", "g")), []
+    mine = keeping_all(looppm.function_pass, "mine", lambda function, *_: seen.append(function))
+    check(module, [(3,)], "cgscc(function(default,mine))", passes=[mine])
+    assert [(each.sym_name.data, len(each.body.blocks)) for each in seen] == [("g", 1), ("f", 1)]
 
 
 def test_casts_calls_floats_and_flags_come_back():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from xdsl.dialects.builtin import StringAttr, UnregisteredOp
+from xdsl.dialects.builtin import StringAttr, SymbolRefAttr, UnregisteredOp
 from xdsl.ir import Operation
 from xdsl.traits import CallableOpInterface, SymbolTable
 
@@ -32,6 +32,14 @@ def kind_of(operation: Operation) -> str:
 def functions_in(module: Operation) -> dict[str, Operation]:
     """Each function by name. One in a nested module is `inner::f`, or else `0::f`."""
     return {name: operation for name, operation in _members(module) if is_function(operation)}
+
+
+def callees_of(function: Operation) -> list[Operation]:
+    """The functions that its operations name as their `callee`, in order."""
+    names = ((each, each.get_attr_or_prop("callee")) for each in function.walk())
+    calls = ((call, name) for call, name in names if isinstance(name, SymbolRefAttr))
+    found = (SymbolTable.lookup_symbol(call, name) for call, name in calls)
+    return [each for each in found if each is not None and is_function(each)]
 
 
 def unseen_regions(module: Operation) -> Iterator[str]:

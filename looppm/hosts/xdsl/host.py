@@ -58,6 +58,9 @@ class XdslHost:
     def loop_operation(self, function: Operation, header: Node) -> Operation | None:
         return header.operation if isinstance(header, flow.Start) else None
 
+    def callees(self, module: ModuleOp, function: Operation) -> list[Operation]:
+        return functions.callees_of(function)
+
     def print_function(self, function: Operation) -> str:
         return f"{function!s}\n"
 
