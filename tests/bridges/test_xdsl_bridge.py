@@ -102,6 +102,7 @@ def check(module, inputs, pipeline, **options):
     return module
 
 
+# The last has an exit value that would need a cast, in a function without any.
 @pytest.mark.parametrize("seed", [*range(7), 170])
 def test_random_loops_compute_the_same(seed):
     random = Random(seed)

@@ -19,7 +19,7 @@ from looppm.analyses.finishing import obstacle_to_idling
 from looppm.analyses.loop_facts import instructions_in, is_invariant
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
 from looppm.core.remarks import Remarks
-from looppm.ir import Block, Instruction, Value, cleanup
+from looppm.ir import Block, Instruction, IntegerType, Value, cleanup
 from looppm.loops import Expander
 from looppm.transforms import keeps_lcssa
 
@@ -83,7 +83,10 @@ def _computable_results(
                 continue
             formula = evolution.exit_value(value, loop, exiting)
             expander = _expander_for(value, loop, evolution)
-            reason = expander.obstacle(formula) if formula else "its last value has no formula"
+            type = phi.type if isinstance(phi.type, IntegerType) else None
+            reason = (
+                expander.obstacle(formula, type) if formula else "its last value has no formula"
+            )
             if formula is None or reason:
                 remarks.declined(value, because=reason or "")
                 is_complete = False
