@@ -106,7 +106,7 @@ def _overview() -> str:
 
 
 def _report_failure(error: Exception) -> int:
-    from looppm.cli.tracebacks import users_traceback
+    from looppm.checks.tracebacks import users_traceback
 
     if text := users_traceback(error):
         with suppress(OSError):
