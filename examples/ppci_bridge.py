@@ -1,20 +1,21 @@
 """A bridge for the IR of ppci. Its `ptr` is a number: here of 32 bits, and below 2 GiB."""
 
 from ppci import ir as ppci
+from ppci import irutils
 
 from looppm import InputError, ir
 from looppm.bridges import Block, Body, Bridge, Constant, Effect, Operation
 
 ORDERS = {"<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
-INTEGER = {"+": "add", "-": "sub", "*": "mul", "&": "and", "|": "or", "^": "xor", "<<": "shl"}
-INTEGER |= {"==": "eq", "!=": "ne", "unary-": "neg", "unary~": "not"}
-SIGNED = INTEGER | {"/": "sdiv", "%": "srem", ">>": "ashr", "Cast": "convert.signed"}
-SIGNED |= {operator: f"s{order}" for operator, order in ORDERS.items()}
+BASIC = {"+": "add", "-": "sub", "*": "mul", "==": "eq", "!=": "ne"}
+INTEGER = BASIC | {"&": "and", "|": "or", "^": "xor", "<<": "shl", "unary-": "neg", "unary~": "not"}
+ADDRESS = BASIC | {"Cast": "convert.signed"} | {op: f"s{order}" for op, order in ORDERS.items()}
+SIGNED = INTEGER | ADDRESS | {"/": "sdiv", "%": "srem", ">>": "ashr"}
 UNSIGNED = INTEGER | {"/": "udiv", "%": "urem", ">>": "lshr", "Cast": "convert.unsigned"}
 UNSIGNED |= {operator: f"u{order}" for operator, order in ORDERS.items()}
 FLOAT = {"+": "fadd", "-": "fsub", "*": "fmul", "unary-": "fneg", "==": "oeq", "!=": "une"}
 FLOAT |= {operator: f"o{order}" for operator, order in ORDERS.items()}
-GENERAL = ("Const", "Phi", "Jump", "Return", "Call", "Load", "Store", "Slot")
+COMMON = {x.title(): x for x in ("const", "phi", "jump", "return", "call", "load", "store", "slot")}
 FIELDS = ("a", "b", "dst", "src", "address", "value", "result", "callee")
 
 
@@ -24,8 +25,7 @@ class PpciBridge(Bridge):
     operations = {t: SIGNED if t.is_signed else UNSIGNED for t in types}
     types |= {ppci.f32: ir.FloatType("float", 32), ppci.f64: ir.FloatType("double", 64)}
     types |= {ppci.ptr: ir.IntegerType(32)}
-    operations |= {ppci.ptr: SIGNED, ppci.f32: FLOAT, ppci.f64: FLOAT}
-    operations |= {None: {opcode: opcode.lower() for opcode in GENERAL}}
+    operations |= {None: COMMON, ppci.ptr: ADDRESS, ppci.f32: FLOAT, ppci.f64: FLOAT}
     effects = dict.fromkeys(("<<", ">>", "rol", "ror", "AddressOf", "LiteralData"), Effect.PURE)
     effects |= {"/": Effect.TRAPS, "Cast": Effect.TRAPS}
 
@@ -33,13 +33,14 @@ class PpciBridge(Bridge):
         return {function.name: function for function in module.functions}
 
     def read(self, function):
-        parameters = {each: each.ty for each in function.arguments}
-        blocks = [Block(block, block.instructions) for block in function.blocks]
-        return Body(parameters, getattr(function, "return_ty", None), blocks)
+        code = [Block(block, block.instructions) for block in function.blocks]
+        return Body(
+            {p: p.ty for p in function.arguments}, getattr(function, "return_ty", None), code
+        )
 
     def lift(self, i):
         values = [getattr(i, f) for f in FIELDS if hasattr(i, f)] + getattr(i, "arguments", [])
-        op = Operation(type(i).__name__, results={i: i.ty} if hasattr(i, "ty") else {})
+        op = Operation(type(i).__name__, (), {i: i.ty} if hasattr(i, "ty") else {})
         op.targets = getattr(i, "targets", ())
         op.payload = getattr(i, "amount", getattr(i, "data", None))
         match i:
@@ -75,14 +76,16 @@ class PpciBridge(Bridge):
         code = [(blocks[each.label], op) for each in body.blocks for op in each.instructions]
         for block, op in code:
             operands = [v.value if isinstance(v, Constant) else values.get(v) for v in op.operands]
-            made = make(op, operands, [blocks[label] for label in op.targets], block)
-            block.add_instruction(made)
+            block.add_instruction(made := make(op, operands, [*map(blocks.get, op.targets)], block))
             values |= dict.fromkeys(op.results, made)
         for _, op in code:
             for label, v in zip(op.targets, op.operands, strict=True) if op.opcode == "Phi" else ():
                 value = v.value if isinstance(v, Constant) else values[v]
                 values[next(iter(op.results))].set_incoming(blocks[label], value)
         return new
+
+    def copy(self, module):
+        return irutils.from_json(irutils.to_json(module))
 
     def replace(self, module, old, new):
         module.functions[module.functions.index(old)] = new

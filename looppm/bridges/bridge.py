@@ -85,7 +85,11 @@ class Bridge(ABC):
 
     def copy(self, module: Any) -> Any:
         """An independent copy, for `explain` and the like. Override this if `deepcopy` fails."""
-        return getattr(self.host, "copy", deepcopy)(module)
+        if hasattr(self.host, "copy"):
+            return self.host.copy(module)
+        # A copy of a type or an opcode that is known by its identity would be in no table.
+        tables = (self.types, self.effects, self.operations, *self.operations.values())
+        return deepcopy(module, {id(key): key for table in tables for key in table})
 
     def view(self) -> Host:
         """A host that shows your functions, not lifted: your `host`, or one that edits nothing."""

@@ -37,8 +37,8 @@ def promoted(*middle):
 
 
 def test_a_load_reads_the_last_store_or_else_zero():
-    assert promoted(Operation("store", ["p", "n"])) == [Operation("return", ["n"])]
-    assert promoted() == [Operation("return", [Constant(0, "int")])]
+    assert [each.operands for each in promoted(Operation("store", ["p", "n"]))] == [["n"]]
+    assert [each.operands for each in promoted()] == [[Constant(0, "int")]]
 
 
 @pytest.mark.parametrize(

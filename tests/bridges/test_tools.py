@@ -94,3 +94,15 @@ def test_managers_answer_about_the_users_functions_between_runs():
 def test_a_host_is_told_to_write_a_bridge():
     with pytest.raises(looppm.HostError, match=r"cannot run on ListHost.*write a bridge"):
         looppm.run("loop-rotate", program(), host=ListHost())
+
+
+def test_a_copy_of_a_module_shares_the_types_and_opcodes_of_the_tables():
+    word, plus, other = [type("Token", (), {})() for _ in range(3)]
+
+    class Objects(Lists):
+        types = {word: looppm.ir.IntegerType(32)}
+        operations = {word: {plus: "add"}}
+
+    copied = Objects().copy([word, plus, other])
+    assert copied[:2] == [word, plus]
+    assert copied[2] is not other

@@ -91,6 +91,11 @@ def test_a_slot_becomes_a_variable_unless_it_is_reached_in_another_way(code, slo
     assert (execute(module)[0], count(module, ir.Alloc)) == ([1], slots)
 
 
+def test_a_phi_that_is_read_after_its_loop_survives_being_assigned_before_the_branch():
+    source = "int main() { int i = 1, last; do { last = i; i *= 3; } while (i < 50); return last; }"
+    assert execute(optimized(source, "mem2reg"))[0] == [27]
+
+
 def test_a_volatile_access_keeps_its_slot():
     module = compiled("int main() { int x = 1; return x; }")
     (load,) = module["main"].get_instructions_of_type(ir.Load)
