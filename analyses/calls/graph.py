@@ -34,6 +34,7 @@ class CallNode:
     name: str
     callees: list["CallNode"] = field(default_factory=list)
     references: list["CallNode"] = field(default_factory=list)
+    users: dict["CallNode", None] = field(default_factory=dict)
     component: "Component[Any] | None" = None
 
 
@@ -95,6 +96,10 @@ class CallGraph(Generic[FunctionT]):
         """Those that it mentions without calling them."""
         return [node.function for node in self._nodes[id(function)].references]
 
+    def users(self, function: FunctionT) -> Iterator[FunctionT]:
+        """The functions that call or mention it."""
+        return (node.function for node in self._nodes[id(function)].users)
+
     def component_of(self, function: FunctionT) -> Component[FunctionT] | None:
         """None for a declaration, and for a private function that nothing leads to."""
         node = self._nodes.get(id(function))
@@ -144,9 +149,13 @@ class CallGraph(Generic[FunctionT]):
     def remove(self, function: FunctionT) -> None:
         """Forget `function`, which nothing else calls or mentions any more."""
         node = self._nodes.pop(id(function), None)
-        if node is not None and node.component is not None:
+        if node is None:
+            return
+        if node.component is not None:
             node.component._nodes.remove(node)
-            node.callees, node.references, node.component = [], [], None
+        for target in node.callees + node.references:
+            del target.users[node]
+        node.callees, node.references, node.component = [], [], None
 
     def _node(self, function: FunctionT) -> CallNode:
         if id(function) not in self._nodes:
@@ -166,11 +175,15 @@ class CallGraph(Generic[FunctionT]):
 
     def _read(self, node: CallNode) -> None:
         host = self._host
+        for target in node.callees + node.references:
+            del target.users[node]
         node.callees = self._defined(host.callees(self._module, node.function))
         if hasattr(host, "references"):
             called = set(node.callees)
             mentioned = self._defined(host.references(self._module, node.function))
             node.references = [each for each in mentioned if each not in called]
+        for target in node.callees + node.references:
+            target.users[node] = None
 
     def _defined(self, functions: Iterable[Any]) -> list[CallNode]:
         defined = (each for each in functions if self._host.entry(each) is not None)

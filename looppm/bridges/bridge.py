@@ -51,6 +51,8 @@ class Bridge(ABC):
     """Whether `add`, `sub` and `mul` never wrap, on the types that have signed operations."""
     loops_must_progress = False
     """Whether a loop that does nothing observable may be assumed to end."""
+    frames_are_invisible = False
+    """Whether no opaque operation depends on the function that it is in, as `alloca` would."""
 
     host: Any = None
     """A host for the same IR. Your own passes then run on that, unless they need `SsaCore`."""

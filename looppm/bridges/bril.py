@@ -19,7 +19,7 @@ _LIFTED_FIELDS = ("op", "args", "dest", "type", "labels")
 class BrilBridge(Bridge):
     """Bril's JSON."""
 
-    falls_through = True
+    falls_through = frames_are_invisible = True
     types = {"int": ir.IntegerType(64), "bool": ir.BOOLEAN, "float": ir.FloatType("double", 64)}
     operations = {
         None: {"const": "const", "id": "copy", "jmp": "jump", "br": "branch", "ret": "return"}

@@ -100,6 +100,12 @@ class BridgeDialect(Dialect):
         return BridgePointers(self)
 
     @cached_property
+    def inlining(self) -> ir.Inlining:
+        from looppm.bridges.inlining import BridgeInlining  # It needs this module's records.
+
+        return BridgeInlining(self._bridge)
+
+    @cached_property
     def plans(self) -> Plans:
         """How each operation is made from those that the bridge has."""
         return Plans(self.vocabulary)

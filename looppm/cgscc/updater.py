@@ -72,14 +72,18 @@ class CGSCCUpdater(Generic[FunctionT]):
         after editing a function of another component.
         """
         graph = self._graph
+        # Each component is found anew only once, however many of its functions were edited.
+        stale: dict[Component[FunctionT], FunctionT] = {}
         for function in self._current.functions if edited is None else edited:
             gained, lost = graph.reread(function)
             own = graph.component_of(function)
             is_split = any(graph.component_of(each) is own for each in lost) and len(own or ()) > 1
-            is_early = any(self._is_ahead(each, own) for each in gained)
-            if own is self._current and (is_split or is_early):
-                self._regroup([function, *own.functions])
-            elif own is not None and (is_split or is_early):
+            if own is not None and (is_split or any(self._is_ahead(each, own) for each in gained)):
+                stale.setdefault(own, function)
+        if self._current in stale:
+            self._regroup([stale.pop(self._current), *self._current.functions])
+        for function in stale.values():
+            if (own := graph.component_of(function)) is not None:
                 self._requeue(own)
 
     def _is_ahead(self, function: FunctionT, own: Component[FunctionT] | None) -> bool:

@@ -28,6 +28,7 @@ from looppm.ir.debug import DebugRecord
 from looppm.ir.dialect import Dialect
 from looppm.ir.effects import PURE, Effects
 from looppm.ir.function import Function, Module
+from looppm.ir.inlining import InlinedBody, Inlining
 from looppm.ir.instruction import Instruction
 from looppm.ir.layout import DataLayout, Offset
 from looppm.ir.pointers import PointerFacts, accessed_type
@@ -76,6 +77,8 @@ __all__ = [
     "FunctionType",
     "GlobalValue",
     "GlobalVariable",
+    "InlinedBody",
+    "Inlining",
     "Instruction",
     "IntegerConstant",
     "IntegerType",

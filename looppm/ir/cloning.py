@@ -5,11 +5,15 @@ same things as the originals otherwise. Everything is copied first and connected
 order of the blocks does not matter and cycles need no special care.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from looppm.ir.block import Block
+from looppm.ir.constants import Poison
+from looppm.ir.function import Function
 from looppm.ir.instruction import Instruction
+from looppm.ir.types import VOID
+from looppm.ir.values import LocalValue
 
 __all__ = ["copy_blocks", "copy_instruction", "copy_instructions", "drop_stale_entries", "remap"]
 
@@ -61,6 +65,47 @@ def copy_instructions(
         copies[instruction] = copy
         block._link(copy, end)
     block.function.dialect.note_copied(made)
+
+
+def copy_into(
+    function: Function,
+    code: Mapping[Block, Sequence[Instruction]],
+    jumps: Mapping[Block, Block],
+    copies: dict[Any, Any],
+    before: Block | None,
+) -> list[Block]:
+    """Copy a body into `function` for inlining, and add each block and instruction to `copies`.
+
+    That has a value for each parameter already. A block among `jumps` gets a jump to its target
+    there for a terminator. The dialect is not told, since its `Inlining` sees the whole edit.
+    """
+    for block, instructions in code.items():
+        copies[block] = function.add_block(block.name and _name_of_copy(block.name, ".i"), before)
+        for instruction in instructions:
+            copies[instruction] = copy_instruction(instruction, ".i")
+    for block, target in jumps.items():
+        branch = copies[block.terminator]
+        jump = copies[block.terminator] = Instruction("br", VOID, blocks=[target])
+        jump.derive_from(block.terminator)
+        jump.debug_records = branch.debug_records
+        branch.set_operands(())
+    for block, instructions in code.items():
+        for copy in map(copies.__getitem__, instructions):
+            for record in copy.debug_records:  # It may mention what has been left out.
+                record.set_operands(
+                    Poison(each.type)
+                    if isinstance(each, LocalValue) and each not in copies
+                    else each
+                    for each in record.operands
+                )
+            remap(copy, copies)
+            copies[block]._link(copy)
+    return [copies[block] for block in code]
+
+
+def place_copy(copy: Instruction, before: Instruction) -> None:
+    """Move what `copy_into` has made to its final place. It keeps its promises and its line."""
+    before.block._link(copy, before)
 
 
 def copy_instruction(instruction: Instruction, suffix: str = "") -> Instruction:

@@ -18,6 +18,7 @@ from looppm.ir.constants import IntegerConstant
 from looppm.ir.debug import DebugRecord
 from looppm.ir.effects import PINNED, PURE, UNKNOWN, Effects
 from looppm.ir.function import Function, Module
+from looppm.ir.inlining import Inlining
 from looppm.ir.instruction import Instruction
 from looppm.ir.layout import DataLayout
 from looppm.ir.pointers import PointerFacts
@@ -101,6 +102,11 @@ class Dialect(ABC):
     def symbols(self) -> Symbols:
         """How it stores globals."""
         return Symbols()
+
+    @cached_property
+    def inlining(self) -> Inlining:
+        """What it takes to replace a call by the code of its callee."""
+        return Inlining()
 
     def effects(self, instruction: Instruction) -> Effects:
         """What `instruction` may do besides computing its result."""

@@ -298,16 +298,17 @@ class Module:
         """Have `function`, which takes and returns nothing, called when the program exits."""
         self.dialect.symbols.call_outside_main(_checked_hook(function), is_at_exit=True)
 
-    def remove_globals(self, values: Iterable[GlobalValue]) -> None:
+    def remove_globals(self, values: Iterable[GlobalValue], *, checks: bool = True) -> None:
         """Remove functions and other globals to which no remaining global refers.
 
-        That is checked by reading the whole module, so remove many in one call.
+        That is checked by reading the whole module, so remove many in one call, or say
+        `checks=False` if the call graph has shown it.
         """
         doomed = dict.fromkeys(values)
         for value in doomed:
             if self.lookup(value.name) is not value:
                 raise ContractError(f"cannot remove {value!r}: it is not in this module")
-        for user in (*self.functions.values(), *self.globals.values()):
+        for user in (*self.functions.values(), *self.globals.values()) if checks else ():
             for used in () if user in doomed else user.references():
                 if used in doomed:
                     raise ContractError(

@@ -68,6 +68,10 @@ class Symbols:
         """The name of the group with which `value` is kept or discarded."""
         return None
 
+    def is_held(self, value: GlobalValue) -> bool:
+        """Whether anything but code needs `value`, such as an initializer or its comdat."""
+        return True
+
     def initializer(self, value: GlobalValue) -> Constant | None:
         """What a variable holds at first, or what an alias stands for."""
         raise unsupported(f"read the initializer of {value!r}")

@@ -39,6 +39,7 @@ from looppm.llvm.details import (
     heading_of,
 )
 from looppm.llvm.effects import FIXED_EFFECTS, call_attributes, call_effects, known_callee
+from looppm.llvm.inlining import LLVMInlining
 from looppm.llvm.metadata import attached, line_zero, with_attachment
 from looppm.llvm.pointers import LLVMPointerFacts
 from looppm.llvm.rules_for_calls import starts_with_pad
@@ -74,6 +75,10 @@ class LLVMDialect(Dialect):
     @cached_property
     def symbols(self) -> LLVMSymbols:
         return LLVMSymbols(self.module)
+
+    @cached_property
+    def inlining(self) -> LLVMInlining:
+        return LLVMInlining()
 
     def effects(self, instruction: Instruction) -> Effects:
         opcode = instruction.opcode

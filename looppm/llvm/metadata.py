@@ -6,10 +6,12 @@ The dialect's own few questions search that text; `nodes` takes it apart for pas
 
 import re
 from collections.abc import Container, Sequence
+from itertools import islice
 
 Attachments = tuple[tuple[str, str], ...]
 """The `metadata` of an instruction: pairs such as `("!dbg", "!12")`."""
 
+_NUMBERED = re.compile(r"!\d+")
 _PUNCTUATION = re.compile(r'"[^"]*"|[][{}()<>,]')
 
 
@@ -21,6 +23,10 @@ class MetadataTable:
         self.named: list[str] = []
         self.loop_identifiers: set[str] = set()
         """Those that passes made. Only a branch refers to one, and most are soon replaced."""
+        self.has_garbage = False
+        """Whether code was inlined or removed, so that the writer should look for unused nodes."""
+        self._naming_globals: list[str] = []
+        self._searched = 0
         self._added: dict[str, str] = {}
         self._next_number: int | None = None
 
@@ -47,6 +53,21 @@ class MetadataTable:
             if depth == 1 and mark[0] in "{(,":
                 start = mark.end()
         return [each for each in operands if each]
+
+    def reached_from(self, text: str) -> set[str]:
+        """The numbered nodes that `text` leads to. A string that looks like a number keeps one."""
+        reached: set[str] = set()
+        while found := set(_NUMBERED.findall(text)) - reached:
+            reached |= found
+            text = " ".join(self.nodes.get(node, "") for node in found)
+        return reached
+
+    def nodes_naming_globals(self) -> list[str]:
+        """Those that may name one. Each node is searched once, however often this is asked."""
+        new = islice(reversed(self.nodes.items()), len(self.nodes) - self._searched)
+        self._naming_globals += [node for node, text in new if "@" in text]
+        self._searched = len(self.nodes)
+        return self._naming_globals
 
     def add_distinct(self, members: Sequence[str]) -> str:
         """Define a tuple that holds itself, and then `members`."""

@@ -5,6 +5,7 @@ nothing follows from its initializer, its size or its body.
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -25,6 +26,7 @@ from looppm.ir import (
     Symbols,
     Type,
     Value,
+    globals_in,
     zero_of,
 )
 from looppm.llvm import intrinsics
@@ -97,6 +99,22 @@ class LLVMSymbols(Symbols):
                 return name_of(word.removeprefix("comdat(").removesuffix(")"))
         return None
 
+    def is_held(self, value: GlobalValue) -> bool:
+        has_partners = self._comdat_sizes[self.comdat(value)] > 1 and not value.linkage.is_local
+        return has_partners or value in self._named_outside_code
+
+    @cached_property
+    def _named_outside_code(self) -> set[GlobalValue]:
+        """It may have too many, since nothing is ever taken out."""
+        owners = (*self._module.functions.values(), *self._module.globals.values())
+        constants = (each for owner in owners for each in self.constants_of(owner))
+        return set(globals_in(constants, self._module.dialect))
+
+    @cached_property
+    def _comdat_sizes(self) -> Counter[str | None]:
+        owners = (*self._module.functions.values(), *self._module.globals.values())
+        return Counter(filter(None, map(self.comdat, owners)))
+
     # Contents
 
     def initializer(self, value: GlobalValue) -> Constant | None:
@@ -119,6 +137,9 @@ class LLVMSymbols(Symbols):
         value.details = details
         was_declared = details.initializer is None
         details.initializer = initializer and _compact(initializer)
+        self._named_outside_code.update(
+            globals_in(filter(None, [initializer]), self._module.dialect)
+        )
         if was_declared != (initializer is None):
             self.set_linkage(value, Linkage.EXTERNAL)
         if initializer is None:
@@ -187,7 +208,8 @@ class LLVMSymbols(Symbols):
     def forget(self, values: Collection[GlobalValue]) -> None:
         """As in LLVM, metadata keeps no global alive, and has `null` in the place of a dead one."""
         table = self._details.metadata
-        for node in [node for node, text in table.nodes.items() if "@" in text]:
+        table.has_garbage = True
+        for node in table.nodes_naming_globals():
             table.nodes[node] = self._without_mentions(table.nodes[node], values)
 
     def _without_mentions(self, node: str, dead: Collection[GlobalValue]) -> str:

@@ -2,6 +2,8 @@
 
 from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
+from looppm.passes.ipo.globaldce import globaldce
+from looppm.passes.ipo.inline import always_inline, inline
 from looppm.passes.loop.indvars import indvars
 from looppm.passes.loop.licm import licm
 from looppm.passes.loop.loop_deletion import loop_deletion
@@ -33,9 +35,12 @@ from looppm.passes.verify import verify_function, verify_module
 
 __all__ = [
     "adce",
+    "always_inline",
     "dce",
     "early_cse",
+    "globaldce",
     "indvars",
+    "inline",
     "instsimplify",
     "lcssa",
     "licm",

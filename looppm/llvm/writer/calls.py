@@ -10,7 +10,9 @@ from looppm.ir import (
     Instruction,
     Module,
     PointerType,
+    Poison,
     Value,
+    globals_in,
 )
 from looppm.llvm import inheritance, intrinsics
 from looppm.llvm.attributes import calling_convention
@@ -112,7 +114,7 @@ class CallWriter:
     def record(self, record: DebugRecord) -> str:
         """A debug record, as a line, in the form in which it was read."""
         details: RecordDetails = record.details
-        operands = map(self._values.typed, record.operands)
+        operands = map(self._values.typed, map(self._unless_removed, record.operands))
         fields = []
         for field in details.fields:
             if isinstance(field, ArgumentList):
@@ -130,6 +132,11 @@ class CallWriter:
         )
         text = _join_call("call", f"void @{name}({', '.join(arguments)})", details.call)
         return f"  {text}, !dbg {details.location}" if details.location else f"  {text}"
+
+    def _unless_removed(self, value: Value) -> Value:
+        """A debug record keeps no global alive."""
+        named = globals_in([value], self._module.dialect)
+        return Poison(value.type) if any(each.parent is None for each in named) else value
 
 
 def _join_call(head: str, target: str, details: CallDetails) -> str:

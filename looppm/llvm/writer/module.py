@@ -19,6 +19,7 @@ from looppm.ir import (
 )
 from looppm.llvm.details import GlobalDetails, ModuleDetails, heading_of
 from looppm.llvm.loop_hints import unused_identifiers
+from looppm.llvm.names import name_of
 from looppm.llvm.writer.calls import CallWriter
 from looppm.llvm.writer.instructions import InstructionWriter
 from looppm.llvm.writer.values import ValueWriter
@@ -41,22 +42,33 @@ class Writer:
         details = self._details
         globals = [*self._globals(), *self._missing_declarations()]
         groups = details.attribute_groups.items()
-        unused = unused_identifiers(self._module, details.metadata)
+        has_garbage = details.metadata.has_garbage
         paragraphs = [
             details.header,
             list(self._type_definitions()),
-            details.comdats,
+            self._used_comdats() if has_garbage else details.comdats,
             *globals,
             [f"attributes {group} = {{ {' '.join(members)} }}" for group, members in groups],
             details.metadata.named,
-            [
-                f"{node} = {text}"
-                for node, text in details.metadata.nodes.items()
-                if node not in unused
-            ],
-            details.summary,
         ]
+        paragraphs += [self._node_definitions(paragraphs), details.summary]
         return "\n".join("\n".join(lines) + "\n" for lines in paragraphs if lines)
+
+    def _used_comdats(self) -> list[str]:
+        values = (*self._module.globals.values(), *self._module.functions.values())
+        used = {value.comdat for value in values}
+        return [
+            line for line in self._details.comdats if name_of(line.rpartition(" = ")[0]) in used
+        ]
+
+    def _node_definitions(self, paragraphs: list[list[str]]) -> list[str]:
+        """The numbered metadata, less what passes have left unused by the other `paragraphs`."""
+        table = self._details.metadata
+        if table.has_garbage:
+            unused = table.nodes.keys() - table.reached_from("\n".join(map("\n".join, paragraphs)))
+        else:
+            unused = unused_identifiers(self._module, table)
+        return [f"{node} = {text}" for node, text in table.nodes.items() if node not in unused]
 
     def _globals(self) -> Iterator[list[str]]:
         """A paragraph for each function and for each run of variables, in the input's order."""

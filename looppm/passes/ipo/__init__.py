@@ -1,0 +1,1 @@
+"""Interprocedural passes: those that look at more than one function."""
