@@ -35,6 +35,7 @@ PACKAGES = [
     "looppm.analyses.scalar_evolution",
     "looppm.checks",
     "looppm.bridges",
+    "looppm.bridges.xdsl",
     "looppm.events",
     "looppm.fold",
     "looppm.graphs",
