@@ -4,6 +4,7 @@ from . import checks as checks
 from . import events as events
 from . import graphs as graphs
 from . import hosts as hosts
+from . import interpreter as interpreter
 from . import ir as ir
 from . import llvm as llvm
 from . import loops as loops

@@ -41,6 +41,7 @@ PACKAGES = [
     "looppm.graphs",
     "looppm.hosts",
     "looppm.hosts.xdsl",
+    "looppm.interpreter",
     "looppm.ir",
     "looppm.ir.calls",
     "looppm.ir.cleanup",

@@ -4,7 +4,7 @@ Invariant: every default is the cautious one, so a bridge that says too little l
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any, Literal
@@ -29,6 +29,8 @@ class Bridge(ABC):
     """
     effects: Mapping[Any, Effect] = {}
     """What your other opcodes may do. By default, anything."""
+    meanings: Mapping[Any, Callable[..., Any]] = {}
+    """For the interpreter, what those do: each a function of a `Machine` and the operands."""
 
     # How it is written
 

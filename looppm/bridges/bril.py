@@ -7,8 +7,9 @@ from typing import Any
 
 from looppm import ir
 from looppm.bridges.bridge import Bridge
+from looppm.bridges.bril_meanings import EFFECTS, MEANINGS
 from looppm.bridges.bril_numbers import Json, read_literal, with_exact_literals
-from looppm.bridges.code import Block, Body, Constant, Effect, Operation
+from looppm.bridges.code import Block, Body, Constant, Operation
 from looppm.core.errors import InputError
 
 _REFUSED = dict.fromkeys(("phi", "set", "get", "undef"), "SSA")
@@ -30,9 +31,8 @@ class BrilBridge(Bridge):
         "float": {"fadd": "fadd", "fsub": "fsub", "fmul": "fmul", "fdiv": "fdiv"}
         | {"feq": "oeq", "flt": "olt", "fle": "ole", "fgt": "ogt", "fge": "oge"},
     }
-    effects = {"print": Effect.OUTPUT, "alloc": Effect.ALLOCATES, "int2char": Effect.TRAPS}
-    effects |= dict.fromkeys(("ceq", "clt", "cle", "cgt", "cge", "char2int"), Effect.PURE)
-    effects |= dict.fromkeys(("float2bits", "bits2float"), Effect.PURE)
+    effects = EFFECTS
+    meanings = MEANINGS
 
     def lift_type(self, type: Any) -> ir.Type:
         if type == "any":

@@ -17,7 +17,7 @@ from functools import cached_property
 from typing import Any
 
 from looppm import ir
-from looppm.bridges import text
+from looppm.bridges import running, text
 from looppm.bridges.code import Effect
 from looppm.bridges.expansion import Plans
 from looppm.bridges.memory import BridgeLayout, BridgePointers
@@ -136,6 +136,13 @@ class BridgeDialect(Dialect):
 
     def keeps_subnormals(self, function: Function) -> bool:
         return True
+
+    def meaning(self, instruction: Instruction, place: str) -> Callable[..., Any] | None:
+        return running.meaning(instruction, place, self._bridge)
+
+    def constant_meaning(self, constant: ir.OpaqueConstant) -> Any:
+        assert isinstance(constant.details, OpaqueValue)
+        return running.constant_meaning(constant.details.value, constant.type)
 
     def allows_fold(self, instruction: Instruction, value: Value) -> bool:
         # The rules take it that `x / x` is 1, since `x` cannot be zero; here it can.

@@ -5,7 +5,6 @@ the rules, which choose a convenient value for it. As in LLVM, flags play no par
 overflows it is poison, and the wrapped sum refines that.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -176,12 +175,8 @@ def _to_integer(subject: Subject, type: IntegerType, operands: Sequence[Value]) 
     numbers = _numbers(subject, operands)
     if numbers is None:
         return None
-    if not math.isfinite(numbers[0]):
-        return Poison(type)
-    whole = math.trunc(numbers[0])
-    result = IntegerConstant(type, whole)
-    fits = whole == (result.signed if subject.opcode == "fptosi" else result.value)
-    return result if fits else Poison(type)
+    bits = floats.to_integer(numbers[0], type.width, is_signed=subject.opcode == "fptosi")
+    return Poison(type) if bits is None else IntegerConstant(type, bits)
 
 
 # Operations that do not work lane by lane

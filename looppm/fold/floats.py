@@ -43,6 +43,14 @@ def compare(predicate: str, a: float, b: float) -> bool:
     return bool(getattr(operator, predicate[1:])(a, b))
 
 
+def to_integer(number: float, width: int, *, is_signed: bool) -> int | None:
+    """The bits of the whole part of `number`, or None if that does not fit."""
+    least = -(1 << (width - 1)) if is_signed else 0
+    if not math.isfinite(number) or not least <= math.trunc(number) < least + (1 << width):
+        return None
+    return math.trunc(number) % (1 << width)
+
+
 def _divide(a: float, b: float) -> float:
     return a / b if b else a * math.copysign(math.inf, b)
 

@@ -1,15 +1,24 @@
-"""Evaluating operations on integer constants.
+"""The meaning of the operations on integers, for the folder and the interpreter alike.
 
-Each table entry computes with Python's unbounded integers, and the result then wraps to its
-type. The opcode, not the type, decides whether an operand is read as signed. An entry gives None
-where the result is poison or the operation is undefined behavior.
+`operation` and `comparison` give functions on bits, read as unsigned. They compute with Python's
+unbounded integers, and the result then wraps. The opcode, not the type, decides whether an operand
+is read as signed. None stands for poison or undefined behavior. The tables do the same on
+constants.
 """
 
+import operator
 from collections.abc import Callable
+from functools import lru_cache
 
-from looppm.ir import IntegerConstant
+from looppm.ir import IntegerConstant, opcodes
 
 _Entry = Callable[..., int | None]
+_OnBits = Callable[[int, int], int | None]
+
+
+def signed(bits: int, width: int) -> int:
+    """`bits` read as two's complement."""
+    return bits - (bits >> (width - 1) << width)
 
 
 def quotient(dividend: int, divisor: int) -> int:
@@ -18,50 +27,106 @@ def quotient(dividend: int, divisor: int) -> int:
     return magnitude if (dividend < 0) == (divisor < 0) else -magnitude
 
 
-def _signed_quotient(a: IntegerConstant, b: IntegerConstant) -> int | None:
-    overflows = b.signed == -1 and a.value == 1 << (a.type.width - 1)
-    return None if b.value == 0 or overflows else quotient(a.signed, b.signed)
+EXACT: dict[str, Callable[[int, int], int]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "and": operator.and_,
+    "or": operator.or_,
+    "xor": operator.xor,
+    "shl": operator.lshift,
+    **dict.fromkeys(("lshr", "ashr"), operator.rshift),
+    **dict.fromkeys(("umin", "smin"), min),
+    **dict.fromkeys(("umax", "smax"), max),
+    "udiv": operator.floordiv,
+    "urem": operator.mod,
+    "sdiv": quotient,
+    "srem": lambda a, b: a - quotient(a, b) * b,
+}
+"""Each operation on numbers of any size."""
+
+_SIGNED = frozenset({"ashr", "smin", "smax", "sdiv", "srem"})
 
 
-def _signed_remainder(a: IntegerConstant, b: IntegerConstant) -> int | None:
-    times = _signed_quotient(a, b)
-    return None if times is None else a.signed - times * b.signed
+@lru_cache(maxsize=1024)
+def operation(opcode: str, width: int, flags: frozenset[str] = frozenset()) -> _OnBits:
+    """What `opcode` does to two integers of `width` bits."""
+    exact, mask, top = EXACT[opcode], (1 << width) - 1, 1 << (width - 1)
+
+    def on_unsigned(a: int, b: int) -> int | None:
+        return exact(a, b) & mask
+
+    def on_signed(a: int, b: int) -> int | None:
+        return exact((a ^ top) - top, (b ^ top) - top) & mask
+
+    def without_signed_wrap(a: int, b: int) -> int | None:
+        result = exact((a ^ top) - top, (b ^ top) - top)
+        return result & mask if -top <= result < top else None
+
+    compute = on_signed if opcode in _SIGNED else on_unsigned
+    compute = without_signed_wrap if "nsw" in flags else compute
+    for condition in _conditions(opcode, width, flags):
+        compute = _only_if(condition, compute)
+    return compute
+
+
+def _conditions(opcode: str, width: int, flags: frozenset[str]) -> list[Callable[[int, int], bool]]:
+    """What the operands must satisfy. Each condition may rely on those after it."""
+    exact, mask, top = EXACT[opcode], (1 << width) - 1, 1 << (width - 1)
+    conditions: list[Callable[[int, int], bool]] = []
+    if "nuw" in flags:
+        conditions.append(lambda a, b: 0 <= exact(a, b) <= mask)
+    if "disjoint" in flags:
+        conditions.append(lambda a, b: not a & b)
+    if "exact" in flags and opcode in opcodes.SHIFTS:
+        conditions.append(lambda a, b: a >> b << b == a)
+    elif "exact" in flags:
+        remainder = operation(opcode.replace("div", "rem"), width)
+        conditions.append(lambda a, b: remainder(a, b) == 0)
+    if opcode in opcodes.SHIFTS:
+        conditions.append(lambda a, b: b < width)
+    if opcode in ("sdiv", "srem"):
+        conditions.append(lambda a, b: (a, b) != (top, mask))
+    if opcode in opcodes.DIVISIONS:
+        conditions.append(lambda a, b: b != 0)
+    return conditions
+
+
+def _only_if(condition: Callable[[int, int], bool], compute: _OnBits) -> _OnBits:
+    return lambda a, b: compute(a, b) if condition(a, b) else None
+
+
+@lru_cache(maxsize=1024)
+def comparison(predicate: str, width: int, flags: frozenset[str] = frozenset()) -> _OnBits:
+    """What an `icmp` answers, as 0 or 1."""
+    holds, top = getattr(operator, predicate[-2:]), 1 << (width - 1)
+    # Flipping the sign bit puts the signed numbers in unsigned order.
+    flip = top if predicate[0] == "s" else 0
+
+    def compare(a: int, b: int) -> int | None:
+        return 1 if holds(a ^ flip, b ^ flip) else 0
+
+    return _only_if(lambda a, b: a ^ b < top, compare) if "samesign" in flags else compare
+
+
+def _operation_entry(opcode: str) -> _Entry:
+    return lambda a, b: operation(opcode, a.type.width)(a.value, b.value)
+
+
+def _comparison_entry(predicate: str) -> Callable[[IntegerConstant, IntegerConstant], bool]:
+    return lambda a, b: bool(comparison(predicate, a.type.width)(a.value, b.value))
 
 
 OPERATIONS: dict[str, _Entry] = {
-    "add": lambda a, b: a.value + b.value,
-    "sub": lambda a, b: a.value - b.value,
-    "mul": lambda a, b: a.value * b.value,
-    "udiv": lambda a, b: a.value // b.value if b.value else None,
-    "urem": lambda a, b: a.value % b.value if b.value else None,
-    "sdiv": _signed_quotient,
-    "srem": _signed_remainder,
-    "and": lambda a, b: a.value & b.value,
-    "or": lambda a, b: a.value | b.value,
-    "xor": lambda a, b: a.value ^ b.value,
-    "shl": lambda a, b: a.value << b.value if b.value < a.type.width else None,
-    "lshr": lambda a, b: a.value >> b.value if b.value < a.type.width else None,
-    "ashr": lambda a, b: a.signed >> b.value if b.value < a.type.width else None,
-    "umin": lambda a, b: min(a.value, b.value),
-    "umax": lambda a, b: max(a.value, b.value),
-    "smin": lambda a, b: min(a.signed, b.signed),
-    "smax": lambda a, b: max(a.signed, b.signed),
+    **{opcode: _operation_entry(opcode) for opcode in EXACT},
     "trunc": lambda a: a.value,
     "zext": lambda a: a.value,
     "sext": lambda a: a.signed,
 }
 
-COMPARISONS: dict[str, Callable[[IntegerConstant, IntegerConstant], bool]] = {
-    "eq": lambda a, b: a.value == b.value,
-    "ne": lambda a, b: a.value != b.value,
-    "ult": lambda a, b: a.value < b.value,
-    "ule": lambda a, b: a.value <= b.value,
-    "ugt": lambda a, b: a.value > b.value,
-    "uge": lambda a, b: a.value >= b.value,
-    "slt": lambda a, b: a.signed < b.signed,
-    "sle": lambda a, b: a.signed <= b.signed,
-    "sgt": lambda a, b: a.signed > b.signed,
-    "sge": lambda a, b: a.signed >= b.signed,
+COMPARISONS = {
+    predicate: _comparison_entry(predicate)
+    for predicate in ("eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge")
 }
 
 # A second argument can only make a corner case poison, and any value refines that.

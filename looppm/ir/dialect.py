@@ -14,7 +14,7 @@ from typing import Any, Protocol
 from looppm.ir import opcodes
 from looppm.ir.annotations import Annotations
 from looppm.ir.block import Block
-from looppm.ir.constants import IntegerConstant
+from looppm.ir.constants import IntegerConstant, OpaqueConstant
 from looppm.ir.debug import DebugRecord
 from looppm.ir.effects import PINNED, PURE, UNKNOWN, Effects
 from looppm.ir.function import Function, Module
@@ -175,6 +175,17 @@ class Dialect(ABC):
     def simplified(self, instruction: Instruction, operands: Sequence[Value]) -> Value | None:
         """For one of its own opcodes: the constant or existing value it yields on `operands`."""
         return None
+
+    def meaning(self, instruction: Instruction, place: str) -> Callable[..., Any] | None:
+        """For the interpreter: what a call or one of its own opcodes does, if the dialect knows.
+
+        That is a function of a `Machine` and the operands. `place` is the instruction's text.
+        """
+        return None
+
+    def constant_meaning(self, constant: OpaqueConstant) -> Any:
+        """For the interpreter: the value of a constant that only the dialect understands."""
+        return constant
 
     def allows_fold(self, instruction: Instruction, value: Value) -> bool:
         """Whether `value`, which the neutral `instruction` equals, may take its place."""

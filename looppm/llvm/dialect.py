@@ -20,6 +20,7 @@ from looppm.ir import (
     IntegerType,
     LocalValue,
     Module,
+    OpaqueConstant,
     PointerType,
     Type,
     Value,
@@ -149,6 +150,16 @@ class LLVMDialect(Dialect):
         callee = known_callee(call)
         name = callee and intrinsics.base_name(callee)
         return name if name and self.effects(call) == PURE else ""
+
+    def meaning(self, instruction: Instruction, place: str) -> Callable[..., Any] | None:
+        from looppm.llvm import meanings  # Most runs need no interpreter.
+
+        return meanings.meaning(instruction, place)
+
+    def constant_meaning(self, constant: OpaqueConstant) -> Any:
+        from looppm.llvm import meanings
+
+        return meanings.constant_meaning(constant)
 
     def essential_details(self, instruction: Instruction) -> Hashable:
         return inheritance.essential_details(instruction)

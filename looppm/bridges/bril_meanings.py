@@ -1,0 +1,56 @@
+"""Bril's opaque operations: their effects for the passes, their meanings for the interpreter."""
+
+import math
+import operator
+import struct
+from collections.abc import Callable
+from typing import Any
+
+from looppm.bridges.code import Effect
+from looppm.interpreter import Ending, Machine, Pointer, Stop
+
+EFFECTS = {"print": Effect.OUTPUT, "alloc": Effect.ALLOCATES, "int2char": Effect.TRAPS}
+EFFECTS |= dict.fromkeys(("ceq", "clt", "cle", "cgt", "cge", "char2int"), Effect.PURE)
+EFFECTS |= dict.fromkeys(("float2bits", "bits2float"), Effect.PURE)
+
+_SURROGATES = range(0xD800, 0xE000)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, float):
+        return "pointer" if isinstance(value, Pointer) else str(value)
+    if not math.isfinite(value):
+        return {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN"}[str(value)]
+    if value and abs(math.log10(abs(value))) >= 10:
+        return f"{value:.17e}"
+    return f"{value:.17f}"
+
+
+def _allocate(machine: Machine, count: int) -> Pointer:
+    if count <= 0:
+        raise Stop(Ending.TRAPPED, f"an allocation of {count} elements")
+    return machine.allocate(count)
+
+
+def _character(machine: Machine, code: int) -> str:
+    if not 0 <= code <= 0x10FFFF or code in _SURROGATES:
+        raise Stop(Ending.TRAPPED, f"{code} is no character")
+    return chr(code)
+
+
+def _comparison(order: str) -> Callable[..., Any]:
+    return lambda machine, a, b: getattr(operator, order)(a, b)
+
+
+MEANINGS: dict[str, Callable[..., Any]] = {
+    "print": lambda machine, *values: machine.print(" ".join(map(_text, values)) + "\n"),
+    "alloc": _allocate,
+    "free": lambda machine, pointer: machine.free(pointer),
+    "int2char": _character,
+    "char2int": lambda machine, character: ord(character),
+    "float2bits": lambda machine, number: int.from_bytes(struct.pack(">d", number)),
+    "bits2float": lambda machine, bits: struct.unpack(">d", bits.to_bytes(8, signed=True))[0],
+    **{f"c{order}": _comparison(order) for order in ("eq", "lt", "le", "gt", "ge")},
+}
