@@ -78,19 +78,36 @@ class _Variable:
 def mem2reg(function: Function, analyses: AnalysisManager) -> PreservedAnalyses:
     """Keep local variables in SSA values instead of on the stack, where their use allows it."""
     domtree = analyses.get_result(DominatorTreeAnalysis, function)
+    version = function.version
     initialized = _store_initial_values(function, analyses.remarks)
+    slots = [
+        each for each in function.instructions() if each.opcode == "alloca" or each in initialized
+    ]
+    for slot, obstacle in promote_slots(slots, domtree, analyses.remarks).items():
+        analyses.remarks.declined(slot, because=obstacle)
+    if function.version == version:
+        return PreservedAnalyses.all()
+    return PreservedAnalyses.none().preserve_set(AnalysisSet.CFG)
+
+
+def promote_slots(
+    slots: list[Instruction], domtree: DominatorTree, remarks: Remarks
+) -> dict[Instruction, str]:
+    """Promote those of one function's `slots` that allow it, and say what keeps each other one."""
+    if not slots:
+        return {}
+    function = slots[0].block.function
     # Loads and stores never move, so one numbering serves every round.
     positions = {instruction: index for index, instruction in enumerate(function.instructions())}
-    slots = [each for each in positions if each.opcode == "alloca" or each in initialized]
     obstacles: dict[Instruction, str] = {}
     promoted: list[_Variable] = []
     while slots:
         variables = []
         for slot in slots:
-            if obstacle := _obstacle_to_promoting(slot):
+            if obstacle := obstacle_to_promoting(slot):
                 obstacles[slot] = obstacle
             elif (variable := _read_variable(slot, positions, domtree)).is_promotable:
-                analyses.remarks.applied(slot, "promoted to a register")
+                remarks.applied(slot, "promoted to a register")
                 variables.append(variable)
             else:
                 obstacles[slot] = f"its values may meet, and no phi can yield {variable.type}"
@@ -100,19 +117,14 @@ def mem2reg(function: Function, analyses: AnalysisManager) -> PreservedAnalyses:
         slots = [slot for slot in stored if isinstance(slot, Instruction) and slot in obstacles]
         for slot in slots:
             del obstacles[slot]
-
-    for slot, obstacle in obstacles.items():
-        analyses.remarks.declined(slot, because=obstacle)
-    if not promoted:
-        return PreservedAnalyses.all()
-    _drop_records(function, {record for each in promoted for record in each.declarations})
-    return PreservedAnalyses.none().preserve_set(AnalysisSet.CFG)
+    drop_records(function, {record for each in promoted for record in each.declarations})
+    return obstacles
 
 
 # Deciding
 
 
-def _obstacle_to_promoting(slot: Instruction) -> str | None:
+def obstacle_to_promoting(slot: Instruction) -> str | None:
     """Say what keeps `slot` on the stack, or return None if it may go."""
     if slot.block is not slot.block.function.entry:
         return "it is not in the entry block, so it may be made more than once"
@@ -186,7 +198,7 @@ def _store_initial_values(function: Function, remarks: Remarks) -> set[Instructi
     for slot in list(function.entry or ()):
         if (value := dialect.pointers.initial_value(slot)) is None:
             continue
-        if obstacle := _obstacle_to_promoting(slot):
+        if obstacle := obstacle_to_promoting(slot):
             remarks.declined(slot, because=obstacle)
         elif not dialect.can_be_in_phi(value.type):
             remarks.declined(slot, because=f"no phi can yield {value.type}")
@@ -312,7 +324,8 @@ def _records_for(variable: _Variable, value: Value) -> tuple[DebugRecord, ...]:
     return tuple(record for record in records if record is not None)
 
 
-def _drop_records(function: Function, records: set[DebugRecord]) -> None:
+def drop_records(function: Function, records: set[DebugRecord]) -> None:
+    """Take `records` off the instructions that they hang on."""
     for instruction in function.instructions() if records else ():
         kept = filterfalse(records.__contains__, instruction.debug_records)
         instruction.debug_records = tuple(kept)
