@@ -6,16 +6,20 @@ and is as well aligned as the load says; or if it is a path into such memory tha
 
 from looppm.analyses.memory.addresses import step_back
 from looppm.analyses.paths import is_in_bounds, path_of
-from looppm.ir import Instruction
+from looppm.ir import Instruction, Value
 from looppm.ir.pointers import accessed_type
 
 _MOST_STEPS = 16
 
 
-def is_dereferenceable(access: Instruction) -> bool:
-    """Whether what a load reads, or a store writes, can be read wherever its pointer is defined."""
+def is_dereferenceable(access: Instruction, pointer: Value | None = None) -> bool:
+    """Whether what a load reads, or a store writes, can be read wherever its pointer is defined.
+
+    `pointer` stands in for its own.
+    """
     dialect = access.block.function.dialect
-    pointer, size = dialect.pointers.location_of(access)
+    own, size = dialect.pointers.location_of(access)
+    pointer = own if pointer is None else pointer
     if dialect.pointers.exists((path := path_of(pointer)).base):
         return is_in_bounds(path)
     alignment = access.alignment or dialect.layout.alignment(accessed_type(access))

@@ -9,6 +9,8 @@ answer is that value; where it is poison or undefined behavior, the answer may b
 
 from looppm.fold.comparisons import condition_on_entry
 from looppm.fold.evaluation import evaluate
+from looppm.fold.lanes import member_count
 from looppm.fold.simplifier import simplify
+from looppm.ir.types import member_type
 
-__all__ = ["condition_on_entry", "evaluate", "simplify"]
+__all__ = ["condition_on_entry", "evaluate", "member_count", "member_type", "simplify"]

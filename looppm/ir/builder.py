@@ -101,11 +101,28 @@ class Builder:
 
     def extractvalue(self, aggregate: Value, indices: Sequence[int], name: str = "") -> Instruction:
         """A member of an array or structure."""
-        constants = [constant_of(_INT32, index) for index in indices]
-        type = member_at(checked_value(aggregate).type, constants)
-        if type is None or not indices:
-            raise ValueError(f"{aggregate.type} has no member at the indices {list(indices)}")
+        type, constants = _member_path(aggregate, indices)
         return self._make("extractvalue", type, aggregate, *constants, name=name)
+
+    def insertvalue(
+        self, aggregate: Value, member: Operand, indices: Sequence[int], name: str = ""
+    ) -> Instruction:
+        """An array or structure like `aggregate`, but with another `member` at `indices`."""
+        type, constants = _member_path(aggregate, indices)
+        operands = (aggregate, _as(type, member), *constants)
+        return self._make("insertvalue", aggregate.type, *operands, name=name)
+
+    def extractelement(self, vector: Value, index: Operand, name: str = "") -> Instruction:
+        """One lane of a vector."""
+        type = checked_value(vector).type.scalar
+        return self._make("extractelement", type, vector, _as(_INT32, index), name=name)
+
+    def insertelement(
+        self, vector: Value, lane: Operand, index: Operand, name: str = ""
+    ) -> Instruction:
+        """A vector like `vector`, but with another `lane` at `index`."""
+        operands = (vector, _as(checked_value(vector).type.scalar, lane), _as(_INT32, index))
+        return self._make("insertelement", vector.type, *operands, name=name)
 
     def freeze(self, value: Value, name: str = "") -> Instruction:
         """Turn poison or undef into one arbitrary but fixed value."""
@@ -259,6 +276,15 @@ def member_at(aggregate: Type, indices: Sequence[Value]) -> Type | None:
             return None
         type = member_type(type, index.value)
     return type
+
+
+def _member_path(aggregate: Value, indices: Sequence[int]) -> tuple[Type, list[Constant]]:
+    """The type of the member at `indices`, and those as operands."""
+    constants = [constant_of(_INT32, index) for index in indices]
+    type = member_at(checked_value(aggregate).type, constants)
+    if type is None or not indices:
+        raise ValueError(f"{aggregate.type} has no member at the indices {list(indices)}")
+    return type, constants
 
 
 def _as(type: Type | None, operand: Operand) -> Value:

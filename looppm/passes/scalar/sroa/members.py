@@ -13,7 +13,7 @@ Invariant: an address in one member never leads to another, because each step se
 
 from collections.abc import Sequence
 
-from looppm.fold import member_count
+from looppm.fold import member_count, member_type
 from looppm.ir import (
     Builder,
     Instruction,
@@ -23,7 +23,6 @@ from looppm.ir import (
     Value,
     VectorType,
     accessed_type,
-    member_type,
     opcodes,
 )
 from looppm.passes.scalar.sroa.edits import Edits

@@ -17,7 +17,7 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from looppm.fold import member_count
+from looppm.fold import member_count, member_type
 from looppm.ir import (
     ArrayType,
     DataLayout,
@@ -27,7 +27,6 @@ from looppm.ir import (
     PointerType,
     Type,
     VectorType,
-    member_type,
 )
 from looppm.passes.scalar.sroa.bytes import is_plain_bytes
 from looppm.passes.scalar.sroa.slices import Slice, is_aggregate, member_offset

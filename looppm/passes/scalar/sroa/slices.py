@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from looppm.fold import member_count
+from looppm.fold import member_count, member_type
 from looppm.ir import (
     ArrayType,
     DataLayout,
@@ -19,7 +19,6 @@ from looppm.ir import (
     StructType,
     Type,
     accessed_type,
-    member_type,
     opcodes,
 )
 
