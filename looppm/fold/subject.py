@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 from looppm.ir import Block, Function, Instruction, Type, Value, opcodes
 
 _NEUTRAL = opcodes.COMPUTATIONS | {"phi", "load", "call"}
+_EXTRACTS = ("extractvalue", "extractelement")
 
 
 class Dominance(Protocol):
@@ -58,10 +59,12 @@ def ask(
 ) -> Value | None:
     """The answer of `folder` if the dialect allows it; or the dialect's, for its own opcodes."""
     block = instruction.parent
-    if instruction.opcode not in _NEUTRAL:
+    is_neutral = instruction.opcode in _NEUTRAL
+    value = folder(subject_of(instruction, stand_ins, domtree)) if is_neutral else None
+    # A dialect may have its own ways to build what a neutral extract takes apart.
+    if value is None and (not is_neutral or instruction.opcode in _EXTRACTS):
         operands = instruction.operands if stand_ins is None else stand_ins
         return None if block is None else block.function.dialect.simplified(instruction, operands)
-    value = folder(subject_of(instruction, stand_ins, domtree))
     if value is None or value.type != instruction.type:
         return None
     return (

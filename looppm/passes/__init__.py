@@ -30,7 +30,9 @@ from looppm.passes.scalar.dce import dce
 from looppm.passes.scalar.early_cse import early_cse
 from looppm.passes.scalar.instsimplify import instsimplify
 from looppm.passes.scalar.mem2reg import mem2reg
+from looppm.passes.scalar.sccp import sccp
 from looppm.passes.scalar.simplifycfg import simplifycfg
+from looppm.passes.scalar.sroa import sroa
 from looppm.passes.verify import verify_function, verify_module
 
 __all__ = [
@@ -68,8 +70,10 @@ __all__ = [
     "print_must_execute",
     "print_postdomtree",
     "print_scalar_evolution",
+    "sccp",
     "simple_loop_unswitch",
     "simplifycfg",
+    "sroa",
     "verify_function",
     "verify_module",
 ]

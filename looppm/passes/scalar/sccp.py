@@ -106,7 +106,9 @@ class _Solver:
     def _evaluate(self, instruction: Instruction) -> Constant | None:
         if instruction.is_phi:
             block = instruction.block
-            values = (each for each, source in instruction.incoming if (source, block) in self._taken)
+            values = (
+                each for each, source in instruction.incoming if (source, block) in self._taken
+            )
             return reduce(_meet, map(self._constant, values))
         # The folder may need only some operands to be constants, as for `x * 0`.
         result = simplify(instruction, [self._stand_in(each) for each in instruction.operands])

@@ -16,6 +16,7 @@ from looppm.spirv.folding.forms import (
     Form,
     Job,
     Path,
+    composite_form,
     copy_of,
     extract,
     indexed,
@@ -56,8 +57,11 @@ def fold_extract(form: Form, job: Job) -> ir.Value | None:
 
 
 def _from_insert(insert: ir.Instruction, path: Path, type: ir.Type, job: Job) -> ir.Value | None:
-    member, whole = insert.operands
-    source, rest = before_writing(whole, member, path_of(insert), path)
+    form = composite_form(insert, insert.operands) or insert
+    if form.opcode != "OpCompositeInsert":
+        return None
+    member, whole = form.operands
+    source, rest = before_writing(whole, member, path_of(form), path)
     return source and extract(type, source, rest)
 
 
@@ -105,7 +109,7 @@ def _from_copy(copy: ir.Instruction, path: Path, type: ir.Type, job: Job) -> ir.
 
 
 _LOOK_THROUGH: dict[str, Callable[[ir.Instruction, Path, ir.Type, Job], ir.Value | None]] = {
-    "OpCompositeInsert": _from_insert,
+    **dict.fromkeys(("OpCompositeInsert", "insertvalue", "insertelement"), _from_insert),
     "OpCompositeConstruct": _from_construct,
     "OpVectorShuffle": _from_shuffle,
     f"{GLSL}.FMix": _from_mix,

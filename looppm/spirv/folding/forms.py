@@ -7,7 +7,7 @@ id, and none may assume that the module is valid.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -55,6 +55,18 @@ def form_of(instruction: ir.Instruction, operands: Iterable[ir.Value]) -> Form:
     details = instruction.details if instruction.opcode.startswith("Op") else None
     opcode, type = instruction.opcode, instruction.type
     return Form(opcode, type, tuple(operands), details, instruction.predicate)
+
+
+def composite_form(access: ir.Instruction, operands: Sequence[ir.Value]) -> Form | None:
+    """A neutral extract or insert on `operands` as SPIR-V's own, if its indices are constants."""
+    if access.opcode in ("extractvalue", "extractelement"):
+        opcode, values, indices = "OpCompositeExtract", [operands[0]], operands[1:]
+    elif access.opcode in ("insertvalue", "insertelement"):
+        opcode, values, indices = "OpCompositeInsert", [operands[1], operands[0]], operands[2:]
+    else:
+        return None
+    path = [index.value for index in indices if isinstance(index, ir.IntegerConstant)]
+    return indexed(opcode, access.type, values, path) if len(path) == len(indices) else None
 
 
 def indexed(opcode: str, type: ir.Type, operands: Iterable[ir.Value], path: Iterable[int]) -> Form:

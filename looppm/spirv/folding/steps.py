@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from looppm import ir
 from looppm.fold import simplify
 from looppm.spirv.folding import arithmetic, composites, memory, neutral_view, shuffles
-from looppm.spirv.folding.forms import LONGEST_WALK, Form, Job, Step, form_of
+from looppm.spirv.folding.forms import LONGEST_WALK, Form, Job, Step, composite_form, form_of
 from looppm.spirv.folding.permissions import allows_replacing, can_be_operand
 
 if TYPE_CHECKING:
@@ -63,11 +63,12 @@ def simplified(
 ) -> ir.Value | None:
     """The constant or existing value that `instruction` yields on `operands`, bit for bit."""
     value: ir.Value | None = None
+    form = composite_form(instruction, operands) or form_of(instruction, operands)
     if instruction.opcode == "OpCopyObject":
         value = operands[0]
-    elif instruction.opcode in _STEPS and instruction.type != ir.VOID:
+    elif form.opcode in _STEPS and instruction.type != ir.VOID:
         job = Job(instruction, dialect, is_exact=True)
-        outcome = take_steps(form_of(instruction, operands), job)
+        outcome = take_steps(form, job)
         value = outcome and outcome.value
     if value is None or isinstance(value, Form) or value.type != instruction.type:
         return None

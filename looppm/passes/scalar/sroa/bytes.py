@@ -58,7 +58,9 @@ def read(builder: Builder, memory: Sequence[Stored], start: int, type: Type) -> 
     if isinstance(type, VectorType):
         vector: Value = Poison(type)
         for index, offset in enumerate(range(start, end, _size(builder, type.element))):
-            vector = builder.insertelement(vector, read(builder, memory, offset, type.element), index)
+            vector = builder.insertelement(
+                vector, read(builder, memory, offset, type.element), index
+            )
         return vector
     if any(isinstance(each.value.type, VectorType) for each in memory):
         lanes = [lane for each in memory for lane in _lanes(builder, each, start, end)]

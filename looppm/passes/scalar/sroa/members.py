@@ -163,7 +163,9 @@ def _split_aggregate(slot: Instruction, type: Type, edits: Edits) -> list[Instru
     return list(slots.values())
 
 
-def _select_from(address: Instruction, slot: Instruction, type: Type, path: Sequence[Value]) -> None:
+def _select_from(
+    address: Instruction, slot: Instruction, type: Type, path: Sequence[Value]
+) -> None:
     """Make `address` follow the rest of its `path` from the `slot` of a member."""
     if not path:
         address.replace_with(slot)

@@ -121,7 +121,10 @@ class Partition:
         assert slice.type is not None
         if (slice.start, slice.end) == (piece.start, piece.end):
             return slice.type
-        if isinstance(slice.type, VectorType) and slice.start <= piece.start < piece.end <= slice.end:
+        if (
+            isinstance(slice.type, VectorType)
+            and slice.start <= piece.start < piece.end <= slice.end
+        ):
             lane = self._layout.stored_size(slice.type.element)
             if lane and (piece.start - slice.start) % lane == piece.size % lane == 0:
                 count = piece.size // lane

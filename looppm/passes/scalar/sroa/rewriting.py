@@ -69,9 +69,6 @@ class _Rewriter:
         slot = self._edits.add_slot(old, piece.type or ArrayType(_BYTE, piece.size), piece.start)
         if piece.type is None:
             slot.alignment = gcd(dialect.pointers.pointee(old).alignment, piece.start)
-        for declaration in old.mentions:
-            if record := dialect.describe_part(declaration, slot, piece.start, piece.size):
-                old.debug_records += (record,)
         return slot
 
     def load(self, load: Instruction, slices: list[Slice]) -> None:
@@ -121,7 +118,9 @@ class _Rewriter:
             aligned = gcd(alignment, offset)
             if piece.type is None:
                 own, far = (slot, slot.alignment), (address, aligned)
-                _transfer(builder, copy, piece.size, *((own, far) if slice.is_write else (far, own)))
+                _transfer(
+                    builder, copy, piece.size, *((own, far) if slice.is_write else (far, own))
+                )
             elif slice.is_write:
                 builder.store(builder.load(piece.type, address, slot.name, aligned), slot)
             else:
