@@ -265,6 +265,12 @@ class Dialect(ABC):
         """A record saying that the variable of `declaration` now equals `value`, if one can."""
         return None
 
+    def describe_part(
+        self, declaration: DebugRecord, slot: Instruction, start: int, size: int
+    ) -> DebugRecord | None:
+        """A record saying that `slot` has the variable's `size` bytes at `start`, if one can."""
+        return None
+
     # Checking and printing
 
     def problems(self, function: Function) -> Iterator[tuple[Instruction, str]]:

@@ -31,6 +31,7 @@ from looppm.ir.opcodes import MEMORY_TRANSFERS
 from looppm.llvm import inheritance, intrinsics, loop_hints, names, rules, syntax
 from looppm.llvm.annotations import LLVMAnnotations
 from looppm.llvm.attributes import expand_groups
+from looppm.llvm.debug_parts import describe_part
 from looppm.llvm.details import (
     PLAIN_CALL,
     CallDetails,
@@ -248,6 +249,11 @@ class LLVMDialect(Dialect):
             inlined_at = table.field(details.location, "inlinedAt")
             details = details._replace(location=table.add(line_zero(scope, inlined_at)))
         return DebugRecord("value", (value,), details)
+
+    def describe_part(
+        self, declaration: DebugRecord, slot: Instruction, start: int, size: int
+    ) -> DebugRecord | None:
+        return describe_part(declaration, slot, 8 * start, 8 * size, self._details.metadata)
 
     # Checking and printing
 

@@ -293,6 +293,10 @@ def _member_access(opcode: str, operands: Sequence[ir.Value]) -> _Form:
             return "OpCompositeExtract", [aggregate, *map(_index, indices)]
         case "insertvalue", [aggregate, member, *indices]:
             return "OpCompositeInsert", [member, aggregate, *map(_index, indices)]
+        case "extractelement", [vector, index] if _is_lane(index, vector):
+            return "OpCompositeExtract", [vector, _index(index)]
+        case "insertelement", [vector, lane, index] if _is_lane(index, vector):
+            return "OpCompositeInsert", [lane, vector, _index(index)]
         case "extractelement", _:
             return "OpVectorExtractDynamic", operands
         case "insertelement", _:
@@ -300,6 +304,12 @@ def _member_access(opcode: str, operands: Sequence[ir.Value]) -> _Form:
         case "shufflevector", [first, second, mask]:
             return "OpVectorShuffle", [first, second, *map(_index, members_of(mask) or ())]
     return opcode, operands
+
+
+def _is_lane(index: ir.Value, vector: ir.Value) -> bool:
+    """Whether `index` can be written as a literal, which has to be within bounds."""
+    count = vector.type.count if isinstance(vector.type, ir.VectorType) else 0
+    return isinstance(index, ir.IntegerConstant) and index.value < count
 
 
 def _index(index: ir.Value) -> Operand:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from looppm.analyses import is_dereferenceable
 from looppm.fold import simplify
-from looppm.ir import VOID, Builder, Instruction, Value, edges, is_well_defined
+from looppm.ir import VOID, Builder, Constant, Instruction, Value, edges, is_well_defined
 from looppm.passes.scalar.sroa.edits import Edits
 from looppm.passes.scalar.sroa.slices import distance_added, obstacle_to_replacing
 
@@ -97,6 +97,10 @@ def _branch(access: Instruction, select: Instruction) -> None:
     condition, *addresses = select.operands
     head = access.block
     tail = edges.split_block(access, "chosen")
+    if head is head.function.entry:  # Only there can a slot be promoted.
+        for slot in tail:
+            if slot.opcode == "alloca" and all(isinstance(n, Constant) for n in slot.operands):
+                slot.move_before(head.terminator, is_speculated=False)
     arms = [head.function.add_block(name, before=tail) for name in ("chosen.true", "chosen.false")]
     entries = [
         (_copy_before(Builder(arm).jump(tail), access, select, address), arm)

@@ -132,7 +132,7 @@ class Partition:
         return IntegerType(8 * piece.size)
 
     def _declared_type(self, piece: Piece) -> Type | None:
-        """The type of the field that is exactly `piece`, if the slot was declared with one."""
+        """The type of the field that is exactly `piece`, unless an integer, which may hide more."""
         type, offset = self._slot.element_type, piece.start
         while type is not None and is_aggregate(type):
             index = _member_at(type, offset, self._layout)
@@ -140,7 +140,8 @@ class Partition:
             type = member_type(type, index)
         if type is None or offset or self._layout.stored_size(type) != piece.size:
             return None
-        return type if is_plain_bytes(type, self._layout) else None
+        is_integer = isinstance(type, IntegerType)
+        return type if is_plain_bytes(type, self._layout) and not is_integer else None
 
 
 def _fits(slice: Slice, piece: Piece) -> bool:

@@ -69,6 +69,9 @@ class _Rewriter:
         slot = self._edits.add_slot(old, piece.type or ArrayType(_BYTE, piece.size), piece.start)
         if piece.type is None:
             slot.alignment = gcd(dialect.pointers.pointee(old).alignment, piece.start)
+        for declaration in old.mentions:
+            if record := dialect.describe_part(declaration, slot, piece.start, piece.size):
+                old.debug_records += (record,)
         return slot
 
     def load(self, load: Instruction, slices: list[Slice]) -> None:

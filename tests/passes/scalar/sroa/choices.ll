@@ -24,12 +24,16 @@ define i32 @minimum(i32 %x, ptr %other) {
 ; BRANCH:      chosen.false:
 ; BRANCH-NEXT: load i32, ptr %other
 ; BRANCH:      phi i32 [ 5, %chosen.true ]
+; BRANCH-NEXT: ret i32
 define i32 @maybe_null(i1 %c, ptr %other) {
   %slot = alloca i32
   store i32 5, ptr %slot
   %address = select i1 %c, ptr %slot, ptr %other
   %value = load i32, ptr %address
-  ret i32 %value
+  %late = alloca i32
+  store i32 %value, ptr %late
+  %result = load i32, ptr %late
+  ret i32 %result
 }
 
 ; CHECK-LABEL: @field_of_either(
