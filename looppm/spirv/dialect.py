@@ -20,10 +20,12 @@ from looppm.spirv.details import DebugNote, Merge, merge_of, metadata_of
 from looppm.spirv.environments import TargetEnvironment
 from looppm.spirv.grammar import number_of
 from looppm.spirv.ids import Ids, out_of_ids
+from looppm.spirv.inlining import SPIRVInlining
 from looppm.spirv.pointers import LogicalLayout, SPIRVPointerFacts
 from looppm.spirv.records import Header, Operand, Record
 from looppm.spirv.sections import Sections, without_targets
 from looppm.spirv.structure import StructuredControlFlow
+from looppm.spirv.symbols import SPIRVSymbols
 from looppm.spirv.writer.module import module_records
 
 _PHYSICAL_STORAGE = number_of("StorageClass", "PhysicalStorageBuffer")
@@ -62,6 +64,14 @@ class SPIRVDialect(ir.Dialect):
     @cached_property
     def structure(self) -> StructuredControlFlow:
         return StructuredControlFlow(self)
+
+    @cached_property
+    def symbols(self) -> SPIRVSymbols:
+        return SPIRVSymbols(self.ids)
+
+    @cached_property
+    def inlining(self) -> SPIRVInlining:
+        return SPIRVInlining(self)
 
     def effects(self, instruction: ir.Instruction) -> ir.Effects:
         known = effects.EFFECTS.get(instruction.opcode)
@@ -196,7 +206,10 @@ class SPIRVDialect(ir.Dialect):
             self._forbid_fast_math(kept)
 
     def note_replaced(self, old: ir.Instruction, replacement: ir.Value) -> None:
-        # Unless it is told otherwise, a driver may use one invocation's descriptor for them all.
+        self.pass_on_non_uniform(old, replacement)
+
+    def pass_on_non_uniform(self, old: ir.LocalValue, replacement: ir.Value) -> None:
+        """Unless it is told otherwise, a driver may use one invocation's descriptor for all."""
         if not isinstance(replacement, ir.Instruction | ir.Argument):
             return
         for decoration in self._decorations(old):
@@ -221,8 +234,8 @@ class SPIRVDialect(ir.Dialect):
                 return ir.DebugRecord("value", (value,), note)
         return None
 
-    def _decorations(self, instruction: ir.Instruction) -> list[Record]:
-        return self.sections.decorations(instruction.number or 0)
+    def _decorations(self, value: ir.LocalValue) -> list[Record]:
+        return self.sections.decorations(value.number or 0)
 
     def _decorate(self, value: ir.LocalValue, model: Record) -> None:
         target = Operand("Id", self.ids.id_of(value))

@@ -36,7 +36,7 @@ def threshold_for(
         threshold = 0
     elif ending == "resume" or caller.dialect.is_cold(call):
         threshold = min(threshold, _COLD_THRESHOLD)
-    scaled = threshold * caller.dialect.inlining.threshold_factor
+    scaled = max(threshold, 1) * caller.dialect.inlining.threshold_factor
     return scaled + _LAST_CALL_BONUS if is_last_call else scaled
 
 
@@ -45,7 +45,7 @@ def objection_to_cost(
 ) -> str | None:
     """Say why `call` is not worth inlining, or return None. It reads no further than it must."""
     estimate, stack = _Estimate(call, callee), 0
-    limit = max(threshold * _STRAIGHT_LINE_FACTOR, 1)
+    limit = threshold * _STRAIGHT_LINE_FACTOR
     for instruction in estimate.code:
         if instruction.opcode == "alloca":
             if not is_fixed_slot(instruction):
@@ -53,7 +53,7 @@ def objection_to_cost(
             stack += callee.dialect.pointers.pointee(instruction).size or 0
         estimate.add(instruction)
         if estimate.has_branches:
-            limit = max(threshold, 1)
+            limit = threshold
         if estimate.cost >= limit:
             return f"it costs at least {estimate.cost}, and the threshold is {limit:.0f}"
     if is_in_recursion and stack > _MOST_STACK_IN_RECURSION:
