@@ -33,7 +33,7 @@ def test_one_function_is_left_and_it_fills_the_same_buffer(name):
 def test_scopes_say_where_they_were_inlined(pipeline):
     text = str(after(pipeline, spirv.read(compiled("early_returns.comp", "vulkan1.1", "-gVS"))))
     assert "DebugInlinedAt" in text
-    assert text.count("DebugFunctionDefinition") <= 1
+    assert text.count("DebugFunctionDefinition") == 1
 
 
 def test_a_discard_stays_out_of_a_continue_construct():

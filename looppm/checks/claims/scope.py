@@ -34,8 +34,10 @@ def check_own_function(event: events.PassReturned, changes: list[Change]) -> Non
 def check_function_list(
     event: events.PassReturned, added: list[Fingerprint], removed: list[Fingerprint]
 ) -> None:
-    """Only a module pass may define or remove a function. As in LLVM, any may declare one."""
+    """Only a module or call-graph pass may define or remove a function. Any may declare one."""
     context = event.analyses.context
+    if event.level is Level.CGSCC:
+        return
     if event.level is not Level.MODULE:
         defined = [each for each in added if each.entry is not None]
         if defined or removed:

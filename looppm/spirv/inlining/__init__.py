@@ -53,7 +53,8 @@ class SPIRVInlining(ir.Inlining):
             if kept := [each for each in self._decorations(parameter) if each not in _DISPENSABLE]:
                 return f"a parameter of the callee is decorated {kept[0]}"
         has_blocks = code[0].block is not code[-1].block
-        if has_blocks and any(isinstance(e.type, ir.OpaqueType) for e in (call, *callee.arguments)):
+        types = {call.type, *callee.signature.parameters} - {ir.VOID}
+        if has_blocks and any(isinstance(each, ir.OpaqueType) for each in types):
             return "it passes an image or another handle, which must stay within one block"
         if any(each.opcode == "OpUntypedVariableKHR" for each in code):
             return "the callee has an untyped variable"

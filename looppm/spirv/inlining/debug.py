@@ -50,7 +50,9 @@ class _Mover:
         if old not in self._locations:
             site = self._site.scope
             scope = self._scope(old.scope, site) if old.scope and site else site
-            self._locations[old] = old._replace(scope=scope)
+            # The writer gives an id to a marker that has none. The old one is the callee's.
+            line = old.debug_line and replace(old.debug_line, id=0)
+            self._locations[old] = old._replace(scope=scope, debug_line=line)
         return self._locations[old]
 
     def _scope(self, old: Record, site: Record) -> Record:

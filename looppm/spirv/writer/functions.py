@@ -126,7 +126,7 @@ class FunctionWriter:
         self._location = location
 
     def _clearing(self, marker: Record, name: str) -> Record:
-        if not marker.id:
+        if marker.opcode == "OpLine":
             return Record(name)
         source, kind = marker.operands[0], marker.operands[1].kind
         return Record("OpExtInst", marker.type_id, self._ids.fresh(), (source, Operand(kind, name)))

@@ -99,10 +99,10 @@ def test_the_tool_inlines_a_function_into_itself():
     assert "%sum.i = add i32 %b, %sum\n  %r.i = call i32 @f(i32 %sum, i32 %sum.i)" in str(module)
 
 
-def ring(count, linkage="internal", attributes=""):
+def ring(count):
     """Functions that each call the next two, so that inlining without a limit would not end."""
     functions = (
-        f"""define {linkage if n else ""} void @f{n}() {attributes} {{
+        f"""define {"internal" if n else ""} void @f{n}() {{
           call void @f{(n + 1) % count}()
           call void @f{(n + 2) % count}()
           ret void
@@ -112,7 +112,7 @@ def ring(count, linkage="internal", attributes=""):
     return llvm.parse("\n".join(functions))
 
 
-@pytest.mark.parametrize("count", [2, 3, 30])
+@pytest.mark.parametrize("count", [3, 4, 30])
 def test_cycles_of_calls_stay_small(count):
     module = ring(count)
     assert "inlined @" in remarks_of("cgscc(devirt<4>(inline,function(instsimplify)))", module)
