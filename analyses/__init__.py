@@ -38,9 +38,10 @@ from looppm.analyses.orders import (
 from looppm.analyses.value_numbers import computation_key, is_repeatable
 from looppm.analyses.variables import Assignments
 from looppm.analyses.verifier import verify_function
-from looppm.ir.pointers import Footprint, Location, Pointee, Reach, Region
+from looppm.ir.pointers import AccessType, Footprint, Location, Pointee, Reach, Region, Scope, Tags
 
 __all__ = [
+    "AccessType",
     "Address",
     "AliasAnalysis",
     "AliasResult",
@@ -77,8 +78,10 @@ __all__ = [
     "ReachingDefinitions",
     "Reduction",
     "Region",
+    "Scope",
     "Search",
     "Solution",
+    "Tags",
     "Term",
     "Tree",
     "TurningPoint",

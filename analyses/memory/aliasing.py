@@ -1,8 +1,9 @@
 """Alias analysis: whether two accesses can touch the same memory.
 
-There are two arguments for "no". The pointers may lead into different objects: two variables, or a
-local whose address never escapes and a pointer that came from elsewhere. Or they may have the same
-base, and offsets that keep them apart, as `a[i]` and `a[i + 1]` do.
+There are three arguments for "no". The pointers may lead into different objects: two variables, or
+a local whose address never escapes and a pointer that came from elsewhere. They may have the same
+base, and offsets that keep them apart, as `a[i]` and `a[i + 1]` do. Or the front end may have
+promised it, by the types and scopes in `tags`.
 
 The second argument needs `i` to be the same number in both. So by default a question is about one
 moment, at which each SSA value has one value. With `across=loop` it is about any two iterations of
@@ -20,14 +21,14 @@ from typing import Any, TypeVar
 from looppm.analyses import paths
 from looppm.analyses.loop_facts import is_invariant
 from looppm.analyses.loop_forest.loop import Loop
-from looppm.analyses.memory import addresses
+from looppm.analyses.memory import addresses, tags
 from looppm.analyses.memory.addresses import Address
 from looppm.core.analysis import Analysis, Invalidator
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.errors import ContractError
 from looppm.core.preserved import PreservedAnalyses
 from looppm.ir import Argument, Function, Instruction, LocalValue, Value
-from looppm.ir.pointers import Footprint, Location, Pointee, Reach, Region
+from looppm.ir.pointers import Footprint, Location, Pointee, Reach, Region, Scope, Tags
 
 _MOST_USES = 200
 _Subject = TypeVar("_Subject", bound=Value)
@@ -44,9 +45,14 @@ class AliasResult(Enum):
 
 
 class Aliasing:
-    """Answers questions about the memory of one function, as it is when they are asked."""
+    """Answers questions about the memory of one function, as it is when they are asked.
 
-    def __init__(self, function: Function) -> None:
+    Without `types` or `scopes`, it ignores that half of the accesses' `Tags`.
+    """
+
+    def __init__(self, function: Function, *, types: bool = True, scopes: bool = True) -> None:
+        self._uses_types, self._uses_scopes = types, scopes
+        self._declarations = tags.Declarations(function)
         self._function = function
         self._facts = function.dialect.pointers
         self._version = function.version
@@ -71,6 +77,14 @@ class Aliasing:
         """`pointer` as a base and an offset."""
         return self._remembered(self._decompose, pointer)
 
+    def distance(self, start: Value, end: Value) -> int | None:
+        """How many bytes the pointer `end` lies after `start` at one moment, if that is fixed."""
+        if start == end:
+            return 0
+        one, other = self.address_of(start), self.address_of(end)
+        is_fixed = one.base == other.base and one.strides == other.strides
+        return other.constant - one.constant if is_fixed else None
+
     def escapes_of(self, local: Value) -> tuple[Instruction, ...] | None:
         """The instructions that may give away an object's address; None if unknown."""
         return self._remembered(self._find_escapes, local)
@@ -89,7 +103,11 @@ class Aliasing:
             for other in self.underlying_objects(second.pointer)
         ):
             return AliasResult.NO
-        return self._compare_offsets(first, second, across)
+        result = self._compare_offsets(first, second, across)
+        if result is AliasResult.MAY and self._are_tags_apart(first.tags, second.tags, across):
+            # Programs do read one type as another. Where that is plain to see, it keeps working.
+            return result if self._plainly_overlap(first, second) else AliasResult.NO
+        return result
 
     # Instructions
 
@@ -101,7 +119,7 @@ class Aliasing:
         self, instruction: Instruction, location: Location, *, across: Loop | None = None
     ) -> bool:
         """Whether `instruction` may read any of `location`."""
-        if self._may_touch(self.footprint(instruction).read, location, across=across):
+        if self._may_access(instruction, self.footprint(instruction).read, location, across):
             return True
         # After a long jump the function may read whatever it likes, but for its stack slots.
         return (
@@ -115,7 +133,8 @@ class Aliasing:
     ) -> bool:
         """Whether `instruction` may change or free any of `location`."""
         written = self.footprint(instruction).written
-        return self._may_touch(written, location, across=across) and not self.is_constant(location)
+        may_access = self._may_access(instruction, written, location, across)
+        return may_access and not self.is_constant(location)
 
     def may_affect(
         self, writer: Instruction, reader: Instruction, *, across: Loop | None = None
@@ -130,7 +149,20 @@ class Aliasing:
 
     def is_constant(self, location: Location) -> bool:
         """Whether nothing may write `location` while the function runs."""
+        type = location.tags.type if location.tags and self._uses_types else None
+        if type and type.is_immutable:
+            return True
         return all(pointee.is_constant for pointee in self._pointees(location))
+
+    def _may_access(
+        self, instruction: Instruction, region: Region, location: Location, across: Loop | None
+    ) -> bool:
+        """Like `_may_touch`. A call's tags cover all its `region`; those of an atomic do not."""
+        if location.tags and instruction.opcode in self._function.dialect.calls:
+            is_apart = self._are_tags_apart(self._facts.tags_of(instruction), location.tags, across)
+            if is_apart and region.reach is not Reach.EVERYTHING:
+                return False
+        return self._may_touch(region, location, across=across)
 
     def _may_touch(self, region: Region, location: Location, *, across: Loop | None = None) -> bool:
         """Whether `region`, one half of a footprint, may include any of `location`."""
@@ -223,6 +255,25 @@ class Aliasing:
         is_beyond = least >= second.size or most <= -first.size
         is_interleaved = second.size <= remainder <= modulus - first.size
         return AliasResult.NO if is_beyond or is_interleaved else AliasResult.MAY
+
+    # Different tags
+
+    def _are_tags_apart(self, one: Tags | None, other: Tags | None, across: Loop | None) -> bool:
+        def holds(scope: Scope) -> bool:
+            return not self._declarations.may_repeat(scope, across)
+
+        if one is None or other is None:
+            return False
+        types = (one.type, other.type) if self._uses_types else (None, None)
+        if types[0] and types[1] and tags.are_types_apart(types[0], types[1]):
+            return True
+        return self._uses_scopes and (
+            tags.are_scopes_apart(one, other, holds) or tags.are_scopes_apart(other, one, holds)
+        )
+
+    def _plainly_overlap(self, first: Location, second: Location) -> bool:
+        distance = self.distance(first.pointer, second.pointer)
+        return distance is not None and -(second.size or 1) < distance < (first.size or 1)
 
     def _remembered(self, question: Callable[[_Subject], _Answer], subject: _Subject) -> _Answer:
         if self._version != self._function.version:

@@ -18,7 +18,7 @@ def is_dereferenceable(access: Instruction, pointer: Value | None = None) -> boo
     `pointer` stands in for its own.
     """
     dialect = access.block.function.dialect
-    own, size = dialect.pointers.location_of(access)
+    own, size, _ = dialect.pointers.location_of(access)
     pointer = own if pointer is None else pointer
     if dialect.pointers.exists((path := path_of(pointer)).base):
         return is_in_bounds(path)

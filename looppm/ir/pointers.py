@@ -6,13 +6,14 @@ class knows the neutral operations and gives the cautious answer for everything 
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from looppm.ir import opcodes
-from looppm.ir.constants import Constant, GlobalVariable, IntegerConstant
+from looppm.ir.constants import Constant, GlobalVariable, IntegerConstant, Undef
 from looppm.ir.instruction import Instruction
-from looppm.ir.types import PointerType, Type
+from looppm.ir.types import IntegerType, PointerType, Type
 from looppm.ir.values import Value
 
 if TYPE_CHECKING:
@@ -20,11 +21,39 @@ if TYPE_CHECKING:
     from looppm.ir.function import Function
 
 
+class AccessType(NamedTuple):
+    """The type that the source language accesses memory as. Each type is given by a number."""
+
+    path: tuple[tuple[int, int], ...]
+    """The types that it goes through, outermost first, each with the offset into it."""
+    ancestors: tuple[int, ...]
+    """The scalar type, then the ever more general ones that may access the same memory."""
+    is_immutable: bool = False
+    """Nothing writes the memory."""
+
+
+class Scope(NamedTuple):
+    """A group of accesses, such as those through one `restrict` pointer, and its `domain`."""
+
+    number: int
+    domain: int
+
+
+class Tags(NamedTuple):
+    """What the front end promises about an access, as LLVM's `!tbaa` and alias scopes do."""
+
+    type: AccessType | None = None
+    scopes: frozenset[Scope] = frozenset()
+    apart_from: frozenset[Scope] = frozenset()
+
+
 class Location(NamedTuple):
     """Exactly `size` bytes from `pointer` on; or, without a size, any part of its object."""
 
     pointer: Value
     size: int | None = None
+    tags: Tags | None = None
+    """The `Tags` of the access that it stands for."""
 
 
 class Reach(IntEnum):
@@ -132,8 +161,9 @@ class PointerFacts:
             return Footprint(read=region) if opcode == "load" else Footprint(written=region)
         if opcode in opcodes.MEMORY_TRANSFERS:
             size = operands[2].value if isinstance(operands[2], IntegerConstant) else None
-            sources = () if opcode == "memset" else (Location(operands[1], size),)
-            return Footprint(Region(sources), Region((Location(operands[0], size),)))
+            tags = self.tags_of(instruction)
+            sources = () if opcode == "memset" else (Location(operands[1], size, tags),)
+            return Footprint(Region(sources), Region((Location(operands[0], size, tags),)))
         effects = instruction.effects
         if not effects.touches_memory:
             return _NO_FOOTPRINT
@@ -148,7 +178,30 @@ class PointerFacts:
     def location_of(self, access: Instruction) -> Location:
         """What a load reads or a store writes."""
         size = self.dialect.layout.stored_size(accessed_type(access))
-        return Location(access.operands[-1], size)
+        return Location(access.operands[-1], size, self.tags_of(access))
+
+    def tags_of(self, instruction: Instruction) -> Tags | None:
+        """What is promised about all the memory that `instruction` accesses."""
+        return None
+
+    def share_tags(self, new: Instruction, accesses: Sequence[Instruction]) -> None:
+        """Give `new`, which runs only if one of `accesses` would, the tags that they all have."""
+
+    def scopes_declared_by(self, instruction: Instruction) -> frozenset[Scope]:
+        """The scopes whose promises start afresh each time that `instruction` runs."""
+        return frozenset()
+
+    def initial_byte(self, allocation: Instruction) -> Constant | None:
+        """What each byte of the memory that `allocation` yields is at first: zero, or undef."""
+        is_blank = allocation.opcode == "alloca" and self.dialect.can_load_uninitialized
+        return Undef(IntegerType(8)) if is_blank else None
+
+    def freed_by(self, instruction: Instruction) -> Value | None:
+        """The pointer to the object whose life `instruction` ends, without reading it."""
+        if instruction.opcode != "lifetime.end":
+            return None
+        slot = instruction.operands[0]
+        return slot if self.pointee(slot).is_on_stack else None
 
     def may_capture(self, user: Instruction, pointer: Value) -> bool:
         """Whether `user` may let other code reach `pointer`'s object while the function runs."""

@@ -1,7 +1,7 @@
 """What LLVM's attributes, linkages and metadata say about pointers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from looppm.ir import (
@@ -16,11 +16,22 @@ from looppm.ir import (
     MemoryEffects,
     ModRef,
     Module,
+    OpaqueConstant,
     PointerType,
+    Undef,
     Value,
 )
-from looppm.ir.pointers import Footprint, Location, Pointee, PointerFacts, Reach, Region
-from looppm.llvm import intrinsics, syntax
+from looppm.ir.pointers import (
+    Footprint,
+    Location,
+    Pointee,
+    PointerFacts,
+    Reach,
+    Region,
+    Scope,
+    Tags,
+)
+from looppm.llvm import access_tags, intrinsics, syntax
 from looppm.llvm.attributes import expand_groups, memory_effects
 from looppm.llvm.details import (
     PLAIN_CALL,
@@ -32,7 +43,7 @@ from looppm.llvm.details import (
     heading_of,
 )
 from looppm.llvm.effects import call_attributes, known_callee
-from looppm.llvm.metadata import attached
+from looppm.llvm.metadata import attached, with_attachment
 
 _MAY_BE_NULL = frozenset({"null_pointer_is_valid", '"null-pointer-is-valid"="true"'})
 _BYTE = IntegerType(8)
@@ -41,6 +52,9 @@ _KEEPS_NO_ADDRESS = frozenset({"nocapture", "captures(none)", "captures(address)
 _FORBIDDING = {ModRef.READ: {"readnone", "writeonly"}, ModRef.WRITE: {"readnone", "readonly"}}
 _FRAME_INTRINSICS = ("stackrestore", "coro.")
 """These free or move stack slots without being given their addresses."""
+_DELETE_OPERATORS = ("_ZdlPv", "_ZdaPv")
+"""C++'s `delete` and `delete[]`. A program may replace them, unless the call says `builtin`."""
+_ALLOCATION_KIND = re.compile(r'allockind\("([^"]*)"')
 _ANYWHERE = Region(reach=Reach.EVERYTHING)
 _ALIGNMENT = re.compile(r"(?:^|, )align[ (](\d{1,20})")
 _DEREFERENCEABLE = re.compile(r"(?:^|, )dereferenceable\((\d{1,20})")
@@ -54,6 +68,7 @@ class LLVMPointerFacts(PointerFacts):
         super().__init__(module.dialect)
         self._functions = module.functions
         self._module: ModuleDetails = module.details
+        self._tags = access_tags.TagReader(module)
 
     def pointee(self, pointer: Value) -> Pointee:
         match pointer:
@@ -97,6 +112,42 @@ class LLVMPointerFacts(PointerFacts):
         return Footprint(
             *(_region(instruction, each, allowed) for each in (ModRef.READ, ModRef.WRITE))
         )
+
+    def tags_of(self, instruction: Instruction) -> Tags | None:
+        tags = self._tags.tags(instruction.metadata) if instruction.metadata else None
+        # The type sanitizer is there to find the accesses that break the rules.
+        return tags._replace(type=None) if tags and self._checks_types else tags
+
+    def share_tags(self, new: Instruction, accesses: Sequence[Instruction]) -> None:
+        for kind in access_tags.KINDS:
+            nodes = {attached(each.metadata, kind) for each in accesses}
+            if len(nodes) == 1:
+                new.metadata = with_attachment(new.metadata, kind, nodes.pop())
+
+    def scopes_declared_by(self, instruction: Instruction) -> frozenset[Scope]:
+        match instruction.operands:
+            case [Function(name="llvm.experimental.noalias.scope.decl"), OpaqueConstant() as node]:
+                return self._tags.scopes(str(node.details))
+        return frozenset()
+
+    def initial_byte(self, allocation: Instruction) -> Constant | None:
+        kinds = self._allocation_kinds(allocation)
+        if "alloc" in kinds and "zeroed" in kinds:
+            return IntegerConstant(_BYTE, 0)
+        if "alloc" in kinds and "uninitialized" in kinds:
+            return Undef(_BYTE)
+        return super().initial_byte(allocation)
+
+    def freed_by(self, instruction: Instruction) -> Value | None:
+        callee = known_callee(instruction) if instruction.opcode in syntax.CALLS else None
+        if not isinstance(callee, Function):
+            return super().freed_by(instruction)
+        arguments = _pointer_arguments(instruction)
+        if callee.name.startswith(_DELETE_OPERATORS) and "builtin" in instruction.attributes:
+            return next((pointer for pointer, _ in arguments), None)
+        if "free" in self._allocation_kinds(instruction):
+            return next((pointer for pointer, words in arguments if "allocptr" in words), None)
+        return None
 
     def may_capture(self, user: Instruction, pointer: Value) -> bool:
         if user.opcode not in syntax.CALLS:
@@ -144,11 +195,25 @@ class LLVMPointerFacts(PointerFacts):
         is_ordinary = isinstance(pointer.type, PointerType) and pointer.type.address_space == 0
         return is_ordinary and _MAY_BE_NULL.isdisjoint(attributes)
 
+    def _allocation_kinds(self, call: Instruction) -> list[str]:
+        if call.opcode not in syntax.CALLS:
+            return []
+        attributes = call_attributes(call.details or PLAIN_CALL, known_callee(call), self._module)
+        match = _ALLOCATION_KIND.search(" ".join(attributes))
+        return match[1].split(",") if match else []
+
     @cached_property
     def _declares_setjmp(self) -> bool:
+        return self._has_function_with("returns_twice")
+
+    @cached_property
+    def _checks_types(self) -> bool:
+        return self._has_function_with("sanitize_type")
+
+    def _has_function_with(self, attribute: str) -> bool:
         headings = (heading_of(function).attributes for function in self._functions.values())
         lists = (*headings, *self._module.attribute_groups.values())
-        return any("returns_twice" in attributes for attributes in lists)
+        return any(attribute in attributes for attributes in lists)
 
     def _global(self, variable: GlobalVariable) -> Pointee:
         details: GlobalDetails = variable.details or GlobalDetails()

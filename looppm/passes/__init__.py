@@ -27,7 +27,9 @@ from looppm.passes.printers.memory import print_aa, print_must_execute
 from looppm.passes.printers.scalar_evolution import print_scalar_evolution
 from looppm.passes.scalar.adce import adce
 from looppm.passes.scalar.dce import dce
+from looppm.passes.scalar.dse import dse
 from looppm.passes.scalar.early_cse import early_cse
+from looppm.passes.scalar.gvn import gvn
 from looppm.passes.scalar.instsimplify import instsimplify
 from looppm.passes.scalar.mem2reg import mem2reg
 from looppm.passes.scalar.sccp import sccp
@@ -39,8 +41,10 @@ __all__ = [
     "adce",
     "always_inline",
     "dce",
+    "dse",
     "early_cse",
     "globaldce",
+    "gvn",
     "indvars",
     "inline",
     "instsimplify",

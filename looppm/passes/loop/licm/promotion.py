@@ -56,7 +56,11 @@ def promote_memory(memory: LoopMemory, standard: StandardAnalyses, remarks: Rema
             subject, f"promoted {what} of its location to a register", kind="promoted to a register"
         )
         first = _first_value(model, memory, is_needed=judge.needs_first_value(variable))
-        to_close += _promote(variable, model, first, memory, [] if reason else judge.exits)
+        if isinstance(first, Instruction) and model in memory.must_execute:
+            standard.function.dialect.pointers.share_tags(first, list(variable.accesses))
+        exits = [] if reason else judge.exits
+        is_certain = bool(exits) and judge.always_stores(variable)
+        to_close += _promote(variable, model, first, memory, exits, keeps_tags=is_certain)
     remaining = [each for each in to_close if isinstance(each, Instruction) and each.parent]
     close_values(dict.fromkeys(remaining), standard)
     return bool(to_close)
@@ -101,13 +105,13 @@ class _Judge:
             return "its memory may have no value yet before the loop"
         if not all(self._dialect.can_phi_carry(store.operands[0]) for store in variable.stores):
             return "no phi can carry the value that it stores"
-        if self._memory.may_write(self._location(model), ignoring=variable.accesses):
+        if self._memory.may_write(self._location(variable, model), ignoring=variable.accesses):
             return "something else in the loop may write the same memory"
         return None
 
     def obstacle_to_storing_once(self, variable: _Variable, model: Instruction) -> str | None:
         """Say why one store at each exit cannot replace the stores of `variable`."""
-        location = self._location(model)
+        location = self._location(variable, model)
         if not self._can_store_at_exits:
             return "the loop has no exits of its own to store in"
         if not self._memory.readers_are_all(location, variable.accesses.__contains__):
@@ -115,8 +119,7 @@ class _Judge:
         objects = self._memory.aliasing.underlying_objects(location.pointer)
         if self._may_stop and not all(map(self._dies_with_function, objects)):
             return "a call in the loop may throw or never return, and so skip the exits"
-        is_certain = any(map(self._precedes_every_exit, variable.stores))
-        if not is_certain and not all(map(self._is_private, objects)):
+        if not self.always_stores(variable) and not all(map(self._is_private, objects)):
             return "it may not run, and its memory may be read-only or in use by another thread"
         return None
 
@@ -125,7 +128,11 @@ class _Judge:
         opener, dominates = variable.stores[0], self._domtree.instruction_dominates
         loads = (each for each in variable.accesses if each.opcode == "load")
         may_see = not all(dominates(opener, load) for load in loads)
-        return may_see or not any(map(self._precedes_every_exit, variable.stores))
+        return may_see or not self.always_stores(variable)
+
+    def always_stores(self, variable: _Variable) -> bool:
+        """Whether the loop cannot be left before it has stored to `variable`."""
+        return any(map(self._precedes_every_exit, variable.stores))
 
     def _may_read_too_early(self, variable: _Variable, model: Instruction) -> bool:
         """Whether the loop needs a first value, and yet may not begin by loading it."""
@@ -133,9 +140,12 @@ class _Judge:
         is_first = model.opcode == "load" and all(dominates(model, e) for e in variable.stores)
         return not is_first and self.needs_first_value(variable)
 
-    def _location(self, access: Instruction) -> Location:
-        location: Location = self._dialect.pointers.location_of(access)
-        return location
+    def _location(self, variable: _Variable, model: Instruction) -> Location:
+        """Its memory, with only the tags that hold for all its accesses."""
+        pointers = self._dialect.pointers
+        location: Location = pointers.location_of(model)
+        is_shared = all(pointers.tags_of(each) == location.tags for each in variable.accesses)
+        return location if is_shared else location._replace(tags=None)
 
     @cached_property
     def _can_store_at_exits(self) -> bool:
@@ -195,7 +205,13 @@ def _name_for(pointer: Value) -> str:
 
 
 def _promote(
-    variable: _Variable, model: Instruction, first: Value, memory: LoopMemory, exits: list[Block]
+    variable: _Variable,
+    model: Instruction,
+    first: Value,
+    memory: LoopMemory,
+    exits: list[Block],
+    *,
+    keeps_tags: bool,
 ) -> list[Value]:
     """Replace the loads, and move the stores to `exits` if there are any.
 
@@ -213,7 +229,9 @@ def _promote(
     held = updater.values_at_start([*reading, *exits])
     for exit in exits:
         assert exit.insertion_point is not None
-        Builder(exit.insertion_point).store(held[exit], pointer, model.alignment)
+        delayed = Builder(exit.insertion_point).store(held[exit], pointer, model.alignment)
+        if keeps_tags:
+            exit.function.dialect.pointers.share_tags(delayed, list(variable.accesses))
     stored = _replace_loads(variable, held)
     for store in variable.stores if exits else ():
         store.erase()

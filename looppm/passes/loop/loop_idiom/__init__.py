@@ -156,7 +156,10 @@ class _Idioms:
     ) -> bool:
         """Whether `other` may, in any iteration, write any byte that `stream` ever passes over."""
         aliasing, loop = self._aliasing, self._loop
-        location = Location(stream.pointer, sweep.size.constant)
+        tags = stream.access.block.function.dialect.pointers.tags_of(stream.access)
+        # Where several stores fill the stream, the tags of one do not speak for the others.
+        is_alone = len(sweep.writers) == 1
+        location = Location(stream.pointer, sweep.size.constant, tags if is_alone else None)
         footprint = aliasing.footprint(other)
         suspects = []
         if aliasing.may_write(other, location, across=loop):
