@@ -60,6 +60,7 @@ class Crossing:
     def lift_again(self, function: ir.Function) -> None:
         """Catch up with edits to the user's twin of `function`."""
         lift_again(function, self._present[function.name])
+        function.dialect.call_effects.clear()
         self._versions[function.name] = function.version
         self._is_edited = True
 

@@ -37,7 +37,6 @@ _EFFECTS = {
     Effect.UNIQUE: _ANY._replace(is_pinned=True),
 }
 _OWN_EFFECTS = {
-    "call": _ANY,
     "result": Effects(is_pinned=True),
     "get": _TRAP._replace(is_pinned=True),
     "set": _TRAP._replace(is_pinned=True),
@@ -111,6 +110,8 @@ class BridgeDialect(Dialect):
         return Plans(self.vocabulary)
 
     def effects(self, instruction: Instruction) -> Effects:
+        if instruction.opcode == "call":
+            return self.call_effects.get(instruction.operands[0], _ANY)
         if instruction.opcode in _OWN_EFFECTS:
             return _OWN_EFFECTS[instruction.opcode]
         if instruction.opcode == "check":
@@ -124,6 +125,9 @@ class BridgeDialect(Dialect):
         return effects
 
     def is_checked(self, instruction: Instruction) -> bool:
+        if instruction.opcode == "call":
+            effects = self.effects(instruction)
+            return not (effects.writes or effects.is_pinned)
         if instruction.opcode == "opaque":
             return instruction.details.effect in (Effect.TRAPS, Effect.READS)
         return instruction.opcode == "load" or instruction.opcode in opcodes.DIVISIONS

@@ -53,6 +53,9 @@ class MetadataNode(ABC):
 class Annotations:
     """How one module stores attributes and metadata. Passes use the properties of their owners."""
 
+    has_attributes = False
+    """Whether functions, parameters and calls can be given attributes."""
+
     def attributes(self, owner: Function | Argument | Instruction) -> Attributes:
         """The attributes of a function, a parameter or a call site."""
         return NO_ATTRIBUTES

@@ -27,12 +27,17 @@ class MemoryEffects:
     """The value of `memory`: a `ModRef` for each kind of memory that a call may reach.
 
     The kinds are what its `arguments` point to, what is `inaccessible` to the module, and all
-    `other` memory. `a | b` allows what either allows, and `a & b` what both do.
+    `other` memory. C's `errno` is a part of the last that may be allowed more than the rest.
+    `a | b` allows what either allows, and `a & b` what both do.
     """
 
     arguments: ModRef = ModRef.NONE
     inaccessible: ModRef = ModRef.NONE
     other: ModRef = ModRef.NONE
+    errno: ModRef = ModRef.NONE
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "errno", self.errno | self.other)
 
     @classmethod
     def everywhere(cls, access: ModRef) -> MemoryEffects:
@@ -42,13 +47,14 @@ class MemoryEffects:
     @property
     def overall(self) -> ModRef:
         """What may be done to any memory at all."""
-        return self.arguments | self.inaccessible | self.other
+        return self.arguments | self.inaccessible | self.errno
 
     def __or__(self, second: MemoryEffects) -> MemoryEffects:
         return MemoryEffects(
             self.arguments | second.arguments,
             self.inaccessible | second.inaccessible,
             self.other | second.other,
+            self.errno | second.errno,
         )
 
     def __and__(self, second: MemoryEffects) -> MemoryEffects:
@@ -56,6 +62,7 @@ class MemoryEffects:
             self.arguments & second.arguments,
             self.inaccessible & second.inaccessible,
             self.other & second.other,
+            self.errno & second.errno,
         )
 
 

@@ -108,8 +108,18 @@ class Dialect(ABC):
         """What it takes to replace a call by the code of its callee."""
         return Inlining()
 
+    @cached_property
+    def call_effects(self) -> dict[Value, Effects]:
+        """By callee, what function-attrs has found, if the IR has no attributes to say that with.
+
+        It is in no file or copy. A pass that makes a function do more must clear it.
+        """
+        return {}
+
     def effects(self, instruction: Instruction) -> Effects:
         """What `instruction` may do besides computing its result."""
+        if instruction.opcode == "call":
+            return self.call_effects.get(instruction.operands[0], UNKNOWN)
         effects = _NEUTRAL_EFFECTS.get(instruction.opcode, UNKNOWN)
         if effects is PURE:
             is_risky = instruction.opcode in opcodes.DIVISIONS and _may_trap(instruction)

@@ -37,6 +37,8 @@ _HAVE_ATTRIBUTES = syntax.CALLS | intrinsics.NEUTRAL
 class LLVMAnnotations(Annotations):
     """The attributes and metadata of one module. `on_change` hears of edits to a function's."""
 
+    has_attributes = True
+
     def __init__(self, module: Module, on_change: Callable[[Attributes], None]) -> None:
         self._module = module
         self._details: ModuleDetails = module.details

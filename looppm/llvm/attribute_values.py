@@ -142,6 +142,7 @@ def _spell(name: str, value: AttributeValue, module: Module) -> Words:
 
 def _memory_word(effects: MemoryEffects) -> str:
     places = {"argmem": effects.arguments, "inaccessiblemem": effects.inaccessible}
+    places["errnomem"] = effects.errno
     clauses = [
         f"{place}: {_WORD_FOR_ACCESS[access]}"
         for place, access in places.items()

@@ -107,6 +107,8 @@ def _decode_memory(attribute: str) -> MemoryEffects:
             allowed = replace(allowed, arguments=access)
         elif place == "inaccessiblemem":
             allowed = replace(allowed, inaccessible=access)
-        else:  # A place such as `errnomem` is only a part of the other memory.
+        elif place == "errnomem":
+            allowed |= MemoryEffects(errno=access)
+        else:  # A place such as `target_mem0` is only a part of the other memory.
             allowed |= MemoryEffects(other=access)
     return allowed

@@ -82,7 +82,7 @@ def _promised_effects(attributes: Words, site: CallDetails, callee: Value | None
     memory = memory_effects(attributes)
     writes = ModRef.WRITE in memory.overall
     # Memory that only callees can reach counts as any memory, since two calls may meet there.
-    reaches_any_memory = bool(memory.inaccessible | memory.other)
+    reaches_any_memory = bool(memory.inaccessible | memory.errno)
     return Effects(
         reads=ModRef.READ in memory.overall or _copies_argument(site, callee),
         writes=writes,

@@ -82,6 +82,7 @@ def simplifycfg(
     if obstacle := function.dialect.structure.obstacle_to_reshaping(function):
         analyses.remarks.declined(function, because=f"it only tidies; as for more, {obstacle}")
     else:
+        endings.call_what_cannot_throw(work)
         endings.cut_after_calls_that_never_return(work)
         endings.merge_returns(work)
     while work.start_sweep():

@@ -23,6 +23,34 @@ def cut_after_calls_that_never_return(work: BlockWorklist) -> None:
                 call.next.replace_with(Poison(call.next.type))
 
 
+def call_what_cannot_throw(work: BlockWorklist) -> None:
+    """An `invoke` that cannot throw becomes a call, and may leave its landing pad unreachable."""
+    for block in work.function.blocks:
+        invoke = block.terminator
+        if invoke.opcode != "invoke" or invoke.effects.may_throw:
+            continue
+        normal, handler = invoke.blocks
+        # The pads of Windows also catch faults, which `nounwind` does not rule out.
+        if not any(each.opcode == "landingpad" for each in handler):
+            continue
+        work.applying(block, "lost its edge for an exception that cannot be thrown")
+        call = Instruction(
+            "call",
+            invoke.type,
+            invoke.operands,
+            name=invoke.name,
+            flags=invoke.flags,
+            element_type=invoke.element_type,
+            details=invoke.details,
+            metadata=invoke.metadata,
+        )
+        block.insert(call, before=invoke)
+        for kind in ("prof", "llvm.loop"):
+            call.attach(kind, None)
+        invoke.replace_all_uses_with(call)
+        edges.replace_terminator(block, Instruction("br", VOID, blocks=[normal]))
+
+
 def merge_returns(work: BlockWorklist) -> None:
     """All returns become jumps to one, where a phi picks the result and may become a select."""
     function = work.function
