@@ -31,6 +31,7 @@ from looppm.ir import Argument, Function, Instruction, LocalValue, Value
 from looppm.ir.pointers import Footprint, Location, Pointee, Reach, Region, Scope, Tags
 
 _MOST_USES = 200
+_ERRNO_SIZE = 4
 _Subject = TypeVar("_Subject", bound=Value)
 _Answer = TypeVar("_Answer")
 
@@ -174,6 +175,9 @@ class Aliasing:
     def _is_within(self, reach: Reach, location: Location) -> bool:
         if reach is Reach.SHARED:
             return not all(map(self._never_escapes, self.underlying_objects(location.pointer)))
+        if reach is Reach.ERRNO:
+            is_too_large = (location.size or 0) > _ERRNO_SIZE
+            return not (is_too_large or all(each.is_local for each in self._pointees(location)))
         return reach is Reach.EVERYTHING
 
     # Different objects

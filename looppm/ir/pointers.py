@@ -59,14 +59,15 @@ class Location(NamedTuple):
 class Reach(IntEnum):
     """How much memory an instruction can find without being given its address.
 
-    Hidden memory is what only other modules can name, such as the state of an allocator. Shared
-    memory adds every object but the local ones whose address never escapes.
+    Hidden memory is what only other modules can name, such as the state of an allocator. C's
+    `errno` comes next. Shared memory adds every object but the local ones that never escape.
     """
 
     NOTHING = 0
     HIDDEN = 1
-    SHARED = 2
-    EVERYTHING = 3
+    ERRNO = 2
+    SHARED = 3
+    EVERYTHING = 4
 
 
 class Region(NamedTuple):

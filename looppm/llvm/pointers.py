@@ -287,6 +287,8 @@ def _region(call: Instruction, action: ModRef, allowed: MemoryEffects) -> Region
     )
     if action in allowed.other:
         return Region(locations, Reach.SHARED)
+    if action in allowed.errno:
+        return Region(locations, Reach.ERRNO)
     is_hidden = action in allowed.inaccessible
     return Region(locations, Reach.HIDDEN if is_hidden else Reach.NOTHING)
 

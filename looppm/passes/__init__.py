@@ -2,7 +2,9 @@
 
 from looppm.loops.lcssa import lcssa
 from looppm.loops.simplify import loop_simplify
+from looppm.passes.ipo.function_attrs import function_attrs
 from looppm.passes.ipo.globaldce import globaldce
+from looppm.passes.ipo.inferattrs import inferattrs
 from looppm.passes.ipo.inline import always_inline, inline
 from looppm.passes.loop.indvars import indvars
 from looppm.passes.loop.licm import licm
@@ -43,9 +45,11 @@ __all__ = [
     "dce",
     "dse",
     "early_cse",
+    "function_attrs",
     "globaldce",
     "gvn",
     "indvars",
+    "inferattrs",
     "inline",
     "instsimplify",
     "lcssa",

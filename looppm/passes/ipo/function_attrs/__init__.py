@@ -53,18 +53,10 @@ def function_attrs(
             return PreservedAnalyses.all()
     functions, inner = component.functions, analyses.inner(component)
     before = list(map(_findings, functions))
-    has_attributes = functions[0].dialect.annotations.has_attributes
-    if has_attributes:
+    if functions[0].dialect.annotations.has_attributes:
         pointers.mark_parameters(functions)
     if component.is_recursive or not skip_non_recursive_function_attrs:
-        summary = summarize(functions, inner)
-        for function in functions:
-            if has_attributes:
-                _mark_function(function, summary)
-            else:
-                function.dialect.call_effects[function] = summary.effects
-        if has_attributes:
-            pointers.mark_new_results(functions, inner)
+        _sum_up(functions, inner)
     changed = [f for f, old in zip(functions, before, strict=True) if _findings(f) != old]
     if not changed:
         return PreservedAnalyses.all()
@@ -85,6 +77,16 @@ def _obstacle(function: Function) -> str | None:
         if name in function.attributes:
             return f"it is marked {name}"
     return None
+
+
+def _sum_up(functions: list[Function], analyses: AnalysisManager) -> None:
+    summary, dialect = summarize(functions, analyses), functions[0].dialect
+    if not dialect.annotations.has_attributes:
+        dialect.call_effects.update(dict.fromkeys(functions, summary.effects))
+        return
+    for function in functions:
+        _mark_function(function, summary)
+    pointers.mark_new_results(functions, analyses)
 
 
 def _findings(function: Function) -> object:

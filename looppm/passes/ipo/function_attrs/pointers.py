@@ -44,7 +44,7 @@ _ACCESS_NAMES = {_Use.NONE: "readnone", _Use.READ: "readonly", _Use.WRITTEN: "wr
 
 
 def mark_parameters(functions: list[Function]) -> None:
-    """Add `captures`, and `readnone`, `readonly` or `writeonly`, to the parameters of a component."""
+    """Add `captures`, and `readnone`, `readonly` or `writeonly`, to a component's parameters."""
     component = set(functions)
     uses: dict[Argument, _Use] = {}
     givers = defaultdict(list)

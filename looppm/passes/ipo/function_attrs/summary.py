@@ -10,6 +10,7 @@ from looppm.analyses import (
     Aliasing,
     Footprint,
     LoopAnalysis,
+    LoopForest,
     Reach,
     Region,
     loop_facts,
@@ -152,7 +153,9 @@ def _memory_behind(pointer: Value, aliasing: Aliasing) -> MemoryEffects:
         pointee = aliasing.pointee(origin)
         if isinstance(origin, Argument):
             memory |= _ARGUMENTS
-        elif not (pointee.is_on_stack or (isinstance(origin, GlobalVariable) and pointee.is_constant)):
+        elif not (
+            pointee.is_on_stack or (isinstance(origin, GlobalVariable) and pointee.is_constant)
+        ):
             memory |= _OTHER if pointee.is_distinct else _OTHER | _ARGUMENTS
     return memory
 
@@ -165,7 +168,8 @@ def _may_loop_forever(function: Function, summary: Summary, analyses: AnalysisMa
         return False
     if summary.effects.is_observable or summary.is_convergent:
         return True  # Its calls must stay in any case, so a closer look would gain little.
-    loops = {loop.header: loop for loop in analyses.get_result(LoopAnalysis, function).preorder()}
+    forest: LoopForest = analyses.get_result(LoopAnalysis, function)
+    loops = {loop.header: loop for loop in forest.preorder()}
     if not all(header in loops and latch in loops[header].blocks for latch, header in retreating):
         return True  # A cycle with several entries is no loop, and has no trip count.
     doubtful = [loop for loop in loops.values() if not loop_facts.must_progress(loop)]
