@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Run the refinement check on what `opt-22` does to folders of LLVM's tests.
+"""Run the refinement check on what a pipeline does to folders of LLVM's tests.
 
-An alarm here is either false or LLVM's fault. Each folder is named as in llvm/test/Transforms.
-The last line has the share of the changed functions that were checked, and the median CPU time.
+By default `opt-22` runs on each of five folders the pass that it tests, and an alarm is false or
+LLVM's fault. With --passes, a pipeline of ours runs on every folder. The last line has the share of
+the changed functions that were checked, and the median CPU time for one.
 """
 
 import argparse
@@ -10,10 +11,12 @@ import statistics
 import subprocess
 import time
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import looppm
 from looppm.checks import Verdict, check_refinement
+from looppm.ir import Module
 
 PIPELINES = {
     "LICM": "loop-mssa(licm)",
@@ -24,41 +27,45 @@ PIPELINES = {
 }
 
 
-def output_of_opt(path: Path, pipeline: str, cached: Path) -> Path | None:
-    if not cached.exists():
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        command = ["opt-22", "-S", f"-passes={pipeline}", str(path), "-o", str(cached)]
-        subprocess.run(command, capture_output=True, timeout=60)
-    return cached if cached.exists() else None
+def output_of_opt(path: Path, pipeline: str) -> Module | None:
+    command = ["opt-22", "-S", f"-passes={pipeline}", str(path)]
+    process = subprocess.run(command, capture_output=True, timeout=300)
+    text = process.stdout.decode(errors="surrogateescape")
+    return None if process.returncode else looppm.llvm.parse(text)
+
+
+def transformations(options: argparse.Namespace) -> Iterator[tuple[Path, Module, Module]]:
+    folders = [""] if options.passes else PIPELINES
+    paths = [path for each in folders for path in sorted((options.tests / each).rglob("*.ll"))]
+    for path in paths[options.start :: options.every]:
+        name = path.relative_to(options.tests)
+        if options.passes:
+            after = looppm.llvm.read(path)
+            looppm.run(options.passes, after)
+            yield name, looppm.llvm.read(path), after
+        elif output := output_of_opt(path, PIPELINES[name.parts[0]]):
+            # opt also respells its input, which must not count as a change.
+            yield name, output_of_opt(path, "verify") or looppm.llvm.read(path), output
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tests", type=Path, help="the folder that holds " + ", ".join(PIPELINES))
-    parser.add_argument("--cache", type=Path, required=True, help="where to keep opt's outputs")
+    parser.add_argument("--passes", help="a pipeline for looppm to run in the place of opt")
     parser.add_argument("--every", type=int, default=1, help="take only every Nth file")
     parser.add_argument("--start", type=int, default=0, help="the first file to take")
-    options = parser.parse_args()
-    paths = [path for each in PIPELINES for path in sorted((options.tests / each).rglob("*.ll"))]
     verdicts, reasons, seconds = Counter[Verdict](), Counter[str](), []
-    for path in paths[options.start :: options.every]:
-        name = path.relative_to(options.tests)
-        # opt also respells its input, which must not count as a change.
-        first = output_of_opt(path, "verify", options.cache / "before" / name)
-        second = output_of_opt(path, PIPELINES[name.parts[0]], options.cache / name)
-        if first is None or second is None:
-            continue
-        before, after = looppm.llvm.read(first), looppm.llvm.read(second)
+    for name, before, after in transformations(parser.parse_args()):
         for function in (each for each in before.functions.values() if each.entry):
             start = time.process_time()
-            judgment = check_refinement(before, after, functions=[function.name]).judgments[0]
-            if judgment.verdict is Verdict.UNCHANGED:
-                continue
-            seconds.append(time.process_time() - start)
-            verdicts[judgment.verdict] += 1
-            reasons.update(filter(None, [judgment.reason]))
-            if judgment.counterexample:
-                print(f"{name} {judgment}", flush=True)
+            report = check_refinement(before, after, functions=[function.name])
+            judgment = report.judgments[0]
+            for failure in report.failures:
+                print(f"{name} {failure}", flush=True)
+            if judgment.verdict is not Verdict.UNCHANGED:
+                seconds.append(time.process_time() - start)
+                verdicts[judgment.verdict] += 1
+                reasons.update(filter(None, [judgment.reason]))
     for reason, count in reasons.most_common():
         print(f"{count:5} not checked: {reason}")
     total = verdicts.total()

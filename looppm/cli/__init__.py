@@ -20,6 +20,7 @@ __all__ = ["main"]
 COMMANDS = {
     "opt": "run a pipeline of passes on LLVM IR, C, C++, a shader or a bare CFG",
     "explain": "tell what happens in a run, and why, in the terminal or as a web page",
+    "refines": "look for an input on which one module does not do what another does",
     "compare": "run two pipelines side by side, and show where their decisions part",
     "explore": "try the orders of some passes, and rank them",
     "passes": "list the passes and analyses, or describe one",

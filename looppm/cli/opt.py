@@ -72,6 +72,9 @@ def _add_checking_flags(parser: flags.Parser) -> None:
         "-verify-behavior", help="run main after every change, and name the pass that breaks it"
     )
     add_run_flags(parser)
+    parser.switch(
+        "-verify-refinement", help="look for an input on which a pass changes what a function does"
+    )
     parser.switch("-disable-verify", help="verify neither the input nor the output")
     parser.flag(
         "-opt-bisect-limit",
@@ -181,5 +184,7 @@ def _verifiers(options: Namespace) -> Iterator[Listener]:
         yield looppm.observe.VerifyEach()
     if options.verify_analysis_invalidation:
         yield looppm.observe.Checker()
+    if options.verify_refinement:
+        yield looppm.checks.VerifyRefinement()
     if runner := runner_of(options, is_run=options.verify_behavior):
         yield looppm.teach.VerifyBehavior(runner)

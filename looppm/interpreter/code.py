@@ -90,7 +90,7 @@ class Routine:
     parameter_attributes: Sequence[ir.Attributes] = ()
     parameter_names: Sequence[str] = ()
     is_interposable: bool = False
-    is_local: bool = False
+    linkage: ir.Linkage = ir.Linkage.EXTERNAL
     blocks: list[BlockCode] = field(default_factory=list)
     frame: Frame = field(default_factory=list)
     """A new frame, with the numbers in place. The arguments follow the result."""

@@ -12,8 +12,17 @@ from looppm import ir
 from looppm.fold import floats
 from looppm.fold.integers import signed
 from looppm.interpreter.code import Call
-from looppm.interpreter.encoding import rounding
-from looppm.interpreter.values import NULL, Ending, Pointer, Stop, known, undefined, unsupported
+from looppm.interpreter.encoding import rounding, width_of
+from looppm.interpreter.values import (
+    NULL,
+    Ending,
+    Pointer,
+    Stop,
+    Unknown,
+    known,
+    undefined,
+    unsupported,
+)
 
 if TYPE_CHECKING:
     from looppm.interpreter.machine import Machine
@@ -21,25 +30,33 @@ if TYPE_CHECKING:
 _CONVERSION = re.compile(r"%([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?(hh|h|ll|l|z|j|t|)(.?)", re.DOTALL)
 _WIDTHS = {"hh": 8, "h": 16, "": 32}
 _BYTES_AS_TEXT = "latin-1"
+_KINDS = {ir.IntegerType: "i", ir.FloatType: "f", ir.PointerType: "p", type(ir.VOID): "v"}
+_OF_TWO_FLOATS = ("pow", "atan2", "fmin", "fmax", "fmod", "copysign")
+
+
+def is_modeled(name: str, call: Call) -> bool:
+    """Whether the library has a function `name` that takes and gives what `call` does."""
+    result, *arguments = (_KINDS.get(type(e), "?") for e in (call.type, *call.argument_types))
+    shape = f"{result}:{''.join(arguments)}"
+    if _mathematical(name):
+        return shape == ("f:ff" if name.removesuffix("f") in _OF_TWO_FLOATS else "f:f")
+    return name in _FUNCTIONS and re.fullmatch(_FUNCTIONS[name][0], shape) is not None
 
 
 def call_library(machine: Machine, name: str, call: Call, arguments: list[Any]) -> Any:
     """Do what the C function `name` does."""
-    arguments = [known(each, f"a call of {name} with") for each in arguments]
-    stem = name if name in MATHEMATICS else name.removesuffix("f")
-    if stem in MATHEMATICS and isinstance(call.type, ir.FloatType):
-        return rounding(call.type)(MATHEMATICS[stem](*arguments))
-    if name in ("abs", "labs", "llabs") and isinstance(call.type, ir.IntegerType):
-        return abs(signed(arguments[0], call.type.width))
-    if name not in _FUNCTIONS:
+    if not is_modeled(name, call):
         raise unsupported(f"{name}, which has no body")
-    arity, function = _FUNCTIONS[name]
-    if len(arguments) < arity:
-        raise undefined(f"a call of {name} with too few arguments")
-    result = function(machine, *(arguments if "printf" in name else arguments[:arity]))
-    return (
-        (result or 0) % (1 << call.type.width) if isinstance(call.type, ir.IntegerType) else result
-    )
+    if compute := _mathematical(name):
+        if unknown := next((each for each in arguments if isinstance(each, Unknown)), None):
+            return unknown
+        result = rounding(call.type)(compute(*arguments))
+        return machine.approximate(result, call.place) if math.isnan(result) else result
+    arguments = [known(each, f"a call of {name} with") for each in arguments]
+    if name.endswith("abs"):
+        arguments = [signed(arguments[0], width_of(call.argument_types[0], machine.layout))]
+    result = _FUNCTIONS[name][1](machine, *arguments)
+    return result % (1 << call.type.width) if isinstance(call.type, ir.IntegerType) else result
 
 
 # Mathematics
@@ -76,6 +93,12 @@ MATHEMATICS: dict[str, Callable[..., float]] = {
     "round": _round,
 }
 """The functions on floats, by their names for `double`."""
+
+
+def _mathematical(name: str) -> Callable[..., float] | None:
+    if name.startswith(("minimum", "maximum", "minnum", "maxnum")):  # Only LLVM has these.
+        return None
+    return MATHEMATICS.get(name) or MATHEMATICS.get(name.removesuffix("f"))
 
 
 # Memory and strings
@@ -182,21 +205,22 @@ def _abort(machine: Machine) -> None:
     raise Stop(Ending.TRAPPED, "a call of abort")
 
 
-_FUNCTIONS: dict[str, tuple[int, Callable[..., Any]]] = {
-    "printf": (1, lambda machine, *values: _print(machine, _format(machine, *values))),
-    "puts": (1, lambda machine, text: _print(machine, _string(machine, text) + "\n")),
-    "putchar": (1, _put_character),
-    "malloc": (1, lambda machine, size: machine.allocate(size)),
-    "calloc": (2, _allocate_zeros),
-    "realloc": (2, _reallocate),
-    "free": (1, lambda machine, pointer: None if pointer == NULL else machine.free(pointer)),
-    **dict.fromkeys(("memcpy", "memmove"), (3, _copy)),
-    "memset": (3, _set),
-    **dict.fromkeys(("memcmp", "bcmp"), (3, _compare_bytes)),
-    "strlen": (1, lambda machine, text: len(_string(machine, text))),
-    "strcmp": (2, _compare_strings),
-    "strcpy": (2, lambda m, to, text: _copy(m, to, text, len(_string(m, text)) + 1)),
-    "exit": (1, _exit),
-    "abort": (0, _abort),
+_FUNCTIONS: dict[str, tuple[str, Callable[..., Any]]] = {
+    "printf": ("[iv]:p.*", lambda machine, *values: _print(machine, _format(machine, *values))),
+    "puts": ("[iv]:p", lambda machine, text: _print(machine, _string(machine, text) + "\n")),
+    "putchar": ("[iv]:i", _put_character),
+    **dict.fromkeys(("abs", "labs", "llabs"), ("i:i", lambda machine, number: abs(number))),
+    "malloc": ("p:i", lambda machine, size: machine.allocate(size)),
+    "calloc": ("p:ii", _allocate_zeros),
+    "realloc": ("p:pi", _reallocate),
+    "free": ("v:p", lambda machine, pointer: None if pointer == NULL else machine.free(pointer)),
+    **dict.fromkeys(("memcpy", "memmove"), ("[pv]:ppi", _copy)),
+    "memset": ("[pv]:pii", _set),
+    **dict.fromkeys(("memcmp", "bcmp"), ("i:ppi", _compare_bytes)),
+    "strlen": ("i:p", lambda machine, text: len(_string(machine, text))),
+    "strcmp": ("i:pp", _compare_strings),
+    "strcpy": ("[pv]:pp", lambda m, to, text: _copy(m, to, text, len(_string(m, text)) + 1)),
+    "exit": (".:i", _exit),
+    "abort": (".:", _abort),
 }
-"""Each function with the number of its parameters."""
+"""Each function, after a pattern for the `_KINDS` of its result and its arguments."""

@@ -42,7 +42,7 @@ def translate(function: ir.Function) -> Routine:
         [each.attributes for each in function.arguments],
         [names.get(each, "") for each in function.arguments],
         function.is_interposable,
-        function.linkage.is_local,
+        function.linkage,
     )
     if function.entry is not None:
         _Translation(function, routine, dict(names)).run()

@@ -18,6 +18,7 @@ from looppm.checks.refinement.trials import try_input
 from looppm.checks.refinement.verdicts import Judgment, RefinementError, RefinementReport, Verdict
 from looppm.core import events
 from looppm.core.errors import InputError, VerificationError
+from looppm.core.level import Level
 from looppm.interpreter.program import Program
 
 
@@ -60,7 +61,7 @@ class VerifyRefinement:
         if not isinstance(module, ir.Module):
             raise InputError(
                 "refinement cannot be checked, since this IR has no instructions that looppm can "
-                "run; use LLVM IR, or give a bridge as the host"
+                "run; use LLVM IR or Bril, or give a bridge as the host"
             )
         self._module, self._program = module, Program(module)
         self._places: list[str] = []
@@ -72,31 +73,42 @@ class VerifyRefinement:
         is_local = isinstance(function, ir.Function)
         candidates = [function] if is_local else self._module.functions.values()
         changed = [each for each in candidates if not before.is_current(each)]
-        if not changed and (is_local or event.preserved.are_all_preserved()):
+        has_same_names = self._has_same_names()
+        may_edit_variables = event.level is Level.MODULE and not event.pass_.is_container
+        if not changed and (is_local or (has_same_names and not may_edit_variables)):
             return
         is_built_in = _is_built_in(event.pass_)
-        if not (
-            is_local and is_built_in and self._series and self._series[0].function == function.name
-        ):
+        goes_on = is_local and all(step.function == function.name for step in self._series[:1])
+        if not (is_built_in and goes_on):
             self._judge_series()
         for each in () if is_built_in else changed:
             _verify(each, moment)
-        self._program = after = self._snapshot(changed, is_local=is_local)
-        if is_local:
-            self._series.append(_Step(before, after, function.name, moment))
-            if not is_built_in:
-                self._judge_series()
+        if has_same_names and not may_edit_variables:
+            self._program = before.with_functions(changed)
+        else:
+            self._program = Program(self._module, before)
+        if not is_local:
+            self._judge_module(before, self._program, moment)
             return
-        names = [name for name, routine in before.routines.items() if routine.blocks]
-        for judgment in judge_programs(before, after, names, self._seed, self._effort):
-            self._record(judgment, moment)
+        self._series.append(_Step(before, self._program, function.name, moment))
+        if not is_built_in:
+            self._judge_series()
 
-    def _snapshot(self, changed: list[ir.Function], *, is_local: bool) -> Program:
+    def _has_same_names(self) -> bool:
+        """Whether no function or variable seems to have been added or removed."""
         module, program = self._module, self._program
         counts = (len(module.functions), len(module.globals))
-        if is_local and counts == (len(program.routines), len(program.variables)):
-            return program.with_functions(changed)
-        return Program(module, program)
+        return counts == (len(program.routines), len(program.variables))
+
+    def _judge_module(self, before: Program, after: Program, moment: str) -> None:
+        has_same_variables = before.variables == after.variables
+        names = [
+            name
+            for name, routine in before.routines.items()
+            if routine.blocks and not (has_same_variables and routine is after.routines.get(name))
+        ]
+        for judgment in judge_programs(before, after, names, self._seed, self._effort):
+            self._record(judgment, moment)
 
     def _judge_series(self) -> None:
         series, self._series = self._series, []

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from looppm import ir
+from looppm.bridges import Bridge, BrilBridge, lift
 from looppm.checks.refinement.inputs import Input, Versions
 from looppm.checks.refinement.search import Search, code_of, judgment_of
 from looppm.checks.refinement.trials import try_input
@@ -19,34 +20,40 @@ from looppm.interpreter.code import Routine
 from looppm.interpreter.program import Program
 
 _FITTED = "it is internal and differs, but not on what its callers were seen to give it"
+_DISCARDED = "it was removed, as it may be once nothing calls it"
 _RESHAPED = "its signature changed, so only its callers can be judged"
 
 
 def check_refinement(
-    before: ir.Module,
-    after: ir.Module,
+    before: Any,
+    after: Any,
     *,
+    host: Bridge | None = None,
     functions: Iterable[str] | None = None,
     seed: int = 0,
     effort: float = 1.0,
 ) -> RefinementReport:
     """Look for inputs on which a function of `after` does not refine its namesake in `before`.
 
+    They are modules of LLVM IR, Bril programs, or your own with a bridge as the `host`.
     `functions` names those to judge, by default all. `effort` scales how many inputs are tried.
     """
-    old, new = _program(before), _program(after)
+    old, new = _programs(before, after, host)
     names = [name for name, routine in old.routines.items() if routine.blocks]
     if functions is not None:
         names = [_defined(old, name) for name in functions]
     return RefinementReport(judge_programs(old, new, names, seed, effort))
 
 
-def replay(before: ir.Module, after: ir.Module, judgment: Judgment | Mapping[str, Any]) -> Judgment:
+def replay(
+    before: Any, after: Any, judgment: Judgment | Mapping[str, Any], *, host: Bridge | None = None
+) -> Judgment:
     """Run both versions on the counterexample of a `Judgment`, or of what its `to_json` gave."""
     data = judgment.to_json() if isinstance(judgment, Judgment) else judgment
     if not isinstance(data, Mapping) or not {"function", "input"} <= data.keys():
         raise InputError("there is no counterexample to replay; it needs `function` and `input`")
-    old, new, input = _program(before), _program(after), Input.from_json(data["input"])
+    old, new = _programs(before, after, host)
+    input = Input.from_json(data["input"])
     name = _defined(old, str(data["function"]))
     if verdict := _without_running(old, new, name, is_forced=True):
         return verdict
@@ -55,13 +62,24 @@ def replay(before: ir.Module, after: ir.Module, judgment: Judgment | Mapping[str
     return judgment_of(name, try_input(Versions(old, new, name), input))
 
 
-def _program(module: ir.Module) -> Program:
-    if not isinstance(module, ir.Module):
+def _programs(before: Any, after: Any, host: Bridge | None) -> tuple[Program, Program]:
+    old, new = _lifted(before, host), _lifted(after, host)
+    if type(old.dialect) is not type(new.dialect):
+        raise InputError("the two modules are in different IRs, so they cannot be compared")
+    return Program(old), Program(new)
+
+
+def _lifted(module: Any, host: Any) -> ir.Module:
+    if isinstance(module, ir.Module):
+        return module
+    if host is None and isinstance(module, Mapping) and "functions" in module:
+        host = BrilBridge()
+    if not isinstance(host, Bridge):
         raise InputError(
-            f"refinement is checked on modules of looppm.ir, not on a {type(module).__name__}; "
-            "read one with looppm.llvm.read, or lift yours with looppm.bridges.lift"
+            f"refinement cannot be checked on a {type(module).__name__}; read LLVM IR with "
+            "looppm.llvm.read or looppm.llvm.parse, or give a bridge for your IR as host="
         )
-    return Program(module)
+    return lift(module, host)
 
 
 def _defined(program: Program, name: str) -> str:
@@ -87,7 +105,7 @@ def judge_programs(
     through_callers: dict[str, Judgment] = {}
     for name, judgment in list(judgments.items()):
         is_suspect = judgment.counterexample is not None or judgment.reason == _RESHAPED
-        if not is_suspect or not before.routines[name].is_local:
+        if not is_suspect or not before.routines[name].linkage.is_local:
             continue
         callers = _outermost_callers(before, name)
         for each in (each for each in callers if each not in through_callers):
@@ -106,10 +124,10 @@ def _outermost_callers(program: Program, name: str) -> list[str]:
     """The functions that other modules can call, and that lead to `name` through internal ones."""
     found = [name]
     for callee in found:
-        if program.routines[callee].is_local:
+        if program.routines[callee].linkage.is_local:
             callers = (e for e, routine in program.routines.items() if callee in routine.references)
             found += [each for each in callers if each not in found]
-    return [each for each in found if not program.routines[each].is_local]
+    return [each for each in found if not program.routines[each].linkage.is_local]
 
 
 def _without_running(
@@ -117,7 +135,8 @@ def _without_running(
 ) -> Judgment | None:
     old, new = before.routines[name], after.routines.get(name)
     if new is None or not new.blocks:
-        return Judgment(name, Verdict.NOT_CHECKED, "the output does not define it")
+        reason = _DISCARDED if old.linkage.is_discardable else "the output does not define it"
+        return Judgment(name, Verdict.NOT_CHECKED, reason)
     if old.signature != new.signature and str(old.signature) != str(new.signature):
         return Judgment(name, Verdict.NOT_CHECKED, _RESHAPED)
     is_same = old is new or _essence(old) == _essence(new)

@@ -3,7 +3,8 @@
 A call that may write is an *event*: both versions must make the same ones in the same order, with
 the same memory in reach, and each overwrites what it may. A call that only reads is a function of
 its arguments and of that memory, so it may be moved, merged or dropped. One that only writes may be
-repeated. Any that is not promised to return sometimes does not.
+repeated. Any that is not promised to return sometimes does not. The functions of the interpreter's
+C library are no oracles, but do what C says.
 """
 
 import zlib
@@ -25,6 +26,7 @@ from looppm.checks.refinement.sampling import Sampler
 from looppm.checks.refinement.world import World
 from looppm.interpreter import Ending, MemoryObject, Pointer, Stop, Unknown
 from looppm.interpreter.code import Access, Call, Routine
+from looppm.interpreter.library import is_modeled
 from looppm.interpreter.promises import AliasClaim, Promise, promised_by
 from looppm.interpreter.values import NOWHERE, undefined
 from looppm.ir import MemoryEffects, ModRef
@@ -167,6 +169,8 @@ class Run(World):
 
     def call_outside(self, call: Call, routine: Routine, arguments: list[Any]) -> Any:
         self.spend(_COST_OF_A_CALL)
+        if _is_known_to_compilers(call, routine, arguments):
+            return self._call_library(call, routine, arguments)
         callee = Callee(call, routine, self.versions)
         if call.claim:
             self.doubt = "a call with alias metadata"
@@ -179,7 +183,7 @@ class Run(World):
         self._effects_of_calls |= MemoryEffects(
             ModRef.NONE, callee.memory.inaccessible, callee.memory.other
         )
-        if callee.memory.overall is ModRef.WRITE and not (callee.may_stop or callee.may_unwind):
+        if callee.memory.overall is ModRef.WRITE:
             key = self._write_only(callee, shown, pointers)
         elif ModRef.WRITE in callee.memory.overall:
             key = self._event(callee, shown, pointers)
@@ -195,6 +199,12 @@ class Run(World):
         if "noalias" in callee.result and isinstance(result, Pointer) and result.address:
             result = self.allocate(self.versions.span // 64)
             result.target.blank, self.labels[result.target] = None, f"the result of {key}"
+        return result
+
+    def _call_library(self, call: Call, routine: Routine, arguments: list[Any]) -> Any:
+        result = super().call_outside(call, routine, arguments)
+        if routine.name == "free" and arguments[0].target.storage == "outside":
+            self._add_event("@free", [comparable(arguments[0], _POINTER)], call.place)
         return result
 
     def _in_reach(self, callee: Callee, pointers: _Pointers, use: ModRef) -> list[MemoryObject]:
@@ -255,6 +265,8 @@ class Run(World):
     def _write_only(self, callee: Callee, shown: tuple[Any, ...], pointers: _Pointers) -> str:
         key = f"{callee.name}({', '.join(map(_key_of, shown))})"
         self._doubt_unknowns(shown)
+        if callee.may_stop:  # It may be repeated, but neither dropped nor invented.
+            self._last_writes[key] = ()
         if callee.memory.inaccessible or callee.memory.other:
             self._last_writes[callee.name] = shown
         for target, attributes in pointers:
@@ -296,6 +308,14 @@ class Run(World):
         if is_new:
             self.note(f"{key} gives {comparable(value, type)!r}")
         return value
+
+
+def _is_known_to_compilers(call: Call, routine: Routine, arguments: Sequence[Any]) -> bool:
+    """Whether this calls a C function that a pass may fold or replace, so that it is no oracle."""
+    if routine.name == "printf" and not any(e.blank == 0 for e in _targets(arguments[:1])):
+        return False  # A format that is drawn at random would suit no arguments.
+    is_builtin = "nobuiltin" not in call.attributes and "nobuiltin" not in routine.attributes
+    return is_builtin and routine.name not in ("exit", "abort") and is_modeled(routine.name, call)
 
 
 def _access_to(target: MemoryObject) -> ModRef:

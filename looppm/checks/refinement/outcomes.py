@@ -166,9 +166,12 @@ def _hidden_difference(before: Outcome, after: Outcome) -> Difference | None:
     for name in {**before.last_writes, **after.last_writes}:
         old, new = before.last_writes.get(name), after.last_writes.get(name)
         if not refines(old, new):
-            texts = (f"never calls {name}" if e is None else f"calls {name}{e}" for e in (old, new))
-            return Difference(*texts)  # type: ignore[arg-type]
+            return Difference(_last_call(name, old), _last_call(name, new))
     return _memory_difference(before.memory, after.memory, "ends with")
+
+
+def _last_call(name: str, arguments: Any) -> str:
+    return f"never calls {name}" if arguments is None else f"calls {name}{arguments or ''}"
 
 
 def _memory_difference(
