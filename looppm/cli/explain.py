@@ -24,14 +24,15 @@ from looppm.cli.protection import protect_input, protect_sources
 from looppm.cli.running import add_run_flags, runner_of
 from looppm.cli.streams import write_output
 from looppm.core.events import Listener
-from looppm.files import TooLargeError
+from looppm.files import TooLargeError, decode, read_file
 from looppm.formats import bril
-from looppm.formats.documents import Source
+from looppm.formats.documents import Document, Source
 from looppm.pipeline.plugins import load_plugins
 from looppm.teach.explaining.explanation import Explanation, file_writer
 from looppm.teach.explaining.narration import wrapped
-from looppm.teach.recording.record import Record
+from looppm.teach.recording.record import Record, SourceText
 from looppm.teach.recording.recorder import Recorder
+from looppm.teach.recording.sources import source_text
 
 # Every pass of `default` needs instructions. This one shows canonical form and the worklist.
 _PIPELINE_FOR_GRAPHS = "loop(no-op-loop)"
@@ -45,12 +46,14 @@ def add_flags(parser: flags.Parser) -> None:
     parser.flag("-scenario", metavar="N", type=flags.count, help="which scenario of the file (1)")
     help = "save the whole run instead: a record if FILE ends in .json, a page if in .html"
     parser.flag("-o", dest="output", metavar="FILE", help=help)
+    help = "the file that the IR was compiled from, with line tables, to be saved with the run"
+    parser.flag("-source", metavar="FILE", help=help)
     parser.section("ending the run at a faulty pass")
     parser.switch("-verify-analysis-invalidation", help="at the first whose claims are false")
     parser.switch("-verify-behavior", help="at the first that changes what main does")
     add_run_flags(parser)
     parser.section("choosing what to read")
-    parser.flag("-function", metavar="NAME", help="only the steps on this function")
+    parser.flag("-function", metavar="NAME", help="only the steps on this function, mangled or not")
     parser.flag("-loop", metavar="NAME", help="only the steps on the loop of this name or line")
     parser.flag("-pass", dest="pass_", metavar="NAME", help="only the steps of this pass")
     parser.switch("-verbose", "-v", help="fold nothing, and show each change to the code")
@@ -97,6 +100,8 @@ def _record(options: Namespace, recorder: Recorder) -> Record:
         raise flags.UsageError(
             f"{source.name} has no passes to verify; leave out the -verify flags"
         )
+    if is_json and options.source is not None:
+        raise flags.UsageError(f"{source.name} is not compiled code; leave out -source")
     if not (is_record and (options.output or "").lower().endswith(".json")):
         protect_input(options, options.output or "-")
     if is_record:
@@ -111,9 +116,17 @@ def _run_passes(source: Source, options: Namespace, recorder: Recorder) -> Recor
     text = usual if options.passes is None else options.passes
     pipeline = looppm.parse_pipeline(text, passes=plugin.passes, analyses=plugin.analyses)
     suggest_mem2reg(options.file, [text], "start the pipeline with mem2reg")
+    if options.output is not None:
+        recorder.source = _source_text(source, document, options)
     with recorder:
         looppm.run(pipeline, document.module, listeners=[recorder, *_checks(options)])
     return recorder.record(PurePath(source.name).name, text)
+
+
+def _source_text(source: Source, document: Document, options: Namespace) -> SourceText | None:
+    if options.source is not None:
+        return source_text(options.source, decode(read_file(options.source)))
+    return source_text(source.name, source.text) if document.is_compiled else None
 
 
 def _checks(options: Namespace) -> Iterator[Listener]:

@@ -35,8 +35,11 @@ def read_source(options: Namespace) -> Source:
 
 
 def with_lines(source: Source) -> Source:
-    """Compile C with line tables. They change no instruction, and give each loop its line."""
-    return source._replace(clang_flags=["-gline-tables-only", *source.clang_flags])
+    """Compile with line tables. They change no instruction, and give each loop its line."""
+    return source._replace(
+        clang_flags=["-gline-tables-only", *source.clang_flags],
+        glslang_flags=["-g", *source.glslang_flags],
+    )
 
 
 def suggest_mem2reg(file: str, pipelines: list[str], fix: str) -> None:

@@ -295,6 +295,10 @@ class Dialect(ABC):
         """The line of source code that `instruction` came from, if known."""
         return None
 
+    def source_file(self, instruction: Instruction) -> str | None:
+        """The path of the file that `source_line` counts in, as the compiler was given it."""
+        return None
+
     @abstractmethod
     def local_names(self, function: Function) -> Mapping[LocalValue, str]:
         """How the text of `function` refers to each of its values, such as `%x` or `%7`."""

@@ -41,6 +41,7 @@ from looppm.llvm.details import (
     heading_of,
 )
 from looppm.llvm.effects import FIXED_EFFECTS, call_attributes, call_effects, known_callee
+from looppm.llvm.fragments import string_of
 from looppm.llvm.inlining import LLVMInlining
 from looppm.llvm.metadata import attached, line_zero, with_attachment
 from looppm.llvm.pointers import LLVMPointerFacts
@@ -265,6 +266,13 @@ class LLVMDialect(Dialect):
 
     def source_line(self, instruction: Instruction) -> int | None:
         return self._line_of(attached(instruction.metadata, "!dbg"))
+
+    def source_file(self, instruction: Instruction) -> str | None:
+        table, location = self._details.metadata, attached(instruction.metadata, "!dbg")
+        scope = location and table.field(location, "scope")
+        file = scope and table.field(scope, "file")
+        name = re.search(r'filename:\s*("[^"]*")', table.text(file)) if file else None
+        return string_of(name[1]) if name else None
 
     def _line_of(self, location: str | None) -> int | None:
         line = location and self._details.metadata.field(location, "line")

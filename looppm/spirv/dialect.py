@@ -274,6 +274,16 @@ class SPIRVDialect(ir.Dialect):
             return line.value or None if isinstance(line, ir.IntegerConstant) else None
         return location.line.number(1) or None if location.line else None
 
+    def source_file(self, instruction: ir.Instruction) -> str | None:
+        location = metadata_of(instruction).location
+        if location.debug_line and len(location.debug_line.ids) > 2:
+            source = self.ids.declaration(location.debug_line.ids[1])
+            names = source.ids[1:2] if source else ()
+        else:
+            names = location.line.ids if location.line else ()
+        string = self.ids.declaration(names[0]) if names else None
+        return str(string.values[0]) if string and string.opcode == "OpString" else None
+
     def local_names(self, function: ir.Function) -> Mapping[ir.LocalValue, str]:
         return fragments.local_names(function)
 

@@ -19,6 +19,7 @@ from looppm.teach.explaining.narration import narrate
 from looppm.teach.explaining.selection import Selection
 from looppm.teach.recording.record import Record
 from looppm.teach.recording.recorder import Recorder
+from looppm.teach.recording.sources import source_text
 
 
 class Explanation:
@@ -74,13 +75,17 @@ def explain(
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
     listeners: Iterable[Listener] = (),
+    source: str | PathLike[str] | None = None,
 ) -> Explanation:
     """Run `pipeline` on a copy of `module`, and record it. The arguments are those of `run`.
 
+    `source` is the file that the module was compiled from, with line tables, for the page to show.
     An exception from a pass or a listener is not raised: the explanation ends there, with `error`.
     """
     host = host_of(module, host)
     copy, recorder = copy_module(module, host), Recorder()
+    if source is not None:
+        recorder.source = source_text(str(source), decode(read_file(source)))
     listeners = [recorder, *checked_listeners(listeners)]
     with recorder:
         run(pipeline, copy, host=host, passes=passes, analyses=analyses, listeners=listeners)

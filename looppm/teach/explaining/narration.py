@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from looppm.core.errors import plural
-from looppm.core.events import ScheduleReason
 from looppm.teach.explaining.selection import Selection
+from looppm.teach.explaining.turns import Turn, turns
 from looppm.teach.explaining.wording import Wording, is_proxy
-from looppm.teach.recording.record import Record, Step
+from looppm.teach.recording.record import Record, Snapshot, Step
 from looppm.teach.recording.units import harmless
 
 _MOST_WAITING = 6
@@ -51,14 +51,17 @@ class _Narrator:
         self._function: int | None = None
         self._part: int | None = None
         self._folded: list[tuple[int, Step]] = []
-        self._reasons: dict[int, str] = {}
+        self._turns: dict[int, Turn] = {}
+        self._state: dict[int | None, Snapshot] = {}
 
     def lines(self) -> Iterator[str]:
         record = self._record
         yield f"{record.title}: {record.pipeline}" if record.title else record.pipeline
-        waiting_after = record.worklists()
-        for number, (step, waiting) in enumerate(zip(record.steps, waiting_after, strict=True), 1):
-            self._reasons |= {n.unit: n.text for n in step.notes if n.kind == "scheduled"}
+        new_turns = turns(record)
+        moments = zip(record.steps, record.worklists(), record.states(), strict=True)
+        for number, (step, waiting, state) in enumerate(moments, 1):
+            self._state = state
+            self._turns |= new_turns.get(number, {})
             if step in self._selection:
                 yield from self._step(number, step, waiting)
             self._wording.remember(number, step)
@@ -121,13 +124,19 @@ class _Narrator:
         self, number: int, loop: int, waiting: dict[int, str], is_numbered: bool
     ) -> Iterator[str]:
         self._part = loop
-        reason = self._reasons.get(loop, ScheduleReason.INITIAL)
-        why = f", because {reason}" if self._is_verbose or reason != ScheduleReason.INITIAL else ""
+        why = f", because {self._turns[loop].visited}" if loop in self._turns else ""
         rest = f"; waiting: {self._listed(waiting)}" if waiting else ""
         following = self._record.steps[number : number + 1]
         idle = "" if any(step.unit == loop for step in following) else " (no pass runs on it)"
-        text = f"visit {self._label(loop)}{why}{idle}{rest}"
+        text = f"visit {self._label(loop)}{self._later_header(loop)}{why}{idle}{rest}"
         yield self._line(1, text, number if is_numbered else None)
+
+    def _later_header(self, loop: int) -> str:
+        """Traces call a loop by the header that it has at the time."""
+        unit = self._record.units[loop]
+        loops = self._state[unit.function].loops if unit.function in self._state else ()
+        name = next((each.name or each.header for each in loops if each.unit == loop), unit.name)
+        return "" if name.lstrip("%") == unit.name.lstrip("%") else f", now headed by {name}"
 
     def _headings(self, unit: int) -> Iterator[str]:
         """Say where `unit` is, unless the last headings did."""

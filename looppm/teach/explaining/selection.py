@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from looppm.core.errors import InputError, did_you_mean
 from looppm.teach.recording.record import Record, Step
+from looppm.teach.recording.symbols import spellings
 
 _MOST_CHOICES = 12
 
@@ -46,17 +47,22 @@ class Selection:
         return self.functions is None or self._record.units[unit].function in self.functions
 
     def _find_functions(self, wanted: str) -> set[int]:
-        units = enumerate(self._record.units)
-        return _find("function", wanted, [(u.name, n) for n, u in units if u.level == "function"])
+        """A function answers to its symbol, and to its demangled name, in full or in part."""
+        functions = [(u, n) for n, u in enumerate(self._record.units) if u.level == "function"]
+        if found := {n for unit, n in functions if unit.name == wanted.lstrip("@")}:
+            return found
+        aliases = [(name, n) for unit, n in functions for name in spellings(unit.name)]
+        return _find("function", wanted, [(unit.label, n) for unit, n in functions], aliases)
 
     def _find_loops(self, wanted: str) -> set[int]:
         """A loop answers to its first name, its label, its line, and any header it has had."""
         units, snapshots = self._record.units, self._record.snapshots
         loops = [n for n, u in enumerate(units) if u.level == "loop" and self.has_function_of(n)]
-        headers = (
+        headers = [
             e for each in snapshots if self.has_function_of(each.function) for e in each.loops
-        )
+        ]
         aliases = [(units[n].label, n) for n in loops] + [(e.header, e.unit) for e in headers]
+        aliases += [(e.name, e.unit) for e in headers if e.name]
         aliases += [(str(units[n].line), n) for n in loops if units[n].line is not None]
         return _find("loop", wanted, [(units[n].name, n) for n in loops], aliases)
 

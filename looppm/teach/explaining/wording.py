@@ -13,6 +13,7 @@ from looppm.core.errors import plural
 from looppm.core.events import ScheduleReason
 from looppm.teach.explaining.selection import Selection
 from looppm.teach.recording.record import Change, Note, Record, Step
+from looppm.teach.recording.symbols import demangled
 
 _LOSSES = ("dropped", "cleared")
 _REMARKS = ("applied", "declined")
@@ -169,8 +170,9 @@ class Wording:
     def _remark(self, text: str, step: Step, notes: list[Note]) -> Iterator[str]:
         """What a pass said, and of what, unless that is the unit that it ran on."""
         unit = self._record.units[step.unit]
-        obvious = ("", "[module]", unit.name, f"loop {unit.label}")
+        obvious = ("", "[module]", unit.name, unit.label, f"loop {unit.label}")
         subjects = list(dict.fromkeys(n.subject for n in notes if n.subject not in obvious))
+        subjects, text = [*map(demangled, subjects)], demangled(text)
         if len(subjects) <= 1:
             yield ": ".join([*subjects, text])
         elif self._is_verbose:

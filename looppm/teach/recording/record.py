@@ -14,6 +14,7 @@ from typing import Literal
 import msgspec
 
 from looppm.core.errors import InputError
+from looppm.teach.recording.symbols import demangled
 
 FORMAT = "looppm-run"
 VERSION = 1
@@ -60,7 +61,8 @@ class Unit(_Data, frozen=True):
     @property
     def label(self) -> str:
         """What it is called throughout."""
-        return self.name if self.line is None else f"{self.name} (line {self.line})"
+        name = self.name if self.level == "loop" else demangled(self.name)
+        return name if self.line is None else f"{name} (line {self.line})"
 
 
 class BlockState(_Data, frozen=True):
@@ -71,6 +73,8 @@ class BlockState(_Data, frozen=True):
     successors: tuple[str, ...] = ()
     loop: int | None = None
     """The unit of its innermost loop."""
+    source_lines: tuple[int, ...] = ()
+    """For each line of `code`, its line in `Record.source` or 0; or empty if none has one."""
 
 
 class LoopState(_Data, frozen=True):
@@ -79,6 +83,8 @@ class LoopState(_Data, frozen=True):
     unit: int
     header: str
     parent: int | None = None
+    name: str = ""
+    """What traces call it now, if that is not `header`: blocks keep their first names here."""
 
 
 class Snapshot(_Data, frozen=True):
@@ -120,6 +126,8 @@ class Note(_Data, frozen=True):
     text: str = ""
     causes: tuple[str, ...] = ()
     """A chain of clauses, each of which explains the one before."""
+    source_line: int | None = None
+    """The line in `Record.source` that a remark is about."""
 
 
 class Step(_Data, frozen=True):
@@ -135,6 +143,13 @@ class Step(_Data, frozen=True):
     """Why it was skipped, if it was."""
     is_cut_short: bool = False
     """The loop's pipeline stopped here, because the loop was deleted or put back."""
+
+
+class SourceText(_Data, frozen=True):
+    """The file that the input was compiled from."""
+
+    name: str
+    lines: tuple[str, ...]
 
 
 class _Heading(_Data, frozen=True):
@@ -156,6 +171,7 @@ class Record(_Heading, frozen=True):
     title: str = ""
     error: str = ""
     """What ended the run early, if anything did."""
+    source: SourceText | None = None
 
     def to_json(self) -> bytes:
         """The record as a file."""
@@ -191,6 +207,21 @@ class Record(_Heading, frozen=True):
         state = self.snapshots[snapshot]
         blocks = [self.blocks[index] for index in state.blocks]
         return list(state.text) or [line for block in blocks for line in _block_lines(block)]
+
+    def states(self) -> Iterator[dict[int | None, Snapshot]]:
+        """For each step, the snapshot of every function that has a body after it.
+
+        The same dictionary is yielded every time, so copy what you keep.
+        """
+        first = (self.snapshots[index] for index in self.initial)
+        state: dict[int | None, Snapshot] = {snapshot.function: snapshot for snapshot in first}
+        for step in self.steps:
+            for change in step.changes:
+                if change.after is None:
+                    state.pop(change.function, None)
+                else:
+                    state[change.function] = self.snapshots[change.after]
+            yield state
 
     def worklists(self) -> Iterator[dict[int, str]]:
         """For each step, the loops that wait after it, with the reasons; the next one is last.

@@ -16,8 +16,18 @@ from looppm.ir import LocalValue
 from looppm.observe.remarks import subject_text
 from looppm.teach.recording.causes import Claim, Inquiry, Loss, quirk
 from looppm.teach.recording.outline import Outline
-from looppm.teach.recording.record import FORMAT, VERSION, Change, Note, NoteKind, Record, Step
-from looppm.teach.recording.snapshots import Snapshotter, without_locations
+from looppm.teach.recording.record import (
+    FORMAT,
+    VERSION,
+    Change,
+    Note,
+    NoteKind,
+    Record,
+    SourceText,
+    Step,
+)
+from looppm.teach.recording.snapshots import Snapshotter
+from looppm.teach.recording.sources import line_of, without_locations
 from looppm.teach.recording.units import Units, printable
 
 
@@ -46,6 +56,8 @@ class Recorder:
 
     def __init__(self) -> None:
         self.error: Exception | None = None
+        self.source: SourceText | None = None
+        """What the input was compiled from. It must be set before the run starts."""
         self._frames: list[_Frame] = []
         self._steps: list[Step] = []
 
@@ -73,6 +85,7 @@ class Recorder:
             (*self._steps, *unfinished),
             printable(title),
             printable(error),
+            self.source,
         )
 
     def _last_step(self, frame: _Frame) -> Step:
@@ -103,7 +116,7 @@ class Recorder:
         self._pipeline = event.pipeline
         self._outline = Outline(event.pipeline)
         self._units = Units(context)
-        self._snapshotter = Snapshotter(event.analyses, self._units)
+        self._snapshotter = Snapshotter(event.analyses, self._units, self.source)
         changes = self._snapshotter.look_at_module()
         self._initial = tuple(change.after for change in changes if change.after is not None)
         self._frames, self._steps = [_Frame(0, 0, is_container=True)], []
@@ -169,8 +182,7 @@ class Recorder:
     def _observe(self, event: events.Event) -> None:
         match event:
             case events.Remark():
-                kind: NoteKind = "declined" if event.is_declined else "applied"
-                self._note(kind, event, self._subject(event), event.message)
+                self._note_remark(event)
             case events.AnalysisFinished():
                 self._note_fetch("computed", event)
             case events.CacheHit():
@@ -188,6 +200,19 @@ class Recorder:
         unit = self._units.of(event)
         self._frames[-1].notes.append(Note(kind, unit, printable(subject), printable(text)))
 
+    def _note_remark(self, remark: events.Remark) -> None:
+        subject = (
+            remark.subject.outermost if isinstance(remark.subject, LoopNest) else remark.subject
+        )
+        note = Note(
+            "declined" if remark.is_declined else "applied",
+            self._units.of(remark),
+            printable(self._subject_text(subject, remark)),
+            printable(remark.message),
+            source_line=None if self.source is None else line_of(subject, self.source),
+        )
+        self._frames[-1].notes.append(note)
+
     def _note_hit(self, hit: events.CacheHit) -> None:
         """A pass may ask for the same result again and again, which is worth one note."""
         frame, unit = self._frames[-1], self._units.of(hit)
@@ -199,10 +224,7 @@ class Recorder:
         self._frames[-1].fetched.add((self._units.of(event), event.analysis.name))
         self._note(kind, event, event.analysis.name)
 
-    def _subject(self, remark: events.Remark) -> str:
-        subject = (
-            remark.subject.outermost if isinstance(remark.subject, LoopNest) else remark.subject
-        )
+    def _subject_text(self, subject: object, remark: events.Remark) -> str:
         if isinstance(subject, Loop):
             return f"loop {self._units.table[self._units.of_loop(subject)].label}"
         if len(self._frames) == 1:

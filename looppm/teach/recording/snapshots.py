@@ -4,7 +4,6 @@ Blocks are stored once and shared between snapshots, and only edited blocks are 
 works because values keep the names they had first, where a writer would renumber them every time.
 """
 
-import re
 from typing import Any
 
 from looppm import ir
@@ -13,13 +12,9 @@ from looppm.core.host import InstructionAccess, block_name, missing_methods
 from looppm.core.proxies import shared_manager
 from looppm.core.store import ResultStore
 from looppm.pipeline.fingerprint import Fingerprint
-from looppm.teach.recording.record import BlockState, Change, LoopState, Snapshot
+from looppm.teach.recording.record import BlockState, Change, LoopState, Snapshot, SourceText
+from looppm.teach.recording.sources import lines_of_code, without_locations
 from looppm.teach.recording.units import Units, printable
-
-
-def without_locations(code: str) -> str:
-    """`code` without its references to source locations, which tell a reader nothing."""
-    return re.sub(r", !dbg !\d+", "", code)
 
 
 class _Listing:
@@ -29,6 +24,7 @@ class _Listing:
         self.fingerprint: Fingerprint | None = None
         self.snapshot: int | None = None
         self.code: dict[Any, tuple[str, ...]] = {}
+        self.source_lines: dict[Any, tuple[int, ...]] = {}
         self.names: dict[Any, str] = {}
         self.spellings: set[str] = set()
 
@@ -51,12 +47,15 @@ class _Listing:
 class Snapshotter:
     """The tables of blocks and snapshots of one record."""
 
-    def __init__(self, modules: ResultStore, units: Units) -> None:
+    def __init__(
+        self, modules: ResultStore, units: Units, source: SourceText | None = None
+    ) -> None:
         self.blocks: dict[BlockState, int] = {}
         self.snapshots: list[Snapshot] = []
         self._context = modules.context
         self._functions = shared_manager(modules)
         self._units = units
+        self._source = source
         self._listings: dict[int, _Listing] = {}
 
     def look_at_module(self) -> list[Change]:
@@ -106,6 +105,10 @@ class Snapshotter:
         def label(block: Any) -> str:
             return names[block].removeprefix("%")
 
+        def later_name(header: Any) -> str:
+            name = printable(header.name or "") if isinstance(header, ir.Block) else ""
+            return "" if name == label(header) else name
+
         states = (
             BlockState(
                 label(block),
@@ -116,6 +119,7 @@ class Snapshotter:
                     if successor in names
                 ),
                 loops.get(forest.loop_of(block)),  # type: ignore[arg-type]
+                listing.source_lines.get(block, ()),
             )
             for block in blocks
         )
@@ -123,7 +127,12 @@ class Snapshotter:
             unit,
             tuple(self.blocks.setdefault(state, len(self.blocks)) for state in states),
             tuple(
-                LoopState(loops[e], label(e.header), loops[e.parent] if e.parent else None)
+                LoopState(
+                    loops[e],
+                    label(e.header),
+                    loops[e.parent] if e.parent else None,
+                    later_name(e.header),
+                )
                 for e in loops
             ),
             tuple(printable(present.text or "").splitlines()),
@@ -161,3 +170,8 @@ class Snapshotter:
         for block, paragraph in zip(edited, paragraphs, strict=False):
             lines = without_locations(printable(paragraph)).splitlines()
             listing.code[block] = tuple(line.strip() for line in lines if line.startswith(" "))
+            if self._source is not None:
+                code = listing.code[block]
+                listing.source_lines[block] = lines_of_code(
+                    block, code, listing.names, self._source
+                )

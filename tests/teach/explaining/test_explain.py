@@ -139,8 +139,10 @@ def test_the_end_of_one_loops_pipeline_is_not_the_end_of_the_adaptor():
 def test_a_visit_without_a_pass_says_so():
     idle = claiming(looppm.loop_nest_pass, "idle", PreservedAnalyses.all())
     text = str(explain("loop(loop(idle))", nest(["outer", "inner"]), passes=[idle]))
-    assert "visit inner (no pass runs on it); waiting: outer\n" in text
-    assert "visit outer\n" in text
+    assert (
+        "visit inner, because inner loops go first (no pass runs on it); waiting: outer\n" in text
+    )
+    assert "visit outer, because its inner loops are done\n" in text
 
 
 def test_remarks_call_values_what_the_code_calls_them():
@@ -163,9 +165,54 @@ def test_a_terminal_gets_lines_that_fit_and_code_as_it_is():
     ]
 
 
+def test_a_first_visit_is_explained_by_the_forest():
+    def visits(pipeline):
+        text = str(explain(pipeline, nest(["outer", "a", "b"], "last"), passes=[idle]))
+        return re.findall(r"visit (\w+), because ([^;\n]*)", text)
+
+    idle = claiming(looppm.loop_nest_pass, "idle", PreservedAnalyses.all())
+    assert visits("no-op-loop") == [
+        ("a", "inner loops go first"),
+        ("b", "its sibling a came before"),
+        ("outer", "its inner loops are done"),
+        ("last", "its sibling outer came before"),
+    ]
+    assert visits("loop(idle)") == [
+        ("outer", "these passes take a whole nest at a time"),
+        ("last", "its sibling outer came before"),
+    ]
+
+
+def test_a_visit_gives_the_header_that_traces_name():
+    module = looppm.llvm.read(ROOT / "examples/blur.ll")
+    text = explain("mem2reg,loop(loop-rotate),loop(no-op-loop)", module).narrate(loop="for.cond1")
+    assert re.findall("visit (.*), because", text) == [
+        "for.cond1",
+        "for.cond1, now headed by for.body4",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("symbol", "names"),
+    [
+        (
+            "_ZNK4Grid2atIlEEiT_",
+            ["int Grid::at<long>(long) const", "Grid::at<long>", "Grid::at", "at"],
+        ),
+        ("_ZN4demo3sum17h9b2b3a0e5b4d1b31E", ["demo::sum", "sum"]),
+        ("_RNvCs15kBYyAo9fc_4demo3sum", ["demo::sum", "sum"]),
+        ("_Zx", ["_Zx"]),
+    ],
+)
+def test_a_function_is_shown_demangled_and_answers_to_each_spelling(symbol, names):
+    run = explain("no-op-loop", {symbol: nest("a", name=symbol), "other": nest("b", name="other")})
+    for name in (symbol, *names):
+        assert re.findall("^ *function (.*)", run.narrate(function=name), re.MULTILINE) == names[:1]
+
+
 def test_a_long_worklist_is_cut():
     text = str(explain("no-op-loop", nest(*(f"a{number}" for number in range(30)))))
-    assert "visit a0; waiting: a1, a2, a3, a4, a5, a6 and 23 more\n" in text
+    assert "first loop; waiting: a1, a2, a3, a4, a5, a6 and 23 more\n" in text
 
 
 def test_a_failing_run_gives_what_happened(tmp_path):

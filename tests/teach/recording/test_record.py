@@ -16,6 +16,7 @@ from looppm.teach.recording.record import (
     NoteKind,
     Record,
     Snapshot,
+    SourceText,
     Step,
     Unit,
 )
@@ -27,6 +28,11 @@ FACTS = {
     "version-1.json": ["+  %square = mul i32 %n, %n", "abandoned size", "out of ideas"],
     "version-1-c.json": ["count.c: ", "removed for.cond (line 2)", "visit ends here", "optnone"],
     "version-1-graph.json": ["cleared size of a", "because loop-proxy depends on domtree"],
+    "version-1-source.json": ["scale.c: ", "visit for.cond (line 2), because it is the only loop"],
+    "blur.run.json": [
+        "visit for.cond5 (line 8), because inner loops go first",
+        "unrolled completely",
+    ],
 }
 
 
@@ -41,7 +47,7 @@ def test_a_stored_record_opens_and_loses_nothing(name):
 
 
 def test_the_stored_records_and_the_manual_have_every_field_and_kind_of_note():
-    types = (Record, Node, Unit, BlockState, LoopState, Snapshot, Change, Note, Step)
+    types = (Record, Node, Unit, BlockState, LoopState, Snapshot, Change, Note, Step, SourceText)
     words = [*get_args(NoteKind), *(field for each in types for field in each.__struct_fields__)]
     stored = "".join((DATA / name).read_text() for name in FACTS)
     manual = (DATA.parents[2] / "docs/explain.md").read_text().replace("?`", "`")
