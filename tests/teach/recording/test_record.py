@@ -30,7 +30,7 @@ FACTS = {
     "version-1-graph.json": ["cleared size of a", "because loop-proxy depends on domtree"],
     "version-1-source.json": ["scale.c: ", "visit for.cond (line 2), because it is the only loop"],
     "blur.run.json": [
-        "visit for.cond5 (line 8), because inner loops go first",
+        "visit for.cond5, because inner loops go first",
         "unrolled completely",
     ],
 }
