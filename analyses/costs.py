@@ -8,9 +8,10 @@ The two differ where a machine has a short instruction that is slow, as for a mu
 where it folds one operation into the next, as it does with most addresses.
 """
 
-from looppm.ir import Constant, Dialect, Instruction, Type, opcodes
+from looppm.fold import Expression
+from looppm.ir import BOOLEAN, Constant, Dialect, Instruction, Type, opcodes
 
-__all__ = ["can_make", "code_size", "is_native", "running_time"]
+__all__ = ["can_make", "code_size", "has_immediates", "is_native", "of_operation", "running_time"]
 
 _ABSORBED = frozenset({"getelementptr", "trunc", "zext", "sext", "bitcast", "ptrtoint", "inttoptr"})
 """One instruction of each of these usually becomes part of the instruction that uses it."""
@@ -57,15 +58,25 @@ def is_native(dialect: Dialect, opcode: str, type: Type) -> bool:
     return cost is not None and usual is not None and cost <= usual
 
 
-def _cost(instruction: Instruction) -> int:
-    opcode, operands = instruction.opcode, instruction.operands
-    if opcode == "br" and not operands:
-        return 0  # Most jumps go to the block that is laid out next.
-    type = operands[0].type if opcode in _TYPED_BY_OPERAND else instruction.type
-    if opcode == "icmp" and instruction.predicate in _UNSIGNED_ORDERS:
+def of_operation(dialect: Dialect, operation: Instruction | Expression) -> int | None:
+    """What `Dialect.cost` says of an operation that exists or is proposed."""
+    opcode = operation.opcode
+    type = operation.operands[0].type if opcode in _TYPED_BY_OPERAND else operation.type
+    if opcode == "icmp" and operation.predicate in _UNSIGNED_ORDERS:
         opcode = "icmp.unsigned"
-    elif opcode == "icmp" and instruction.predicate in ("eq", "ne"):
+    elif opcode == "icmp" and operation.predicate in ("eq", "ne"):
         opcode = "icmp.equality"
-    cost = instruction.block.function.dialect.cost(opcode, type)
+    return dialect.cost(opcode, type)
+
+
+def has_immediates(dialect: Dialect) -> bool:
+    """Whether a number can be an operand. If not, each takes an instruction of its own."""
+    return is_native(dialect, "constant", BOOLEAN)
+
+
+def _cost(instruction: Instruction) -> int:
+    if instruction.opcode == "br" and not instruction.operands:
+        return 0  # Most jumps go to the block that is laid out next.
+    cost = of_operation(instruction.block.function.dialect, instruction)
     # What no pass may make can still have come with the input.
     return 1 if cost is None else cost

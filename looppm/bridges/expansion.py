@@ -94,6 +94,8 @@ class Plans:
         """What `Dialect.cost` asks. `usual` is the answer for a machine that has the operation."""
         if opcode in _ALWAYS_THERE:
             return usual
+        if opcode == "constant":
+            return usual if self.vocabulary.bridge.has_immediates else usual + 1
         if opcode in opcodes.CASTS:
             return self._cost_of_cast(opcode, type)
         meaning, carrier = _TYPICAL.get(opcode, opcode), self.carrier(type)

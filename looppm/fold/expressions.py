@@ -8,29 +8,39 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from looppm.fold import floats
+from looppm.fold import floats, integers
 from looppm.fold.evaluation import evaluate_subject
 from looppm.fold.lanes import in_every_lane, numbers_of
 from looppm.fold.subject import Subject
-from looppm.ir import Constant, FloatConstant, Instruction, Type, Value, opcodes
+from looppm.ir import (
+    Constant,
+    FloatConstant,
+    Instruction,
+    IntegerConstant,
+    IntegerType,
+    Type,
+    Value,
+    opcodes,
+)
 
 _ARITHMETIC = opcodes.INTEGER_ARITHMETIC | opcodes.FLOAT_ARITHMETIC
 
 
 @dataclass(eq=False, slots=True)
 class Expression(Value):
-    """An operation on values, some of which may be expressions too."""
+    """A proposed operation, with the fields of an `Instruction`. Operands may be proposed too."""
 
     opcode: str
     type: Type
     operands: tuple[Value, ...]
     flags: frozenset[str] = frozenset()
     predicate: str = ""
+    element_type: Type | None = None
 
-    @classmethod
-    def of(cls, subject: Subject) -> "Expression":
-        """The operation that `subject` describes."""
-        return cls(subject.opcode, subject.type, subject.operands, subject.flags, subject.predicate)
+
+def expression_of(new: Subject) -> Expression:
+    """The operation that `new` describes."""
+    return Expression(new.opcode, new.type, new.operands, new.flags, new.predicate)
 
 
 def combine(new: Subject) -> Value | None:
@@ -39,12 +49,12 @@ def combine(new: Subject) -> Value | None:
     It is None if they combine into poison, or leave the range of ordinary floats: (x * c) * d may
     well be ordinary although c * d is not.
     """
-    if new.opcode in _ARITHMETIC and any(each.type != new.type for each in new.operands):
+    if not _is_well_typed(new):
         return None
     if not all(map(numbers_of, new.operands)):
-        return Expression.of(new)
+        return expression_of(new)
     result = evaluate_subject(new)
-    if result is None or not numbers_of(result):
+    if result is None or not numbers_of(result) or not _keeps_promises(new, result):
         return None
     if not floats.is_supported(new.type.scalar) or new.opcode == "bitcast":
         return result
@@ -52,6 +62,32 @@ def combine(new: Subject) -> Value | None:
     if is_product and not in_every_lane(_is_without_underflow, result, *new.operands):
         return None
     return result if in_every_lane(_is_ordinary, result) else None
+
+
+def _is_well_typed(new: Subject) -> bool:
+    first, last = new.operands[0].type, new.operands[-1].type
+    match new.opcode, first.scalar, new.type.scalar:
+        case "trunc", IntegerType(source), IntegerType(target):
+            return source > target
+        case "zext" | "sext", IntegerType(source), IntegerType(target):
+            return source < target
+        case "icmp", _, _:
+            return first == last
+    return new.opcode not in _ARITHMETIC or first == last == new.type
+
+
+def _keeps_promises(new: Subject, result: Constant) -> bool:
+    """Whether the flags of an operation on integers are true. Evaluation does not look at them."""
+    if new.flags.isdisjoint(("nsw", "nuw", "exact")):
+        return True
+    if not isinstance(result, IntegerConstant):
+        return False
+    a, b = new.operands[0], new.operands[-1]
+    assert isinstance(a, IntegerConstant)
+    assert isinstance(b, IntegerConstant)
+    if new.opcode == "trunc":
+        return result.signed == a.signed if "nsw" in new.flags else result.value == a.value
+    return integers.operation(new.opcode, a.type.width, new.flags)(a.value, b.value) is not None
 
 
 def _is_ordinary(lane: FloatConstant) -> bool:

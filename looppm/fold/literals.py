@@ -58,3 +58,19 @@ def constant_named(name: str, type: Type) -> Constant | None:
     if name in _BOOLEANS and isinstance(scalar, IntegerType) and scalar.width == 1:
         return splat(type, IntegerConstant(scalar, name == "true"))
     return None
+
+
+def _logarithm(power: Value, type: Type) -> Constant | None:
+    if not isinstance(power, IntegerConstant) or power.value.bit_count() != 1:
+        return None
+    return IntegerConstant(power.type, power.value.bit_length() - 1)
+
+
+def _mask(narrow: Value, type: Type) -> Constant | None:
+    if not isinstance(narrow.type, IntegerType) or not isinstance(type, IntegerType):
+        return None
+    return IntegerConstant(type, (1 << narrow.type.width) - 1)
+
+
+FUNCTIONS: dict[str, Callable[[Value, Type], Constant | None]] = {"log2": _logarithm, "mask": _mask}
+"""For right sides: the exponent of a power of two, and as many ones as a value has bits."""

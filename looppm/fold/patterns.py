@@ -15,7 +15,9 @@ change places, and so may those of a comparison, with the predicate swapped.
 The right side is a term of the same language. It is an existing value if it is a variable or a part
 of the left side, and it counts only if that value has the type of the whole. A part stands for a
 select only if it has no flag that the select lacks. Any other operation on the right is a new
-`Expression`, or a constant if its operands are.
+`Expression`, or a constant if its operands are. It promises only what its flags say, and a constant
+that would break them stops the rule: `(trunc nuw c)` asks that `c` fit. A cast or a named constant
+takes the type of the operand beside it, or else that of the operation around it.
 """
 
 from __future__ import annotations
@@ -32,7 +34,8 @@ from looppm.fold import literals
 from looppm.fold.expressions import combine
 from looppm.fold.lanes import numbers_of
 from looppm.fold.subject import Subject
-from looppm.ir import Constant, Instruction, Value, opcodes, predicates
+from looppm.ir import BOOLEAN, Constant, Instruction, Type, Value, opcodes, predicates
+from looppm.ir.types import with_scalar
 
 CONSTANT_VARIABLES = frozenset("cde")
 _FLAGS = opcodes.POISON_FLAGS | opcodes.FAST_MATH_FLAGS
@@ -94,20 +97,47 @@ class Term(NamedTuple):
                 return False
         return self.flags <= operation.flags
 
-    def build(self, subject: Subject, bindings: Bindings) -> Value | None:
-        """The value of a right side. What is new in it has the type and flags of `subject`."""
+    def build(self, subject: Subject, bindings: Bindings, type: Type) -> Value | None:
+        """The value of a right side. It has `type` unless its operands decide otherwise."""
         if self.is_literal:
-            return literals.constant_named(self.text, subject.type)
+            return literals.constant_named(self.text, type)
+        if self.opcode in literals.FUNCTIONS:
+            return literals.FUNCTIONS[self.opcode](bindings[self.operands[0].text], type)
         bound = bindings.get(self.text)
-        if not self.opcode or (bound is not None and bound.type == subject.type):
+        if not self.opcode or (bound is not None and self._can_reuse(bound, subject, type)):
             return bound
+        inner = _first_type(self._alike_operands, bindings) or type
         operands = tuple(
-            value for each in self.operands if (value := each.build(subject, bindings))
+            value for each in self.operands if (value := each.build(subject, bindings, inner))
         )
         if len(operands) < len(self.operands):
             return None
         new = subject._replace(opcode=self.opcode, predicate=self.predicate, operands=operands)
-        return combine(new)
+        type = self.own_type(bindings) or type
+        return combine(new._replace(type=type, flags=subject.flags | self.flags))
+
+    def _can_reuse(self, part: Value, subject: Subject, type: Type) -> bool:
+        # A select does not pass on the poison of the operand that it ignores.
+        is_ignorable = subject.opcode == "select" and isinstance(part, Instruction) and part.flags
+        return part.type == type and not is_ignorable
+
+    @property
+    def _alike_operands(self) -> tuple[Term, ...]:
+        """The operands that have one type."""
+        return self.operands[1:] if self.opcode == "select" else self.operands
+
+    def own_type(self, bindings: Bindings) -> Type | None:
+        """The type that its variables give it. A cast or a named constant can have any."""
+        if self.is_literal or self.opcode in opcodes.CASTS or self.opcode in literals.FUNCTIONS:
+            return None
+        if not self.opcode:
+            return bindings[self.text].type
+        type = _first_type(self._alike_operands, bindings)
+        return with_scalar(type, BOOLEAN) if type and self.opcode in opcodes.COMPARISONS else type
+
+
+def _first_type(terms: tuple[Term, ...], bindings: Bindings) -> Type | None:
+    return next(filter(None, (each.own_type(bindings) for each in terms)), None)
 
 
 @dataclass(frozen=True)
@@ -147,12 +177,12 @@ class Rule:
         if self.condition and not self.condition(*[bindings[name] for name in self._parameters]):
             return None
         if self.result.opcode:
-            # A select does not pass on the poison of the operand that it ignores.
-            part = bindings.get(self.result.text) if subject.opcode == "select" else None
-            if isinstance(part, Instruction) and not part.flags <= subject.flags:
-                return None
+            part = bindings.get(self.result.text)
+            if isinstance(part, Instruction) and part.type == subject.type:
+                # A select does not pass on the poison of the operand that it ignores.
+                return None if subject.opcode == "select" and part.flags - subject.flags else part
             subject = subject._replace(flags=_common_flags(subject, bindings))
-        value = self.result.build(subject, bindings)
+        value = self.result.build(subject, bindings, subject.type)
         return value if value is not None and value.type == subject.type else None
 
 

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from looppm.fold import floats
 from looppm.fold.bounds import bounds_of
-from looppm.fold.expressions import Expression, into_select
+from looppm.fold.expressions import expression_of, into_select
 from looppm.fold.integers import COMPARISONS, trailing_zeros
 from looppm.fold.lanes import in_every_lane, numbers_of
 from looppm.fold.literals import names_of
@@ -31,7 +31,7 @@ _BINARY = opcodes.INTEGER_ARITHMETIC | opcodes.FLOAT_ARITHMETIC | opcodes.COMPAR
 def rewrite(subject: Subject) -> Value | None:
     """A simpler way to compute `subject`, usually an `Expression`; or None."""
     if subject.opcode in _BINARY and (select := into_select(subject)):
-        return Expression.of(select)
+        return expression_of(select)
     return _TABLE.apply(subject)
 
 
@@ -131,13 +131,15 @@ NEGATIONS = [
 
 _ASSOCIATIVE = "mul|and|or|xor"
 
+CHAINS = rules(
+    "(add (add x c) d) -> (add x (add c d))",
+    f"({_ASSOCIATIVE} ({_ASSOCIATIVE} x c) d) -> ({_ASSOCIATIVE} x ({_ASSOCIATIVE} c d))",
+    *_chains(_INTEGER_SUMS),
+    "(sub d (sub c x)) -> (add x (sub d c))",
+)
+
 REASSOCIATIONS = [
-    *rules(
-        "(add (add x c) d) -> (add x (add c d))",
-        f"({_ASSOCIATIVE} ({_ASSOCIATIVE} x c) d) -> ({_ASSOCIATIVE} x ({_ASSOCIATIVE} c d))",
-        *_chains(_INTEGER_SUMS),
-        "(sub d (sub c x)) -> (add x (sub d c))",
-    ),
+    *CHAINS,
     *_in_this_order(
         *_two_sided(_INTEGER_SUMS),
         f"({_ASSOCIATIVE} ({_ASSOCIATIVE} x c) ({_ASSOCIATIVE} y d))"

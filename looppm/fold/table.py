@@ -4,7 +4,7 @@ Rules are looked up by the *outline* of the instruction: its opcode, its predica
 thing each operand is. Few rules fit any one outline, and which ones do is worked out once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from looppm.fold.literals import names_of
@@ -28,14 +28,15 @@ class RuleTable:
         self._candidates = cache(self._find_candidates)
 
     def apply(self, subject: Subject) -> Value | None:
-        """What the rules make of `subject`."""
-        if subject.opcode not in self.opcodes:
-            return None
+        """What the first rule that applies makes of `subject`."""
+        return next(self.answers(subject), None) if subject.opcode in self.opcodes else None
+
+    def answers(self, subject: Subject) -> Iterator[Value]:
+        """What each rule that applies makes of `subject`."""
         outlines = map(_outline, subject.operands)
         for rule, pattern in self._candidates(subject.opcode, subject.predicate, *outlines):
             if value := rule.apply(pattern, subject):
-                return value
-        return None
+                yield value
 
     def _find_patterns(self, opcode: str) -> list[tuple[Rule, Term]]:
         return [

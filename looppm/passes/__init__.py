@@ -32,7 +32,9 @@ from looppm.passes.scalar.dce import dce
 from looppm.passes.scalar.dse import dse
 from looppm.passes.scalar.early_cse import early_cse
 from looppm.passes.scalar.gvn import gvn
+from looppm.passes.scalar.instcombine import instcombine
 from looppm.passes.scalar.instsimplify import instsimplify
+from looppm.passes.scalar.lower_intrinsics import lower_constant_intrinsics, lower_expect
 from looppm.passes.scalar.mem2reg import mem2reg
 from looppm.passes.scalar.sccp import sccp
 from looppm.passes.scalar.simplifycfg import simplifycfg
@@ -51,6 +53,7 @@ __all__ = [
     "indvars",
     "inferattrs",
     "inline",
+    "instcombine",
     "instsimplify",
     "lcssa",
     "licm",
@@ -68,6 +71,8 @@ __all__ = [
     "loop_tile",
     "loop_unroll",
     "loop_unroll_full",
+    "lower_constant_intrinsics",
+    "lower_expect",
     "mem2reg",
     "print_aa",
     "print_block_freq",

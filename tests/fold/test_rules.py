@@ -4,12 +4,13 @@ import inspect
 import math
 import operator
 import re
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import pytest
 
 from looppm.fold import floats, literals, simplify
+from looppm.fold.combinations import COMBINATIONS
 from looppm.fold.expressions import Expression
 from looppm.fold.patterns import CONSTANT_VARIABLES, rule
 from looppm.fold.rewrites import (
@@ -27,17 +28,17 @@ from support.semantics import FLAGS, PREDICATES, assert_refines
 WIDTHS = range(1, 5)
 
 
-def typings(term, width):
+def typings(term, width, allowed=WIDTHS):
     """Each way to give the operands of `term` widths, as (term, width, typed operands)."""
     choices = {
         "": [()],
-        "icmp": [(each, each) for each in WIDTHS if width == 1],
+        "icmp": [(each, each) for each in allowed if width == 1],
         "select": [(1, width, width)],
-        "trunc": [(each,) for each in WIDTHS if each > width],
-        **dict.fromkeys(("zext", "sext"), tuple((each,) for each in WIDTHS if each < width)),
+        "trunc": [(each,) for each in allowed if each > width],
+        **dict.fromkeys(("zext", "sext"), tuple((each,) for each in allowed if each < width)),
     }
     for widths in choices.get(term.opcode, [(width,) * len(term.operands)]):
-        for operands in product(*map(typings, term.operands, widths)):
+        for operands in product(*map(partial(typings, allowed=allowed), term.operands, widths)):
             yield term, width, operands
 
 
@@ -90,7 +91,7 @@ def instances(rule, pattern, widths):
     examined = {*examined, *CONSTANT_VARIABLES}
     is_reused = rule.result.text in rule.pattern.text
     flag_sets = [(), *([flag] for flag in FLAGS.get(rule.result.opcode, ()) if is_reused)]
-    for typed in (each for width in widths for each in typings(pattern, width)):
+    for typed in (each for width in widths for each in typings(pattern, width, widths)):
         found = leaves(typed)
         variables = {term.text: width for term, width in found if not term.is_literal}
         if any(variables.get(term.text, width) != width for term, width in found):
@@ -134,6 +135,12 @@ def test_an_integer_rewrite_holds_for_all_narrow_inputs(rule):
     check(rule, {4: (1, 2), 3: (1, 2, 3)}.get(len(variables), WIDTHS))
 
 
+@pytest.mark.parametrize("rule", COMBINATIONS, ids=lambda rule: rule.text)
+def test_a_combination_holds_for_all_narrow_inputs(rule):
+    variables = set(re.findall(r"\b[a-z]\b", rule.pattern.text))
+    check(rule, (1, 2, 3) if len(variables) > 2 else WIDTHS)
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -146,6 +153,8 @@ def test_an_integer_rewrite_holds_for_all_narrow_inputs(rule):
         "(sdiv (sub 0 x) (sub 0 y)) -> (sdiv x y)",
         "(sdiv (sub nsw 0 x) (sub nsw 0 y)) -> (sdiv x y)",
         "(shl x 1) -> (add x x)",
+        "(add nsw (add nsw x c) d) -> (add nsw x (add c d))",
+        "(icmp ult (zext x) c) -> (icmp ult x (trunc c))",
     ],
 )
 def test_a_wrong_rule_is_caught(text):

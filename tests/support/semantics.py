@@ -46,7 +46,9 @@ def _outcome(opcode, predicate, flags, width, source_width, numbers):
     if opcode == "select":
         return POISON if numbers[0] == POISON else numbers[2 - numbers[0]]
     if opcode[1:] in ("div", "rem"):
-        overflows = opcode[0] == "s" and numbers == (2 ** (width - 1), 2**width - 1)
+        # Poison may become any number, the least among them.
+        may_be_least = numbers[0] in (2 ** (width - 1), POISON)
+        overflows = opcode[0] == "s" and may_be_least and numbers[1] == 2**width - 1
         if numbers[1] in (0, POISON) or overflows:
             return UNDEFINED
     if POISON in numbers:

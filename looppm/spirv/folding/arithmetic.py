@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from looppm import ir
 from looppm.fold.evaluation import map_integers
-from looppm.fold.expressions import Expression, into_select
+from looppm.fold.expressions import expression_of, into_select
 from looppm.fold.lanes import assemble, members_of, numbers_of
 from looppm.fold.literals import names_of
 from looppm.fold.rewrites import rewrite
@@ -52,7 +52,7 @@ def _answers(subject: Subject) -> Iterator[ir.Value | None]:
     yield rewrite(subject)
     is_by_lane = subject.opcode in functions.LANE_BY_LANE or subject.opcode == "OpVectorTimesScalar"
     select = into_select(subject, functions.evaluate) if is_by_lane else None
-    yield select and Expression.of(select)
+    yield select and expression_of(select)
 
 
 def _settled(undefined: ir.Value, subject: Subject) -> ir.Value | None:

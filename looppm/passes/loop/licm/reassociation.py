@@ -4,6 +4,7 @@ With `v` changing in the loop, and `a`, `b` and `p` not:
 
     (v + a) + b          ->    v + (a + b)          likewise *, and, or, xor
     (p + v) + a          ->    (p + a) + v          for addresses
+    p + (v + a)          ->    (p + a) + v          if that stays inside the object
     v + a < b            ->    v < b - a            if that cannot overflow
     v < a and v < b      ->    v < min(a, b)
 
@@ -63,7 +64,7 @@ class _Rules:
     def regrouped(self, outer: Instruction) -> Instruction | None:
         """An instruction that equals `outer` and leaves less to do in the loop."""
         if outer.opcode == "getelementptr":
-            return self._address(outer)
+            return self._address(outer) or self._subscript(outer)
         if outer.opcode == "icmp":
             return self._comparison(outer)
         if outer.opcode == "select":
@@ -110,6 +111,30 @@ class _Rules:
         address = Builder(outer).getelementptr(inner.element_type, start, changing)
         if is_in_between:
             start.flags = address.flags = inner.flags & outer.flags & {"inbounds"}
+        return address
+
+    def _subscript(self, outer: Instruction) -> Instruction | None:
+        base, *indices = outer.operands
+        total = self._private(indices[0], "add") if len(indices) == 1 else None
+        if total is None or not self._is_invariant(base) or not (terms := self._split(total)):
+            return None
+        layout, (changing, invariant) = outer.block.function.dialect.layout, terms
+        if isinstance(invariant, Constant) or not isinstance(outer.type, PointerType):
+            return None
+        if layout.index_width(outer.type) != layout.width_of(total.type) or outer.details:
+            return None
+        # Dependence analysis needs the flags, and they hold if both steps go forward.
+        is_forward = "nuw" in outer.flags & total.flags or (
+            "nsw" in total.flags and self._are_not_negative(terms, outer)
+        )
+        if outer.flags and not is_forward:
+            return None
+        assert outer.element_type is not None
+        start = self._preheader.getelementptr(
+            outer.element_type, base, [invariant], "invariant.gep"
+        )
+        address = Builder(outer).getelementptr(outer.element_type, start, [changing])
+        start.flags = address.flags = outer.flags
         return address
 
     def _comparison(self, outer: Instruction) -> Instruction | None:
