@@ -13,6 +13,7 @@ from looppm.checks import Runner
 from looppm.cli import flags
 from looppm.cli.inputs import (
     add_input_flags,
+    plugin_of,
     read_document,
     read_source,
     suggest_mem2reg,
@@ -21,7 +22,6 @@ from looppm.cli.inputs import (
 from looppm.cli.protection import protect_input, protect_sources
 from looppm.cli.running import add_run_flags, require_same_behavior, runner_of
 from looppm.cli.streams import write_output
-from looppm.pipeline.plugins import load_plugins
 from looppm.teach import costs, layout
 
 
@@ -63,7 +63,7 @@ def run(options: Namespace) -> None:
         )
     protect_input(options)
     protect_sources(options)
-    plugin = load_plugins(options.load_pass_plugin)
+    plugin = plugin_of(options)
     first, second = options.passes
     comparison = looppm.teach.compare(
         first,

@@ -15,6 +15,7 @@ import looppm
 from looppm.cli import flags
 from looppm.cli.inputs import (
     add_input_flags,
+    plugin_of,
     read_document,
     read_source,
     suggest_mem2reg,
@@ -27,7 +28,6 @@ from looppm.core.events import Listener
 from looppm.files import TooLargeError, decode, read_file
 from looppm.formats import bril
 from looppm.formats.documents import Document, Source
-from looppm.pipeline.plugins import load_plugins
 from looppm.teach.explaining.explanation import Explanation, file_writer
 from looppm.teach.explaining.narration import wrapped
 from looppm.teach.recording.record import Record, SourceText
@@ -110,7 +110,7 @@ def _record(options: Namespace, recorder: Recorder) -> Record:
 
 
 def _run_passes(source: Source, options: Namespace, recorder: Recorder) -> Record:
-    plugin = load_plugins(options.load_pass_plugin)
+    plugin = plugin_of(options)
     document = read_document(with_lines(source))
     usual = "default" if document.has_instructions else _PIPELINE_FOR_GRAPHS
     text = usual if options.passes is None else options.passes

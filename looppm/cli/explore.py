@@ -11,11 +11,16 @@ import looppm
 from looppm.checks.progress import log_progress
 from looppm.cli import flags
 from looppm.cli.compare import add_cost_flags, cost_settings
-from looppm.cli.inputs import add_input_flags, read_document, read_source, suggest_mem2reg
+from looppm.cli.inputs import (
+    add_input_flags,
+    plugin_of,
+    read_document,
+    read_source,
+    suggest_mem2reg,
+)
 from looppm.cli.protection import protect_input, protect_sources
 from looppm.cli.running import require_same_behavior
 from looppm.cli.streams import write_output
-from looppm.pipeline.plugins import load_plugins
 from looppm.teach.exploring.search import LIMIT
 
 
@@ -42,7 +47,7 @@ def run(options: Namespace) -> None:
         raise flags.UsageError("-limit is the number of orders to try; write 1 or more")
     protect_input(options)
     protect_sources(options)
-    plugin = load_plugins(options.load_pass_plugin)
+    plugin = plugin_of(options)
     module = read_document(read_source(options)).module
     suggest_mem2reg(options.file, [options.before, *options.over], "try -before=mem2reg")
     exploration = looppm.teach.explore(

@@ -11,6 +11,8 @@ from looppm.formats import table
 from looppm.formats.documents import Document, Source
 from looppm.ir import Module
 from looppm.llvm.clang import driver_for
+from looppm.llvm.opt.delegation import LLVMPass
+from looppm.pipeline.plugins import Plugin, load_plugins
 
 KINDS = "LLVM IR, C, C++, SPIR-V, GLSL, Bril's JSON, or a CFG as DOT or an edge list"
 
@@ -19,11 +21,20 @@ def add_input_flags(parser: flags.Parser, kinds: str = KINDS) -> None:
     """Declare the file, how to compile it, and the plugins."""
     parser.file(kinds)
     parser.plugins()
+    parser.flag("-opt", metavar="PROGRAM", help="LLVM's opt, for llvm(...); by default the newest")
     parser.several(
         "-cflags", "FLAGS", flags.shell_words, "more flags for clang, for a C or C++ file"
     )
     parser.several("-glslang-flags", "FLAGS", flags.shell_words, "more flags for glslang, for GLSL")
     parser.flag("-target-env", metavar="NAME", help="what will run a shader, such as vulkan1.1")
+
+
+def plugin_of(options: Namespace) -> Plugin:
+    """The passes and analyses that the flags lend to pipelines."""
+    plugin = load_plugins(options.load_pass_plugin)
+    if options.opt is not None:
+        plugin.passes.append(LLVMPass(opt=options.opt))
+    return plugin
 
 
 def read_source(options: Namespace) -> Source:
@@ -44,7 +55,7 @@ def with_lines(source: Source) -> Source:
 
 def suggest_mem2reg(file: str, pipelines: list[str], fix: str) -> None:
     """Say so if C is run through `pipelines` with its variables still in memory."""
-    is_promoted = any(name in each for each in pipelines for name in ("mem2reg", "default"))
+    is_promoted = any(name in each for each in pipelines for name in ("mem2reg", "sroa", "default"))
     if driver_for(file) and not is_promoted:
         note = f"few passes see the variables that clang leaves in memory; {fix}"
         print(f"looppm: note: {note}", file=sys.stderr, flush=True)

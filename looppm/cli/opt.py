@@ -11,7 +11,7 @@ from collections.abc import Iterator
 
 import looppm
 from looppm.cli import flags
-from looppm.cli.inputs import add_input_flags, read_document, read_source
+from looppm.cli.inputs import add_input_flags, plugin_of, read_document, read_source
 from looppm.cli.protection import protect_input, protect_sources
 from looppm.cli.running import add_run_flags, runner_of
 from looppm.cli.streams import is_terminal, write_output
@@ -19,7 +19,6 @@ from looppm.core.errors import did_you_mean
 from looppm.core.events import Listener
 from looppm.formats import table
 from looppm.ir import Module
-from looppm.pipeline.plugins import load_plugins
 from looppm.pipeline.registry import Registry
 
 
@@ -132,7 +131,7 @@ def run(options: Namespace) -> None:
 
 def _pipeline(options: Namespace) -> looppm.ModulePassManager:
     text = options.passes
-    plugin = load_plugins(options.load_pass_plugin)
+    plugin = plugin_of(options)
     pipeline = looppm.ModulePassManager()
     if text.strip():
         pipeline = looppm.parse_pipeline(text, passes=plugin.passes, analyses=plugin.analyses)

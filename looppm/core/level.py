@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self, SupportsIndex
 
-_OTHER_GROUPS = ("loop-mssa", "repeat", "fixpoint", "devirt")
+_OTHER_GROUPS = ("loop-mssa", "repeat", "fixpoint", "devirt", "llvm")
 
 
 def _own_name(unit: Any) -> str:

@@ -2,5 +2,7 @@
 
 from looppm.llvm.files import parse, read
 from looppm.llvm.files import parse_bytes as parse_bytes
+from looppm.llvm.opt.delegation import LLVMPass
+from looppm.llvm.opt.program import OptError
 
-__all__ = ["parse", "read"]
+__all__ = ["LLVMPass", "OptError", "parse", "read"]

@@ -1,13 +1,12 @@
 """Compiling C and C++ to LLVM IR that passes can still improve."""
 
 import os
-import re
-import shutil
 import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
 from looppm.core.errors import InputError
+from looppm.llvm.tools import find_tool
 
 DRIVERS = {".c": "clang", ".cc": "clang++", ".cpp": "clang++", ".cxx": "clang++", ".h": "clang"}
 
@@ -48,20 +47,7 @@ def find_compiler(driver: str) -> str | None:
 
     A later one may write attributes that LLVM 22, which runs modules for looppm, cannot read.
     """
-    versions: dict[str, int] = {}
-    for folder in os.get_exec_path():
-        for candidate in sorted(Path(folder).glob(f"{driver}-[0-9]*")):
-            match = re.fullmatch(r"-(\d+)(\.\d+)*(\.exe)?", candidate.name.removeprefix(driver))
-            if match and shutil.which(candidate):
-                versions[str(candidate.absolute())] = int(match[1])
-    if plain := shutil.which(driver):
-        versions = {plain: _version_of(plain) if versions else 0} | versions
-    return max(versions, key=lambda path: (versions[path] == 22, versions[path]), default=None)
-
-
-def _version_of(compiler: str) -> int:
-    match = re.search(rb"version (\d+)", _run(compiler, "--version").stdout)
-    return int(match[1]) if match else 0
+    return find_tool(driver, preferred=22)
 
 
 def _run(compiler: str, *arguments: str) -> subprocess.CompletedProcess[bytes]:

@@ -54,14 +54,14 @@ _FRAGMENT_SIZE = re.compile(r"DW_OP_LLVM_fragment,\s*\d+,\s*(\d{1,20})")
 
 
 class LLVMDialect(Dialect):
-    """The dialect of one module, which it makes."""
+    """The dialect of one module, which it makes unless it is given one to take over."""
 
     terminators = syntax.TERMINATORS
     calls = syntax.CALLS
     leaders = syntax.PADS | {"phi"}
 
-    def __init__(self, details: ModuleDetails | None = None) -> None:
-        self.module = Module(self)
+    def __init__(self, details: ModuleDetails | None = None, module: Module | None = None) -> None:
+        self.module = module or Module(self)
         self._details = self.module.details = details or ModuleDetails()
         self._call_effects: dict[tuple[CallDetails | None, Value | None], Effects] = {}
 

@@ -26,6 +26,8 @@ from looppm.core.pass_manager import Container, ModulePassManager, PassManager
 from looppm.core.passes import DefinedPass, Pass
 from looppm.core.repetition import RepeatedPass
 from looppm.levels import adaptor_for, can_nest, eager_adaptor, manager_for, nest_into
+from looppm.llvm.opt.delegation import LLVMPass
+from looppm.llvm.opt.names import level_in_llvm
 from looppm.pipeline.default import default_text
 from looppm.pipeline.fixpoint import DEFAULT_ROUNDS, FixpointPass
 from looppm.pipeline.net_change import NetChangeManager
@@ -97,6 +99,8 @@ class _Parser:
             return [Level.FUNCTION]
         if name == "devirt":
             return [Level.CGSCC]
+        if name == "llvm":
+            return [Level.MODULE]
         if name == "function":
             return [Level.MODULE, Level.CGSCC, Level.FUNCTION]
         if name not in self._registry.levels:
@@ -124,6 +128,8 @@ class _Parser:
             return {level: InvalidateAllAnalysesPass(level) for level in levels.values()}
         if item.name == "default" and item.name not in passes:
             return {Level.FUNCTION: self._default(item)}
+        if item.name == "llvm" and isinstance(passes["llvm"].get(Level.MODULE), LLVMPass):
+            return {}  # It is nothing without its group.
         if item.name in _ANALYSIS_PASSES and item.options in analyses:
             pass_ = _ANALYSIS_PASSES[item.name](analyses[item.options])
             return {pass_.level: pass_}
@@ -163,6 +169,8 @@ class _Parser:
         if level not in self._levels_of_group(item.name):
             message = f"invalid use of '{item.spelling}' pass as {level} pipeline"
             raise item.error(message + self._group_advice(item, level))
+        if item.spelling == "llvm":
+            return self._llvm(item)
         is_eager = item.spelling == "function<eager-inv>" and level is not Level.FUNCTION
         if item.options and not is_eager:
             raise item.error(f"'{item.name}' has no option '{item.options}' here")
@@ -176,6 +184,13 @@ class _Parser:
         assert isinstance(adaptor, Container)
         adaptor.spelling = item.name  # There is no MemorySSA, but `loop-mssa` prints as written.
         return adaptor
+
+    def _llvm(self, item: Item) -> Pass:
+        """The names inside are for LLVM to judge."""
+        if not item.inside:
+            raise item.error("llvm needs LLVM's passes inside, as in llvm(default<O2>)")
+        chosen = self._registry.passes["llvm"].get(Level.MODULE)
+        return LLVMPass(item.inside, opt=chosen.opt if isinstance(chosen, LLVMPass) else None)
 
     def _repetition(self, item: Item, group: list[Item], level: Level) -> Pass:
         digits = item.options or ""
@@ -231,6 +246,8 @@ class _Parser:
             return f"; it is an analysis, so write require<{item.name}> or print<{item.name}>"
         if item.name in groups and item.group is None:
             return f"; it needs passes inside, as in {item.spelling}(...)"
+        if advice := _llvm_advice(item):
+            return advice
         if item.name in _ANALYSIS_PASSES:
             known = [f"{item.name}<{name}>" for name in self._registry.analyses]
             return did_you_mean(item.spelling, known, cutoff=0.8) or "; give it under analyses="
@@ -257,3 +274,18 @@ class _Parser:
                 f"what comes before it inside {level}(...)"
             )
         return f"; it is a {own} pass, so put it outside the {level} pipeline"
+
+
+def _llvm_advice(item: Item) -> str:
+    """How to have LLVM run `item`, if it is one of LLVM's."""
+    kind, level = "pass", level_in_llvm(item.spelling) or level_in_llvm(item.name)
+    if item.name in _ANALYSIS_PASSES:
+        kind, level = "analysis", level_in_llvm(item.options or "", "analysis")
+    elif item.name in ("print", "verify") and item.options:
+        level = level_in_llvm(item.spelling)
+    if level is None or item.group is not None:
+        return ""
+    return (
+        f"; LLVM has this {level} {kind}, and looppm does not. To have LLVM run it, write "
+        f"llvm({item.spelling}) among the module's passes"
+    )

@@ -44,7 +44,7 @@ class Registry:
     @property
     def groups(self) -> list[str]:
         """The names that take passes in parentheses."""
-        return [*self.levels, "loop-mssa", "repeat", "fixpoint", "devirt"]
+        return [*self.levels, "loop-mssa", "repeat", "fixpoint", "devirt", "llvm"]
 
     def add_installed(self) -> None:
         """Add the plugins of installed packages. Finding them is slow, so do it only on a miss."""

@@ -37,6 +37,12 @@ class Item:
         _, bracket, rest = self.spelling.partition("<")
         return rest[:-1].strip() if bracket and rest.endswith(">") else None
 
+    @property
+    def inside(self) -> str:
+        """The text of its group, without the spaces around names."""
+        items = self.group or ()
+        return ",".join(f"{e.spelling}({e.inside})" if e.group else e.spelling for e in items)
+
     def error(self, message: str) -> PipelineError:
         """An error with a caret under this item."""
         return _error(message, self.text, self.offset)

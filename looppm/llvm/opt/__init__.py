@@ -1,0 +1,1 @@
+"""`llvm(...)`: real LLVM as a pass, and its run retold as events."""
