@@ -1,4 +1,6 @@
 from .behavior.runner import Behavior, Runner
+from .passes.campaign import check_pipeline
+from .passes.report import PassActivity, PassFailure, PassReport
 from .refinement.inputs import Input
 from .refinement.listener import VerifyRefinement
 from .refinement.modules import check_refinement, replay
@@ -15,11 +17,15 @@ __all__ = [
     "Counterexample",
     "Input",
     "Judgment",
+    "PassActivity",
+    "PassFailure",
+    "PassReport",
     "RefinementError",
     "RefinementReport",
     "Runner",
     "Verdict",
     "VerifyRefinement",
+    "check_pipeline",
     "check_refinement",
     "replay",
 ]

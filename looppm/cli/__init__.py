@@ -23,6 +23,7 @@ COMMANDS = {
     "refines": "look for an input on which one module does not do what another does",
     "compare": "run two pipelines side by side, and show where their decisions part",
     "explore": "try the orders of some passes, and rank them",
+    "check": "test passes on many loops, and show a small one on which they are wrong",
     "passes": "list the passes and analyses, or describe one",
     "scenario": "replay scripted pass manager scenarios and print their traces",
 }

@@ -2,6 +2,7 @@ from .checks import check_bridge, check_host
 from .graphs import as_llvm, cfg, nest
 from .handles import AnalysisHandle, PassHandle
 from .mocks import Mocks
+from .passes import check_pass
 from .scenario import run_scenario
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "cfg",
     "check_bridge",
     "check_host",
+    "check_pass",
     "nest",
     "run_scenario",
 ]
