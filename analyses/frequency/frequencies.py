@@ -14,7 +14,7 @@ It is poured in again a fixed number of times, and the rest is taken to decay ge
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from looppm.analyses.dominance.dominators import DominatorTree
@@ -42,10 +42,13 @@ def frequencies_in(loop: Loop, domtree: DominatorTree) -> dict[Any, float]:
     It is computed from the loop as it is now, so a loop pass can call it after any edit.
     """
     blocks = list(loop.blocks)
-    return _frequencies(blocks, loop.forest, BranchProbabilities(loop.forest, domtree, blocks))
+    probabilities = BranchProbabilities(loop.forest, domtree, blocks)
+    return frequencies_from(blocks, loop.forest, probabilities.leaving)
 
 
-def _frequencies(order: list[Any], forest: LoopForest, probabilities: BranchProbabilities) -> _Flow:
+def frequencies_from(
+    order: list[Any], forest: LoopForest, chances: Callable[[Any], Mapping[Any, float]]
+) -> _Flow:
     """The frequencies of the blocks in a reverse postorder, if the first is entered once."""
     # A region is a loop, or None for all. Its nodes are its own blocks and its children's headers.
     nodes: dict[Loop | None, list[Any]] = {None: []}
@@ -59,7 +62,7 @@ def _frequencies(order: list[Any], forest: LoopForest, probabilities: BranchProb
         nodes[loop].append(block)
 
     edges = {
-        block: {to: max(p, _LEAST_PROBABILITY) for to, p in probabilities.leaving(block).items()}
+        block: {to: max(p, _LEAST_PROBABILITY) for to, p in chances(block).items()}
         for block in order
     }
     per_entry: dict[Loop | None, _Flow] = {}
@@ -121,5 +124,6 @@ class BlockFrequencyAnalysis(Analysis[Mapping[Any, float]]):
     def run(self, function: Any, analyses: AnalysisManager) -> Mapping[Any, float]:
         probabilities = analyses.get_result(BranchProbabilityAnalysis, function)
         forest = analyses.get_result(LoopAnalysis, function)
-        reached = _frequencies(reverse_postorder(analyses.host, function), forest, probabilities)
+        order = reverse_postorder(analyses.host, function)
+        reached = frequencies_from(order, forest, probabilities.leaving)
         return dict.fromkeys(known_blocks(analyses.host, function), 0.0) | reached

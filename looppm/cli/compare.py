@@ -38,7 +38,7 @@ def add_flags(parser: flags.Parser) -> None:
 
 def add_cost_flags(parser: flags.Parser) -> None:
     """Declare what results are judged by."""
-    help = f"one of {', '.join(costs.NAMES)}; the last runs main (%(default)s)"
+    help = f"one of {', '.join(costs.NAMES)}; the last two run main (%(default)s)"
     parser.flag("-cost", metavar="NAME", choices=costs.NAMES, default="weighted", help=help)
     parser.switch("-verify-behavior", help="run main, and fail if a pipeline changes what it does")
     add_run_flags(parser)
@@ -46,7 +46,7 @@ def add_cost_flags(parser: flags.Parser) -> None:
 
 def cost_settings(options: Namespace) -> dict[str, Any]:
     """Those flags, as keywords of `compare` and `explore`."""
-    runner = runner_of(options, is_run=options.verify_behavior or options.cost == "executed")
+    runner = runner_of(options, is_run=options.verify_behavior or options.cost in costs.MEASURED)
     is_asked_for = options.verify_behavior or runner != Runner(time_limit=options.time_limit)
     return {
         "cost": options.cost,

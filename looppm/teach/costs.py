@@ -2,9 +2,11 @@
 
 - `size`: the instructions that can be reached, phis aside. A block counts as one if the host does
   not describe instructions. Across a bridge they are the user's own, with constants and copies.
-- `weighted`: the same, as if every loop ran ten times. It knows no trip counts and no branches.
+- `weighted`: their time, weighted by how often each is expected to run; see `estimate`.
 - `analyses`: how many analysis results the pipeline computed, proxies aside, as in `explain`.
 - `executed`: the instructions that `main` executes, measured by running it.
+- `time`: the milliseconds that `main` takes, as the median of several runs. `spread` is how far
+  the slowest of those runs was from the fastest.
 """
 
 import math
@@ -13,20 +15,29 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 from looppm import ir
-from looppm.analyses import DominatorTree, LoopForest, postorder
+from looppm.analyses import (
+    BranchProbabilities,
+    DominatorTree,
+    LoopForest,
+    postorder,
+    reverse_postorder,
+)
+from looppm.analyses.frequency.frequencies import frequencies_from
 from looppm.bridges.bridge import Bridge
+from looppm.bridges.lifting import lift
 from looppm.bridges.view import BridgeView
 from looppm.core.errors import did_you_mean
 from looppm.core.host import InstructionAccess, missing_methods
+from looppm.teach.estimate import estimated_time
 
 Cost: TypeAlias = str | Callable[[Any], float]
 """One of `NAMES`, or a function of the optimized module."""
 
 STATIC = ("weighted", "size", "analyses")
-NAMES = (*STATIC, "executed")
+MEASURED = ("executed", "time")
+NAMES = (*STATIC, *MEASURED)
 
-_ASSUMED_TRIPS = 10
-_DEEPEST_WEIGHED = 15  # A nest may be thousands deep, and its cost must still fit in a table.
+_HIGHEST = 1e18  # A nest may be thousands deep, and its cost must still fit in a table.
 
 
 def name_of(cost: Cost) -> str:
@@ -51,18 +62,23 @@ def checked(value: Any, name: str) -> float:
 
 def weighted_and_size(module: Any, host: Any) -> tuple[int, int]:
     """The two costs that can be read off the IR."""
-    weighted = size = 0
-    host = BridgeView(host) if isinstance(host, Bridge) else host
-    for function in host.functions(module).values():
-        if host.entry(function) is None:
-            continue
-        forest = LoopForest(DominatorTree(host, function))
-        for block in postorder(host, function):
-            count = _size_of(host, function, block)
-            depth = loop.depth if (loop := forest.loop_of(block)) else 0
-            weighted += count * _ASSUMED_TRIPS ** min(depth, _DEEPEST_WEIGHED)
-            size += count
-    return weighted, size
+    view = BridgeView(host) if isinstance(host, Bridge) else host
+    functions = [each for each in view.functions(module).values() if view.entry(each) is not None]
+    size = sum(_size_of(view, each, block) for each in functions for block in postorder(view, each))
+    core = lift(module, host) if isinstance(host, Bridge) else module
+    if isinstance(core, ir.Module):
+        time = estimated_time(core)
+    else:
+        time = sum(_time_in_place(host, function) for function in functions)
+    return round(min(time, _HIGHEST)), size
+
+
+def _time_in_place(host: Any, function: Any) -> float:
+    """A host tells neither trip counts nor what an instruction costs."""
+    domtree = DominatorTree(host, function)
+    forest, order = LoopForest(domtree), reverse_postorder(host, function)
+    frequencies = frequencies_from(order, forest, BranchProbabilities(forest, domtree).leaving)
+    return sum(times * _size_of(host, function, block) for block, times in frequencies.items())
 
 
 def _size_of(host: Any, function: Any, block: Any) -> int:

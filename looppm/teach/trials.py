@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import median
 from typing import Any, NamedTuple
 
 from looppm import ir
@@ -16,7 +17,7 @@ from looppm.bridges.view import BridgeView
 from looppm.checks import Runner
 from looppm.checks.behavior.coverage import unreached_changes
 from looppm.checks.behavior.observation import Observation, observe, require_exit, variation
-from looppm.checks.behavior.runner import require_runnable, with_time_limit
+from looppm.checks.behavior.runner import require_runnable, seconds_of, with_time_limit
 from looppm.core import events
 from looppm.core.errors import InputError
 from looppm.core.events import Listener
@@ -28,6 +29,7 @@ from looppm.teach import costs
 from looppm.teach.explaining.wording import is_proxy
 from looppm.teach.recording.units import printable
 
+_TIMED_RUNS = 5
 # A comment, whose order tells only which edge was made first.
 _PREDECESSORS = re.compile(r"(?<=\d:) +; preds = [%\d, ]*$", re.MULTILINE)
 # Which line an instruction is put down to changes nothing that it does.
@@ -42,7 +44,7 @@ class Outcome:
     cost: float
     """The cost that was asked for."""
     costs: Mapping[str, float]
-    """That one first, and then the static ones, by name."""
+    """That one first, then the `spread` of a time, and then the static ones, by name."""
     changes_behavior: bool
     """Whether `main` was run, and did something else than in the input."""
     digest: str = field(repr=False)
@@ -74,7 +76,7 @@ class Bench:
         self.cost_name = costs.name_of(cost)
         self._cost, self._runner = cost, with_time_limit(runner, time_limit)
         self._must_verify = runner is not None
-        self._is_run = self._must_verify or cost == "executed"
+        self._is_run = self._must_verify or cost in costs.MEASURED
         self.host = host
         require_host(self.host, module)
         if self._is_run:
@@ -82,6 +84,7 @@ class Bench:
             require_runnable(self._runner, runnable, "give cost= a function that measures it")
         self._module = copy_module(module, self.host)
         self._verdicts: dict[str, _Verdict] = {}
+        self._timings: dict[str, dict[str, float]] = {}
         if self._is_run:
             # A pass in `before` may miscompile too, so the behavior to keep is the input's.
             self._input = copy_module(module, self.host)
@@ -132,7 +135,12 @@ class Bench:
             self._verdicts[digest] = self._verdict(self._observe(module))
         verdict = self._verdicts.get(digest, _Verdict())
         static = (*costs.weighted_and_size(module, self.host), analyses)
-        figures: dict[str, float] = {name: 0} | dict(zip(costs.STATIC, static, strict=True))
+        figures: dict[str, float] = {name: 0}
+        if self._cost == "time":
+            if digest not in self._timings:
+                self._timings[digest] = self._timing(module, verdict)
+            figures |= self._timings[digest]
+        figures |= zip(costs.STATIC, static, strict=True)
         if callable(self._cost):
             # A cost function may go on compiling, and so edit what it is given.
             figures[name] = costs.checked(self._cost(copy_module(module, self.host)), name)
@@ -141,6 +149,12 @@ class Bench:
         return Outcome(
             title, figures[name], figures, verdict.changes_behavior, digest, verdict.unchecked
         )
+
+    def _timing(self, module: Any, verdict: _Verdict) -> dict[str, float]:
+        if verdict.changes_behavior:  # It may run until it is stopped, and is ranked last anyway.
+            return {"time": math.inf, "spread": 0}
+        times = [1000 * seconds_of(self._runner, module) for _ in range(_TIMED_RUNS)]
+        return {"time": round(median(times), 3), "spread": round(max(times) - min(times), 3)}
 
     def _observe(self, module: Any) -> Observation:
         return observe(self._runner, module, is_counting=self._cost == "executed")

@@ -5,6 +5,7 @@ looppm from accidents; it is no sandbox. `runner_child` is the other side.
 """
 
 import json
+import math
 import re
 import signal
 import subprocess
@@ -137,10 +138,21 @@ def require_runnable(runner: Runner, module: Any, otherwise: str) -> None:
     require_extra("run", "llvmlite", "running a program")
 
 
+def seconds_of(runner: Runner, module: ir.Module) -> float:
+    """How long one run of `module` takes once it is compiled; infinity if it does not exit."""
+    _, (nanoseconds,) = execute(
+        runner, str(module), optimize=runner.optimize, counters=1, is_timed=True
+    )
+    return nanoseconds / 1e9 or math.inf
+
+
 def execute(
-    runner: Runner, text: str, *, optimize: bool = False, counters: int = 0
+    runner: Runner, text: str, *, optimize: bool = False, counters: int = 0, is_timed: bool = False
 ) -> tuple[Behavior, list[int]]:
-    """Run the LLVM IR in `text`. Return its behavior, and what its `counters` ended at."""
+    """Run the LLVM IR in `text`. Return its behavior, and what its `counters` ended at.
+
+    If it `is_timed`, the first counter gets its nanoseconds.
+    """
     time_limit, counts = checked_time_limit(runner.time_limit), array("Q", [0] * (counters + 1))
     modules = [
         _RAW_BYTE.sub(lambda b: escape(b[0]), each) for each in (text, *runner._linked_texts)
@@ -149,6 +161,7 @@ def execute(
         "modules": modules,
         "arguments": list(runner.arguments),
         "optimize": optimize,
+        "is_timed": is_timed,
         "time_limit": time_limit,
     }
     stdin = runner.stdin.encode() if isinstance(runner.stdin, str) else runner.stdin

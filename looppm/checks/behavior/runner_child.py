@@ -69,10 +69,10 @@ def main(folder: Path) -> None:
     entry = module.get_function("main")
     entry.linkage = "external"
     is_void = str(entry.global_value_type).startswith("void")
-    engine = _compile(module, job["optimize"])
+    engine = _compile(module, job["optimize"], job["is_timed"])
     _limit(job["time_limit"])
     _hand_over(folder)
-    _run(engine, is_void, ["program", *job["arguments"]])
+    _run(engine, is_void, ["program", *job["arguments"]], counters if job["is_timed"] else None)
 
 
 def _read(text: str) -> Any:
@@ -90,12 +90,13 @@ def _processor(triple: str) -> str:
     return triple.partition("-")[0].replace("arm64", "aarch64")
 
 
-def _compile(module: Any, optimize: bool) -> Any:
+def _compile(module: Any, optimize: bool, is_timed: bool) -> Any:
     """Make machine code, and unless asked to, without an optimization that could hide a fault."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     llvm.initialize_native_asmparser()
-    machine = llvm.Target.from_default_triple().create_target_machine(opt=0, jit=True)
+    level = 2 if is_timed else 0  # Without register allocation, times would tell little.
+    machine = llvm.Target.from_default_triple().create_target_machine(opt=level, jit=True)
     if optimize:
         _optimize(module, machine)
     support = llvm.parse_assembly(_SUPPORT)
@@ -157,16 +158,25 @@ def _hand_over(folder: Path) -> None:
         os.dup2(stderr.fileno(), 2)
 
 
-def _run(engine: Any, is_void: bool, words: list[str]) -> None:
+def _run(engine: Any, is_void: bool, words: list[str], stopwatch: Any) -> None:
     """Do what C's start-up code does. `exit` does not return, and flushes the output."""
     libc = ctypes.CDLL(None)
-    finalizer = ctypes.CFUNCTYPE(None)(engine.run_static_destructors)
+
+    def finish() -> None:
+        if stopwatch is not None:
+            stopwatch.value = time.perf_counter_ns() - start
+        engine.run_static_destructors()
+
+    start = time.perf_counter_ns()  # A constructor may exit.
+    finalizer = ctypes.CFUNCTYPE(None)(finish)
     libc["__cxa_atexit"](finalizer, None, None)
     engine.run_static_constructors()
     signature = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
     arguments = (ctypes.c_char_p * (len(words) + 1))(*map(os.fsencode, words), None)
     environment = ctypes.c_void_p.in_dll(libc, "environ")
-    status = signature(engine.get_function_address("main"))(len(words), arguments, environment)
+    entry = signature(engine.get_function_address("main"))
+    start = time.perf_counter_ns()
+    status = entry(len(words), arguments, environment)
     libc.exit(0 if is_void else status)
 
 

@@ -46,8 +46,8 @@ def compare(
 ) -> "Comparison":
     """Run two pipelines, each on a copy of `module`. The arguments are those of `run`.
 
-    `cost` is "weighted", "size", "analyses", "executed", or a function of the optimized module.
-    With a `runner`, or the cost "executed", each result must behave as the input does.
+    `cost` is "weighted", "size", "analyses", "executed", "time", or a function of the module.
+    With a `runner`, or a cost that runs `main`, each result must behave as the input does.
     """
     host, passes, analyses = host_of(module, host), kept(passes), kept(analyses)
     pipelines = [as_pipeline(each, passes, analyses) for each in (first, second)]

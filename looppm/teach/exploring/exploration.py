@@ -12,6 +12,8 @@ from looppm.teach.trials import Bench, Outcome
 _MOST_GROUPS = 10
 _MOST_MEMBERS = 3
 _MOST_CONTRASTS = 3
+_BESIDE_THE_RESULT = ("analyses", "time")
+"""The costs that may differ between equal results."""
 
 
 class Exploration:
@@ -30,7 +32,7 @@ class Exploration:
         """The costs of the prepared input."""
         self.outcomes = sorted((each for order in by_order for each in order), key=_rank)
         """One for each pipeline, best first. Those that change the behavior come last."""
-        self.groups = _grouped(self.outcomes, by_cost=bench.cost_name != "analyses")
+        self.groups = _grouped(self.outcomes, by_cost=bench.cost_name not in _BESIDE_THE_RESULT)
         """The outcomes with the same result, best first."""
         self.adaptors = [(order[0], order[1]) for order in by_order if len(order) == 2]
         """For each order with loop passes in a row, the outcomes together and apart."""
@@ -90,10 +92,21 @@ class Exploration:
                 rows.append(["=", *blank, f"(and {rest} more)"])
         headings = ["rank", *self.start.costs, "pipeline"]
         yield from layout.table(headings, rows, numbers=range(len(headings) - 1))
+        if "spread" in self.start.costs:
+            yield self._noise()
         if wrong := sum(outcome.changes_behavior for outcome in self.outcomes):
             yield f"! After {plural(wrong, 'pipeline')}, {layout.BEHAVIOR_WARNING}."
         notes = Counter(note for outcome in self.outcomes for note in outcome.unchecked)
         yield from (f"After {plural(count, 'pipeline')}, {note}." for note, count in notes.items())
+
+    def _noise(self) -> str:
+        best = self.best
+        close = sum(
+            first.cost - best.cost <= max(first.costs["spread"], best.costs["spread"])
+            for first, *_ in self.groups[1:]
+        )
+        doubt = f"The spread is too wide to tell the first from {plural(close, 'other result')}."
+        return "Times are in milliseconds." + (f" {doubt}" if close else "")
 
     def _effects(self) -> Iterator[str]:
         if not self.effects:

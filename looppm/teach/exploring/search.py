@@ -47,7 +47,7 @@ def explore(
 
     `over` is text with commas, or a list of names and passes. `before` prepares the input, once,
     and `after` ends every order. Of more than `limit` orders, `seed` picks that many. With a
-    `runner`, or the cost "executed", each result must behave as the input does.
+    `runner`, or a cost that runs `main`, each result must behave as the input does.
     """
     _check(limit, seed, executor)
     host = host_of(module, host)
