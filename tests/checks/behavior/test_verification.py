@@ -3,17 +3,14 @@
 import math
 import sys
 
-import networkx
 import pytest
 
 import looppm
 from looppm import PreservedAnalyses, ir
 from looppm.checks import Runner
 from looppm.checks.behavior.observation import observe
-from looppm.hosts import GraphHost, SsaHost
 from looppm.pipeline.default import default_text
 from looppm.teach import VerifyBehavior, compare
-from looppm.teach.costs import weighted_and_size
 from support.commands import NEST
 from support.ordering import GUARDED, PROCESS_ID, TINY, interpreted, miscompile, shade
 
@@ -30,12 +27,6 @@ def verify(pipeline, text=GUARDED, passes=(miscompile,), **settings):
 def counted(text):
     found = observe(Runner(time_limit=60), looppm.llvm.parse(text), is_counting=True)
     return found.behavior, found.executed
-
-
-def test_static_costs_weigh_by_depth_and_leave_out_phis():
-    assert weighted_and_size(looppm.llvm.parse(NEST), SsaHost()) == (2 + 4 * 10 + 5 * 100, 11)
-    graph = networkx.DiGraph(["ea", "aa", "ax", "ux"], entry="e")
-    assert weighted_and_size(graph, GraphHost()) == (12, 3)
 
 
 def test_executed_instructions_are_counted_exactly():

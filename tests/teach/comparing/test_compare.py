@@ -45,7 +45,7 @@ def test_the_final_ir_and_costs_are_those_of_plain_runs():
         assert str(result) == str(plain)
         assert str(told) == str(explain(pipeline, module))
     late, early = comparison.outcomes
-    assert late.cost - early.cost == 9
+    assert late.cost - early.cost == 3 * 4  # The division runs once instead of four times.
     text = str(comparison)
     for sign in "-+":
         assert f"\n{sign}     %quotient = sdiv i32 %a, %d\n" in text

@@ -238,8 +238,8 @@ def test_an_order_that_miscompiles_comes_last():
     ("over", "settings", "error", "message"),
     [
         ("", {}, looppm.PipelineError, "no passes to order"),
-        ("licm,dec", {}, looppm.PipelineError, "did you mean 'dce'"),
-        ("licm", {"after": "dec"}, looppm.PipelineError, "did you mean 'dce'"),
+        ("licm,dcee", {}, looppm.PipelineError, "did you mean 'dce'"),
+        ("licm", {"after": "dcee"}, looppm.PipelineError, "did you mean 'dce'"),
         (looppm.passes.licm, {}, TypeError, "or a list"),
         ("licm", {"limit": 0}, ValueError, "1 or more"),
         ("licm", {"seed": None}, TypeError, "an integer"),
