@@ -85,7 +85,7 @@ def _sum_up(functions: list[Function], analyses: AnalysisManager) -> None:
         dialect.call_effects.update(dict.fromkeys(functions, summary.effects))
         return
     for function in functions:
-        _mark_function(function, summary)
+        _mark_function(function, summary, is_alone=len(functions) == 1)
     pointers.mark_new_results(functions, analyses)
 
 
@@ -95,7 +95,7 @@ def _findings(function: Function) -> object:
     return own, parameters, function.dialect.call_effects.get(function)
 
 
-def _mark_function(function: Function, summary: Summary) -> None:
+def _mark_function(function: Function, summary: Summary, *, is_alone: bool) -> None:
     old, effects = function.attributes, summary.effects
     memory = old.memory & summary.memory
     must_return = "mustprogress" in old and ModRef.WRITE not in memory.overall
@@ -105,7 +105,7 @@ def _mark_function(function: Function, summary: Summary) -> None:
         nosync=not effects.is_ordered and not effects.is_convergent,
         willreturn=must_return or not effects.may_not_return,
         noreturn=not _can_return(function),
-        norecurse=all(map(_cannot_call_back, calls_in(function))),
+        norecurse=is_alone and all(map(_cannot_call_back, calls_in(function))),
     )
     if (new := Attributes({**old, **found})) != old:
         function.attributes = new

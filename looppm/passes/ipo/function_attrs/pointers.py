@@ -7,7 +7,7 @@ component counts as nothing at first; afterward each parameter inherits from tho
 from collections import defaultdict
 from enum import Flag, auto
 
-from looppm.analyses import AliasAnalysis
+from looppm.analyses import AliasAnalysis, Reach
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.ir import (
     Argument,
@@ -146,7 +146,8 @@ def _use_by(user: Instruction, pointer: Value) -> _Use:
         return _Use.READ
     read, written = dialect.pointers.footprint(user)
     for access, region in ((_Use.READ, read), (_Use.WRITTEN, written)):
-        if any(location.pointer is pointer for location in region.locations):
+        is_named = any(location.pointer is pointer for location in region.locations)
+        if is_named or region.reach is Reach.EVERYTHING:
             use |= access
     return use
 

@@ -169,7 +169,7 @@ def _may_loop_forever(function: Function, summary: Summary, analyses: AnalysisMa
     if summary.effects.is_observable or summary.is_convergent:
         return True  # Its calls must stay in any case, so a closer look would gain little.
     forest: LoopForest = analyses.get_result(LoopAnalysis, function)
-    loops = {loop.header: loop for loop in forest.preorder()}
+    loops = {loop.header: loop for loop in forest}
     if not all(header in loops and latch in loops[header].blocks for latch, header in retreating):
         return True  # A cycle with several entries is no loop, and has no trip count.
     doubtful = [loop for loop in loops.values() if not loop_facts.must_progress(loop)]
