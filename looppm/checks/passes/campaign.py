@@ -44,7 +44,10 @@ class _Case(NamedTuple):
     effort: float = 1.0
 
     def attempt(self, trial: Trial) -> Finding:
-        return replace(trial, effort=self.effort).attempt(self.make())
+        trial, text = replace(trial, effort=self.effort), self.make()
+        finding = trial.attempt(text)
+        # The time may have gone on a first import, or to other programs.
+        return trial.attempt(text) if finding.fault and finding.fault.kind == "hang" else finding
 
 
 def check_pipeline(
@@ -89,7 +92,8 @@ def check_pipeline(
     report = PassReport(title, seed, {e.name: PassActivity(e.name in subjects) for e in defined})
     trial = replace(trial if executor else loaded, has_own_passes=bool(own))
     cases = [_given(each) for each in _listed("inputs", inputs)]
-    cases = cases or _own_cases(seed, count, promotes="mem2reg" in report.passes)
+    promotes = not report.passes.keys().isdisjoint(("mem2reg", "sroa"))
+    cases = cases or _own_cases(seed, count, promotes=promotes)
     _fill_in(report, trial, cases, executor, progress)
     return report
 

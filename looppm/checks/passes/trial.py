@@ -29,7 +29,7 @@ from looppm.core.passes import Pass
 from looppm.pipeline.plugins import load_plugins
 from looppm.pipeline.running import as_pipeline, run
 
-PREPARING = ("mem2reg", "loop-simplify", "lcssa", "verify")
+PREPARING = ("mem2reg", "sroa", "loop-simplify", "lcssa", "verify")
 """The passes that a pipeline may have only for the sake of others."""
 _SLOWDOWN = 100
 """How many times longer a run may take under a check."""

@@ -55,6 +55,19 @@ exit:
   ret i32 %trips.next
 }
 
+; It does nothing, but if n is odd it never ends.
+define void @may_spin(i8 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %i.next, %loop ]
+  %i.next = add i8 %i, 2
+  %more = icmp ne i8 %i.next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
 ; A second variable comes back to its start, in the third iteration.
 define void @starts_again() {
 entry:

@@ -133,7 +133,7 @@ def _fixed_condition(out: Writer, compare: str) -> str:
 
 def call(out: Writer, argument: str) -> str:
     """The result of a function that is pure, reads memory, or may do anything."""
-    callee = out.symbol("@pure", "@harmless", "@peek", "@peek", "@next")
+    callee = out.symbol("@pure", "@harmless", "@peek", "@peek", "@next", "@clamp")
     return out.value("result", f"call {out.type} {callee}({out.type} {argument})")
 
 
@@ -145,9 +145,11 @@ def load(out: Writer, address: str) -> str:
 
 def fixed_address(out: Writer) -> str:
     """An address that is the same in each iteration, and may be an element of an array."""
-    match out.pick("argument", "argument", "argument", "global", "element"):
+    match out.pick("argument", "argument", "argument", "argument", "global", "element", "local"):
         case "argument":
             return out.pointer("p", "p", "p", "q")
+        case "local":
+            return out.local()
         case "global":
             return out.symbol("@total")
         case _:

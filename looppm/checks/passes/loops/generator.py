@@ -19,11 +19,13 @@ Body = Callable[[Place], None]
 
 
 def generate(seed: int, number: int, *, is_promoted: bool = True) -> str:
-    """A module with one function. Unless `is_promoted`, its variables are left on the stack."""
+    """A function and its callees. Unless `is_promoted`, its variables are left on the stack."""
     random = Random(f"{seed}/{number}")
     out = Writer(random, random.choice([8, 8, 8, 32, 32, 64]))
     (shape,) = random.choices(list(_SHAPES), list(_SHAPES.values()))
+    _perhaps_touch_memory(out)
     shape(out)
+    _perhaps_touch_memory(out)
     result_type = _write_return(out)
     text = out.module(f"loop{number}", result_type, out.pick("", "", "mustprogress"))
     module = llvm.parse(text)
@@ -58,6 +60,35 @@ def _branching(out: Writer) -> None:
         _statements(out, 0, 1)(place)
 
     _write_loop(out, random_range(out, 0.1), Place([], [], kinds), write_body)
+
+
+def _cell(out: Writer) -> None:
+    """A nearly plain loop that updates one location, beside what may touch it too."""
+    update = out.random.choice([statements.update_cell] * 3 + [statements.store_fixed])
+
+    def write_body(place: Place) -> None:
+        is_first = out.chance(0.5)
+        _statements(out, 0 if is_first else 1)(place)
+        if out.chance(0.3):
+            statements.choose(out, replace(place, kinds=[update]))
+        else:
+            update(out, place)
+        _statements(out, 0, int(is_first))(place)
+
+    _write_loop(out, random_range(out, 0.05), Place([], [], statements.CELLS), write_body)
+
+
+def _counting(out: Writer) -> None:
+    """An odd range, and no more work than shows each value of the variable, if that."""
+
+    def write_body(place: Place) -> None:
+        if out.chance(0.25):
+            statements.leave(out, place)
+        if out.chance(0.8):
+            value = expressions.varying(out, place.indices)
+            out.line(f"call void {out.symbol('@print')}({out.type} {value})")
+
+    _write_loop(out, random_range(out, 0.4), _outside(out), write_body)
 
 
 def _neighbors(out: Writer) -> None:
@@ -121,6 +152,8 @@ def _search(out: Writer) -> None:
 _SHAPES = {
     _single: 7,
     _sweep: 3,
+    _cell: 2,
+    _counting: 3,
     _branching: 5,
     _neighbors: 3,
     _perfect_nest: 4,
@@ -141,6 +174,13 @@ def _outside(out: Writer, favorites: Sequence[Statement] = ()) -> Place:
     if out.chance(0.5):
         kinds += [out.random.choice(statements.BRANCHING)] * len(kinds)
     return Place([], [], kinds)
+
+
+def _perhaps_touch_memory(out: Writer) -> None:
+    """Outside the loops, use an address that they may use too."""
+    if out.chance(0.12):
+        access = out.random.choice([statements.store_fixed, *[statements.read_fixed] * 2])
+        access(out, Place([out.number("k")], [], ()))
 
 
 def _statements(out: Writer, *counts: int) -> Body:
@@ -205,7 +245,7 @@ def _write_continue(out: Writer, place: Place, header: str) -> None:
 
 def _write_return(out: Writer) -> str:
     """Return a mix of most variables and at times an induction variable, and give its type."""
-    results = []
+    results = [expressions.load(out, out.local())] if out.has_local else []
     for variable, type in out.variables.items():
         is_index = variable.rstrip("0123456789") in ("i", "j", "l")
         if type == "float":

@@ -76,6 +76,28 @@ def store_fixed(out: Writer, place: Place) -> None:
     _store(out, value, address)
 
 
+def update_cell(out: Writer, place: Place) -> None:
+    """`*p += ...`, which may be kept in a register."""
+    address = out.pointer("p")
+    term = out.pick("1", place.indices[-1])
+    _store(out, out.binary("add", make.load(out, address), term), address)
+
+
+def read_fixed(out: Writer, place: Place) -> None:
+    """`sum += *p`"""
+    total = out.variable("sum", "0")
+    term = make.load(out, make.fixed_address(out))
+    out.assign(total, out.binary("add", out.read(total), term, "sum.next"))
+
+
+def overwrite(out: Writer, place: Place) -> None:
+    """Two stores to one address, and between them what may need the first."""
+    address = make.fixed_address(out)
+    _store(out, place.indices[-1], address)
+    out.random.choice((read_fixed, read_fixed, call, store_fixed))(out, place)
+    _store(out, make.simple_invariant(out), address)
+
+
 def advance_pointer(out: Writer, place: Place) -> None:
     """`*cursor++ = ...`"""
     cursor = out.variable("cursor", out.pointer("a", "b"), "ptr")
@@ -140,8 +162,8 @@ def discard(out: Writer, place: Place) -> None:
 
 def call(out: Writer, place: Place) -> None:
     """A call that is seen from outside, writes memory, or may not come back."""
-    if out.chance(0.2):
-        out.line(f"call void {out.symbol('@update')}(ptr {make.fixed_address(out)})")
+    if out.chance(0.3):
+        out.line(f"call void {out.symbol('@update', '@bump')}(ptr {make.fixed_address(out)})")
         return
     callee = out.symbol("@print", "@print", "@anything", "@anything", "@may_not_return")
     out.line(f"call void {callee}({out.type} {make.expression(out, place.indices, 0)})")
@@ -168,7 +190,7 @@ def switch(out: Writer, place: Place) -> None:
 
 
 def _write_arms(out: Writer, place: Place, arms: Sequence[str], join: str) -> None:
-    kinds = [kind for kind in place.kinds if kind in STRAIGHT] or [store_element]
+    kinds = [kind for kind in place.kinds if kind not in BRANCHING] or [store_element]
     for arm in arms:
         out.start(arm)
         write_statement(out, replace(place, kinds=kinds))
@@ -214,5 +236,7 @@ def leave(out: Writer, place: Place) -> None:
 ARRAYS = (store_element, store_element, fill, copy, stencil, stencil)
 SCALARS = (accumulate, accumulate, accumulate, count, count, remember, remember)
 STRAIGHT: tuple[Statement, ...] = (*ARRAYS, *SCALARS, store_fixed, store_fixed, call, call, call)
-STRAIGHT += (advance_pointer, accumulate_float, swap, discard)
+STRAIGHT += (advance_pointer, accumulate_float, swap, discard, overwrite)
+CELLS = (store_fixed, store_fixed, read_fixed, read_fixed, call, call, fill, overwrite)
+"""What may get in the way of another access to a fixed address."""
 BRANCHING = (choose, choose, choose, choose, guard, leave, leave, leave, switch)

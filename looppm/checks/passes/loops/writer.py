@@ -19,7 +19,18 @@ _GLOBALS = {
     "@update": f"declare void @update(ptr) memory(argmem: readwrite) {_RETURNS}",
     "@may_not_return": "declare void @may_not_return({type}) memory(none) nounwind",
     "@anything": "declare void @anything({type})",
+    "@clamp": """define internal {type} @clamp({type} %x) {{
+        %is_large = icmp sgt {type} %x, 3
+        br i1 %is_large, label %large, label %small
+        large: ret {type} 3
+        small: ret {type} %x }}""",
+    "@bump": """define internal void @bump(ptr %p) {{
+        %old = load {type}, ptr %p
+        %new = add {type} %old, 1
+        store {type} %new, ptr %p
+        ret void }}""",
 }
+_NATIVE_WIDTHS = 'target datalayout = "n8:16:32:64"'
 
 
 class Writer:
@@ -35,10 +46,12 @@ class Writer:
         """The cast that makes a subscript as wide as an address, if it is written out."""
         self.is_column_major = self.chance(0.5)
         """Whether the inner loop of a nest mostly picks the row."""
+        self.has_local = False
+        """Whether `local` has been called."""
         self._pointer_promise = random.choice(["", " noalias"])
         self._number_promise = random.choice(["", " noundef", " noundef"])
         self._arguments: dict[str, str] = {}
-        self._globals: dict[str, str] = {}
+        self._globals = {"": _NATIVE_WIDTHS} if self.extension and self.chance(0.5) else {}
         self._prologue: list[str] = []
         self._lines: list[str] = []
         self._uses: Counter[str] = Counter()
@@ -87,6 +100,13 @@ class Writer:
                 f"store {type} {initial}, ptr %{name}.slot",
             ]
         return name
+
+    def local(self) -> str:
+        """A stack slot whose address is used, as that of `int cell = 0` may be."""
+        if not self.has_local:
+            self.has_local = True
+            self._prologue += [f"%cell = alloca {self.type}", f"store {self.type} 0, ptr %cell"]
+        return "%cell"
 
     def read(self, variable: str) -> str:
         """The present value of a variable."""
