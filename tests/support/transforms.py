@@ -15,10 +15,11 @@ BUILT_IN = [
     *(
         name + _OPTIONS.get(name, "")
         for name in Registry().passes
-        if not name.startswith(("no-op-", "print<", "verify"))
+        if not name.startswith(("no-op-", "print<", "verify", "llvm"))
     ),
     "simple-loop-unswitch<nontrivial>",
-    "default",
 ]
+IDLE = ("always-inline", "globaldce", "inferattrs", "lower-constant-intrinsics", "lower-expect")
+"""The generated loops have nothing that these apply to."""
 EXAMPLE_FILES = sorted((Path(__file__).parents[2] / "examples" / "passes").glob("*.py"))
 EXAMPLES = [each.name for each in load_plugins(EXAMPLE_FILES).passes]

@@ -68,6 +68,24 @@ exit:
   ret void
 }
 
+; The first iteration is special, and there may be none.
+define void @separates(i32 noundef %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %body ]
+  %more = icmp slt i32 %i, %n
+  br i1 %more, label %body, label %exit
+body:
+  %first = icmp eq i32 %i, 0
+  %sign = select i1 %first, i32 91, i32 44
+  call void @print(i32 %sign)
+  %i.next = add nsw i32 %i, 1
+  br label %loop
+exit:
+  ret void
+}
+
 ; A second variable comes back to its start, in the third iteration.
 define void @starts_again() {
 entry:
