@@ -15,7 +15,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import looppm
-from looppm.checks import Verdict, check_refinement
+from looppm.checks import RefinementReport, Verdict
+from looppm.checks.refinement.modules import judge_programs
+from looppm.interpreter.program import Program
 from looppm.ir import Module
 
 PIPELINES = {
@@ -56,14 +58,17 @@ def main() -> None:
     parser.add_argument("--start", type=int, default=0, help="the first file to take")
     verdicts, reasons, seconds = Counter[Verdict](), Counter[str](), []
     for name, before, after in transformations(parser.parse_args()):
-        for function in (each for each in before.functions.values() if each.entry):
+        defined = [each.name for each in before.functions.values() if each.entry]
+        start = time.process_time()
+        old, new = Program(before), Program(after)
+        translating = (time.process_time() - start) / max(len(defined), 1)
+        for function in defined:
             start = time.process_time()
-            report = check_refinement(before, after, functions=[function.name])
-            judgment = report.judgments[0]
-            for failure in report.failures:
+            judgment, *callers = judge_programs(old, new, [function], seed=0, effort=1)
+            for failure in RefinementReport([judgment, *callers]).failures:
                 print(f"{name} {failure}", flush=True)
             if judgment.verdict is not Verdict.UNCHANGED:
-                seconds.append(time.process_time() - start)
+                seconds.append(translating + time.process_time() - start)
                 verdicts[judgment.verdict] += 1
                 reasons.update(filter(None, [judgment.reason]))
     for reason, count in reasons.most_common():

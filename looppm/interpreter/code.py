@@ -91,6 +91,8 @@ class Routine:
     parameter_names: Sequence[str] = ()
     is_interposable: bool = False
     linkage: ir.Linkage = ir.Linkage.EXTERNAL
+    must_progress: bool = False
+    """Whether it has promised of any loop that this ends, or has effects."""
     blocks: list[BlockCode] = field(default_factory=list)
     frame: Frame = field(default_factory=list)
     """A new frame, with the numbers in place. The arguments follow the result."""
@@ -98,6 +100,8 @@ class Routine:
     """The slots of the other constants, which each machine evaluates for itself."""
     numbers: dict[ir.Constant, None] = field(default_factory=dict)
     """The integers and floats that it mentions."""
+    thresholds: dict[int, None] = field(default_factory=dict)
+    """Those integers with which it compares something, as signed numbers."""
     references: dict[str, None] = field(default_factory=dict)
     """The names of the globals that it mentions."""
     annotations: list[Hashable] = field(default_factory=list)

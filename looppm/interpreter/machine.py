@@ -168,6 +168,11 @@ class Machine(Memory):
             raise Stop(Ending.OUT_OF_STEPS)
 
     @property
+    def frame(self) -> Frame:
+        """The values of the innermost call."""
+        return self._calls[-1].frame
+
+    @property
     def variables(self) -> dict[Hashable, Any]:
         """Room for whatever a dialect keeps for each call of a function."""
         return self._calls[-1].variables

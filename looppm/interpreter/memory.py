@@ -38,6 +38,8 @@ class Memory:
         """How many bits an address has."""
         self.next_address = 1 << (self.address_width - 2)
         """Where the next object goes."""
+        self.writes = 0
+        """How many stores there have been."""
         self._exposed: dict[MemoryObject, None] = {}
         self._stack: list[MemoryObject] = []
 
@@ -123,6 +125,7 @@ class Memory:
         if not target.is_writable:
             raise undefined(f"a store at {pointer}, which may not be written")
         target.was_written = True
+        self.writes += 1
         target.cells.update(enumerate(cells, pointer[1]))
 
     def fill(self, target: MemoryObject, offsets: range, access: Access | None) -> None:

@@ -60,6 +60,10 @@ class _Translation:
             self._slot(argument)
 
     def run(self) -> None:
+        dialect = self._dialect
+        self._routine.must_progress = dialect.must_progress(self._function) or any(
+            "mustprogress" in dialect.loop_hints(block) for block in self._starts
+        )
         for block, start in self._starts.items():
             self._segment, lines = start, []
             for instruction in block:
@@ -97,6 +101,9 @@ class _Translation:
 
     def _step(self, instruction: ir.Instruction, site: Site, operands: list[int]) -> Step:
         opcode = instruction.opcode
+        if opcode in ("icmp", "switch", "smin", "smax", "umin", "umax"):
+            numbers = (e.signed for e in instruction.operands if isinstance(e, ir.IntegerConstant))
+            self._routine.thresholds |= dict.fromkeys(numbers)
         if opcode in opcodes.TERMINATORS:
             return self._terminator(instruction, operands)
         if opcode in opcodes.COMPUTATIONS:

@@ -22,6 +22,7 @@ from looppm.interpreter.program import Program
 from looppm.interpreter.values import unsupported
 
 PLAIN_POISON = "poison"
+_EXCLUSIVE = ("noalias", "byval", "inalloca", "preallocated", "sret")
 
 
 @dataclass
@@ -43,7 +44,9 @@ class Input:
     aliased: list[str] = field(default_factory=list)
     """The objects that more than their own argument leads to."""
     choice: int = 0
-    """The bits that `undef` and `freeze` yield."""
+    """The bits that `undef` and `freeze` yield at first."""
+    choice_step: int = 0
+    """What is added to those each time."""
     step_limit: int = 100_000
     """How many instructions the first version may execute."""
     notes: list[str] = field(default_factory=list)
@@ -96,6 +99,10 @@ class Versions:
     def parameters(self) -> dict[str, ir.Attributes]:
         """The attributes of each parameter before, by the name of the object that it owns."""
         return {f"arg{n}": each for n, each in enumerate(self.before.routine.parameter_attributes)}
+
+    def is_exclusive(self, name: str) -> bool:
+        """Whether only its own parameter may lead to the object `name`."""
+        return any(word in self.parameters.get(name, ()) for word in _EXCLUSIVE)
 
     @cached_property
     def variables(self) -> list[str]:

@@ -291,8 +291,13 @@ class Run(World):
         answers, name = self.input.answers, f"{key} ends"
         if name not in answers:
             chance = self.sampler.random.random() if len(answers) < 24 else 0.5
-            unwinds = chance < (0.2 if callee.call.has_handler else 0.02)
-            answers[name] = UNWINDS if unwinds else STOPS if chance > 0.98 else RETURNS
+            old, new = (e.routine.attributes for e in (self.versions.before, self.versions.after))
+            odds = {
+                e: 0.2 if e in new and e not in old else 0.02 for e in ("nounwind", "willreturn")
+            }
+            unwinds = chance < (0.2 if callee.call.has_handler else odds["nounwind"])
+            stops = chance > 1 - odds["willreturn"]
+            answers[name] = UNWINDS if unwinds else STOPS if stops else RETURNS
         if answers[name] == UNWINDS and callee.may_unwind:
             raise Stop(Ending.UNWOUND, f"{key} throws")
         if (answers[name] == STOPS and callee.may_stop) or "noreturn" in callee.attributes:

@@ -18,7 +18,6 @@ from looppm.interpreter.values import build
 _SMALL = (0, 0, 1, 1, 2, 2, 3, 3, 4, 5, 6, 7, 8, 9, 11, 16, 17, -1, -2)
 _ODD_FLOATS = (0.0, -0.0, math.inf, -math.inf, math.nan, 1e30, -1e30, 1e-30, 2.0**24, 2.0**53)
 _OVERLAPS = (0, 0, 0, 0, 4, 4, 8, 8, 16, -4, -8, 1)
-_OWNERS = ("noalias", "byval", "inalloca", "preallocated", "sret")
 _LOADED_OBJECTS = 4
 
 
@@ -33,7 +32,7 @@ class Sampler:
         wildness: float = 0.0,
         trip_count: int | None = None,
     ) -> None:
-        """With a `trip_count`, the first integers in memory are that, in case one is a bound."""
+        """With a `trip_count`, the first integers in memory are that: one may be a bound."""
         self.input = input
         self.random = random
         self._versions, self._wildness, self._trip_count = versions, wildness, trip_count
@@ -52,7 +51,7 @@ class Sampler:
             return PLAIN_POISON
         if not promise.is_nonnull and self.random.random() < self._wildness / 8:
             return 0
-        if not self._is_owner(name) and self.random.random() < 0.3:
+        if not self._versions.is_exclusive(name) and self.random.random() < 0.3:
             return self._alias(promise, name)
         return self._versions.base_of(name, self.input)
 
@@ -122,12 +121,11 @@ class Sampler:
 
     def _alias(self, promise: Promise, otherwise: str) -> int:
         """An address in an object that something else leads to as well."""
-        objects = [e for e in self.input.objects if e[0] != "@" and not self._is_owner(e)]
+        objects = [
+            e for e in self.input.objects if e[0] != "@" and not self._versions.is_exclusive(e)
+        ]
         name = self.random.choice([*objects, *self._versions.variables] or [otherwise])
         if name not in self.input.aliased:
             self.input.aliased.append(name)
         offset = 0 if name[0] == "@" else self.random.choice(_OVERLAPS)
         return self._versions.base_of(name, self.input) + offset - offset % promise.alignment
-
-    def _is_owner(self, name: str) -> bool:
-        return any(word in self._versions.parameters.get(name, ()) for word in _OWNERS)

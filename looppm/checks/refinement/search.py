@@ -2,22 +2,24 @@
 
 1. Fresh inputs, tame ones first, and then by turns variations of those that reached changed code.
    The first few also run with their objects shrunken, which exposes a speculated access.
-2. Long runs, with trip counts just above the constants and the widths that are new.
-3. For a test of equality that never held: the argument that makes it hold, if it is linear.
+2. Each integer at the edges of its type, each pointer next to each other, and memory that holds
+   the thresholds that the code compares with.
+3. Long runs, with trip counts just above those thresholds, and any new constant or width.
+4. For a test of equality that never held: the argument that makes it hold, if it is linear.
 
 The budget counts executed instructions and not seconds, so the verdict depends on the seed alone.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import count, permutations, product
 from math import gcd
 from random import Random
 
 from looppm import ir
-from looppm.checks.refinement.inputs import Input, Versions
+from looppm.checks.refinement.inputs import PLAIN_POISON, Input, Versions
 from looppm.checks.refinement.oracle import Run
 from looppm.checks.refinement.sampling import Sampler
 from looppm.checks.refinement.trials import (
@@ -31,13 +33,16 @@ from looppm.checks.refinement.verdicts import Judgment, Verdict
 from looppm.interpreter import Stop
 from looppm.interpreter.code import Routine
 
-_BUDGET = 36_000
+_BUDGET = 17_000
 _COST_OF_A_TRIAL = 120
 _TAME_TRIALS = 6
 _SHRUNKEN_TRIALS = 12
 _LONGEST_RUN = 400_000
 _MOST_TRIPS = 1 << 17
+_MANY_TRIPS = 10_000
 _USUAL_TRIPS = (67, 259)
+_SMALL = 16
+_MOST_ARGUMENTS = _MOST_THRESHOLDS = 6
 _NUMBERED_NOTE = re.compile(r" #\d+|, ![\w.]+ !\d+")
 _WIDTH = re.compile(r"\bi(\d{1,2})\b")
 
@@ -67,10 +72,12 @@ class Search:
         self._versions, self._effort = versions, effort
         self._before, self._after = versions.before.routine, versions.after.routine
         self._random = Random(seed)
+        self._has_poison = versions.before.program.dialect.has_poison
         self._limit = 500 + 4 * self._before.size
         self._steps = self._compared = 0
         self._obstacles: Counter[str] = Counter()
         self._good: list[Trial] = []
+        self._shortest: Trial | None = None
         old = set(code_of(self._before))
         blocks = zip(self._after.blocks, code_of(self._after), strict=True)
         self._changed = {
@@ -88,7 +95,7 @@ class Search:
         """Search, and say what was found."""
         name = self._before.name
         try:
-            for phase in (self._samples, self._patient_runs, self._long_runs, self._steered_runs):
+            for phase in self._phases():
                 for trial in phase():
                     if trial.counterexample:
                         return replace(judgment_of(name, trial), runs=self._compared + 1)
@@ -101,13 +108,22 @@ class Search:
         unreached = tuple(self._unreached.values())
         return Judgment(name, Verdict.NO_DIFFERENCE_FOUND, runs=self._compared, unreached=unreached)
 
+    def _phases(self) -> Iterator[Callable[[], Iterator[Trial]]]:
+        yield from (self._samples, self._patient_runs)
+        if self._good:
+            yield from (self._edge_runs, self._overlapping_runs, self._threshold_runs)
+            yield from (self._long_runs, self._steered_runs)
+
     def _try(self, input: Input, sampler: Sampler | None = None) -> Trial:
-        trial = try_input(self._versions, input, sampler)
+        may_be_endless = self._obstacles[NEVER_ENDS] < _TAME_TRIALS
+        trial = try_input(self._versions, input, sampler, may_be_endless=may_be_endless)
         self._steps += trial.steps + _COST_OF_A_TRIAL
         if trial.obstacle:
             self._obstacles[trial.obstacle] += 1
         elif trial.runs:
             self._compared += 1
+            if not input.bounds and (self._shortest is None or trial.steps < self._shortest.steps):
+                self._shortest = trial
             counts = trial.runs[1].counts
             news = [start for start in counts if self._unreached.pop(start, None) is not None]
             if news or max(counts.values()) > 1 or not self._good:
@@ -116,6 +132,7 @@ class Search:
 
     def _fresh(self, wildness: float, limit: int) -> Sampler:
         input = Input(choice=self._random.choice((0, 1, 1, -1, 2, 5)), step_limit=limit)
+        input.choice_step = int(self._random.random() < 0.25)
         sampler = Sampler(self._versions, input, self._random, wildness)
         input.arguments += map(sampler.argument, range(len(self._before.signature.parameters)))
         return sampler
@@ -176,10 +193,57 @@ class Search:
             sampler = self._fresh(0, limit)
             yield self._try(sampler.input, sampler)
 
+    def _edge_runs(self) -> Iterator[Trial]:
+        """The shortest run matters too: what was hoisted is wrong where the loop is skipped."""
+        models = [each.input for each in (self._shortest, self._busiest()) if each]
+        for index, width in list(self._integers.items())[:_MOST_ARGUMENTS]:
+            least = 1 << (width - 1)
+            edges: list[int | str] = [least, least - 1, 2 * least - 1, 0]
+            if self._has_poison and not self._before.promises[index].is_noundef:
+                edges.append(PLAIN_POISON)
+            for model, value in product(models, edges):
+                if self._steps < 2 * _BUDGET * self._effort and model.arguments[index] != value:
+                    yield self._with_argument(model, index, value)
+
+    def _overlapping_runs(self) -> Iterator[Trial]:
+        busiest, names = self._busiest(), list(self._versions.parameters)
+        objects = busiest.runs[0].objects
+        free = [e for e in names if e in objects and not self._versions.is_exclusive(e)][:3]
+        for (name, other), distance in product(permutations(free, 2), (0, 4, 8)):
+            if objects[name].was_written and self._steps < 3 * _BUDGET * self._effort:
+                for sign in (1, -1) if distance else (1,):
+                    sampler = self._like(busiest.input, self._limit)
+                    sampler.input.aliased += [name, other]
+                    address = self._versions.base_of(name, sampler.input) + sign * distance
+                    sampler.input.arguments[names.index(other)] = address
+                    sampler.input.arguments[names.index(name)] = address - sign * distance
+                    yield self._try(sampler.input, sampler)
+
+    def _threshold_runs(self) -> Iterator[Trial]:
+        model = self._busiest().input
+        if model.answers or any(model.memory.values()):
+            for threshold in self._thresholds()[:_MOST_THRESHOLDS]:
+                sampler = self._like(model, self._limit, trips=threshold)
+                yield self._try(sampler.input, sampler)
+
+    def _thresholds(self) -> list[int]:
+        """The numbers that are compared with and seldom drawn, those in one version first."""
+        old, new = self._before.thresholds, self._after.thresholds
+        rare = [each for each in old | new if abs(each) > _SMALL]
+        return sorted(rare, key=lambda each: each in old and each in new)
+
+    def _busiest(self) -> Trial:
+        """A trial that loops, and if possible has no zero or poison to hide what the loop does."""
+
+        def merit(trial: Trial) -> tuple[int, ...]:
+            trips = max(trial.runs[0].counts.values())
+            dull = sum(each in (0, PLAIN_POISON) for each in trial.input.arguments)
+            return min(trips, 5), -dull, -trial.steps
+
+        return max(self._good, key=merit)
+
     def _long_runs(self) -> Iterator[Trial]:
-        if not self._good:
-            return
-        model = max(self._good, key=lambda each: max(each.runs[0].counts.values())).input
+        model = self._busiest().input
         choices = [[index] for index in self._integers][:4] or [[]]
         for trips in self._trip_counts():
             for indices in choices:
@@ -199,15 +263,16 @@ class Search:
         numbers = [each.signed for each in old ^ new if isinstance(each, ir.IntegerConstant)]
         widths = _widths(self._before) ^ _widths(self._after)
         limits = sorted({*map(abs, numbers), *(1 << width for width in widths)})
-        news = [each + 3 for each in limits if 16 < each <= _MOST_TRIPS]
-        return sorted({*_USUAL_TRIPS, *news[:2], *news[-2:]})
+        news = [each + 3 for each in limits if _SMALL < each <= _MOST_TRIPS]
+        known = [each + 3 for each in self._thresholds() if _USUAL_TRIPS[-1] < each <= _MANY_TRIPS]
+        return sorted({*_USUAL_TRIPS, *news[:2], *news[-2:], *known[:2]})
 
     def _steered_runs(self) -> Iterator[Trial]:
-        if not self._good:
-            return
         model = self._good[-1]
         gaps = _gaps(model)
-        for index, width in list(self._integers.items())[:6] if any(gaps.values()) else ():
+        for index, width in (
+            list(self._integers.items())[:_MOST_ARGUMENTS] if any(gaps.values()) else ()
+        ):
             start, size = model.input.arguments[index], 1 << width
             if not isinstance(start, int):
                 continue
@@ -220,7 +285,7 @@ class Search:
                     value = (start + distance % (size // common)) % size
                     yield self._with_argument(model.input, index, value)
 
-    def _with_argument(self, model: Input, index: int, value: int) -> Trial:
+    def _with_argument(self, model: Input, index: int, value: int | str) -> Trial:
         input = Input.from_json(model.to_json())
         input.arguments[index], input.step_limit = value, min(model.step_limit, 4 * self._limit)
         return self._try(input)

@@ -10,6 +10,7 @@ from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
+from looppm.checks.refinement.endless import lost_endless_loop
 from looppm.checks.refinement.inputs import Input, Version, Versions
 from looppm.checks.refinement.oracle import STOPS, Run
 from looppm.checks.refinement.outcomes import Difference, Outcome, comparable, difference, refines
@@ -35,8 +36,13 @@ class Trial(NamedTuple):
     counterexample: Counterexample | None = None
 
 
-def try_input(versions: Versions, input: Input, sampler: Sampler | None = None) -> Trial:
-    """Run both versions. What `input` lacks is drawn by `sampler`, or else as a small number."""
+def try_input(
+    versions: Versions, input: Input, sampler: Sampler | None = None, *, may_be_endless: bool = True
+) -> Trial:
+    """Run both versions. What `input` lacks is drawn by `sampler`, or else as a small number.
+
+    If the first version does not end, `may_be_endless` has it looked into whether it ever would.
+    """
     sampler = sampler or Sampler(versions, input, Random(0))
     first = Run(versions, versions.before, sampler, input.step_limit)
     before = first.outcome()
@@ -45,6 +51,10 @@ def try_input(versions: Versions, input: Input, sampler: Sampler | None = None) 
         first = Run(versions, versions.before, sampler, input.step_limit)
         before = first.outcome()
         steps += before.steps
+    is_silent = before.ending is Ending.OUT_OF_STEPS and not before.events
+    if is_silent and may_be_endless and (lost := lost_endless_loop(versions, sampler)):
+        run, found = lost
+        return Trial(input, steps, counterexample=_described(run, found))
     if not before.is_conclusive:
         return Trial(input, steps, _obstacle(before))
     second = Run(versions, versions.after, sampler, 3 * before.steps + 1000)
@@ -126,7 +136,8 @@ class _Inquiry:
             return Trial(
                 self._input, self._steps, f"the versions differ, but that may be due to {doubt}"
             )
-        return Trial(self._input, self._steps, counterexample=self._described(found, first))
+        parting = None if isinstance(found.culprit, Unknown) else self._parting()
+        return Trial(self._input, self._steps, counterexample=_described(first, found, parting))
 
     def _run(self, version: Version) -> Run:
         return Run(self._versions, version, self._sampler, self._limits[version])
@@ -156,21 +167,6 @@ class _Inquiry:
             decisions[-1] += 1
         return None
 
-    def _described(self, found: Difference, first: Run) -> Counterexample:
-        routine, input = self._versions.before.routine, self._input
-        types = routine.signature.parameters
-        values = map(comparable, map(first.from_plain, input.arguments, types), types)
-        arguments = ", ".join(map("{} = {!r}".format, routine.parameter_names, values))
-        places = [("at", found.place)] if found.place else []
-        if isinstance(found.culprit, Unknown):
-            places.append((f"{found.culprit.kind} from", found.culprit.origin))
-        elif parting := self._parting():
-            places.append(("first differs", parting))
-        given = [*input.notes, *(_extent(name, *bounds) for name, bounds in input.bounds.items())]
-        given += [f"{name} is read-only" for name in input.read_only]
-        texts = (found.before, found.after, places, found.may_not_end)
-        return Counterexample(input, arguments, given, *texts)
-
     def _parting(self) -> str | None:
         """The first instruction whose result is not what its namesake's was, that time around."""
         old: dict[tuple[str, int], Any] = {}
@@ -194,6 +190,24 @@ class _Inquiry:
             run.watcher = partial(watch, version)
             self._outcome(run)
         return next(iter(partings), None)
+
+
+def _described(first: Run, found: Difference, parting: str | None = None) -> Counterexample:
+    routine, input = first.version.routine, first.input
+    types = routine.signature.parameters
+    values = map(comparable, map(first.from_plain, input.arguments, types), types)
+    arguments = ", ".join(map("{} = {!r}".format, routine.parameter_names, values))
+    places = [("at", found.place)] if found.place else []
+    if isinstance(found.culprit, Unknown):
+        places.append((f"{found.culprit.kind} from", found.culprit.origin))
+    if parting:
+        places.append(("parts at", parting))
+    given = [*input.notes, *(_extent(name, *bounds) for name, bounds in input.bounds.items())]
+    # That an object without bytes cannot be written goes without saying.
+    written = (name for name in input.read_only if input.bounds.get(name) != [0, 0])
+    given += [f"{name} is read-only" for name in written]
+    texts = (found.before, found.after, places, found.may_not_end)
+    return Counterexample(input, arguments, given, *texts)
 
 
 def _extent(name: str, low: int, high: int) -> str:

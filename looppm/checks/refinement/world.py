@@ -47,6 +47,8 @@ class World(Machine):
         self.eras: dict[MemoryObject, str] = {}
         self.shared_era = ""
         self.is_abstract = False
+        self.has_chosen = False
+        """Whether it has made any free choice."""
         self.is_shifted = False
         """Whether its own objects lie elsewhere, and in the opposite order."""
         self.decisions: list[int] = []
@@ -54,6 +56,7 @@ class World(Machine):
         self.ways: list[int] = []
         self._decided: dict[Unknown, int] = {}
         self._allocations = 0
+        self._next_choice = self.input.choice
 
     # Objects
 
@@ -174,15 +177,12 @@ class World(Machine):
         """What those of `targets` hold that the run may have changed."""
         contents = {}
         for target in targets:
-            if target.was_written and self._is_compared(target):
+            if target in self.labels or (target.was_written and target.storage not in OWN_STORAGE):
                 cells = {at: comparable_cell(cell) for at, cell in target.cells.items()}
                 initial = self.initial_cells(target) if target.blank is None else {}
                 is_own = target.storage in OWN_STORAGE or target.blank is not None
                 contents[self.name_of(target)] = Contents(cells, initial, target.blank, is_own)
         return contents
-
-    def _is_compared(self, target: MemoryObject) -> bool:
-        return target.storage not in OWN_STORAGE or target in self.labels
 
     def label(self, targets: Iterable[MemoryObject], moment: str) -> None:
         """Name the function's own among `targets` by when, and in which order, they were seen."""
@@ -200,6 +200,7 @@ class World(Machine):
 
     def spread(self, unknowns: Sequence[Unknown], *, may_be_poison: bool) -> Unknown | None:
         poison = super().spread(unknowns, may_be_poison=may_be_poison)
+        self.has_chosen |= poison is None
         if poison or not self.is_abstract:
             return poison
         is_proper = not may_be_poison and all(each.kind is Kind.ARBITRARY for each in unknowns)
@@ -208,9 +209,12 @@ class World(Machine):
     def settle(self, value: Any, type: ir.Type) -> Any:
         if not isinstance(value, Unknown):
             return value
-        return from_bits(0 if isinstance(type, ir.PointerType) else self.input.choice, type, self)
+        bits, self.has_chosen = self._next_choice, True
+        self._next_choice += self.input.choice_step
+        return from_bits(0 if isinstance(type, ir.PointerType) else bits, type, self)
 
     def approximate(self, value: Any, place: str) -> Any:
+        self.has_chosen = True
         return Unknown(Kind.ARBITRARY, place) if self.is_abstract else value
 
     def decide(self, value: Unknown, count: int) -> int:
