@@ -65,5 +65,6 @@ from .loops.manager import LoopPassManager as LoopPassManager
 from .loops.standard import LoopProxy as LoopProxy
 from .loops.standard import StandardAnalyses as StandardAnalyses
 from .loops.updater import LoopUpdater as LoopUpdater
+from .pipeline.extensions import Extension as Extension
 from .pipeline.parser import parse_pipeline as parse_pipeline
 from .pipeline.running import run as run

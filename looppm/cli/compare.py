@@ -13,6 +13,7 @@ from looppm.checks import Runner
 from looppm.cli import flags
 from looppm.cli.inputs import (
     add_input_flags,
+    add_level_flags,
     plugin_of,
     read_document,
     read_source,
@@ -30,6 +31,7 @@ def add_flags(parser: flags.Parser) -> None:
     add_input_flags(parser)
     help = "a pipeline; give two"
     parser.flag("-passes", "-p", metavar="PIPELINE", action="append", default=[], help=help)
+    add_level_flags(parser)
     add_cost_flags(parser)
     parser.flag("-function", metavar="NAME", help="only the steps and the code of this function")
     parser.flag("-pass", dest="pass_", metavar="NAME", help="where this pass's decisions part")

@@ -15,6 +15,7 @@ import looppm
 from looppm.cli import flags
 from looppm.cli.inputs import (
     add_input_flags,
+    add_level_flags,
     plugin_of,
     read_document,
     read_source,
@@ -43,6 +44,7 @@ def add_flags(parser: flags.Parser) -> None:
     add_input_flags(parser, "LLVM IR, C, C++, a shader, Bril, a CFG, a scenario, or a saved record")
     help = f"the passes to run; if absent, default or, for a CFG, {_PIPELINE_FOR_GRAPHS}"
     parser.flag("-passes", "-p", metavar="PIPELINE", help=help)
+    add_level_flags(parser)
     parser.flag("-scenario", metavar="N", type=flags.count, help="which scenario of the file (1)")
     help = "save the whole run instead: a record if FILE ends in .json, a page if in .html"
     parser.flag("-o", dest="output", metavar="FILE", help=help)

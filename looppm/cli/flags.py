@@ -35,6 +35,7 @@ class Parser(argparse.ArgumentParser):
         usage = "%(prog)s [FLAG ...] [FILE]"
         super().__init__(prog, usage, description, formatter_class=_Formatter, add_help=False)
         self._flags: dict[str, argparse.Action] = {}
+        self._shorthands: dict[str, str] = {}
         self._takes_many_files = False
         self.section("flags")
         self.switch("-h", "-help", dest="help", help="show this help")
@@ -50,6 +51,11 @@ class Parser(argparse.ArgumentParser):
     def switch(self, *names: str, **settings: Any) -> None:
         """Add a flag that takes no value."""
         self.flag(*names, action="store_true", **settings)
+
+    def shorthand(self, name: str, meaning: str) -> None:
+        """Add a switch that stands for another flag with its value."""
+        self.switch(name, help=f"short for {meaning}")
+        self._shorthands[name] = meaning
 
     def modes(self, name: str, modes: list[str], help: str) -> None:
         """Add a flag that may be given a mode. Its value is None if absent, and "" if bare."""
@@ -102,7 +108,22 @@ class Parser(argparse.ArgumentParser):
                 files.append(word)
         if len(files) > 1 and not self._takes_many_files:
             self.error(f"only one file can be read, but got '{files[0]}' and '{files[1]}'")
+        flags = [self._spelled_out(flag, flags) for flag in flags]
         return self.parse_args([*flags, "--", *files] if files else flags)
+
+    def _spelled_out(self, flag: str, all_flags: list[str]) -> str:
+        """What a shorthand means. Beside what it is short for, one of the two would be lost."""
+        if flag not in self._shorthands:
+            return flag
+        action = self._action_of(flag)
+        rivals = [each for each in all_flags if each != flag and self._action_of(each) is action]
+        if rivals and not isinstance(action.default, list):
+            meaning = self._shorthands[flag]
+            self.error(f"{flag} means {meaning}, so it cannot go with {rivals[0]}; write one list")
+        return self._shorthands[flag]
+
+    def _action_of(self, flag: str) -> argparse.Action:
+        return self._flags[self._shorthands.get(flag, flag).partition("=")[0]]
 
     def _as_one_word(self, word: str, following: Iterator[str]) -> str:
         spelling, equals, value = word.partition("=")
@@ -123,7 +144,7 @@ class Parser(argparse.ArgumentParser):
     def _advice(self, name: str) -> str:
         if name == "-passes" and "-over" in self._flags:
             return "; the passes to put in order are named as in -over=licm,loop-rotate"
-        # Users of opt may still write `-licm` or `-O2`. Elsewhere this would only mislead.
+        # Users of opt may still write `-licm`. Elsewhere this would only mislead.
         fallback = "; passes are named as in -passes=licm or -passes=default"
         return did_you_mean(name, self._flags) or (fallback if self.prog.endswith(" opt") else "")
 

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from functools import partial
 
 from looppm.analyses.verifier import verify_function
 from looppm.cli import flags
@@ -10,8 +11,10 @@ from looppm.core.errors import InputError, VerificationError
 from looppm.formats import table
 from looppm.formats.documents import Document, Source
 from looppm.ir import Module
-from looppm.llvm.clang import driver_for
+from looppm.llvm.clang import driver_for, handover_flags
 from looppm.llvm.opt.delegation import LLVMPass
+from looppm.pipeline.extensions import POINTS, Extension
+from looppm.pipeline.optimization_levels import LEVELS, level_named_in
 from looppm.pipeline.plugins import Plugin, load_plugins
 
 KINDS = "LLVM IR, C, C++, SPIR-V, GLSL, Bril's JSON, or a CFG as DOT or an edge list"
@@ -22,6 +25,16 @@ def add_input_flags(parser: flags.Parser, kinds: str = KINDS) -> None:
     parser.file(kinds)
     parser.plugins()
     parser.flag("-opt", metavar="PROGRAM", help="LLVM's opt, for llvm(...); by default the newest")
+    for point, place in POINTS.items():
+        parser.flag(
+            f"-passes-ep-{point}",
+            metavar="PIPELINE",
+            dest="extensions",
+            action="append",
+            default=[],
+            type=partial(Extension, point),
+            help=f"{place.level} passes for this place in default<O1> to <O3>",
+        )
     parser.several(
         "-cflags", "FLAGS", flags.shell_words, "more flags for clang, for a C or C++ file"
     )
@@ -34,15 +47,32 @@ def plugin_of(options: Namespace) -> Plugin:
     plugin = load_plugins(options.load_pass_plugin)
     if options.opt is not None:
         plugin.passes.append(LLVMPass(opt=options.opt))
+    if options.extensions and not level_named_in(_pipelines(options)):
+        raise flags.UsageError(
+            f"-passes-ep-{options.extensions[0].point} extends default<O1> to default<O3>, "
+            "but the pipeline has none of them; add -O2"
+        )
+    plugin.passes += options.extensions
     return plugin
+
+
+def add_level_flags(parser: flags.Parser) -> None:
+    """Declare -O2 and its kin, as other spellings of `-passes`."""
+    for level in LEVELS:
+        parser.shorthand(f"-{level}", f"-passes=default<{level}>")
+
+
+def _pipelines(options: Namespace) -> list[str]:
+    """The text of every flag that holds passes. `compare` has two, and `explore` has three."""
+    given = [getattr(options, name, None) or [] for name in ("passes", "before", "over", "after")]
+    return [text for each in given for text in ([each] if isinstance(each, str) else each)]
 
 
 def read_source(options: Namespace) -> Source:
     """The input, not yet understood."""
     data = read_input(options.file)
-    return Source(
-        input_name(options.file), data, options.cflags, options.glslang_flags, options.target_env
-    )
+    cflags = [*handover_flags(level_named_in(_pipelines(options))), *options.cflags]
+    return Source(input_name(options.file), data, cflags, options.glslang_flags, options.target_env)
 
 
 def with_lines(source: Source) -> Source:

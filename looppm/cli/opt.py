@@ -11,7 +11,13 @@ from collections.abc import Iterator
 
 import looppm
 from looppm.cli import flags
-from looppm.cli.inputs import add_input_flags, plugin_of, read_document, read_source
+from looppm.cli.inputs import (
+    add_input_flags,
+    add_level_flags,
+    plugin_of,
+    read_document,
+    read_source,
+)
 from looppm.cli.protection import protect_input, protect_sources
 from looppm.cli.running import add_run_flags, runner_of
 from looppm.cli.streams import is_terminal, write_output
@@ -32,6 +38,7 @@ def add_flags(parser: flags.Parser) -> None:
 
 def _add_running_flags(parser: flags.Parser) -> None:
     parser.flag("-passes", "-p", metavar="PIPELINE", default="", help="the passes to run")
+    add_level_flags(parser)
     parser.flag("-o", dest="output", metavar="FILE", default="-", help="write the IR to FILE")
     parser.switch("-S", help="write SPIR-V as text; all other output always is")
     parser.switch("-disable-output", help="write no IR")

@@ -21,6 +21,11 @@ def driver_for(path: str | Path) -> str | None:
     return None if suffix in (".C", ".H") else DRIVERS.get(suffix.lower())
 
 
+def handover_flags(level: int) -> list[str]:
+    """Have clang emit what it would give its optimizer at `level`: no `noinline`, and `!tbaa`."""
+    return [f"-O{level}", "-Xclang", "-disable-llvm-passes"] if level else []
+
+
 def compile_to_ir(source: Path, flags: Iterable[str] = ()) -> bytes:
     """The IR of a C or C++ file. `flags` come last, so they override the usual ones."""
     driver = DRIVERS[source.suffix.lower()]

@@ -38,14 +38,21 @@ def parse(text: str, filename: str = "<string>") -> Module:
         raise
 
 
-def read(path: str | os.PathLike[str], *, clang_flags: Iterable[str] = ()) -> Module:
-    """Read LLVM IR as text or bitcode, or compile C or C++ with a clang on PATH."""
+def read(
+    path: str | os.PathLike[str], *, clang_flags: Iterable[str] = (), optimization_level: int = 0
+) -> Module:
+    """Read LLVM IR as text or bitcode, or compile C or C++ with a clang on PATH.
+
+    For `default<O2>`, give `optimization_level=2`: clang then allows inlining and describes the
+    types of accesses, but still runs no pass.
+    """
     if isinstance(clang_flags, str):
         raise TypeError(f"clang_flags is a list of words; write {clang_flags.split()}")
     path = Path(path)
     data = read_file(path)
     if clang.driver_for(path):
-        return parse_bytes(clang.compile_to_ir(path, clang_flags), f"<IR of {path}>")
+        flags = [*clang.handover_flags(optimization_level), *clang_flags]
+        return parse_bytes(clang.compile_to_ir(path, flags), f"<IR of {path}>")
     return parse_bytes(data, str(path))
 
 

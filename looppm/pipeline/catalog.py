@@ -2,30 +2,43 @@
 
 import inspect
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from looppm.core.errors import PipelineError, did_you_mean
 from looppm.core.level import Level
-from looppm.core.pass_manager import FunctionPassManager
 from looppm.core.passes import DefinedPass, Pass
-from looppm.pipeline.default import default_help
+from looppm.levels import manager_for
+from looppm.pipeline.default import DEFAULT
+from looppm.pipeline.optimization_levels import LEVELS, SUMMARIES, stages_at
 from looppm.pipeline.registry import Registry
+from looppm.pipeline.stages import Stage, describe
 
 
 def sections(registry: Registry) -> dict[str, list[Any]]:
     """The passes and analyses under their headings, each in alphabetical order."""
     found: dict[str, list[Any]] = {f"{kind} passes": [] for kind in (*registry.levels, "loop-nest")}
     found |= {f"{level} analyses": [] for level in registry.levels}
-    default = FunctionPassManager()
-    default.name, default.__doc__ = "default", default_help()
-    passes: dict[str, Any] = {"default": {Level.FUNCTION: default}} | registry.passes
+    passes = {each.name: {each.level: each} for each in _default_pipelines()} | registry.passes
     for name in sorted(passes):
         for pass_ in passes[name].values():
             found[f"{_kind(pass_)} passes"].append(pass_)
     for name in sorted(registry.analyses):
         found[f"{registry.analyses[name].level} analyses"].append(registry.analyses[name])
     return {heading: subjects for heading, subjects in found.items() if subjects}
+
+
+def _default_pipelines() -> Iterator[Pass]:
+    summary = "Run a good order of the built-in passes, without those that the host cannot run."
+    yield _described("default", Level.FUNCTION, summary, DEFAULT)
+    for number, name in enumerate(LEVELS):
+        yield _described(f"default<{name}>", Level.MODULE, SUMMARIES[number], stages_at(number))
+
+
+def _described(name: str, level: Level, summary: str, stages: Sequence[Stage]) -> Pass:
+    manager = manager_for(level)
+    manager.name, manager.__doc__ = name, "\n".join([summary, "", *describe(stages)])
+    return manager
 
 
 def help_of(subject: Any) -> str:

@@ -6,7 +6,7 @@ loop pipeline. A later pass of an inner level gets an adaptor of its own: `dce,l
 """
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import takewhile
 from typing import Any
@@ -23,15 +23,17 @@ from looppm.core.errors import PipelineError, did_you_mean
 from looppm.core.level import Level
 from looppm.core.options import parse_options
 from looppm.core.pass_manager import Container, ModulePassManager, PassManager
-from looppm.core.passes import DefinedPass, Pass
+from looppm.core.passes import DefinedPass, Pass, as_pass
 from looppm.core.repetition import RepeatedPass
 from looppm.levels import adaptor_for, can_nest, eager_adaptor, manager_for, nest_into
 from looppm.llvm.opt.delegation import LLVMPass
 from looppm.llvm.opt.names import level_in_llvm
-from looppm.pipeline.default import default_text
+from looppm.pipeline.default import DEFAULT
 from looppm.pipeline.fixpoint import DEFAULT_ROUNDS, FixpointPass
 from looppm.pipeline.net_change import NetChangeManager
+from looppm.pipeline.optimization_levels import LEVELS, stages_at
 from looppm.pipeline.registry import Registry
+from looppm.pipeline.stages import Stage, items_of
 from looppm.pipeline.syntax import Item, parse_items
 
 MOST_REPEATS = 100_000
@@ -61,6 +63,8 @@ class _Parser:
     def __init__(self, registry: Registry) -> None:
         self._registry = registry
         self._repeats = 1
+        self._is_extending = False
+        self._extensions: list[Pass] = []
         self._unwrapped: list[Item] = []
         """The items that stand in no written group, so that the first name chose their level."""
 
@@ -127,7 +131,8 @@ class _Parser:
             levels = self._registry.levels
             return {level: InvalidateAllAnalysesPass(level) for level in levels.values()}
         if item.name == "default" and item.name not in passes:
-            return {Level.FUNCTION: self._default(item)}
+            default = self._default(item)
+            return {default.level: default}
         if item.name == "llvm" and isinstance(passes["llvm"].get(Level.MODULE), LLVMPass):
             return {}  # It is nothing without its group.
         if item.name in _ANALYSIS_PASSES and item.options in analyses:
@@ -138,27 +143,59 @@ class _Parser:
             return {printer.level: printer}
         return passes.get(item.spelling) or passes.get(item.name, {})
 
-    def _default(self, item: Item) -> Pass:
-        if item.options:
-            raise item.error("there is only one default pipeline; write default")
-        try:
-            text = default_text(self._registry)
-        except PipelineError as error:
-            raise item.error(str(error)) from None
-        manager = self._manager(parse_items(text), Level.FUNCTION)
-        # Each is marked on a copy, since the same pass may also stand outside `default`.
-        for pass_ in manager.walk():
-            pass_.is_dispensable = True
-            pass_.passes = [copy.copy(inner) for inner in pass_.passes]
-        return NetChangeManager(*manager.passes)
-
     def _manager(self, items: list[Item], level: Level, first: Iterable[Pass] = ()) -> PassManager:
         manager = manager_for(level)
         manager.passes += first
         for item in items:
-            is_group = item.group is not None
-            manager.add_pass(self._group(item, level) if is_group else self._pass(item, level))
+            if item.extension is not None:
+                manager.passes += self._extension(item, level)
+            elif item.group is not None:
+                manager.add_pass(self._group(item, level))
+            else:
+                manager.add_pass(self._pass(item, level))
         return manager
+
+    # The default pipelines
+
+    def _default(self, item: Item) -> Pass:
+        if not item.options:
+            return NetChangeManager(*self._ready_made(item, DEFAULT, Level.FUNCTION))
+        if item.options not in LEVELS:
+            known = ", ".join(f"default<{each}>" for each in LEVELS)
+            raise item.error(f"there is no {item.spelling}; write default or one of {known}")
+        stages = stages_at(LEVELS.index(item.options))
+        return ModulePassManager(*self._ready_made(item, stages, Level.MODULE))
+
+    def _ready_made(self, item: Item, stages: Sequence[Stage], level: Level) -> list[Pass]:
+        try:
+            items = items_of(stages, level, self._registry)
+        except PipelineError as error:
+            raise item.error(str(error)) from None
+        return self._dispensable(self._manager(items, level)).passes
+
+    def _dispensable(self, pass_: Pass) -> Pass:
+        """A copy that a host may do without. The same pass may also stand outside `default`."""
+        if pass_ in self._extensions:
+            return pass_
+        marked = copy.copy(pass_)
+        marked.is_dispensable = True
+        marked.passes = [self._dispensable(inner) for inner in pass_.passes]
+        return marked
+
+    def _extension(self, item: Item, level: Level) -> list[Pass]:
+        try:
+            if self._is_extending:
+                raise PipelineError("a default pipeline cannot stand inside itself")
+            self._is_extending = True
+            if isinstance(item.extension, str):
+                passes = self._manager(parse_items(item.extension), level).passes
+            else:
+                passes = [_nested(as_pass(item.extension), level)]
+        except PipelineError as error:
+            raise PipelineError(f"at the extension point {item.name}: {error}") from None
+        self._is_extending = False
+        self._extensions += passes
+        return passes
 
     # Groups
 
@@ -274,6 +311,12 @@ class _Parser:
                 f"what comes before it inside {level}(...)"
             )
         return f"; it is a {own} pass, so put it outside the {level} pipeline"
+
+
+def _nested(pass_: Pass, level: Level) -> Pass:
+    if not can_nest(pass_.level, level):
+        raise PipelineError(f"{level} passes stand here, but {pass_} is a {pass_.level} pass")
+    return nest_into(pass_, level)
 
 
 def _llvm_advice(item: Item) -> str:

@@ -1,7 +1,7 @@
 """Plugins: Python files and installed packages that bring passes and analyses.
 
-A plugin has nothing to register. Whatever passes and analyses are among its top-level names are
-what it offers.
+A plugin has nothing to register. Whatever passes, extensions and analyses are among its top-level
+names are what it offers.
 """
 
 import sys
@@ -17,6 +17,7 @@ from looppm.core.analysis import is_analysis
 from looppm.core.errors import InputError
 from looppm.core.passes import is_declared_pass
 from looppm.files import read_file
+from looppm.pipeline.extensions import Extension
 
 ENTRY_POINT_GROUP = "looppm.plugins"
 
@@ -32,7 +33,11 @@ class Plugin:
     def among(cls, values: Iterable[Any]) -> "Plugin":
         """The passes and analyses among `values`."""
         values = list(values)
-        return cls(list(filter(is_declared_pass, values)), list(filter(is_analysis, values)))
+        return cls(list(filter(_is_lent, values)), list(filter(is_analysis, values)))
+
+
+def _is_lent(value: Any) -> bool:
+    return is_declared_pass(value) or isinstance(value, Extension)
 
 
 def load_plugins(paths: Iterable[str | PathLike[str]]) -> Plugin:
@@ -78,7 +83,7 @@ def _run_file(path: Path) -> list[Any]:
             'put what is for running it alone under `if __name__ == "__main__":`'
         ) from None
     values = list(vars(module).values())
-    if not any(is_declared_pass(value) or is_analysis(value) for value in values):
+    if not any(_is_lent(value) or is_analysis(value) for value in values):
         raise InputError(
             f"{path}: the plugin defines no pass or analysis; decorate a top-level function, "
             'as in @looppm.loop_pass("name")'

@@ -11,12 +11,13 @@ from looppm.core.errors import PipelineError
 from looppm.core.level import Level
 from looppm.core.passes import Pass, as_pass
 from looppm.levels import BUILT_IN_LEVELS
+from looppm.pipeline.extensions import Extension
 
 _RESERVED = ("module", "function", "loop", "loop-mssa", "repeat", "require", "invalidate")
 
 
 class Registry:
-    """Passes by name and level, and analyses by name."""
+    """Passes by name and level, analyses by name, and what extends the default pipelines."""
 
     def __init__(
         self, passes: Iterable[Any] = (), analyses: Iterable[AnalysisLike[Any]] = ()
@@ -27,6 +28,8 @@ class Registry:
         for keyword, given in (("passes", passes), ("analyses", analyses)):
             if not isinstance(given, Iterable):
                 raise TypeError(f"{keyword}= takes a list; write {keyword}=[...]")
+        passes = list(passes)
+        self.extensions = [each for each in passes if isinstance(each, Extension)]
         self.passes = _index_passes(builtin.PASSES) | _index_passes(passes)
         self.analyses = _index_analyses(builtin.ANALYSES) | _index_analyses(analyses)
         self._has_installed = False
@@ -61,6 +64,8 @@ class Registry:
 def _index_passes(sources: Iterable[Any]) -> dict[str, dict[Level, Pass]]:
     index: dict[str, dict[Level, Pass]] = {}
     for source in {id(source): source for source in sources}.values():
+        if isinstance(source, Extension):
+            continue
         pass_ = as_pass(source)
         if pass_.name in _RESERVED or not _can_be_written(pass_.name):
             raise PipelineError(

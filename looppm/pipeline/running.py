@@ -101,10 +101,15 @@ def _run_on_host(
         # A listener can stop a run between a pass's edits and the invalidation that follows.
         context.listeners = []
         managers.clear()
-        error.add_note(f"in pipeline {root}")
+        error.add_note(f"in pipeline {_abridged(str(root))}")
         raise
     finally:
         context.listeners = standing
+
+
+def _abridged(text: str, longest: int = 300) -> str:
+    """A default pipeline, written out, would push the error off the screen."""
+    return text if len(text) <= longest else f"{text[:longest]}..."
 
 
 def as_pipeline(

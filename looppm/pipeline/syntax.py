@@ -9,6 +9,7 @@ separate even inside angle brackets. Unlike in LLVM, spaces around names are ign
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from looppm.core.errors import PipelineError, point_at
 
@@ -25,6 +26,8 @@ class Item:
     text: str
     offset: int
     group: list["Item"] | None = None
+    extension: Any = None
+    """If it stands for an extension point: the user's text or pass for that place."""
 
     @property
     def name(self) -> str:

@@ -9,12 +9,15 @@ from examples.tiny.host import TinyHost
 from examples.tiny.interpreter import Interpreter
 from examples.tiny.parser import parse
 from looppm.observe import Checker
-from looppm.pipeline.default import DEFAULT, Step, default_help
+from looppm.pipeline.catalog import description
+from looppm.pipeline.default import DEFAULT
+from looppm.pipeline.registry import Registry
+from looppm.pipeline.stages import Step
 from support.small import two_deep
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 STEPS = [
-    step for stage in DEFAULT for step in ([stage] if isinstance(stage, Step) else stage.steps)
+    step for stage in DEFAULT for step in ([stage] if isinstance(stage, Step) else stage.stages)
 ]
 NAMES = {step.text.partition("<")[0] for step in STEPS}
 
@@ -78,5 +81,5 @@ def test_leaving_passes_out_does_not_change_the_pipeline_for_the_next_host():
 
 
 def test_the_help_gives_the_reason_for_every_position():
-    lines = [line.strip() for line in default_help().splitlines()]
+    lines = [line.strip() for line in description(Registry(), "default").splitlines()]
     assert all(step.reason and f"{step.text}: {step.reason}" in lines for step in STEPS)

@@ -101,7 +101,7 @@ def test_the_command_takes_the_checks_of_opt(tmp_path):
 
 def test_advice_on_an_unknown_flag_fits_the_command():
     assert "-over=licm" in run("explore", "-passes=licm").stderr
-    assert "-passes=licm" in run("opt", "-O2").stderr
+    assert "-passes=licm" in run("opt", "-licm").stderr
     assert "-passes=licm" not in run("compare", "-o", "run.html").stderr
 
 

@@ -13,6 +13,7 @@ from looppm.core.analysis import AnalysisLike
 from looppm.core.errors import PipelineError
 from looppm.core.host import Host
 from looppm.core.passes import DefinedPass, Pass, as_pass
+from looppm.pipeline.extensions import Extension
 from looppm.pipeline.parser import parse_pipeline
 from looppm.pipeline.registry import Registry
 from looppm.pipeline.running import as_pipeline, host_of
@@ -92,7 +93,8 @@ def _as_text(over: str | Iterable[Any], passes: Any) -> tuple[str, Any]:
         raise PipelineError("there are no passes to order; name some, as in licm,loop-rotate")
     objects = [leaf for part in parts if isinstance(part, Pass) for leaf in leaves(part)]
     if objects and isinstance(passes, tuple):
-        lent = (*map(_without_settings, objects), *map(as_pass, passes))
+        named = [each if isinstance(each, Extension) else as_pass(each) for each in passes]
+        lent = (*map(_without_settings, objects), *named)
         passes = tuple({id(getattr(each, "definition", each)): each for each in lent}.values())
     return text, passes
 

@@ -9,7 +9,6 @@ import looppm
 from looppm import PreservedAnalyses, ir
 from looppm.checks import Runner
 from looppm.checks.behavior.observation import observe
-from looppm.pipeline.default import default_text
 from looppm.teach import VerifyBehavior, compare
 from support.commands import NEST
 from support.ordering import GUARDED, PROCESS_ID, TINY, interpreted, miscompile, shade
@@ -39,7 +38,9 @@ def test_the_count_survives_a_call_of_exit():
 
 
 def test_a_planted_pass_in_the_middle_of_default_is_named_with_its_loop():
-    pipeline = default_text().replace("loop-idiom,", "loop-idiom,miscompile,")
+    pipeline = str(looppm.parse_pipeline("default")).replace(
+        "loop-idiom,", "loop-idiom,miscompile,"
+    )
     with pytest.raises(looppm.VerificationError) as caught:
         verify(pipeline)
     assert str(caught.value).startswith(
