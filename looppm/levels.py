@@ -75,12 +75,6 @@ def can_nest(inner: Level, outer: Level) -> bool:
     )
 
 
-def eager_adaptor(pass_: Pass, level: Level) -> Pass:
-    """`function<eager-inv>(...)`, in a module or in a component."""
-    adaptor = CGSCCToFunctionPassAdaptor if level is Level.CGSCC else ModuleToFunctionPassAdaptor
-    return adaptor(pass_, eagerly_invalidate=True)
-
-
 def _proxy_for(level: Level) -> AnalysisLike[Any]:
     return _PROXIES.get(level) or InnerProxy(level)
 

@@ -48,10 +48,14 @@ class AliasResult(Enum):
 class Aliasing:
     """Answers questions about the memory of one function, as it is when they are asked.
 
-    Without `types` or `scopes`, it ignores that half of the accesses' `Tags`.
+    Without `types` or `scopes`, it ignores that half of the accesses' `Tags`. Without `pointers`,
+    as without LLVM's basic-aa, `alias` tells nothing from the objects and offsets.
     """
 
-    def __init__(self, function: Function, *, types: bool = True, scopes: bool = True) -> None:
+    def __init__(
+        self, function: Function, *, pointers: bool = True, types: bool = True, scopes: bool = True
+    ) -> None:
+        self._uses_pointers = pointers
         self._uses_types, self._uses_scopes = types, scopes
         self._declarations = tags.Declarations(function)
         self._function = function
@@ -96,7 +100,7 @@ class Aliasing:
         """Whether two locations overlap, at one moment or `across` the iterations of a loop."""
         if first.size == 0 or second.size == 0:
             return AliasResult.NO
-        if all(
+        if self._uses_pointers and all(
             self._are_different_objects(one, other)
             or self._is_too_small(one, second)
             or self._is_too_small(other, first)
@@ -104,7 +108,9 @@ class Aliasing:
             for other in self.underlying_objects(second.pointer)
         ):
             return AliasResult.NO
-        result = self._compare_offsets(first, second, across)
+        result = AliasResult.MAY
+        if self._uses_pointers:
+            result = self._compare_offsets(first, second, across)
         if result is AliasResult.MAY and self._are_tags_apart(first.tags, second.tags, across):
             # Programs do read one type as another. Where that is plain to see, it keeps working.
             return result if self._plainly_overlap(first, second) else AliasResult.NO
@@ -173,6 +179,8 @@ class Aliasing:
         )
 
     def _is_within(self, reach: Reach, location: Location) -> bool:
+        if not self._uses_pointers:
+            return reach > Reach.NOTHING
         if reach is Reach.SHARED:
             return not all(map(self._never_escapes, self.underlying_objects(location.pointer)))
         if reach is Reach.ERRNO:

@@ -17,6 +17,7 @@ from looppm.analyses import CallGraphAnalysis, Component
 from looppm.cgscc.proxies import CGSCCFunctionProxy, CGSCCProxy
 from looppm.cgscc.updater import CGSCCUpdater
 from looppm.core.adaptors import PassAdaptor, walking
+from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.execution import run_pass
 from looppm.core.host import CallAccess
@@ -86,14 +87,27 @@ class ModuleToCGSCCPassAdaptor(PassAdaptor):
         return total.preserve(CallGraphAnalysis, CGSCCProxy, FunctionProxy)
 
 
+class ShouldNotRunFunctionPassesAnalysis(Analysis[bool]):
+    """A mark that lasts until the function changes. `function<no-rerun>` skips what has it."""
+
+    name = "should-not-run-function-passes"
+    class_name = "ShouldNotRunFunctionPassesAnalysis"
+
+    def run(self, *_: Any) -> bool:
+        return True
+
+
 class CGSCCToFunctionPassAdaptor(PassAdaptor):
     """A call-graph pass that runs a function pass on each function of its component."""
 
-    def __init__(self, function_pass: Any, *, eagerly_invalidate: bool = False) -> None:
+    def __init__(
+        self, function_pass: Any, *, eagerly_invalidate: bool = False, no_rerun: bool = False
+    ) -> None:
         super().__init__(adopted(self, function_pass, Level.FUNCTION))
         self.level, self.name = Level.CGSCC, "CGSCCToFunctionPassAdaptor"
-        self.spelling = "function<eager-inv>" if eagerly_invalidate else "function"
-        self._is_eager = eagerly_invalidate
+        options = ";".join(["eager-inv"] * eagerly_invalidate + ["no-rerun"] * no_rerun)
+        self.spelling = f"function<{options}>" if options else "function"
+        self._is_eager, self._skips_marked = eagerly_invalidate, no_rerun
 
     def run(
         self, component: Component[Any], analyses: AnalysisManager, *others: Any
@@ -105,6 +119,9 @@ class CGSCCToFunctionPassAdaptor(PassAdaptor):
             for function in component.functions:
                 if graph.component_of(function) is not updater.current:
                     continue  # It was split off, and will be visited with its new component.
+                mark = ShouldNotRunFunctionPassesAnalysis
+                if self._skips_marked and functions.get_cached_result(mark, function):
+                    continue
                 analyses.context.enter_function(function)
                 arguments = (function, functions)
                 preserved = run_pass(

@@ -8,12 +8,14 @@ import atexit
 import gc
 import importlib
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
 
 from looppm.cli.flags import Parser, UsageError
 from looppm.cli.streams import flush_or_close, write_output
-from looppm.core.errors import LooppmError, did_you_mean
+from looppm.core.errors import IgnoredSettingWarning, LooppmError, did_you_mean
 
 __all__ = ["main"]
 
@@ -94,7 +96,24 @@ def _run_command(name: str, arguments: list[str]) -> None:
     if options.help:
         write_output(parser.format_help())
     else:
-        options.run(options)
+        with _plain_warnings():
+            options.run(options)
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Show each of our own warnings once, in one line, without Python's file and line number."""
+    show_as_usual = warnings.showwarning
+
+    def show(message: Warning | str, *details: Any, **more: Any) -> None:
+        if not isinstance(message, IgnoredSettingWarning):
+            show_as_usual(message, *details, **more)
+        elif sys.stderr is not None:
+            sys.stderr.write(f"looppm: warning: {message}\n")
+
+    with warnings.catch_warnings(action="default", category=IgnoredSettingWarning):
+        warnings.showwarning = show
+        yield
 
 
 def _overview() -> str:

@@ -12,6 +12,14 @@ from typing import Any, NoReturn
 
 from looppm.core.errors import LooppmError, did_you_mean
 
+_TUNING_FLAG = re.compile(
+    r"-((enable|disable|force|max)-)?(aa|basic-aa|cache|capture|cost|da|dse|early-?cse|gvn|indvars"
+    r"|inline|instcombine|licm|loop|lsr|memdep|memssa|phi|pragma|replexitval|rotation|scalar|sccp"
+    r"|scev|simple-loop|simplifycfg|sroa|unroll|unswitch|vector)(-|$)"
+)
+"""How the hidden flags of LLVM's passes start."""
+_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+
 
 class UsageError(LooppmError):
     """The command line itself is wrong."""
@@ -56,6 +64,12 @@ class Parser(argparse.ArgumentParser):
         """Add a switch that stands for another flag with its value."""
         self.switch(name, help=f"short for {meaning}")
         self._shorthands[name] = meaning
+
+    def boolean(self, name: str, *, help: str, default: bool | None = False) -> None:
+        """Add a flag that is true if bare, and may be given true, false, 1 or 0."""
+        self.flag(
+            name, metavar="BOOL", nargs="?", const=True, default=default, type=truth, help=help
+        )
 
     def modes(self, name: str, modes: list[str], help: str) -> None:
         """Add a flag that may be given a mode. Its value is None if absent, and "" if bare."""
@@ -144,6 +158,11 @@ class Parser(argparse.ArgumentParser):
     def _advice(self, name: str) -> str:
         if name == "-passes" and "-over" in self._flags:
             return "; the passes to put in order are named as in -over=licm,loop-rotate"
+        if self.prog.endswith(" opt") and _TUNING_FLAG.match(name):
+            return did_you_mean(name, self._flags, cutoff=0.92) or (
+                "; looppm does not take LLVM's private tuning flags. Passes are named as in "
+                "-passes=licm, and `looppm passes NAME` lists the options of one"
+            )
         # Users of opt may still write `-licm`. Elsewhere this would only mislead.
         fallback = "; passes are named as in -passes=licm or -passes=default"
         return did_you_mean(name, self._flags) or (fallback if self.prog.endswith(" opt") else "")
@@ -154,7 +173,24 @@ class Parser(argparse.ArgumentParser):
         raise error
 
 
+def value_of(options: argparse.Namespace, flag: str) -> Any:
+    """The value of a flag, given its name as it is typed."""
+    return getattr(options, flag.removeprefix("-").replace("-", "_"))
+
+
 # The types of values
+
+
+def truth(text: str) -> bool:
+    """True or false, as LLVM spells them."""
+    if text.lower() not in _TRUTHS:
+        raise argparse.ArgumentTypeError(f"'{text}' is not one of {', '.join(_TRUTHS)}")
+    return _TRUTHS[text.lower()]
+
+
+def integer(text: str) -> int:
+    """A whole number."""
+    return -count(text[1:]) if text.startswith("-") else count(text)
 
 
 def count(text: str) -> int:

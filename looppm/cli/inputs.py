@@ -13,6 +13,7 @@ from looppm.formats.documents import Document, Source
 from looppm.ir import Module
 from looppm.llvm.clang import driver_for, handover_flags
 from looppm.llvm.opt.delegation import LLVMPass
+from looppm.llvm.targets import OWN_TARGET, Target, normalized
 from looppm.pipeline.extensions import POINTS, Extension
 from looppm.pipeline.optimization_levels import LEVELS, level_named_in
 from looppm.pipeline.plugins import Plugin, load_plugins
@@ -40,6 +41,13 @@ def add_input_flags(parser: flags.Parser, kinds: str = KINDS) -> None:
     )
     parser.several("-glslang-flags", "FLAGS", flags.shell_words, "more flags for glslang, for GLSL")
     parser.flag("-target-env", metavar="NAME", help="what will run a shader, such as vulkan1.1")
+    help = "the machine that LLVM IR, C or C++ is for, in place of the module's own"
+    parser.flag("-mtriple", metavar="TRIPLE", type=_triple, help=help)
+    parser.flag("-data-layout", metavar="STRING", help="a layout in place of the module's own")
+
+
+def _triple(text: str) -> str | None:
+    return normalized(text) if text else None
 
 
 def plugin_of(options: Namespace) -> Plugin:
@@ -72,7 +80,8 @@ def read_source(options: Namespace) -> Source:
     """The input, not yet understood."""
     data = read_input(options.file)
     cflags = [*handover_flags(level_named_in(_pipelines(options))), *options.cflags]
-    return Source(input_name(options.file), data, cflags, options.glslang_flags, options.target_env)
+    name, target = input_name(options.file), Target(options.mtriple, options.data_layout or None)
+    return Source(name, data, cflags, options.glslang_flags, options.target_env, target)
 
 
 def with_lines(source: Source) -> Source:
@@ -94,6 +103,8 @@ def suggest_mem2reg(file: str, pipelines: list[str], fix: str) -> None:
 def read_document(source: Source, *, verify: bool = True) -> Document:
     """The module in `source`, which must be well formed."""
     document = table.read(source)
+    if source.target != OWN_TARGET and not document.is_llvm:
+        raise flags.UsageError("-mtriple and -data-layout are for LLVM IR, C and C++ only")
     if verify and isinstance(document.module, Module):
         try:
             for function in document.module.functions.values():

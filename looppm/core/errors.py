@@ -25,6 +25,10 @@ class PipelineError(LooppmError):
     """A pipeline is misspelled, or puts a pass where it cannot run."""
 
 
+class IgnoredSettingWarning(UserWarning):
+    """A setting of LLVM's does nothing here, so the result may differ from opt's."""
+
+
 class HostError(LooppmError):
     """A host lacks a method that was needed, or breaks a rule of its protocol."""
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from looppm.files import decode
+from looppm.llvm.targets import OWN_TARGET, Target
 
 
 class Source(NamedTuple):
@@ -14,6 +15,7 @@ class Source(NamedTuple):
     clang_flags: Sequence[str] = ()
     glslang_flags: Sequence[str] = ()
     target_env: str | None = None
+    target: Target = OWN_TARGET
 
     @property
     def text(self) -> str:
@@ -32,6 +34,7 @@ class Document(NamedTuple):
     """Whether the input was in another language, so that the output cannot stand in for it."""
     has_instructions: bool = True
     """Whether it is more than a bare CFG."""
+    is_llvm: bool = False
 
 
 class Format(NamedTuple):

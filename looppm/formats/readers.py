@@ -1,12 +1,12 @@
 """For each format, the function that makes a document of a source."""
 
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from looppm import llvm
 from looppm.core.errors import InputError
 from looppm.formats.cfg import dot, edge_list
 from looppm.formats.documents import Document, Source
-from looppm.llvm.clang import DRIVERS, driver_for
+from looppm.llvm.clang import DRIVERS, compile_to_ir, driver_for
 
 GLSL_STAGES = (
     *(".comp", ".vert", ".frag", ".geom", ".tesc", ".tese", ".mesh", ".task"),
@@ -15,7 +15,8 @@ GLSL_STAGES = (
 
 
 def read_llvm(source: Source) -> Document:
-    return Document(llvm.parse_bytes(source.data, source.name), str)
+    module = llvm.parse_bytes(source.data, source.name, source.target)
+    return Document(module, str, is_llvm=True)
 
 
 def read_c(source: Source) -> Document:
@@ -24,7 +25,10 @@ def read_c(source: Source) -> Document:
             f"{source.name}: this looks like C or C++; put it in a file whose name ends in "
             f"{' or '.join(DRIVERS)}, in lower case, so that clang can compile it"
         )
-    return Document(llvm.read(source.name, clang_flags=source.clang_flags), str, is_compiled=True)
+    target = [f"--target={source.target.triple}"] if source.target.triple else []
+    data = compile_to_ir(Path(source.name), [*target, *source.clang_flags])
+    compiled = source._replace(name=f"<IR of {source.name}>", data=data)
+    return read_llvm(compiled)._replace(is_compiled=True)
 
 
 def read_spirv(source: Source) -> Document:

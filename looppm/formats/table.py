@@ -16,7 +16,7 @@ from looppm.files import decode, read_file
 from looppm.formats import bril, readers
 from looppm.formats.cfg import dot, edge_list
 from looppm.formats.documents import Document, Format, Source
-from looppm.llvm import dumps
+from looppm.llvm import bitcode, dumps
 from looppm.llvm.clang import DRIVERS
 
 
@@ -94,8 +94,10 @@ def read_graphs(path: str | os.PathLike[str]) -> Any:
     return _read_as(_DOT if is_dot else _EDGES, source).module
 
 
-def output(document: Document, path: str, *, prefers_text: bool) -> str | bytes:
-    """What to write to `path`. Its suffix decides the form, and failing that the input's."""
+def output(
+    document: Document, path: str, *, prefers_text: bool, prefers_binary: bool = False
+) -> str | bytes:
+    """What to write to `path`. Without a preference its suffix decides, or else the input."""
     promised, is_shader = _by_suffix(path), document.write_binary is not None
     if PurePath(path).suffix.lower() == ".bril":
         raise InputError(f"{path}: looppm does not write Bril's text form; use another suffix")
@@ -106,7 +108,10 @@ def output(document: Document, path: str, *, prefers_text: bool) -> str | bytes:
             f"{path}: this input cannot be written as {promised.description}; {advice}"
         )
     is_binary = promised is _SPIRV or (document.is_binary and promised is not _SPVASM)
-    if document.write_binary and is_binary and not prefers_text:
+    is_bitcode = PurePath(path).suffix.lower() == ".bc"
+    if document.is_llvm and (is_bitcode or prefers_binary) and not prefers_text:
+        return bitcode.assemble(document.module)
+    if document.write_binary and (is_binary or prefers_binary) and not prefers_text:
         return document.write_binary(document.module)
     return document.write(document.module)
 

@@ -10,6 +10,7 @@ from looppm.files import check_size, decode, read_file
 from looppm.ir import Module
 from looppm.llvm import bitcode, clang, dumps
 from looppm.llvm.reader.module import read_module
+from looppm.llvm.targets import OWN_TARGET, Target
 
 _UNDEFINED = re.compile(r": (?:[@!$#]|type %)\S+ is not defined")
 
@@ -20,10 +21,14 @@ def parse(text: str, filename: str = "<string>") -> Module:
         raise TypeError(
             f"parse takes LLVM IR as a str, not {type(text).__name__}; read takes a path"
         )
+    return _parse(text, filename, OWN_TARGET)
+
+
+def _parse(text: str, filename: str, target: Target) -> Module:
     check_size(len(text), filename)
     text = text.removeprefix("\ufeff")
     try:
-        return read_module(text, filename)
+        return read_module(text, filename, target)
     except InputError as error:
         if diagnosis := dumps.diagnosis(text):
             mistake = InputError(f"{filename}: {diagnosis}")
@@ -56,7 +61,7 @@ def read(
     return parse_bytes(data, str(path))
 
 
-def parse_bytes(data: bytes, filename: str) -> Module:
+def parse_bytes(data: bytes, filename: str, target: Target = OWN_TARGET) -> Module:
     """Read LLVM IR from the contents of a file, or from standard input."""
     if data.startswith(bitcode.MAGIC):
         data, filename = bitcode.disassemble(data, filename), f"<text of {filename}>"
@@ -65,4 +70,4 @@ def parse_bytes(data: bytes, filename: str) -> Module:
             f"{filename}: this is a binary file, not LLVM IR as UTF-8 text; "
             "save it as UTF-8, or make it with clang -S -emit-llvm"
         )
-    return parse(decode(data), filename)
+    return _parse(decode(data), filename, target)

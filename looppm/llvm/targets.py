@@ -5,6 +5,7 @@ the start of a triple.
 """
 
 import re
+from typing import NamedTuple
 
 _X86 = r"i[3-9]86|x86_64|amd64"
 _SMALL_POINTERS = "p270:32:32-p271:32:32-p272:64:64"
@@ -31,6 +32,29 @@ _UPGRADES = {
     + "-".join(f"p{space}:32:32" for space in range(10, 16)),
 }
 """What LLVM's `UpgradeDataLayoutString` may add to a string that lacks it."""
+
+
+_SYSTEMS = re.compile(r"linux|windows|none|darwin|macos|ios|\w+bsd|wasi|elf|eabi")
+
+
+class Target(NamedTuple):
+    """What is to replace a module's own `triple` and `layout` string, where it is not None."""
+
+    triple: str | None = None
+    layout: str | None = None
+
+
+OWN_TARGET = Target()
+
+
+def normalized(triple: str) -> str:
+    """`triple` with a word in each place, as in x86_64-unknown-linux-gnu for x86_64-linux-gnu."""
+    parts = triple.split("-")
+    if len(parts) > 1 and _SYSTEMS.match(parts[1]):
+        parts.insert(1, "")
+    if len(parts) == 3 and parts[2].startswith(("elf", "eabi")):
+        parts.insert(2, "")
+    return "-".join(part or "unknown" for part in parts)
 
 
 def names_no_machine(triple: str) -> bool:

@@ -8,11 +8,12 @@ from looppm.checks.claims.listener import Checker
 from looppm.observe.bisect import OptBisect
 from looppm.observe.changes import PrintChanged
 from looppm.observe.printing import PrintIR
+from looppm.observe.remark_file import RemarksAsYaml
 from looppm.observe.remarks import PassRemarks
 from looppm.observe.statistics import Statistics
 from looppm.observe.timing import TimePasses
 from looppm.observe.trace import DebugPassManager
-from looppm.observe.verifying import VerifyEach
+from looppm.observe.verifying import VerifyAnalyses, VerifyEach
 
 __all__ = [
     "Checker",
@@ -21,7 +22,9 @@ __all__ = [
     "PassRemarks",
     "PrintChanged",
     "PrintIR",
+    "RemarksAsYaml",
     "Statistics",
     "TimePasses",
+    "VerifyAnalyses",
     "VerifyEach",
 ]

@@ -1,27 +1,39 @@
 """`-print-before` and `-print-after`: the IR that a pass is given, and the IR that it leaves."""
 
 from collections.abc import Iterable
-from typing import TextIO
+from typing import Any, TextIO
 
 from looppm.core import events
 from looppm.core.host import Printing, require_methods
+from looppm.core.level import Level
 from looppm.core.passes import Pass
 from looppm.observe.reporter import Reporter, class_name, unit_name
-from looppm.observe.text import is_invalidated, is_worth_showing, unit_text
+from looppm.observe.text import is_invalidated, is_worth_showing, module_text, unit_text
 
 Selection = bool | str | Iterable[str]
 """True for every pass, or the pipeline names of some."""
 
 
 class PrintIR(Reporter):
-    """Print the unit of a pass `before` or `after` it runs: True for all passes, or their names."""
+    """Print the unit of a pass `before` or `after` it runs: True for all passes, or their names.
+
+    Only the `functions` with these names are shown. With `whole_module`, all of it is printed.
+    """
 
     def __init__(
-        self, *, before: Selection = (), after: Selection = (), stream: TextIO | None = None
+        self,
+        *,
+        before: Selection = (),
+        after: Selection = (),
+        functions: Selection = True,
+        whole_module: bool = False,
+        stream: TextIO | None = None,
     ) -> None:
         super().__init__(stream)
         self._before = _names(before)
         self._after = _names(after)
+        self._functions = _names(functions)
+        self._whole_module = whole_module
         self._units: list[str] = []
         """What each running pass started on. A pass may give a loop another header."""
 
@@ -41,7 +53,27 @@ class PrintIR(Reporter):
                     self._dump(f"After {class_name(pass_)} on {unit}", event)
 
     def _dump(self, title: str, event: events.Event) -> None:
-        self._say(f"; *** IR Dump {title} ***\n{unit_text(event)}")
+        if self._functions is None:
+            text = module_text(event) if self._whole_module else unit_text(event)
+        elif not (chosen := self._chosen_functions(event, self._functions)):
+            return
+        elif self._whole_module:
+            text = module_text(event)
+        elif event.function is not None:
+            text = unit_text(event)
+        else:
+            text = "\n".join(map(event.analyses.host.print_function, chosen))
+        self._say(f"; *** IR Dump {title} ***\n{text}")
+
+    def _chosen_functions(self, event: events.Event, names: frozenset[str]) -> list[Any]:
+        context = event.analyses.context
+        if event.function is not None:
+            functions = [event.function]
+        elif event.level is Level.CGSCC:
+            functions = list(event.unit.functions)
+        else:
+            functions = list(context.functions(context.module))
+        return [each for each in functions if context.function_name(each) in names]
 
 
 def _names(selection: Selection) -> frozenset[str] | None:

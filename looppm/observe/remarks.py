@@ -26,8 +26,8 @@ class PassRemarks(Reporter):
         self, *, applied: Filter = True, missed: Filter = True, stream: TextIO | None = None
     ) -> None:
         super().__init__(stream)
-        self._applied = _pattern(applied)
-        self._missed = _pattern(missed)
+        self._applied = pattern_of(applied)
+        self._missed = pattern_of(missed)
 
     def __call__(self, event: events.Event) -> None:
         if not isinstance(event, events.Remark):
@@ -37,7 +37,8 @@ class PassRemarks(Reporter):
             self._say(re.sub(r"\s*\n\s*", " ", _line(event)))
 
 
-def _pattern(filter: Filter) -> re.Pattern[str] | None:
+def pattern_of(filter: Filter) -> re.Pattern[str] | None:
+    """What to search the names of passes for; None if no pass is wanted."""
     if isinstance(filter, bool):
         return re.compile("") if filter else None
     return re.compile(filter)

@@ -36,9 +36,14 @@ def unit_text(event: Event) -> str:
 
 def editable_text(event: Event) -> str:
     """All that a pass on the unit of `event` could edit: its function, or the whole module."""
+    if event.function is None:
+        return module_text(event)
+    return str(event.analyses.host.print_function(event.function))
+
+
+def module_text(event: Event) -> str:
+    """The whole module in which `event` happens."""
     host, context = event.analyses.host, event.analyses.context
-    if event.function is not None:
-        return str(host.print_function(event.function))
     if dialect := dialect_of(event):
         return dialect.module_text(context.module)
     return "\n".join(

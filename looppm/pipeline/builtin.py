@@ -14,6 +14,7 @@ from looppm.analyses import (
 )
 from looppm.analyses.dependence import DependenceAnalysis
 from looppm.analyses.scalar_evolution import ScalarEvolutionAnalysis
+from looppm.cgscc.manager import ShouldNotRunFunctionPassesAnalysis
 from looppm.core.analysis import AnalysisLike
 from looppm.llvm.openmp import loop_parallelize
 from looppm.llvm.opt.delegation import LLVMPass
@@ -32,5 +33,6 @@ ANALYSES: list[AnalysisLike[Any]] = [
     LoopAnalysis,
     PostDominatorTreeAnalysis,
     ScalarEvolutionAnalysis,
+    ShouldNotRunFunctionPassesAnalysis,
     *no_op.ANALYSES,
 ]

@@ -12,6 +12,8 @@ from itertools import takewhile
 from typing import Any
 
 from looppm.cgscc.devirt import DevirtRepeatedPass
+from looppm.cgscc.manager import CGSCCToFunctionPassAdaptor
+from looppm.core.adaptors import ModuleToFunctionPassAdaptor
 from looppm.core.analysis import AnalysisLike
 from looppm.core.analysis_passes import (
     InvalidateAllAnalysesPass,
@@ -25,16 +27,18 @@ from looppm.core.options import parse_options
 from looppm.core.pass_manager import Container, ModulePassManager, PassManager
 from looppm.core.passes import DefinedPass, Pass, as_pass
 from looppm.core.repetition import RepeatedPass
-from looppm.levels import adaptor_for, can_nest, eager_adaptor, manager_for, nest_into
+from looppm.levels import adaptor_for, can_nest, manager_for, nest_into
 from looppm.llvm.opt.delegation import LLVMPass
 from looppm.llvm.opt.names import level_in_llvm
 from looppm.pipeline.default import DEFAULT
 from looppm.pipeline.fixpoint import DEFAULT_ROUNDS, FixpointPass
+from looppm.pipeline.llvm_options import PLACEHOLDERS, warn_if_missed, without_missing_options
 from looppm.pipeline.net_change import NetChangeManager
 from looppm.pipeline.optimization_levels import LEVELS, stages_at
 from looppm.pipeline.registry import Registry
 from looppm.pipeline.stages import Stage, items_of
 from looppm.pipeline.syntax import Item, parse_items
+from looppm.pipeline.verification import VerifyAnalysisPass
 
 MOST_REPEATS = 100_000
 
@@ -44,6 +48,7 @@ _REPETITIONS: dict[str, Callable[[int, Pass], Pass]] = {
     "devirt": DevirtRepeatedPass,
 }
 _ANALYSIS_PASSES = {"require": RequireAnalysisPass, "invalidate": InvalidateAnalysisPass}
+_FUNCTION_OPTIONS = {Level.MODULE: ["eager-inv"], Level.CGSCC: ["eager-inv", "no-rerun"]}
 _WANT_MEMORY_SSA = ("licm", "lnicm")
 
 
@@ -126,7 +131,7 @@ class _Parser:
         return self._known_candidates(item)
 
     def _known_candidates(self, item: Item) -> dict[Level, Pass]:
-        passes, analyses = self._registry.passes, self._registry.analyses
+        passes, analyses = self._registry.passes, {**PLACEHOLDERS, **self._registry.analyses}
         if (item.name, item.options) == ("invalidate", "all"):
             levels = self._registry.levels
             return {level: InvalidateAllAnalysesPass(level) for level in levels.values()}
@@ -138,9 +143,13 @@ class _Parser:
         if item.name in _ANALYSIS_PASSES and item.options in analyses:
             pass_ = _ANALYSIS_PASSES[item.name](analyses[item.options])
             return {pass_.level: pass_}
-        if item.name == "print" and item.spelling not in passes and item.options in analyses:
+        is_printable = item.options in self._registry.analyses and item.spelling not in passes
+        if item.name == "print" and is_printable and item.options:
             printer = PrintAnalysisPass(analyses[item.options])
             return {printer.level: printer}
+        if item.name == "verify" and item.spelling not in passes and item.options in analyses:
+            verifier = VerifyAnalysisPass(analyses[item.options])
+            return {verifier.level: verifier}
         return passes.get(item.spelling) or passes.get(item.name, {})
 
     def _manager(self, items: list[Item], level: Level, first: Iterable[Pass] = ()) -> PassManager:
@@ -208,15 +217,21 @@ class _Parser:
             raise item.error(message + self._group_advice(item, level))
         if item.spelling == "llvm":
             return self._llvm(item)
-        is_eager = item.spelling == "function<eager-inv>" and level is not Level.FUNCTION
-        if item.options and not is_eager:
-            raise item.error(f"'{item.name}' has no option '{item.options}' here")
+        options = set(filter(None, (item.options or "").split(";")))
+        allowed = _FUNCTION_OPTIONS.get(level, ()) if item.name == "function" else ()
+        if unknown := options.difference(allowed):
+            raise item.error(f"'{item.name}' has no option '{min(unknown)}' here")
         inner_level = self._registry.levels.get(item.name, Level.LOOP)
         manager = self._manager(item.group, inner_level)
         if inner_level == level:
             return manager
-        if is_eager:
-            return eager_adaptor(manager, level)
+        if options:
+            is_eager, no_rerun = "eager-inv" in options, "no-rerun" in options
+            if level is Level.MODULE:
+                return ModuleToFunctionPassAdaptor(manager, eagerly_invalidate=is_eager)
+            return CGSCCToFunctionPassAdaptor(
+                manager, eagerly_invalidate=is_eager, no_rerun=no_rerun
+            )
         adaptor = nest_into(manager, level)
         assert isinstance(adaptor, Container)
         adaptor.spelling = item.name  # There is no MemorySSA, but `loop-mssa` prints as written.
@@ -255,6 +270,8 @@ class _Parser:
             own = next(iter(candidates), None)
             advice = self._suggestion(item) if own is None else self._level_advice(item, own, level)
             raise item.error(f"unknown {level} pass '{item.spelling}'{advice}")
+        if item.name == "require" and item.options not in self._registry.analyses:
+            warn_if_missed(item.options or "")
         pass_ = candidates[min(allowed, key=lambda each: each.depth)]
         return nest_into(self._configure(pass_, item), level)
 
@@ -264,6 +281,7 @@ class _Parser:
             if text:
                 raise item.error(f"{pass_.name} has no options")
             return pass_
+        text = without_missing_options(pass_, text)
         try:
             configured = pass_.with_options(**parse_options(text, pass_.options))
         except PipelineError as error:

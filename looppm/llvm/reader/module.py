@@ -17,12 +17,13 @@ from looppm.llvm.attributes import read_attributes
 from looppm.llvm.details import FunctionDetails, GlobalDetails, ModuleDetails, Words
 from looppm.llvm.dialect import LLVMDialect
 from looppm.llvm.layout import LLVMDataLayout
-from looppm.llvm.names import canonical, global_name, input_name, unnamed_values
+from looppm.llvm.names import canonical, global_name, input_name, quote_string, unnamed_values
 from looppm.llvm.reader.bodies import BodyReader, skip_use_list_order
 from looppm.llvm.reader.constants import ConstantReader
 from looppm.llvm.reader.lexer import END, Cursor
 from looppm.llvm.reader.metadata import MetadataReader
 from looppm.llvm.reader.types import PointeeMismatchError, TypeReader
+from looppm.llvm.targets import OWN_TARGET, Target
 
 _DEFINING_TOKENS = frozenset({"=", "define", "declare"})
 _COROUTINE_ATTRIBUTES = ("presplitcoroutine", '"coroutine.presplit"')
@@ -30,15 +31,15 @@ _Rest = Callable[[], None]
 """What reads the remainder of a definition in the second sweep."""
 
 
-def read_module(text: str, filename: str) -> Module:
+def read_module(text: str, filename: str, target: Target = OWN_TARGET) -> Module:
     """Read the LLVM IR in `text`."""
     cursor = Cursor(text, filename)
     if "ptr" not in cursor.tokens and "*" in cursor.tokens:
         try:
-            return _ModuleReader(cursor, has_typed_pointers=True).read()
+            return _ModuleReader(cursor, target, has_typed_pointers=True).read()
         except PointeeMismatchError:
             pass  # Only LLVM 15 and later can read this module, and they ignore pointees.
-    return _ModuleReader(cursor, has_typed_pointers=False).read()
+    return _ModuleReader(cursor, target, has_typed_pointers=False).read()
 
 
 def restore_module(text: str, numbers: tuple[int | None, ...]) -> Module:
@@ -50,8 +51,10 @@ def restore_module(text: str, numbers: tuple[int | None, ...]) -> Module:
 
 
 class _ModuleReader:
-    def __init__(self, cursor: Cursor, *, has_typed_pointers: bool) -> None:
+    def __init__(self, cursor: Cursor, target: Target, *, has_typed_pointers: bool) -> None:
         self._cursor = cursor
+        given = {"datalayout": target.layout, "triple": target.triple}
+        self._overrides = {word: text for word, text in given.items() if text is not None}
         self._details = ModuleDetails(
             has_typed_pointers=has_typed_pointers,
             has_splats="splat" in cursor.text,
@@ -81,6 +84,7 @@ class _ModuleReader:
         self._cursor.check_characters()
         self._metadata.check_references(self._details.metadata.nodes)
         self._resolve_block_addresses()
+        self._override_target()
         return self._module
 
     # The first sweep
@@ -100,6 +104,7 @@ class _ModuleReader:
                 self._types.declare(position - 1)
             elif before in target:
                 target[before] = after.strip('"')
+        target |= self._overrides
         self._details.layout = LLVMDataLayout(target["datalayout"], target["triple"])
         self._details.program_address_space = self._details.layout.named_spaces.get("P", 0)
         for position in types:
@@ -284,6 +289,12 @@ class _ModuleReader:
             keyword += " " + cursor.take()
         cursor.expect("=")
         self._details.header.append(f"{keyword} = {cursor.string()}")
+
+    def _override_target(self) -> None:
+        for word, text in self._overrides.items():
+            start = f"target {word} = "
+            others = [line for line in self._details.header if not line.startswith(start)]
+            self._details.header = [*others, start + quote_string(text)]
 
     def _read_assembly(self) -> None:
         """LLVM 23 puts many lines after one `module asm`. All versions read one line after each."""

@@ -27,20 +27,29 @@ from looppm.loops import in_visit_order
     needs=[SsaCore],
     class_name="ScalarEvolutionPrinterPass",
 )
-def print_scalar_evolution(function: Function, analyses: AnalysisManager) -> PreservedAnalyses:
-    """Print how each integer and address evolves, and the trip counts of the loops."""
+def print_scalar_evolution(
+    function: Function, analyses: AnalysisManager, *, classify: bool | None = None
+) -> PreservedAnalyses:
+    """Print how each integer and address evolves, and the trip counts of the loops.
+
+    With `classify` turned off, it prints only the trip counts.
+    """
     evolution = analyses.get_result(ScalarEvolutionAnalysis, function)
-    lines = [f"Classifying expressions for: {function!r}"]
-    exits = {loop: list(evolution.backedge_count(loop).exits) for loop in evolution.forest}
-    for instruction in function.instructions():
-        if instruction.opcode not in ("icmp", "fcmp"):
-            lines += _value_lines(instruction, evolution, exits)
+    lines = [] if classify is False else list(_classification(function, evolution))
     lines.append(f"Determining loop execution counts for: {function!r}")
     for loop in in_visit_order(evolution.forest, evolution.forest.top_level):
         name = loop.name.removeprefix("%")
         lines += [f"Loop %{name}: {line}" for line in _count_lines(loop, evolution)]
     print(*map(analyses.context.spelled, lines), sep="\n", file=sys.stderr)
     return PreservedAnalyses.all()
+
+
+def _classification(function: Function, evolution: ScalarEvolution) -> Iterator[str]:
+    yield f"Classifying expressions for: {function!r}"
+    exits = {loop: list(evolution.backedge_count(loop).exits) for loop in evolution.forest}
+    for instruction in function.instructions():
+        if instruction.opcode not in ("icmp", "fcmp"):
+            yield from _value_lines(instruction, evolution, exits)
 
 
 def _value_lines(

@@ -44,6 +44,8 @@ _WIDTHS = (32, 64, 128)
 class _Options:
     count: int | None
     threshold: int
+    partial_threshold: int
+    full_unroll_max: int | None
     partial: bool
     runtime: bool
     peeling: bool
@@ -79,10 +81,13 @@ def loop_unroll(
     *,
     count: Annotated[int | None, range(1, unroll_cost.HARD_LIMIT + 1)] = None,
     threshold: int | None = None,
+    partial_threshold: int | None = None,
+    full_unroll_max: int | None = None,
     partial: bool = True,
     runtime: bool = True,
     peeling: bool = True,
     upperbound: bool = True,
+    O0: bool | None = None,  # noqa: N803
     O1: bool | None = None,  # noqa: N803
     O2: bool | None = None,  # noqa: N803
     O3: bool | None = None,  # noqa: N803
@@ -91,15 +96,20 @@ def loop_unroll(
 
     The factor is the loop's `unroll.count` hint, or `count`. Without either, an innermost loop is
     unrolled 8, 4 or 2 times, to at most `threshold` instructions: 150, or 300 with `O3`. `partial`
-    allows that where no remainder loop is needed, and `runtime` where one is. A loop with a
-    convergent operation never gets a remainder. With `upperbound`, a loop that runs at most 8 times
-    is unrolled completely without an exact count. `peeling` and the limit of 50,000 instructions
-    are those of loop-unroll-full. `O1` and `O2` change nothing. The loops that result get the
-    hints in `llvm.loop.unroll.followup_*`, or else one that keeps them from being unrolled again.
+    allows that where no remainder loop is needed, and `runtime` where one is; `partial-threshold`
+    is a limit for these two alone. A loop with a convergent operation never gets a remainder. With
+    `upperbound`, a loop that runs at most 8 times is unrolled completely without an exact count.
+    `peeling`, `full-unroll-max` and the limit of 50,000 instructions are those of loop-unroll-full.
+    `O0` to `O2` change nothing. The loops that result get the hints in
+    `llvm.loop.unroll.followup_*`, or else one that keeps them from being unrolled again.
     """
     if threshold is None:
         threshold = unroll_cost.THRESHOLD * (2 if O3 else 1)
-    options = _Options(count, threshold, partial, runtime, peeling, upperbound)
+    if partial_threshold is None:
+        partial_threshold = threshold
+    options = _Options(
+        count, threshold, partial_threshold, full_unroll_max, partial, runtime, peeling, upperbound
+    )
     walk = LoopWalk(function, analyses)
     remarks, standard = analyses.remarks, walk.standard
     changes = [_visit(loop, options, remarks, standard) for loop in walk.inner_first()]
@@ -108,8 +118,9 @@ def loop_unroll(
 
 def _visit(loop: Loop, options: _Options, remarks: Remarks, standard: StandardAnalyses) -> bool:
     request, threshold = Request.of(loop, options.count), options.threshold
+    most_copies = options.full_unroll_max
     if not obstacle_to_unrolling_fully(
-        loop, request, threshold, standard, upper_bound=options.upperbound
+        loop, request, threshold, standard, upper_bound=options.upperbound, most_copies=most_copies
     ):
         unroll_fully(loop, remarks, standard)
         return True
@@ -162,7 +173,7 @@ def _plan(loop: Loop, request: Request, options: _Options, standard: StandardAna
     """How to unroll `loop` by a factor. Raises `Declined` if it should not be."""
     Declined.raise_if(_obstacle_to_trying(loop, request))
     tests = unrolling.counted_tests(loop, standard)
-    factor = request.count or _factor_by_size(loop, tests, request, options.threshold)
+    factor = request.count or _factor_by_size(loop, tests, request, options.partial_threshold)
     if factor is None:
         raise Declined("it is too large, or runs too few times")
     Declined.raise_if(unroll_cost.obstacle_to_growing(loop, factor))

@@ -15,6 +15,8 @@ siblings.
 The loop need not be rotated. If its test is at the top, the code up to there gets one more copy.
 """
 
+from typing import Annotated
+
 from looppm.analyses import Loop
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.passes import loop_pass
@@ -39,6 +41,9 @@ def loop_unroll_full(
     updater: LoopUpdater,
     *,
     threshold: int = unroll_cost.THRESHOLD,
+    count: Annotated[int | None, range(1, unroll_cost.HARD_LIMIT + 1)] = None,
+    full_unroll_max: int | None = None,
+    peeling: bool | None = None,
 ) -> PreservedAnalyses:
     """Replace a loop with a small, known trip count by that many copies of its body.
 
@@ -46,12 +51,18 @@ def loop_unroll_full(
     of them folds. Hints may forbid or force unrolling, but one loop never grows beyond 50,000
     instructions, where each copy of an inner loop counts for 100 more. Of a loop that stays, it
     peels iterations at the start, or one at the end, if that settles a test or a variable: at most
-    7 in all runs together, which `llvm.loop.peeled.count` records.
+    7 in all runs together, which `llvm.loop.peeled.count` records; `no-peeling` turns that off.
+    `count` stands for an `unroll.count` hint on each loop that has none. Unless unrolling is asked
+    for, a loop stays if it runs more than `full-unroll-max` times.
     """
-    remarks, request = analyses.remarks, Request.of(loop)
-    if reason := obstacle_to_unrolling_fully(loop, request, threshold, standard):
+    remarks, request = analyses.remarks, Request.of(loop, count)
+    if reason := obstacle_to_unrolling_fully(
+        loop, request, threshold, standard, most_copies=full_unroll_max
+    ):
         remarks.declined(loop, because=reason)
-        if not peel_if_simpler(loop, request, threshold, remarks, standard, updater):
+        if peeling is False or not peel_if_simpler(
+            loop, request, threshold, remarks, standard, updater
+        ):
             return PreservedAnalyses.all()
     else:
         unroll_fully(loop, remarks, standard, updater)
@@ -65,6 +76,7 @@ def obstacle_to_unrolling_fully(
     standard: StandardAnalyses,
     *,
     upper_bound: bool = False,
+    most_copies: int | None = None,
 ) -> str | None:
     """Say why `loop` stays a loop, or return None.
 
@@ -80,6 +92,8 @@ def obstacle_to_unrolling_fully(
         return "its trip count is not a known constant"
     if request.count and request.count < bound.iterations:
         return f"it is to be unrolled {request.count} times, and runs {bound.iterations} times"
+    if most_copies is not None and most_copies < bound.iterations and not request.is_forced:
+        return f"it runs {bound.iterations} times, and full-unroll-max is {most_copies}"
     return (
         unroll_cost.obstacle_to_growing(loop, bound.trips)
         or unrolling.obstacle_to_unrolling_completely(loop, tests, standard)

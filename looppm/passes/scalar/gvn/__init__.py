@@ -43,18 +43,23 @@ from looppm.passes.scalar.redundancy import RedundancyWalk
 
 @function_pass("gvn", needs=[SsaCore], class_name="GVNPass")
 def gvn(
-    function: Function, analyses: AnalysisManager, *, load_pre: bool = True
+    function: Function,
+    analyses: AnalysisManager,
+    *,
+    load_pre: bool = True,
+    memdep: bool | None = None,
 ) -> PreservedAnalyses:
     """Reuse values that were computed, loaded or stored earlier, across joins and round loops.
 
     With `load-pre`, a load whose value is known on all edges into a join but one moves to that
-    edge. The search for one load gives up after 500 instructions, or 64 that write.
+    edge. The search for one load gives up after 500 instructions, or 64 that write. With
+    `no-memdep`, it leaves loads alone.
     """
     version = function.version
     domtree = analyses.get_result(DominatorTreeAnalysis, function)
     aliasing = analyses.get_result(AliasAnalysis, function)
     loads = LoadElimination(aliasing, domtree, analyses.remarks, may_insert=load_pre)
-    _Numbering(function, analyses, loads).run()
+    _Numbering(function, analyses, None if memdep is False else loads).run()
     erase_dead(loads.leftovers)
     if function.version == version:
         return PreservedAnalyses.all()
@@ -66,7 +71,7 @@ def gvn(
 
 class _Numbering(RedundancyWalk):
     def __init__(
-        self, function: Function, analyses: AnalysisManager, loads: LoadElimination
+        self, function: Function, analyses: AnalysisManager, loads: LoadElimination | None
     ) -> None:
         domtree = analyses.get_result(DominatorTreeAnalysis, function)
         super().__init__(function, domtree, analyses.remarks)
@@ -81,6 +86,9 @@ class _Numbering(RedundancyWalk):
     def _visit_live(self, instruction: Instruction, effects: Effects) -> None:
         if instruction.is_phi:
             self._merge_phi(instruction)
+        elif self._loads is None:
+            if instruction.opcode != "load":
+                super()._visit_live(instruction, effects)
         elif not (self._needs_search(instruction, effects) and self._loads.replace(instruction)):
             super()._visit_live(instruction, effects)
 

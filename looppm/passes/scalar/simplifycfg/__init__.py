@@ -57,6 +57,12 @@ CAREFUL_REWRITES = (
     tidying.merge_straight_lines,
     forwarding.bypass_empty_blocks,
 )
+_REWRITES_OF_BRANCHES = (
+    switches.gather_comparisons,
+    speculation.turn_branches_into_selects,
+    jump_threading.thread_known_branches,
+    speculation.fold_into_common_destination,
+)
 
 
 @function_pass("simplifycfg", needs=[SsaCore], class_name="SimplifyCFGPass")
@@ -67,6 +73,7 @@ def simplifycfg(
     bonus_inst_threshold: int = 1,
     keep_loops: bool = True,
     speculate_blocks: bool = True,
+    simplify_cond_branch: bool | None = None,
 ) -> PreservedAnalyses:
     """Remove needless blocks and branches, and turn cheap branches into selects.
 
@@ -74,7 +81,8 @@ def simplifycfg(
     keep-loops, an empty block stays if it is the only thing that joins several edges on their way
     into a loop header. bonus-inst-threshold is how many instructions besides its condition a
     branch may bring along when it joins the one before it. With no-speculate-blocks, no `if`
-    becomes a select.
+    becomes a select. With no-simplify-cond-branch, no conditional branch is threaded, joined with
+    another, or turned into a select or a switch.
     """
     version = function.version
     options = Options(bonus_inst_threshold, keep_loops, speculate_blocks)
@@ -85,9 +93,12 @@ def simplifycfg(
         endings.call_what_cannot_throw(work)
         endings.cut_after_calls_that_never_return(work)
         endings.merge_returns(work)
+    rewrites = CAREFUL_REWRITES if obstacle else REWRITES
+    if simplify_cond_branch is False:
+        rewrites = tuple(each for each in rewrites if each not in _REWRITES_OF_BRANCHES)
     while work.start_sweep():
         while work.start_round():
-            for rewrite in CAREFUL_REWRITES if obstacle else REWRITES:
+            for rewrite in rewrites:
                 rewrite(work)
     work.report_obstacles()
     return PreservedAnalyses.all() if function.version == version else PreservedAnalyses.none()
