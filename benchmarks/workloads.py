@@ -81,3 +81,28 @@ def deep_nest(depth: int) -> str:
         f"define void @f(i1 %c) {{\nentry:\n  br label %h0\n{''.join(headers)}"
         f"h{depth}:\n  br label %l{depth}\n{''.join(latches)}l0:\n  ret void\n}}\n"
     )
+
+
+def adjacent_loops(count: int) -> str:
+    """Loops in a row over the same range, all of which can be fused."""
+    loops = "".join(f"for (int i = 0; i < 100; i++) a[{n}][i] = i + {n};\n" for n in range(count))
+    return compiled(f"void f(int a[restrict][100]) {{ {loops} }}")
+
+
+def _searches(count: int, leave: str) -> str:
+    return "".join(
+        f"for (int i = 0; i < n; i++) {{ if (a[i] == {n}) {leave}; a[i] += k; }}\n"
+        for n in range(count)
+    )
+
+
+def loops_leaving_their_parent(count: int) -> str:
+    """Loops in a row inside one loop, each of which can leave that too."""
+    loops = _searches(count, "{ report(i); goto done; }")
+    body = f"for (int j = 0; j < n; j++) {{ {loops} }} done:;"
+    return compiled(f"void report(int); void f(int *a, int n, int k) {{ {body} }}")
+
+
+def loops_sharing_an_exit(count: int) -> str:
+    """Loops in a row, each of which can return early."""
+    return compiled(f"int f(int *a, int n, int k) {{ {_searches(count, 'return i')} return -1; }}")
