@@ -18,8 +18,9 @@ No cached analysis is consulted, since a faulty pass may have spoiled it.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, partial
+from itertools import chain
 
 from looppm.analyses.dominance.dominators import DominatorTree
 from looppm.analyses.loop_forest.forest import LoopForest
@@ -28,6 +29,10 @@ from looppm.ir import Argument, Block, Function, Instruction, LocalValue
 
 _Problems = Iterator[tuple[Block | Instruction, str]]
 """Culprits, each with the rule that it breaks."""
+
+_Code = dict[Block, list[Instruction]]
+_Users = dict[LocalValue, Collection[Instruction]]
+"""Each value of the function, with its use list."""
 
 
 def verify_function(function: Function, *, lcssa: bool = False) -> None:
@@ -43,22 +48,23 @@ def normal_successor(definition: Instruction) -> Block | None:
 
 
 def _problems(function: Function, lcssa: bool) -> _Problems:
-    blocks = function.blocks
-    for block in blocks:
-        yield from _check_layout(block, function.dialect.terminators)
-    instructions = [instruction for block in blocks for instruction in block]
-    yield from _check_targets(instructions, set(blocks))
-    yield from _check_predecessors(blocks)
-    for block in blocks:
-        yield from _check_phis(block)
-    values = dict.fromkeys((*function.arguments, *blocks, *instructions))
-    yield from _check_operands(instructions, values)
-    yield from _check_use_lists(instructions, values)
+    code = {block: list(block) for block in function.blocks}
+    instructions = list(chain.from_iterable(code.values()))
+    yield from _check_layout(code, function.dialect.terminators)
+    yield from _check_targets(instructions, code)
+    yield from _check_predecessors(list(code))
+    for block in code:
+        if code[block][0].opcode == "phi":
+            yield from _check_phis(block)
+    users = {value: value.users for value in (*function.arguments, *code, *instructions)}
+    yield from _check_operands(instructions, users)
+    yield from _check_use_lists(instructions, users)
     yield from function.dialect.problems(function)
-    domtree = DominatorTree(_Edges(), function)
-    yield from _check_dominance(domtree)
+    domtree = DominatorTree[Block](_Edges(), function)
+    uses = list(_uses_in_doubt(code, domtree))
+    yield from _check_dominance(uses, domtree)
     if lcssa:
-        yield from _check_loops_are_closed(domtree)
+        yield from _check_loops_are_closed(uses, LoopForest(domtree))
 
 
 def _message(function: Function, culprit: Block | Instruction, rule: str) -> str:
@@ -71,25 +77,26 @@ def _message(function: Function, culprit: Block | Instruction, rule: str) -> str
 # Blocks and edges
 
 
-def _check_layout(block: Block, terminators: frozenset[str]) -> _Problems:
-    if block.last is None:
-        yield block, "a block must end in a terminator, but this one is empty"
-    elif block.last.opcode not in terminators:
-        yield block.last, "a block must end in a terminator, but this is its last instruction"
-    are_phis_over = False
-    for instruction in block:
-        if instruction.opcode in terminators:
-            if instruction is not block.last:
-                yield instruction, "a terminator must be the last instruction of its block"
-        elif instruction.opcode != "phi":
-            are_phis_over = True
-            if instruction.blocks:
-                yield instruction, "only a terminator or a phi may name a block"
-        elif are_phis_over:
-            yield instruction, "a phi must come before the other instructions of its block"
+def _check_layout(code: _Code, terminators: frozenset[str]) -> _Problems:
+    for block, instructions in code.items():
+        if block.last is None:
+            yield block, "a block must end in a terminator, but this one is empty"
+        elif block.last.opcode not in terminators:
+            yield block.last, "a block must end in a terminator, but this is its last instruction"
+        are_phis_over = False
+        for instruction in instructions:
+            if instruction.opcode in terminators:
+                if instruction is not block.last:
+                    yield instruction, "a terminator must be the last instruction of its block"
+            elif instruction.opcode != "phi":
+                are_phis_over = True
+                if instruction.blocks:
+                    yield instruction, "only a terminator or a phi may name a block"
+            elif are_phis_over:
+                yield instruction, "a phi must come before the other instructions of its block"
 
 
-def _check_targets(instructions: list[Instruction], blocks: set[Block]) -> _Problems:
+def _check_targets(instructions: list[Instruction], blocks: Collection[Block]) -> _Problems:
     for instruction in instructions:
         for block in instruction.blocks:
             if block not in blocks:
@@ -97,33 +104,35 @@ def _check_targets(instructions: list[Instruction], blocks: set[Block]) -> _Prob
 
 
 def _check_predecessors(blocks: list[Block]) -> _Problems:
-    edges: dict[Block, list[Block]] = {block: [] for block in blocks}
+    edges: dict[Block, dict[Block, int]] = {block: {} for block in blocks}
     for block in blocks:
         for successor in block.successors:
-            edges[successor].append(block)
+            counts = edges[successor]
+            counts[block] = counts.get(block, 0) + 1
     for source in edges[blocks[0]]:
         yield source.terminator, "no edge may lead to the entry block"
-    for block, sources in edges.items():
-        listed = {source: block.edge_count_from(source) for source in block.predecessors}
-        if listed != (dict(Counter(sources)) if len(sources) > 1 else dict.fromkeys(sources, 1)):
-            rule = f"its predecessor list is {list(listed)}, but edges come from {sources}"
+    for block, counts in edges.items():
+        if block._predecessors != counts:
+            listed, sources = list(block.predecessors), list(Counter(counts).elements())
+            rule = f"its predecessor list is {listed}, but edges come from {sources}"
             yield block, f"{rule}; change targets with set_blocks, and never assign to blocks"
 
 
 def _check_phis(block: Block) -> _Problems:
+    predecessors = block.predecessors
     for phi in block.phis:
         if len(phi.operands) != len(phi.blocks):
             yield block, f"the phi {phi!r} must have as many values as it has blocks"
         sources = set()
         for value, source in phi.incoming:
-            if source not in block.predecessors:
+            if source not in predecessors:
                 yield phi, f"the phi has an entry for {source!r}, which is not a predecessor"
             if source in sources:
                 yield phi, f"the phi has more than one entry for {source!r}"
-            if value.type != phi.type:
+            if value.type is not phi.type and value.type != phi.type:
                 yield phi, f"the value from {source!r} must have type {phi.type}, not {value.type}"
             sources.add(source)
-        for source in block.predecessors:
+        for source in predecessors:
             if source not in sources:
                 yield phi, f"the phi has no entry for the predecessor {source!r}"
 
@@ -131,7 +140,7 @@ def _check_phis(block: Block) -> _Problems:
 # Operands and use lists
 
 
-def _check_operands(instructions: list[Instruction], values: dict[LocalValue, None]) -> _Problems:
+def _check_operands(instructions: list[Instruction], values: Collection[LocalValue]) -> _Problems:
     for instruction in instructions:
         for operand in instruction.operands:
             if isinstance(operand, LocalValue) and operand not in values:
@@ -150,20 +159,20 @@ def _absence(value: LocalValue, user: Instruction) -> str:
     return f"{value!r} was erased, or never inserted"
 
 
-def _check_use_lists(instructions: list[Instruction], values: dict[LocalValue, None]) -> _Problems:
+def _check_use_lists(instructions: list[Instruction], users: _Users) -> _Problems:
     advice = "change operands with set_operands, and never assign to operands"
     uses: set[tuple[LocalValue, Instruction]] = set()
     for instruction in instructions:
         for operand in instruction.operands:
             if isinstance(operand, LocalValue):
                 uses.add((operand, instruction))
-                if instruction not in operand.users:
+                if instruction not in users[operand]:
                     yield instruction, f"the use list of {operand!r} lacks this user; {advice}"
-    if len(uses) == sum(len(value.users) for value in values):
+    if len(uses) == sum(map(len, users.values())):
         return  # Each use is listed, so there is no room for anything else.
-    for value in values:
-        for user in value.users:
-            if user not in values:
+    for value, listed in users.items():
+        for user in listed:
+            if user not in users:
                 rule = f"{value!r} is used by the {user.opcode} {user!r} outside this function"
                 yield _place_of(value), f"{rule}; insert that here, or erase it"
             elif (value, user) not in uses:
@@ -193,33 +202,36 @@ _Use = tuple[Instruction, Instruction, Block]
 """A definition, its user, and where the value is read: for a phi, that is the predecessor."""
 
 
-def _reachable_uses(domtree: DominatorTree) -> Iterator[_Use]:
-    for block in filter(domtree.__contains__, domtree.graph.function.blocks):
-        for user in block:
+def _uses_in_doubt(code: _Code, domtree: DominatorTree) -> Iterator[_Use]:
+    """The reachable uses, but for the many that follow their definition in its own block."""
+    for block in filter(domtree.__contains__, code):
+        earlier = set()
+        for user in code[block]:
             if user.opcode == "phi":
                 for value, source in user.incoming:
                     if isinstance(value, Instruction) and source in domtree:
                         yield value, user, source
             else:
                 for value in user.operands:
-                    if isinstance(value, Instruction):
+                    if isinstance(value, Instruction) and value not in earlier:
                         yield value, user, block
+            earlier.add(user)
 
 
-def _check_dominance(domtree: DominatorTree) -> _Problems:
-    is_only_way_in, dominates = cache(partial(_is_only_way_in, domtree)), cache(domtree.dominates)
-    for definition, user, block in _reachable_uses(domtree):
+def _check_dominance(uses: list[_Use], domtree: DominatorTree) -> _Problems:
+    is_only_way_in = cache(partial(_is_only_way_in, domtree))
+    for definition, user, block in uses:
         home = definition.block
         if (normal := normal_successor(definition)) is not None:
             is_on_edge = user.is_phi and block is home and user.block is normal
-            is_past_edge = is_only_way_in(home, normal) and dominates(normal, block)
+            is_past_edge = is_only_way_in(home, normal) and domtree.dominates(normal, block)
             if not is_on_edge and not is_past_edge:
                 rule = f"{definition!r} exists only along the edge {home!r} -> {normal!r}"
                 yield user, f"{rule}, which does not dominate this use"
         elif home is block:
-            if not user.is_phi and not definition.comes_before(user):
+            if not user.is_phi:
                 yield user, f"{definition!r} is used before it is defined"
-        elif not dominates(home, block):
+        elif not domtree.dominates(home, block):
             rule = f"{definition!r} does not dominate this use"
             yield user, f"{rule}: control can reach {block!r} without passing {home!r}"
 
@@ -232,9 +244,8 @@ def _is_only_way_in(domtree: DominatorTree, source: Block, target: Block) -> boo
     )
 
 
-def _check_loops_are_closed(domtree: DominatorTree) -> _Problems:
-    forest = LoopForest(domtree)
-    for definition, user, block in _reachable_uses(domtree):
+def _check_loops_are_closed(uses: list[_Use], forest: LoopForest[Function, Block]) -> _Problems:
+    for definition, user, block in uses:
         loop = forest.loop_of(definition.block)
         if loop is None or block in loop.blocks:
             continue

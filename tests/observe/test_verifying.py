@@ -28,6 +28,26 @@ def test_a_function_pass_is_blamed_though_it_claims_no_change():
         verified("dce,licm,bad,dce", bad)
 
 
+def first(opcode, function):
+    return next(each for each in function.instructions() if each.opcode == opcode)
+
+
+@pytest.mark.parametrize(
+    ("slip", "complaint"),
+    [
+        (lambda f: setattr(first("add", f), "type", looppm.ir.BOOLEAN), "must have type"),
+        (lambda f: setattr(first("add", f), "operands", ()), "use list"),
+        (lambda f: setattr(first("br", f), "blocks", (f.entry,)), "entry block"),
+        (lambda f: setattr(first("add", f), "alignment", 3), "power of two"),
+        (lambda f: first("add", f).copy(), "outside this function"),
+    ],
+)
+def test_an_edit_that_leaves_the_version_alone_is_seen(slip, complaint):
+    bad = keeping_all(looppm.function_pass, "bad", lambda function, _: slip(function))
+    with pytest.raises(looppm.VerificationError, match=f"after pass bad on nest: .*{complaint}"):
+        verified("dce,bad,dce", bad)
+
+
 def test_a_module_pass_answers_for_every_function():
     bad = keeping_all(looppm.module_pass, "bad", lambda module, _: behead(module.functions["nest"]))
     with pytest.raises(looppm.VerificationError, match=r"after pass bad on \[module\]: .*@nest"):
