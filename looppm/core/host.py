@@ -9,6 +9,7 @@ hashable handle the host hands out: an object, a label, an index.
 """
 
 from collections.abc import Hashable, Iterable, Mapping
+from functools import cache
 from typing import Any, Protocol, runtime_checkable
 
 from looppm.core.errors import HostError
@@ -234,14 +235,14 @@ class HasView(Protocol):
 
 def missing_methods(host: Any, *protocols: type) -> list[str]:
     """The methods of `protocols` that `host` lacks."""
-    wanted = {
-        name: None
-        for protocol in protocols
-        for base in reversed(protocol.__mro__)
-        for name in vars(base)
-        if not name.startswith("_")
-    }
-    return [name for name in wanted if not hasattr(host, name)]
+    return [name for name in _methods_of(protocols) if not hasattr(host, name)]
+
+
+@cache
+def _methods_of(protocols: tuple[type, ...]) -> tuple[str, ...]:
+    bases = (base for protocol in protocols for base in reversed(protocol.__mro__))
+    names = (name for base in bases for name in vars(base) if not name.startswith("_"))
+    return tuple(dict.fromkeys(names))
 
 
 def lack(host: Any, *protocols: type) -> str:

@@ -32,8 +32,8 @@ _OF_INSTRUCTION = attrgetter(
 class _Certificate:
     """A function that has passed the verifier, as it was then.
 
-    Invariant: it holds all that the verifier reads of the function. The version is not enough, since
-    a pass may assign to a field, or leave a new instruction on a use list and insert it nowhere.
+    Invariant: it holds all that the verifier reads of the function. The version is not enough: a
+    pass may assign to a field, or leave a new instruction on a use list and insert it nowhere.
     """
 
     def __init__(self, function: Function, is_closed: bool) -> None:

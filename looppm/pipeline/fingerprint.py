@@ -59,10 +59,14 @@ class Fingerprint:
 
     def has_same_edges(self, other: "Fingerprint") -> bool:
         """Whether the CFG is the same. As in LLVM, the order of successors does not count."""
-        return (
-            self.entry == other.entry
-            and self.successors.keys() == other.successors.keys()
-            and all(Counter(self.successors[b]) == Counter(other.successors[b]) for b in self.code)
+        return self.entry == other.entry and (
+            self.successors == other.successors
+            or (
+                self.successors.keys() == other.successors.keys()
+                and all(
+                    Counter(self.successors[b]) == Counter(other.successors[b]) for b in self.code
+                )
+            )
         )
 
     def changed_blocks(self, later: "Fingerprint") -> list[Any]:

@@ -58,6 +58,8 @@ class FormInspector:
             if id(state.function) not in self._histories:
                 self._histories[id(state.function)] = _History(state)
             return self._histories[id(state.function)].problem(state)
+        if self._last.get((id(state.function), True)) == (state, None):
+            return None  # It has passed the stricter test.
         known = self._last.get((id(state.function), lcssa))
         if known is None or known[0] is not state:
             known = self._last[id(state.function), lcssa] = state, _verify(state.function, lcssa)

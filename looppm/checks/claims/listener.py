@@ -21,8 +21,9 @@ from looppm.checks.claims import blame, scope
 from looppm.checks.claims.advice import Adviser
 from looppm.checks.claims.blame import Edit, Evidence
 from looppm.checks.claims.form import FormInspector
-from looppm.checks.claims.loops import LoopLedger
+from looppm.checks.claims.loops import LoopLedger, LoopShapes
 from looppm.checks.claims.results import ResultAuditor, claimed, entries_of, entry_for
+from looppm.checks.claims.watch import States, Watch, differing
 from looppm.core import events
 from looppm.core.cache import Entry
 from looppm.core.level import Level
@@ -31,7 +32,6 @@ from looppm.core.preserved import is_standard
 from looppm.core.store import ResultStore
 from looppm.pipeline.fingerprint import Fingerprint
 
-_Fingerprints = dict[int, Fingerprint]
 _Unit = tuple[ResultStore, Any]
 _Cached = tuple[ResultStore, Entry]
 
@@ -41,10 +41,10 @@ class _Execution:
     """A pass that is running."""
 
     event: events.PassStarted
-    start: _Fingerprints
+    start: States
     ledger: LoopLedger | None = None
     was_closed: bool = False
-    admitted: _Fingerprints = field(default_factory=dict)
+    admitted: States = field(default_factory=dict)
     """The functions that it has invalidated by itself, as they were then."""
     is_module_admitted: bool = False
     has_run_others: bool = False
@@ -96,9 +96,8 @@ class Checker:
 
     def _reset(self) -> None:
         self._running: list[_Execution] = []
-        self._latest: _Fingerprints = {}
-        self._accounted: _Fingerprints = {}
-        """The functions as they were after the last edit whose author is known."""
+        self._watch = Watch()
+        self._shapes = LoopShapes()
         self._adviser = Adviser()
         self._auditor = ResultAuditor(self._adviser)
         self._form = FormInspector()
@@ -112,31 +111,14 @@ class Checker:
             case events.PassStarted() | events.AnalysisStarted() | events.CacheHit():
                 # Managers that are run by hand give no notice of an exception, or of a user's edit.
                 self._running = [each for each in self._running if each.has_returned]
-                if self._has_news(self._fingerprints(event)):
+                if self._watch.has_news(self._watch.look(event)):
                     self._auditor.edits.append(blame.OUTSIDE_EDIT)
-
-    def _fingerprints(self, event: events.Event) -> _Fingerprints:
-        context = event.analyses.context
-        module = event.unit if event.level is Level.MODULE else context.module
-        functions = [event.function] if module is None else context.functions(module)
-        present = {
-            id(function): Fingerprint.of(context.host, function, self._latest.get(id(function)))
-            for function in functions
-        }
-        self._latest |= present
-        return present
-
-    def _has_news(self, present: _Fingerprints) -> bool:
-        """Whether a function has changed since this was last asked."""
-        is_changed = any(self._accounted.get(key, now) is not now for key, now in present.items())
-        self._accounted |= present
-        return is_changed
 
     # Before and during a pass
 
     def _start(self, event: events.PassStarted) -> None:
-        execution = _Execution(event, self._fingerprints(event))
-        if self._has_news(execution.start):
+        execution = _Execution(event, self._watch.look(event))
+        if self._watch.has_news(execution.start):
             edit = blame.OUTSIDE_EDIT
             if self._running:
                 edit = Edit(_author(self._running[-1].event), Evidence.SEEN)
@@ -147,7 +129,7 @@ class Checker:
             self._form.require_sound_input(state)
             if event.level is Level.LOOP:
                 execution.was_closed = self._form.is_closed(state)
-                execution.ledger = LoopLedger(event.unit)
+                execution.ledger = LoopLedger(event.unit, state, self._shapes)
         for analyses, entry in _results([*_own_and_inner_units(event), *_outer_units(event)]):
             self._auditor.judge(analyses, entry)
         self._running.append(execution)
@@ -157,7 +139,7 @@ class Checker:
         for execution in (each for each in self._running if not each.has_returned):
             execution.is_module_admitted |= event.level is Level.MODULE
             if event.level is Level.FUNCTION:
-                state = self._fingerprints(event).get(id(event.unit))
+                state = self._watch.look(event).get(id(event.unit))
                 if state is not None:
                     execution.admitted[id(event.unit)] = state
 
@@ -177,7 +159,7 @@ class Checker:
             raise blame.stale_read(event, verdict)
 
     def _is_editing(self, event: events.Event) -> bool:
-        return bool(self._running) and self._fingerprints(event) != self._running[-1].start
+        return bool(self._running) and self._watch.look(event) != self._running[-1].start
 
     # After a pass
 
@@ -185,13 +167,15 @@ class Checker:
         while self._running[-1].event.pass_ is not event.pass_:
             self._running.pop()  # It ran a pass that failed, and caught the exception.
         execution = self._running[-1]
-        start, present = execution.start, self._fingerprints(event)
+        start, present = execution.start, self._watch.look(event)
         execution.has_returned, execution.held = True, event.analyses.entries(event.unit)
         self._note_edit(event, execution, present)
-        changes = [(start[k], new) for k, new in present.items() if start.get(k, new) is not new]
+        touched = list(differing(start, present))
+        changes = [(start[key], present[key]) for key in touched if key in start]
         scope.check_own_function(event, changes)
-        added = [present[key] for key in present if key not in start]
-        scope.check_function_list(event, added, [start[k] for k in start if k not in present])
+        added = [present[key] for key in touched if key not in start]
+        removed = [start[key] for key in differing(present, start) if key not in present]
+        scope.check_function_list(event, added, removed)
         for state in (*(after for _, after in changes), *added):
             self._form.check(event, state, execution.was_closed)
         for before, after in changes:
@@ -202,16 +186,19 @@ class Checker:
         if execution.ledger is not None:
             outer = _results(_outer_units(event))
             self._require_right(each for each in outer if is_standard(each[1].analysis))
-            execution.ledger.check(event)
+            execution.ledger.check(event, present.get(id(event.function)))
             for change in changes:
                 scope.check_own_nest(event, change, execution.ledger.editable)
 
     def _note_edit(
-        self, event: events.PassReturned, execution: _Execution, present: _Fingerprints
+        self, event: events.PassReturned, execution: _Execution, present: States
     ) -> None:
         is_opaque = any(state.is_opaque for state in _own_functions(event, present))
-        execution.is_idle = present == execution.start and not is_opaque
-        if self._has_news(present) or present.keys() != execution.start.keys():
+        is_same = present is execution.start or present == execution.start
+        execution.is_idle = is_same and not is_opaque
+        if self._watch.has_news(present) or not (
+            is_same or present.keys() == execution.start.keys()
+        ):
             evidence = Evidence.SEEN
         elif not event.preserved.are_all_preserved:
             evidence = Evidence.ADMITTED
@@ -271,9 +258,10 @@ def _author(event: events.PassStarted | events.PassReturned) -> str:
     return event.pass_.name + ("" if event.level is Level.MODULE else f" on {event.where}")
 
 
-def _own_functions(event: events.Event, states: _Fingerprints) -> list[Fingerprint]:
-    own = event.function
-    return [state for state in states.values() if own is None or state.function is own]
+def _own_functions(event: events.Event, states: States) -> list[Fingerprint]:
+    if (own := event.function) is None:
+        return list(states.values())
+    return [states[id(own)]] if id(own) in states else []
 
 
 def _results(units: Iterable[_Unit]) -> Iterator[_Cached]:

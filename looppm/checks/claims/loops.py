@@ -1,19 +1,44 @@
 """Checking that a loop pass told the updater the truth, and left its loops in canonical form."""
 
-from looppm.analyses import Loop
+from looppm import ir
+from looppm.analyses import Loop, LoopForest
 from looppm.checks.claims.scope import editable_blocks_of
 from looppm.core import events
 from looppm.core.errors import VerificationError
 from looppm.core.host import EdgeSplitting, missing_methods
+from looppm.pipeline.fingerprint import Fingerprint
+
+
+class LoopShapes:
+    """Which loops are in canonical form. On the SSA core, that is found once for each state."""
+
+    def __init__(self) -> None:
+        self._subject: tuple[LoopForest, Fingerprint | None] | None = None
+        self._answers: dict[Loop, bool] = {}
+
+    def of(self, forest: LoopForest, state: Fingerprint | None) -> dict[Loop, bool]:
+        """Each loop of `forest`, whose function is in `state`, and whether it has the form."""
+        is_known = (
+            self._subject is not None
+            and self._subject[0] is forest
+            and self._subject[1] is state
+            and isinstance(forest.function, ir.Function)
+            and self._answers.keys() == forest.tree.parents.keys()
+        )
+        if not is_known:
+            self._subject = forest, state
+            self._answers = {loop: loop.is_simplified for loop in forest}
+        return self._answers
 
 
 class LoopLedger:
     """The loops as one pass found them, and what it has told the updater since."""
 
-    def __init__(self, loop: Loop) -> None:
+    def __init__(self, loop: Loop, state: Fingerprint, shapes: LoopShapes) -> None:
         self.editable = editable_blocks_of(loop)
         self._forest = loop.forest
-        self._before = {each: each.is_simplified for each in self._forest}
+        self._shapes = shapes
+        self._before = shapes.of(self._forest, state)
         """Each loop of the function, and whether it was in canonical form."""
         self._was_nest_simplified = all(self._before[each] for each in loop.outermost.preorder())
         self._scheduled: set[Loop] = set()
@@ -26,9 +51,9 @@ class LoopLedger:
         else:
             self._deleted[event.unit] = None
 
-    def check(self, event: events.PassReturned) -> None:
+    def check(self, event: events.PassReturned, state: Fingerprint | None) -> None:
         """Compare what was said with the forest, which has been found right."""
-        if problem := self._untold_change(event) or self._broken_form():
+        if problem := self._untold_change(event) or self._broken_form(state):
             raise VerificationError(f"{event.pass_.name} on {event.where} {problem}")
 
     def _untold_change(self, event: events.PassReturned) -> str | None:
@@ -55,12 +80,14 @@ class LoopLedger:
                 )
         return None
 
-    def _broken_form(self) -> str | None:
+    def _broken_form(self, state: Fingerprint | None) -> str | None:
         if missing_methods(self._forest.host, EdgeSplitting):
             return None  # Such a host promises no canonical form, and could not restore it.
+        if (is_simplified := self._shapes.of(self._forest, state)) is self._before:
+            return None
         expected = [loop for loop, was in self._before.items() if was and not loop.is_deleted]
         for loop in expected + (self._added() if self._was_nest_simplified else []):
-            if not loop.is_simplified and (lack := _repairable_lack(loop)):
+            if not is_simplified[loop] and (lack := _repairable_lack(loop)):
                 return (
                     f"left loop {loop.name} with {lack}, though the next pass relies on the "
                     "canonical form.\nCall updater.sync() after editing; it restores the form."
@@ -68,6 +95,8 @@ class LoopLedger:
         return None
 
     def _added(self) -> list[Loop]:
+        if self._forest.tree.parents.keys() <= self._before.keys():
+            return []
         return [loop for loop in self._forest if loop not in self._before]
 
 
