@@ -1,7 +1,7 @@
 """Look for an input on which a function of AFTER does not do what it does in BEFORE.
 
 Both files are LLVM IR, C or C++, or both are Bril's JSON. The exit status is 1 if such an input is
-found. To find none is no proof.
+found. To find none is no proof, unless the solver says `proved`.
 
   looppm refines before.ll after.ll
   looppm refines -json before.ll after.ll > verdicts.json
@@ -11,6 +11,7 @@ found. To find none is no proof.
 import json
 import sys
 from argparse import Namespace
+from importlib.util import find_spec
 from typing import Any
 
 from looppm.checks import RefinementReport, check_refinement, replay
@@ -31,6 +32,7 @@ def add_flags(parser: flags.Parser) -> None:
     parser.flag("-seed", metavar="N", type=flags.count, default=0, help="picks the inputs (0)")
     help = "try N times as many inputs (1)"
     parser.flag("-effort", metavar="N", type=flags.count, default=1, help=help)
+    parser.switch("-no-solver", help="only sample, even if the extra `prove` is installed")
     parser.flag("-replay", metavar="FILE", help="try only the counterexamples that -json wrote")
 
 
@@ -42,17 +44,21 @@ def run(options: Namespace) -> None:
         raise flags.UsageError("only one of the files can be standard input")
     before, after = map(_module, options.files)
     names = [each.removeprefix("@") for each in options.function] or None
+    note = ""
     if options.replay is None:
-        settings = {"seed": options.seed, "effort": options.effort}
+        if options.no_solver or not find_spec("bitwuzla"):
+            advice = "" if options.no_solver else "; install it with: pip install 'looppm[prove]'"
+            note = f"\n  the solver was not used{advice}"
+        settings = {"seed": options.seed, "effort": options.effort, "prove": not note}
         report = check_refinement(before, after, functions=names, **settings)
     else:
         saved = _counterexamples(options.replay, names)
         report = RefinementReport([replay(before, after, each) for each in saved])
     if options.json:
         write_output("".join(json.dumps(each.to_json()) + "\n" for each in report.judgments))
-        print(report.summary(), file=sys.stderr)
+        print(report.summary() + note, file=sys.stderr)
     else:
-        write_output(f"{report}\n")
+        write_output(f"{report}{note}\n")
     if report.failures:
         first, second = map(input_name, options.files)
         raise VerificationError(f"{second} does not refine {first}")

@@ -20,7 +20,7 @@ def address_function(
     layout: ir.DataLayout,
 ) -> Callable[..., Pointer | None]:
     """The function from a known pointer and indices to the address, or to None for poison."""
-    terms = _terms(element_type, operands[1:], layout)
+    terms = index_terms(element_type, operands[1:], layout)
     size = 1 << width_of(operands[0].type.scalar, layout)
     half, is_in_bounds = size // 2, "inbounds" in flags
     has_nusw, has_nuw = is_in_bounds or "nusw" in flags, "nuw" in flags
@@ -47,7 +47,7 @@ def address_function(
     return address
 
 
-def _terms(
+def index_terms(
     element_type: ir.Type, indices: Sequence[ir.Value], layout: ir.DataLayout
 ) -> list[tuple[int, int, int]]:
     """For each index: its sign bit, its stride, and the offset of the field that it names."""

@@ -15,7 +15,7 @@ from looppm.checks.refinement.inputs import Input, Versions
 from looppm.checks.refinement.search import Search, code_of, judgment_of
 from looppm.checks.refinement.trials import try_input
 from looppm.checks.refinement.verdicts import Judgment, RefinementReport, Verdict
-from looppm.core.errors import InputError, did_you_mean
+from looppm.core.errors import InputError, did_you_mean, require_extra
 from looppm.interpreter.code import Routine
 from looppm.interpreter.program import Program
 
@@ -32,17 +32,30 @@ def check_refinement(
     functions: Iterable[str] | None = None,
     seed: int = 0,
     effort: float = 1.0,
+    prove: bool = False,
 ) -> RefinementReport:
     """Look for inputs on which a function of `after` does not refine its namesake in `before`.
 
     They are modules of LLVM IR, Bril programs, or your own with a bridge as the `host`.
     `functions` names those to judge, by default all. `effort` scales how many inputs are tried.
+    With `prove`, a solver goes on where those show no difference; it needs the extra `prove`.
     """
+    if prove:
+        require_extra("prove", "bitwuzla", "the solver")
+    before, after = _lifted(before, host), _lifted(after, host)
     old, new = _programs(before, after, host)
     names = [name for name, routine in old.routines.items() if routine.blocks]
     if functions is not None:
         names = [_defined(old, name) for name in functions]
-    return RefinementReport(judge_programs(old, new, names, seed, effort))
+    judgments = judge_programs(old, new, names, seed, effort)
+    if prove:
+        from looppm.checks.refinement.solver.proving import improved
+
+        for index, each in enumerate(judgments):
+            if (name := each.function) in after.functions:
+                pair = before.functions[name], after.functions[name]
+                judgments[index] = improved(each, *pair, Versions(old, new, name), effort)
+    return RefinementReport(judgments, has_used_solver=prove)
 
 
 def replay(

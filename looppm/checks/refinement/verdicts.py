@@ -58,7 +58,7 @@ class Judgment:
     verdict: Verdict
     """The answer."""
     reason: str = ""
-    """Why it was not checked."""
+    """Why it was not checked, or why the solver has no proof."""
     counterexample: Counterexample | None = None
     """The `Counterexample`, if it is wrong or may not end."""
     runs: int = 0
@@ -92,6 +92,8 @@ class RefinementReport:
 
     judgments: Sequence[Judgment]
     """In the order of the module."""
+    has_used_solver: bool = False
+    """Whether the solver went on where sampling found no difference."""
 
     @property
     def failures(self) -> list[Judgment]:
@@ -108,12 +110,14 @@ class RefinementReport:
         yield "refinement: " + ", ".join(f"{counts[e]} {e.replace('-', ' ')}" for e in shown)
         if counts.keys() <= {Verdict.UNCHANGED}:
             yield "  no function changed, so nothing was checked"
-        reasons: dict[str, dict[str, None]] = {}
-        for each in self.judgments:
-            if each.verdict is Verdict.NOT_CHECKED:
-                reasons.setdefault(each.reason, {})[f"@{each.function}"] = None
-        for reason, names in reasons.items():
-            yield f"  not checked, {_some(list(names))}: {reason}"
+        elif self.has_used_solver:
+            yield "  the solver was used"
+        reasons: dict[tuple[str, str], dict[str, None]] = {}
+        for each in (each for each in self.judgments if each.reason):
+            lack = "not checked" if each.verdict is Verdict.NOT_CHECKED else "not proved"
+            reasons.setdefault((lack, each.reason), {})[f"@{each.function}"] = None
+        for (lack, reason), names in reasons.items():
+            yield f"  {lack}, {_some(list(names))}: {reason}"
         for each in self.judgments:
             if each.unreached:
                 place = f"@{each.function} {each.moment}".rstrip()
