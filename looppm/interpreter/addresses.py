@@ -28,7 +28,8 @@ def address_function(
     def address(pointer: Pointer, *indices: int) -> Pointer | None:
         target, offset = pointer
         for index, (sign, stride, field) in zip(indices, terms, strict=True):
-            step = ((index ^ sign) - sign) * stride + field
+            count = (index ^ sign) - sign
+            step = count * stride + field
             if not step:
                 continue
             if is_in_bounds:
@@ -39,7 +40,7 @@ def address_function(
                 start = (target.base + offset) % size
                 if not (-half <= step < half and 0 <= start + step < size):
                     return None
-            if has_nuw and (target.base + offset) % size + step % size >= size:
+            if has_nuw and (target.base + offset) % size + count % size * stride + field >= size:
                 return None
             offset = (offset + step + half) % size - half
         return Pointer(target, offset)
