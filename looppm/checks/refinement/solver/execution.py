@@ -26,6 +26,7 @@ from looppm.interpreter.promises import NO_PROMISE, Promise, as_attributes, prom
 from looppm.interpreter.values import unsupported
 from looppm.ir import opcodes
 from looppm.llvm import intrinsics
+from looppm.llvm.details import PLAIN_CALL
 
 BOUND = "a loop may run longer than the solver follows it"
 _MOST_SWEEPS = 130
@@ -134,8 +135,10 @@ class Execution:
         return list(edges.items())
 
     def _along(self, source: ir.Block, target: ir.Block, condition: Term) -> State:
-        phis = {phi: self._value(phi.value_from(source)) for phi in target.phis}
-        return State(condition, {**self._state.values, **phis}, self._state.memory)
+        known = dict(self._state.values)
+        for phi in target.phis:
+            known[phi] = self._value(phi.value_from(source))
+        return State(condition, known, self._state.memory)
 
     def _require(self, condition: Term) -> None:
         self.is_undefined |= self._state.condition & ~condition
@@ -185,7 +188,7 @@ class Execution:
         opcode, operands, name = instruction.opcode, list(instruction.operands), ""
         if opcode == "call":
             name = intrinsics.base_name(operands.pop(0)) or ""
-            if name not in intrinsics.PURE or getattr(instruction.details, "bundles", ()):
+            if name not in intrinsics.PURE or (instruction.details or PLAIN_CALL).bundles:
                 raise unsupported(f"llvm.{name}" if name else "calls")
         elif opcode not in opcodes.COMPUTATIONS and opcode != "assume":
             raise unsupported(opcode)
@@ -274,10 +277,8 @@ def _strict_result(instruction: ir.Instruction, name: str, scalars: list[Scalar]
         case "trunc" | "zext" | "sext" | "ptrtoint", [a] if is_modeled(type):
             assert isinstance(type, ir.IntegerType)
             return Scalar(*operations.resize(opcode, flags, a, type.width))
-        case "extractvalue", [pair, _]:  # Only an intrinsic with an overflow bit makes one.
-            is_first = instruction.operands[1] == ir.IntegerConstant(
-                instruction.operands[1].type, 0
-            )
+        case "extractvalue", [pair, index]:  # Only an intrinsic with an overflow bit makes one.
+            is_first = index.equals(1).is_false
             bits = pair.bits(0, pair.width - 1) if is_first else pair.bits(pair.width - 1)
             return Scalar(bits, pair.solver.false)
     raise unsupported(opcode)

@@ -42,7 +42,8 @@ def improved(
     if not is_compared and sampled.reason != ALWAYS_UNDEFINED:
         return sampled
     solved = _solve(sampled, before, after, versions, effort)
-    if solved.counterexample and before.linkage.is_local and before.users:
+    is_called = any(before.name in e.references for e in versions.before.program.routines.values())
+    if solved.counterexample and before.linkage.is_local and is_called:
         return replace(sampled, reason=sampled.reason or _FITTED)
     # Of a function that is always undefined, anything could be proved.
     return solved if is_compared or solved.counterexample else sampled

@@ -127,6 +127,13 @@ def test_what_is_always_undefined_is_not_called_proved():
     assert check_refinement(*modules(pair), prove=True).judgments[0].verdict == "not-checked"
 
 
+def test_an_internal_function_may_be_fitted_to_its_callers():
+    pair = FOUND["one value"].replace("define", "define internal")
+    pair += "define i1 @caller() { %r = call i1 @f(i32 3) ret i1 %r }"
+    judgment = check_refinement(*modules(pair), prove=True).judgments[0]
+    assert (judgment.verdict, "internal" in judgment.reason) == ("no-difference-found", True)
+
+
 def test_the_command_says_whether_it_used_the_solver(tmp_path, capsys):
     paths = [tmp_path / "before.ll", tmp_path / "after.ll"]
     for path, text in zip(paths, texts(PROVED["a shift"]), strict=True):
