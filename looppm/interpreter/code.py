@@ -112,6 +112,11 @@ class Routine:
         self.result_promise = promised_by(self.result_attributes)
 
     @property
+    def heading(self) -> tuple[object, ...]:
+        """All its attributes."""
+        return self.attributes, self.result_attributes, self.parameter_attributes
+
+    @property
     def size(self) -> int:
         """How many instructions it has."""
         return sum(len(block.lines) for block in self.blocks)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 import struct
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from looppm import ir
@@ -46,6 +47,7 @@ class Codec(NamedTuple):
     decode: Callable[[Machine, Sequence[Any]], Any]
 
 
+@lru_cache(maxsize=64)
 def width_of(type: ir.Type, layout: ir.DataLayout) -> int:
     """How many bits a scalar has."""
     return type.width if isinstance(type, ir.FloatType) else layout.width_of(type) or 64

@@ -36,11 +36,13 @@ _OF_TWO_FLOATS = ("pow", "atan2", "fmin", "fmax", "fmod", "copysign")
 
 def is_modeled(name: str, call: Call) -> bool:
     """Whether the library has a function `name` that takes and gives what `call` does."""
+    if name not in _FUNCTIONS and not _mathematical(name):
+        return False
     result, *arguments = (_KINDS.get(type(e), "?") for e in (call.type, *call.argument_types))
     shape = f"{result}:{''.join(arguments)}"
     if _mathematical(name):
         return shape == ("f:ff" if name.removesuffix("f") in _OF_TWO_FLOATS else "f:f")
-    return name in _FUNCTIONS and re.fullmatch(_FUNCTIONS[name][0], shape) is not None
+    return re.fullmatch(_FUNCTIONS[name][0], shape) is not None
 
 
 def call_library(machine: Machine, name: str, call: Call, arguments: list[Any]) -> Any:
@@ -188,6 +190,8 @@ def _format(machine: Machine, template: Pointer, *values: Any) -> str:
             return (shape + letter) % (signed(number, bits) if letter in "di" else number)
         if letter and letter in "eEfFgG":
             return str((shape + letter) % take(float))
+        if letter == "a" and digits is None:
+            return (shape + "s") % re.sub(r"\.?0*p", "p", take(float).hex()).replace("0xp", "0x0p")
         if letter == "s":
             return (shape + "s") % _string(machine, take(Pointer), digits)
         if letter not in ("c", "%"):

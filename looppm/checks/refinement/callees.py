@@ -5,6 +5,7 @@ from typing import Any
 
 from looppm.checks.refinement.inputs import Versions
 from looppm.interpreter.code import Call, Routine
+from looppm.interpreter.promises import promised_by
 from looppm.interpreter.values import unsupported
 from looppm.ir import ModRef
 
@@ -29,6 +30,7 @@ class Callee:
         for each in self._routines:
             self.memory &= each.attributes.memory
             self.result |= each.result_attributes
+        self.access, self.promise = self.memory.overall, promised_by(self.result)
         self.may_stop = self.attributes.isdisjoint(("willreturn", "speculatable"))
         self.may_unwind = self.attributes.isdisjoint(("nounwind", "speculatable"))
 
@@ -44,6 +46,15 @@ class Callee:
         return (
             ModRef.READ if "byval" in attributes else self.memory.arguments & allowed_by(attributes)
         )
+
+
+def callee_of(call: Call, routine: Routine, versions: Versions) -> Callee:
+    """The `Callee`, which is worked out once for all runs."""
+    key = (id(call), routine.name)
+    if key not in versions.callees:
+        versions.callees[key] = Callee(call, routine, versions)
+    callee: Callee = versions.callees[key]
+    return callee
 
 
 def allowed_by(attributes: Mapping[str, Any]) -> ModRef:

@@ -85,6 +85,8 @@ class Versions:
         width = max(width_of(ir.PointerType(), self.layout), 32)
         self.span = 1 << (width * 11 // 16)
         """How far apart the objects of an input are."""
+        self.callees: dict[object, Any] = {}
+        """Room for `callee_of`."""
         self._most_objects = (1 << (width - 2)) // self.span - 1
 
     def base_of(self, name: str, input: Input) -> int:

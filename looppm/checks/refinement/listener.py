@@ -138,8 +138,8 @@ class VerifyRefinement:
 
 
 def _is_built_in(pass_: Any) -> bool:
-    code = getattr(pass_, "function", type(pass_))
-    return str(getattr(code, "__module__", "")).startswith("looppm.")
+    home = str(getattr(getattr(pass_, "definition", pass_), "__module__", ""))
+    return home.startswith("looppm.") and not home.startswith("looppm.bridges.own_passes")
 
 
 def _verify(function: ir.Function, moment: str) -> None:

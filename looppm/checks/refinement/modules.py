@@ -72,7 +72,11 @@ def replay(
         return verdict
     if len(input.arguments) != len(old.routines[name].signature.parameters):
         raise InputError(f"the counterexample is for another function than this @{name}")
-    return judgment_of(name, try_input(Versions(old, new, name), input))
+    try:
+        return judgment_of(name, try_input(Versions(old, new, name), input))
+    except (TypeError, ValueError, LookupError, AttributeError) as error:
+        # Only a run tells which type each part of the input must have.
+        raise InputError(f"the counterexample does not fit @{name}: {error}") from error
 
 
 def _programs(before: Any, after: Any, host: Bridge | None) -> tuple[Program, Program]:
@@ -159,8 +163,8 @@ def _without_running(
 
 
 def _essence(routine: Routine) -> object:
-    heading = (routine.attributes, routine.result_attributes, routine.parameter_attributes)
-    return repr(heading), routine.parameter_names, code_of(routine), repr(routine.annotations)
+    promises = repr((routine.heading, routine.annotations))
+    return promises, routine.parameter_names, code_of(routine)
 
 
 def _constants(program: Program, routine: Routine) -> list[str]:

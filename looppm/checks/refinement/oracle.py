@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from looppm import ir
-from looppm.checks.refinement.callees import Callee, allowed_by
+from looppm.checks.refinement.callees import Callee, allowed_by, callee_of
 from looppm.checks.refinement.inputs import Version, Versions
 from looppm.checks.refinement.outcomes import (
     OWN_STORAGE,
@@ -27,7 +27,7 @@ from looppm.checks.refinement.world import World
 from looppm.interpreter import Ending, MemoryObject, Pointer, Stop, Unknown
 from looppm.interpreter.code import Access, Call, Routine
 from looppm.interpreter.library import is_modeled
-from looppm.interpreter.promises import AliasClaim, Promise, promised_by
+from looppm.interpreter.promises import AliasClaim, Promise
 from looppm.interpreter.values import NOWHERE, undefined
 from looppm.ir import MemoryEffects, ModRef
 
@@ -50,7 +50,7 @@ class Run(World):
         self._silent_calls: dict[str, str] = {}
         self._last_writes: dict[str, Any] = {}
         self._hidden_era = 0
-        self._effects_of_calls = MemoryEffects()
+        self._effects_of_calls: set[MemoryEffects] = set()
 
     def outcome(self) -> Outcome:
         """Run the function."""
@@ -88,9 +88,11 @@ class Run(World):
         routine, old = self.version.routine, self.versions.before.routine
         if stop.ending is Ending.EXITED and "willreturn" in routine.attributes:
             return "willreturn, but makes a call that does not return"
-        if stop.ending is not Ending.RETURNED or routine is old:
+        if stop.ending is not Ending.RETURNED or routine.heading == old.heading:
             return None
-        allowed, used = routine.attributes.memory, self._effects_of_calls
+        allowed, used = routine.attributes.memory, MemoryEffects()
+        for effects in self._effects_of_calls:
+            used |= MemoryEffects(ModRef.NONE, effects.inaccessible, effects.other)
         for name, target in self.objects.items():
             access = _access_to(target) if target.is_writable else ModRef.NONE
             if name not in self.versions.parameters and name not in self.input.aliased:
@@ -98,11 +100,11 @@ class Run(World):
             elif name not in self.input.aliased and "byval" not in self.versions.parameters[name]:
                 used |= MemoryEffects(arguments=access)
                 promised = routine.parameter_attributes[int(name.removeprefix("arg"))]
-                is_new = allowed_by(promised) != allowed_by(self.versions.parameters[name])
-                if is_new and access not in allowed_by(promised):
+                was_allowed = access in allowed_by(self.versions.parameters[name])
+                if was_allowed and access not in allowed_by(promised):
                     return f"promised not to access {name} as it does"
-        # A load may be speculated whatever an old promise says.
-        if allowed != old.attributes.memory and used | allowed != allowed:
+        # What breaks the old promise too is not the fault of the new one.
+        if used | allowed != allowed and used | old.attributes.memory == old.attributes.memory:
             return "promised not to access memory as it does"
         return None
 
@@ -171,7 +173,7 @@ class Run(World):
         self.spend(_COST_OF_A_CALL)
         if _is_known_to_compilers(call, routine, arguments):
             return self._call_library(call, routine, arguments)
-        callee = Callee(call, routine, self.versions)
+        callee = callee_of(call, routine, self.versions)
         if call.claim:
             self.doubt = "a call with alias metadata"
         pointers = [
@@ -180,12 +182,10 @@ class Run(World):
             if isinstance(each, Pointer) and each.target is not NOWHERE
         ]
         shown = tuple(map(comparable, arguments, call.argument_types))
-        self._effects_of_calls |= MemoryEffects(
-            ModRef.NONE, callee.memory.inaccessible, callee.memory.other
-        )
-        if callee.memory.overall is ModRef.WRITE:
+        self._effects_of_calls.add(callee.memory)
+        if callee.access is ModRef.WRITE:
             key = self._write_only(callee, shown, pointers)
-        elif ModRef.WRITE in callee.memory.overall:
+        elif callee.access is ModRef.READ_WRITE:
             key = self._event(callee, shown, pointers)
         else:
             key = self._read_only(callee, shown, pointers)
@@ -195,7 +195,7 @@ class Run(World):
                 return argument
         if call.type == ir.VOID:
             return None
-        result = self._answer(key, call.type, promised_by(callee.result))
+        result = self._answer(key, call.type, callee.promise)
         if "noalias" in callee.result and isinstance(result, Pointer) and result.address:
             result = self.allocate(self.versions.span // 64)
             result.target.blank, self.labels[result.target] = None, f"the result of {key}"
@@ -301,7 +301,7 @@ class Run(World):
         if answers[name] == UNWINDS and callee.may_unwind:
             raise Stop(Ending.UNWOUND, f"{key} throws")
         if (answers[name] == STOPS and callee.may_stop) or "noreturn" in callee.attributes:
-            is_event = ModRef.WRITE in callee.memory.overall
+            is_event = ModRef.WRITE in callee.access
             raise Stop(Ending.EXITED if is_event else Ending.TRAPPED, f"{key} {STOPS}")
 
     def _answer(self, key: str, type: ir.Type, promise: Promise) -> Any:

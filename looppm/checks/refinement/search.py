@@ -2,8 +2,8 @@
 
 1. Fresh inputs, tame ones first, and then by turns variations of those that reached changed code.
    The first few also run with their objects shrunken, which exposes a speculated access.
-2. Each integer at the edges of its type, each pointer next to each other, and memory that holds
-   the thresholds that the code compares with.
+2. Each argument as poison, each integer at the edges of its type, each pointer next to each other,
+   and memory that holds the thresholds that the code compares with.
 3. Long runs, with trip counts just above those thresholds, and any new constant or width.
 4. For a test of equality that never held: the argument that makes it hold, if it is linear.
 
@@ -33,7 +33,7 @@ from looppm.checks.refinement.verdicts import Judgment, Verdict
 from looppm.interpreter import Stop
 from looppm.interpreter.code import Routine
 
-_BUDGET = 17_000
+_BUDGET = 18_000
 _COST_OF_A_TRIAL = 120
 _TAME_TRIALS = 6
 _SHRUNKEN_TRIALS = 12
@@ -198,12 +198,14 @@ class Search:
         models = [each.input for each in (self._shortest, self._busiest()) if each]
         for index, width in list(self._integers.items())[:_MOST_ARGUMENTS]:
             least = 1 << (width - 1)
-            edges: list[int | str] = [least, least - 1, 2 * least - 1, 0]
-            if self._has_poison and not self._before.promises[index].is_noundef:
-                edges.append(PLAIN_POISON)
-            for model, value in product(models, edges):
+            for model, value in product(models, (least, least - 1, 2 * least - 1, 0)):
                 if self._steps < 2 * _BUDGET * self._effort and model.arguments[index] != value:
                     yield self._with_argument(model, index, value)
+        for index, promise in enumerate(self._before.promises[:_MOST_ARGUMENTS]):
+            may_be_poison = self._has_poison and not promise.is_noundef
+            for model in models if may_be_poison else ():
+                if isinstance(model.arguments[index], int):
+                    yield self._with_argument(replace(model, choice_step=1), index, PLAIN_POISON)
 
     def _overlapping_runs(self) -> Iterator[Trial]:
         busiest, names = self._busiest(), list(self._versions.parameters)

@@ -178,6 +178,7 @@ class World(Machine):
         contents = {}
         for target in targets:
             if target in self.labels or (target.was_written and target.storage not in OWN_STORAGE):
+                self.spend(len(target.cells) // 8)
                 cells = {at: comparable_cell(cell) for at, cell in target.cells.items()}
                 initial = self.initial_cells(target) if target.blank is None else {}
                 is_own = target.storage in OWN_STORAGE or target.blank is not None
