@@ -12,6 +12,7 @@ from enum import Enum
 from itertools import zip_longest
 from typing import Any
 
+from looppm.analyses.calls.graph import CallGraph
 from looppm.analyses.dominance.dominators import DominatorTree
 from looppm.analyses.loop_forest.forest import LoopForest
 from looppm.analyses.loop_forest.loop import Loop
@@ -35,6 +36,8 @@ def first_difference(cached: Any, fresh: Any) -> str | None:
         return _dominator_difference(cached, fresh)
     if isinstance(cached, LoopForest) and isinstance(fresh, LoopForest):
         return _forest_difference(cached, fresh)
+    if isinstance(cached, CallGraph) and isinstance(fresh, CallGraph):
+        return cached._difference(fresh)
     pending, seen = [("the result", cached, fresh)], {}
     while pending:
         path, old, new = pending.pop()

@@ -47,6 +47,7 @@ PACKAGES = [
     "looppm.ir.cleanup",
     "looppm.ir.cloning",
     "looppm.ir.edges",
+    "looppm.ir.library",
     "looppm.ir.opcodes",
     "looppm.ir.predicates",
     "looppm.llvm",

@@ -6,6 +6,9 @@ components bottom-up, so that a caller is optimized knowing what became of its c
 A mention may become a call, as when a function pointer turns out to be constant. So the order
 respects mentions too, as far as it can: the graph of both kinds of edge is cut into its own
 components first, and each of those is then cut by calls alone. LLVM calls this LazyCallGraph.
+
+A pass may also turn any code into a call of a library function, as a loop into `memset`. So where
+the module defines one, the order is as if every function mentioned it.
 """
 
 from collections.abc import Iterable, Iterator
@@ -18,6 +21,7 @@ from looppm import ir
 from looppm.analyses.calls.tarjan import strongly_connected
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.errors import ContractError
 from looppm.core.host import CallAccess, require_methods
 from looppm.core.level import Level
 
@@ -46,6 +50,7 @@ class Component(Generic[FunctionT]):
 
     def __init__(self, nodes: list[CallNode]) -> None:
         self._nodes = nodes
+        self._first_name = nodes[0].name
         for node in nodes:
             node.component = self
 
@@ -57,7 +62,7 @@ class Component(Generic[FunctionT]):
     @property
     def name(self) -> str:
         """The names of its functions in parentheses, as LLVM's traces have them."""
-        names = [node.name for node in self._nodes]
+        names = [node.name for node in self._nodes] or [self._first_name]
         if len(names) > _MOST_NAMES:
             names[_MOST_NAMES:] = ["...", names[-1]]
         return f"({', '.join(names)})"
@@ -78,7 +83,10 @@ class Component(Generic[FunctionT]):
 
 
 class CallGraph(Generic[FunctionT]):
-    """The calls among the functions of one module, on any host that can list them."""
+    """The calls among the functions of one module, on any host that can list them.
+
+    Iterating gives the functions with a body.
+    """
 
     def __init__(self, host: Any, module: Any) -> None:
         require_methods(host, "the call graph", CallAccess)
@@ -90,15 +98,15 @@ class CallGraph(Generic[FunctionT]):
 
     def callees(self, function: FunctionT) -> list[FunctionT]:
         """The functions with a body that it calls directly, each once."""
-        return [node.function for node in self._nodes[id(function)].callees]
+        return [node.function for node in self._node(function).callees]
 
     def references(self, function: FunctionT) -> list[FunctionT]:
         """Those that it mentions without calling them."""
-        return [node.function for node in self._nodes[id(function)].references]
+        return [node.function for node in self._node(function).references]
 
     def users(self, function: FunctionT) -> Iterator[FunctionT]:
         """The functions that call or mention it."""
-        return (node.function for node in self._nodes[id(function)].users)
+        return (node.function for node in self._node(function).users)
 
     def component_of(self, function: FunctionT) -> Component[FunctionT] | None:
         """None for a declaration, and for a private function that nothing leads to."""
@@ -110,11 +118,20 @@ class CallGraph(Generic[FunctionT]):
         roots = list(self._nodes.values())
         if hasattr(self._host, "entry_points"):
             roots = self._defined(self._host.entry_points(self._module))
-        groups = strongly_connected(roots, lambda node: node.callees + node.references)
+        library = []
+        if hasattr(self._host, "library_functions"):
+            library = self._defined(self._host.library_functions(self._module))
+        groups = strongly_connected(roots, lambda node: node.callees + node.references + library)
         return [_component_of(nodes) for group in groups for nodes in _cut_by_calls(group)]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, CallGraph) and self._edges() == other._edges()
+        return isinstance(other, CallGraph) and self._difference(other) is None
+
+    def __iter__(self) -> Iterator[FunctionT]:
+        return (node.function for node in self._nodes.values())
+
+    def __contains__(self, function: FunctionT) -> bool:
+        return id(function) in self._nodes
 
     # Updating in place
 
@@ -160,6 +177,12 @@ class CallGraph(Generic[FunctionT]):
     def _node(self, function: FunctionT) -> CallNode:
         if id(function) not in self._nodes:
             self._add_functions()
+        if id(function) not in self._nodes:
+            raise ContractError(
+                f"the call graph has no place for {getattr(function, 'name', function)}, which is "
+                "not a function of the module with a body. Add a function to the module before "
+                "anything uses it, and remove it only when nothing does."
+            )
         return self._nodes[id(function)]
 
     def _add_functions(self) -> None:
@@ -189,14 +212,40 @@ class CallGraph(Generic[FunctionT]):
         defined = (each for each in functions if self._host.entry(each) is not None)
         return list(dict.fromkeys(map(self._node, defined)))
 
-    def _edges(self) -> dict[str, tuple[set[str], set[str]]]:
-        return {
-            node.name: (
-                {each.name for each in node.callees},
-                {each.name for each in node.references},
-            )
-            for node in self._nodes.values()
-        }
+    def _difference(self, fresh: "CallGraph[Any]") -> str | None:
+        """The first thing that only one of the two graphs says. Order does not count."""
+        old, new = self._facts(), fresh._facts()
+        missing = (f"it does not know that {fact}" for fact in new if fact not in old)
+        outdated = (f"it still says that {fact}" for fact in old if fact not in new)
+        return next(missing, None) or next(outdated, None)
+
+    def _facts(self) -> dict[str, None]:
+        facts = []
+        for node in self._nodes.values():
+            facts.append(f"{node.name} is defined")
+            facts += [f"{node.name} calls {each.name}" for each in node.callees]
+            facts += [f"{node.name} mentions {each.name}" for each in node.references]
+        return dict.fromkeys(facts)
+
+
+def functions_used_by(host: Any, module: Any, function: Any) -> list[Any]:
+    """What `function` calls, and then what it mentions, now. Declarations count too."""
+    mentioned = host.references(module, function) if hasattr(host, "references") else ()
+    return [*host.callees(module, function), *mentioned]
+
+
+def top_down(host: Any, module: Any, roots: Iterable[FunctionT]) -> Iterator[FunctionT]:
+    """Each function that `roots` lead to, once, breadth first.
+
+    A function's edges are read after it was yielded, so edits to it count.
+    """
+    pending, seen = list(roots), set()
+    for function in pending:
+        if id(function) not in seen:
+            seen.add(id(function))
+            yield function
+            if host.entry(function) is not None:
+                pending += functions_used_by(host, module, function)
 
 
 def _cut_by_calls(group: list[CallNode]) -> list[list[CallNode]]:

@@ -14,6 +14,7 @@ The contract with a call-graph pass:
 from typing import Any
 
 from looppm.analyses import CallGraphAnalysis, Component
+from looppm.cgscc import guards
 from looppm.cgscc.proxies import CGSCCFunctionProxy, CGSCCProxy
 from looppm.cgscc.updater import CGSCCUpdater
 from looppm.core.adaptors import PassAdaptor, walking
@@ -37,7 +38,7 @@ def run_on_current(
     analyses.inner(component)  # Only through this proxy do the functions hear of the claim.
     preserved = run_pass(pass_, component, analyses, (component, analyses, graph, updater))
     # The passes inside a container have been followed one by one.
-    updater._finish_pass([] if pass_.is_container else functions, preserved)
+    updater._finish_pass(pass_.name, [] if pass_.is_container else functions, preserved)
     return preserved
 
 
@@ -83,6 +84,7 @@ class ModuleToCGSCCPassAdaptor(PassAdaptor):
                 total.intersect(
                     run_on_current(self.passes[0], access.manager, access.graph, updater)
                 )
+        guards.require_present(analyses, f"a pass in {self}", list(access.graph))
         total.preserve_set(Level.CGSCC.all_analyses)
         return total.preserve(CallGraphAnalysis, CGSCCProxy, FunctionProxy)
 

@@ -19,6 +19,7 @@ from typing import Any, Generic
 
 from looppm.analyses import CallGraph, Component
 from looppm.analyses.calls.graph import FunctionT
+from looppm.cgscc import guards
 from looppm.core import events
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.errors import ContractError
@@ -39,6 +40,8 @@ class CGSCCUpdater(Generic[FunctionT]):
         self._settled: set[Component[FunctionT]] = set()
         self._retired: list[Component[FunctionT]] = []
         """Those that are no more, but have yet to hear the claim of the running pass."""
+        self._deleted: list[tuple[FunctionT, list[FunctionT]]] = []
+        """What the running pass has marked as deleted, each with the users that it had."""
         self._visits: Counter[int] = Counter()
         self._claims_so_far = PreservedAnalyses.all()
 
@@ -49,8 +52,11 @@ class CGSCCUpdater(Generic[FunctionT]):
 
     def mark_function_as_deleted(self, function: FunctionT) -> None:
         """Forget `function` and its results. Call this before removing it from the module."""
-        component = self._graph.component_of(function)
-        shared_manager(self._analyses).clear(function)
+        component, inner = self._graph.component_of(function), shared_manager(self._analyses)
+        if function in self._graph:
+            self._deleted.append((function, list(self._graph.users(function))))
+            inner.context.emit(events.FunctionDeleted(inner, function))
+        inner.clear(function)
         self._graph.remove(function)
         if component is None:
             return
@@ -63,7 +69,10 @@ class CGSCCUpdater(Generic[FunctionT]):
 
     def add_function(self, function: FunctionT) -> None:
         """Visit a new function that nothing calls. One that is called is found by itself."""
-        self._regroup(self._current.functions, [function])
+        if len(self._current):
+            self._regroup(self._current.functions, [function])
+        else:
+            self._push(self._find([function]))
 
     def sync(self, edited: Iterable[FunctionT] | None = None) -> None:
         """Catch up with edits to the calls of these functions, by default the current ones.
@@ -78,7 +87,10 @@ class CGSCCUpdater(Generic[FunctionT]):
             gained, lost = graph.reread(function)
             own = graph.component_of(function)
             is_split = any(graph.component_of(each) is own for each in lost) and len(own or ()) > 1
-            if own is not None and (is_split or any(self._is_ahead(each, own) for each in gained)):
+            # A new call from another component may close a cycle even among the settled ones.
+            is_elsewhere = own is not self._current
+            is_reordered = any(is_elsewhere or self._is_ahead(each, own) for each in gained)
+            if own is not None and (is_split or is_reordered):
                 stale.setdefault(own, function)
         if self._current in stale:
             self._regroup([stale.pop(self._current), *self._current.functions])
@@ -100,18 +112,23 @@ class CGSCCUpdater(Generic[FunctionT]):
 
     def _requeue(self, component: Component[FunctionT]) -> None:
         """A pass has edited another component. That is rare, so the order is found from scratch."""
-        anchor, settled = self._current.functions[:1], self._settled - {component}
-        self._settled = set()
-        known = [*settled, *reversed(self._waiting), component]
-        found = self._find([each for part in (*known, self._current) for each in part])
+        graph, old = self._graph, self._current
+        settled, self._settled = self._settled - {component}, set()
+        visited = [each for each in graph if graph.component_of(each) in settled]
+        others = [each for part in (component, old, *reversed(self._waiting)) for each in part]
+        found = self._find(visited + others)
         for each in found:
-            callees = (self._graph.component_of(c) for f in each for c in self._graph.callees(f))
-            if each in settled and all(c is each or c in self._settled for c in callees):
+            if each in settled and self._has_settled_callees(each):
                 self._settled.add(each)
-        old = self._current
-        self._current = next(filter(None, map(self._graph.component_of, anchor)), old)
+        self._current = next(filter(None, map(graph.component_of, old)), old)
+        goes_on = old not in self._waiting and self._has_settled_callees(old)
+        unsettled = (each for each in found if each not in self._settled)
         self._waiting = {}
-        self._push([each for each in found if each not in self._settled and each is not old])
+        self._push([each for each in unsettled if not (goes_on and each is old)])
+
+    def _has_settled_callees(self, component: Component[FunctionT]) -> bool:
+        callees = (callee for each in component for callee in self._graph.callees(each))
+        return not any(self._is_ahead(each, component) for each in callees)
 
     def _find(self, functions: list[FunctionT]) -> list[Component[FunctionT]]:
         found, replaced = self._graph.regroup(functions, self._settled)
@@ -128,6 +145,8 @@ class CGSCCUpdater(Generic[FunctionT]):
         for component in reversed(bottom_up):
             self._waiting.pop(component, None)
             self._waiting[component] = None
+        if bottom_up and (context := self._analyses.context).listeners:
+            context.emit(events.ComponentsChanged(self._analyses, self._current, tuple(bottom_up)))
 
     # What the managers ask
 
@@ -137,6 +156,7 @@ class CGSCCUpdater(Generic[FunctionT]):
         if not self._waiting:
             return None
         self._current, _ = self._waiting.popitem()
+        guards.require_present(self._analyses, "an earlier pass", self._current.functions)
         limit = (self._analyses.context.budget or Budget()).revisits
         for function in self._current:
             self._visits[id(function)] += 1
@@ -148,9 +168,15 @@ class CGSCCUpdater(Generic[FunctionT]):
                 )
         return self._current
 
-    def _finish_pass(self, functions: list[Any], preserved: PreservedAnalyses) -> None:
+    def _finish_pass(self, name: str, functions: list[Any], preserved: PreservedAnalyses) -> None:
         """Follow the edits of a pass that began on `functions`."""
+        while self._deleted:
+            function, users = self._deleted.pop()
+            remaining = [each for each in users if each in self._graph]
+            guards.require_deleted(self._analyses, name, function, remaining)
+        functions = [each for each in functions if each in self._graph]
+        guards.require_present(self._analyses, name, functions)
         if not preserved.are_all_preserved:
-            self.sync(each for each in functions if self._graph.component_of(each) is not None)
+            self.sync(functions)
         while self._retired:
             self._analyses.clear(self._retired.pop(), events.ClearReason.UNIT_GONE)

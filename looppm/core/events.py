@@ -26,8 +26,10 @@ __all__ = [
     "CacheHit",
     "CacheMiss",
     "ClearReason",
+    "ComponentsChanged",
     "Counted",
     "Event",
+    "FunctionDeleted",
     "InvalidationStarted",
     "LoopDeleted",
     "LoopScheduled",
@@ -225,6 +227,22 @@ class ResultsCleared(Event):
 
     cleared: tuple[AnalysisLike[Any], ...]
     reason: ClearReason
+
+
+# The worklist of components
+
+
+@dataclass(eq=False)
+class ComponentsChanged(Event):
+    """A pass changed calls in a way that changes the walk. The pipeline goes on with `unit`."""
+
+    queued: tuple[Any, ...]
+    """The components that were put on top of the worklist, in the order of their visits."""
+
+
+@dataclass(eq=False)
+class FunctionDeleted(Event):
+    """A call-graph pass told the updater that it is deleting a function."""
 
 
 # The loop worklist

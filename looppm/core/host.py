@@ -161,6 +161,9 @@ class OptionalMembers(Protocol):
     def entry_points(self, module: Any) -> Iterable[Any]:
         """The functions that can be reached from outside, if not all of them."""
 
+    def library_functions(self, module: Any) -> Iterable[Any]:
+        """The functions that a pass may make any code call, such as `memcpy`."""
+
     def call_sites(self, function: Any) -> Iterable[tuple[Any, bool]]:
         """Each call in `function`, and whether it is by name. `devirt<N>` watches these."""
 

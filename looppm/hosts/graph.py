@@ -2,7 +2,8 @@
 
 A graph is a function whose nodes are blocks. `graph.graph["entry"]` names the entry, and a node's
 successors are in the order their edges were added. A module is one graph, or a mapping from names
-to graphs. Nothing here imports networkx, so only those who use it pay for that.
+to graphs; `graph.graph["calls"]` and `["references"]` name the functions that a graph calls and
+mentions. Nothing here imports networkx, so only those who use it pay for that.
 """
 
 from __future__ import annotations
@@ -51,6 +52,12 @@ class GraphHost:
             for block, successors in graph.adjacency()
         )
 
+    def callees(self, module: Graph | Mapping[str, Graph], graph: Graph) -> list[Graph]:
+        return _named(self.functions(module), graph, "calls")
+
+    def references(self, module: Graph | Mapping[str, Graph], graph: Graph) -> list[Graph]:
+        return _named(self.functions(module), graph, "references")
+
     def insert_block(self, graph: Graph, name: str, sources: list[Any], target: Any) -> Any:
         block = _unused_name(graph, name)
         graph.add_edge(block, target)
@@ -85,6 +92,16 @@ class GraphHost:
         for block, target, data in list(graph.out_edges(blocks, data=True)):
             graph.add_edges_from([(copies[block], copies.get(target, target), data)])
         return copies
+
+
+def _named(functions: Mapping[str, Graph], graph: Graph, key: str) -> list[Graph]:
+    names = graph.graph.get(key, ())
+    for name in (each for each in names if each not in functions):
+        raise HostError(
+            f'graph.graph["{key}"] names {name!r}, which is not in the module; list the names of '
+            "functions there, and add an empty graph for one that is only declared"
+        )
+    return [functions[name] for name in names]
 
 
 def _set_edges(graph: Graph, source: Any, edges: list[tuple[Any, dict[str, Any]]]) -> None:

@@ -20,6 +20,7 @@ from looppm.ir import (
     cloning,
     edges,
 )
+from looppm.ir.library import library_function
 from looppm.loops.lcssa import close_loops, close_values, lcssa
 from looppm.loops.simplify import loop_simplify
 from looppm.loops.standard import StandardAnalyses
@@ -75,6 +76,10 @@ class SsaHost:
 
     def entry_points(self, module: Module) -> list[Function]:
         return calls.entry_points(module)
+
+    def library_functions(self, module: Module) -> list[Function]:
+        functions = module.functions.values()
+        return [f for f in functions if (known := library_function(f)) and known.fits(f)]
 
     def call_sites(self, function: Function) -> list[tuple[Instruction, bool]]:
         return [(each, bool(calls.direct_callee(each))) for each in calls.calls_in(function)]

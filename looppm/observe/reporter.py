@@ -14,6 +14,7 @@ from looppm.ir import Function
 RULE = f"==={'-' * 73}==="
 """The line above and below the title of one of LLVM's reports."""
 _NUMBERED_BLOCK = re.compile(r"%(\d+|<unnamed>)")
+_NUMBERED_MEMBER = re.compile(r"(?<=[( ])@\d+(?=[,)])")
 
 
 class Reporter:
@@ -47,6 +48,8 @@ def unit_name(event: Event) -> str:
         name = loop_name(event.unit).removeprefix("%")
         name = event.analyses.context.spelled(f"%{name}")
         return f"loop {name} in function {_function_name(event)}"
+    if event.level is Level.CGSCC:
+        return _NUMBERED_MEMBER.sub("", event.where)
     return event.where
 
 

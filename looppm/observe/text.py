@@ -31,6 +31,8 @@ def unit_text(event: Event) -> str:
     """The unit of `event`. A loop that cannot be printed alone is shown in its function."""
     if event.level is Level.LOOP and not is_invalidated(event) and (dialect := dialect_of(event)):
         return _loop_text(event.unit, dialect)
+    if event.level is Level.CGSCC:
+        return "\n".join(str(event.analyses.host.print_function(each)) for each in event.unit)
     return editable_text(event)
 
 

@@ -65,6 +65,8 @@ def _cleared_name(event: events.ResultsCleared) -> str:
 
 
 def _size(event: events.Event) -> str:
+    if event.level is Level.CGSCC:
+        return f" ({plural(len(event.unit), 'node')})"
     host, function = event.analyses.host, event.unit
     if event.level is not Level.FUNCTION or not hasattr(host, "instructions"):
         return ""

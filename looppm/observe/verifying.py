@@ -86,7 +86,10 @@ class VerifyEach:
 
     def _verify(self, event: events.Event, moment: str) -> None:
         context, own = event.analyses.context, event.function
-        functions = context.functions(context.module) if own is None else [own]
+        if event.level is Level.CGSCC:
+            functions = event.unit.functions
+        else:
+            functions = context.functions(context.module) if own is None else [own]
         is_closed = event.level is Level.LOOP and event.function is not self._left_open
         if event.level is Level.MODULE or isinstance(event, events.RunStarted):
             self._certificates.clear()  # A function's callees and globals may have changed.

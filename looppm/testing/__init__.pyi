@@ -1,5 +1,5 @@
 from .checks import check_bridge, check_host
-from .graphs import as_llvm, cfg, nest
+from .graphs import as_llvm, call_graph, cfg, nest
 from .handles import AnalysisHandle, PassHandle
 from .mocks import Mocks
 from .passes import check_pass
@@ -10,6 +10,7 @@ __all__ = [
     "Mocks",
     "PassHandle",
     "as_llvm",
+    "call_graph",
     "cfg",
     "check_bridge",
     "check_host",

@@ -21,18 +21,34 @@ def cfg(edges: str, *, name: str = "f") -> Graph:
 
     Statements end at a semicolon or a line break, and arrows may be chained.
     """
+    return graph_of(_read_edges(edges, "block"), name)
+
+
+def call_graph(calls: str, *, references: str = "") -> dict[str, Graph]:
+    """A module whose functions have these `calls`, and mention these `references`.
+
+    Both are written as for `cfg`. To edit a function's, change its `graph["calls"]`.
+    """
+    called, mentioned = (_read_edges(each, "function") for each in (calls, references))
+    module = {name: graph_of({"entry": []}, name) for name in called | mentioned}
+    for name, function in module.items():
+        function.graph.update(calls=called.get(name, []), references=mentioned.get(name, []))
+    return module
+
+
+def _read_edges(edges: str, noun: str) -> dict[str, list[str]]:
     successors: dict[str, list[str]] = {}
     for statement in re.finditer(r"[^;\s][^;\n]*", edges):
         stages = [[part.strip() for part in stage.split(",")] for stage in statement[0].split("->")]
         for block in (block for stage in stages for block in stage):
             if len(block.split()) != 1:
-                cause = f"expected one block name, found '{block}'; write 'a -> b, c; b -> c'"
+                cause = f"expected one {noun} name, found '{block}'; write 'a -> b, c; b -> c'"
                 raise InputError.at("<cfg>", edges, statement.start(), cause)
             successors.setdefault(block, [])
         for sources, targets in pairwise(stages):
             for source in sources:
                 successors[source] += targets
-    return graph_of(successors, name)
+    return successors
 
 
 def nest(*loops: Any, name: str = "f") -> Graph:
@@ -55,7 +71,7 @@ def nest(*loops: Any, name: str = "f") -> Graph:
 
 
 def as_llvm(graphs: Graph | Mapping[str, Graph]) -> Module:
-    """A module of LLVM IR with the same functions, blocks and edges, and no other instructions."""
+    """A module of LLVM IR with the same functions, blocks, edges and calls, and nothing else."""
     from looppm import llvm
 
     functions = GraphHost().functions(graphs)
@@ -95,9 +111,12 @@ def _function_text(name: str, graph: Graph) -> str:
         )
     attributes = "noinline optnone " if host.is_optnone(graph) else ""
     lines = [f"define void @{quote(name)}(i1 %0, i32 %1) {attributes}{{"]
+    uses = [f"  call void @{quote(each)}(i1 %0, i32 %1)" for each in graph.graph.get("calls", ())]
+    uses += [f"  freeze ptr @{quote(each)}" for each in graph.graph.get("references", ())]
     for block in dict.fromkeys([entry, *graph]):
         labels = [f"label %{quote(str(target))}" for target in graph.successors(block)]
-        lines += [f"{quote(str(block))}:", f"  {_terminator_text(labels)}"]
+        code = uses if block == entry else []
+        lines += [f"{quote(str(block))}:", *code, f"  {_terminator_text(labels)}"]
     return "\n".join([*lines, "}\n"])
 
 

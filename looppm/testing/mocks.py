@@ -31,6 +31,12 @@ class Mocks:
         """A mock of `run(module, analyses)`."""
         return self._add_pass(name, Level.MODULE, default, required)
 
+    def cgscc_pass(
+        self, name: str, *, default: Behavior | None = None, required: bool = False
+    ) -> PassHandle:
+        """A mock of `run(component, analyses, graph, updater)`."""
+        return self._add_pass(name, Level.CGSCC, default, required)
+
     def function_pass(
         self, name: str, *, default: Behavior | None = None, required: bool = False
     ) -> PassHandle:
@@ -60,6 +66,10 @@ class Mocks:
     def module_analysis(self, name: str, *, default: Behavior | None = None) -> AnalysisHandle:
         """A mock of `run(module, analyses)` and `invalidate`."""
         return self.analysis_at(Level.MODULE, name, default=default)
+
+    def cgscc_analysis(self, name: str, *, default: Behavior | None = None) -> AnalysisHandle:
+        """A mock of `run(component, analyses, graph)` and `invalidate`."""
+        return self.analysis_at(Level.CGSCC, name, default=default)
 
     def function_analysis(self, name: str, *, default: Behavior | None = None) -> AnalysisHandle:
         """A mock of `run(function, analyses)` and `invalidate`."""

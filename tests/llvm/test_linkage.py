@@ -4,7 +4,9 @@ import pytest
 
 import looppm
 from looppm import llvm
-from looppm.llvm.openmp.calls import CallGraph
+from looppm.analyses import CallGraph
+from looppm.hosts import SsaHost
+from looppm.llvm.openmp.calls import Calls
 
 
 def flag(value):
@@ -45,7 +47,8 @@ def test_body_of_a_function(prefix, is_in_sight):
     }}"""
     module = llvm.parse(text + flag(1))
     call = module.functions["f"].entry.first
-    assert (CallGraph(module).obstacle_to_changing_threads(call) is None) == is_in_sight
+    calls = Calls(module, CallGraph(SsaHost(), module))
+    assert (calls.obstacle_to_changing_threads(call) is None) == is_in_sight
 
 
 def test_an_absolute_symbol_may_be_null():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from looppm.analyses import Loop
+from looppm.analyses import CallGraphAnalysis, Loop
 from looppm.core import events
 from looppm.core.cache import Entry
 from looppm.core.errors import VerificationError
@@ -67,6 +67,9 @@ def false_claim(entry: Entry, where: str, verdict: Verdict) -> VerificationError
     if event is not None and event.level is Level.LOOP and is_standard(analysis):
         claim = f"{culprit} must keep {name} up to date, as every loop pass must"
         fix = "Edit the CFG with the tools of looppm.loops, or call updater.sync() afterward."
+    elif event is not None and event.level is Level.CGSCC and analysis is CallGraphAnalysis:
+        claim = f"{culprit} must keep {name} up to date, as every call-graph pass must"
+        fix = "Call updater.sync(functions) after editing any outside the component."
     elif event is None or event.preserved.is_preserved(analysis, analysis.level.all_analyses):
         claim = f"{culprit} claims to preserve {name} on {where}"
         fix = (

@@ -3,7 +3,7 @@
 When a pass starts, the functions are fingerprinted and the results it may keep are judged. When it
 returns, new fingerprints show what it edited. If anything, then in this order:
 
-1. It kept to its own function (`scope`).
+1. It kept to its own function (`scope`) or component, and the call graph can follow it (`calls`).
 2. The IR is well formed, so that the later checks can rely on it (`form`).
 3. It admitted the edit (`scope`).
 4. After a loop pass: the bundle is right (`results`), the updater was told (`loops`), and it kept
@@ -20,6 +20,7 @@ from looppm.analyses.comparison import first_difference
 from looppm.checks.claims import blame, scope
 from looppm.checks.claims.advice import Adviser
 from looppm.checks.claims.blame import Edit, Evidence
+from looppm.checks.claims.calls import CallLedger, walked_graph
 from looppm.checks.claims.form import FormInspector
 from looppm.checks.claims.loops import LoopLedger, LoopShapes
 from looppm.checks.claims.results import ResultAuditor, claimed, entries_of, entry_for
@@ -43,6 +44,7 @@ class _Execution:
     event: events.PassStarted
     start: States
     ledger: LoopLedger | None = None
+    calls: CallLedger | None = None
     was_closed: bool = False
     admitted: States = field(default_factory=dict)
     """The functions that it has invalidated by itself, as they were then."""
@@ -130,6 +132,9 @@ class Checker:
             if event.level is Level.LOOP:
                 execution.was_closed = self._form.is_closed(state)
                 execution.ledger = LoopLedger(event.unit, state, self._shapes)
+        graph = walked_graph(event.analyses.context)
+        if graph is not None and event.level in (Level.CGSCC, Level.FUNCTION):
+            execution.calls = CallLedger(event, graph)
         for analyses, entry in _results([*_own_and_inner_units(event), *_outer_units(event)]):
             self._auditor.judge(analyses, entry)
         self._running.append(execution)
@@ -173,6 +178,8 @@ class Checker:
         touched = list(differing(start, present))
         changes = [(start[key], present[key]) for key in touched if key in start]
         scope.check_own_function(event, changes)
+        if execution.calls is not None:
+            execution.calls.check(event, [after for _, after in changes], execution.admitted)
         added = [present[key] for key in touched if key not in start]
         removed = [start[key] for key in differing(present, start) if key not in present]
         scope.check_function_list(event, added, removed)
@@ -221,7 +228,7 @@ class Checker:
             return
         for analyses, unit in _outer_units(event):
             entries = claimed(entries_of(analyses, unit), event.preserved)
-            self._require_right((analyses, entry) for entry in entries)
+            self._require_right((analyses, e) for e in entries if not _is_walked(analyses, e))
         if is_asked and not is_delegating and isinstance(event.pass_, DefinedPass):
             self._advise(event, execution)
 
@@ -259,13 +266,22 @@ def _author(event: events.PassStarted | events.PassReturned) -> str:
 
 
 def _own_functions(event: events.Event, states: States) -> list[Fingerprint]:
+    if event.level is Level.CGSCC:
+        return [states[id(each)] for each in event.unit if id(each) in states]
     if (own := event.function) is None:
         return list(states.values())
     return [states[id(own)]] if id(own) in states else []
 
 
 def _results(units: Iterable[_Unit]) -> Iterator[_Cached]:
-    return ((analyses, entry) for analyses, unit in units for entry in entries_of(analyses, unit))
+    for analyses, unit in units:
+        entries = entries_of(analyses, unit)
+        yield from ((analyses, entry) for entry in entries if not _is_walked(analyses, entry))
+
+
+def _is_walked(analyses: ResultStore, entry: Entry) -> bool:
+    """Whether it is the call graph in the middle of a walk, when `calls` looks after it."""
+    return entry.result is not None and entry.result is walked_graph(analyses.context)
 
 
 def _outer_units(event: events.Event) -> list[_Unit]:

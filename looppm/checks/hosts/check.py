@@ -31,6 +31,7 @@ _UNLOCKS: dict[type, str] = {
     protocols.BlockCopying: "peel_loop, version_loop and clone_loop",
     protocols.BlockSplitting: "split_block",
     protocols.InstructionAccess: "dce and, with EdgeSplitting, licm",
+    protocols.CallAccess: "the call graph and cgscc(...)",
     protocols.Printing: "printing the IR and its changes",
     SsaCore: "the passes that work on looppm.ir",
 }
@@ -114,8 +115,10 @@ class _Examination:
     def _check_module(self) -> None:
         functions = read_functions(self._host, self._module)
         probes = [Probe(self._host, name, function) for name, function in functions.items()]
+        members = set(map(id, functions.values()))
         for probe in probes:
             self._attempt(self._check_function, probe)
+            self._attempt(_check_calls, probe, self._module, members)
         if not self.faults and all(probe.entry() is None for probe in probes):
             fix = "Give check_host a module that has a function with a loop"
             raise FaultError("entry", "", "no function has one, so nothing was checked", fix)
@@ -200,6 +203,16 @@ def _check_printing(probe: Probe) -> None:
 def _check_is_optnone(probe: Probe) -> None:
     if hasattr(probe.host, "is_optnone"):
         probe.call("is_optnone", None)
+
+
+def _check_calls(probe: Probe, module: Any, members: set[int]) -> None:
+    if not hasattr(probe.host, "callees") or probe.entry() is None:
+        return
+    for method in filter(lambda name: hasattr(probe.host, name), ("callees", "references")):
+        for each in call(probe.host, method, probe.place(), module, probe.function, as_list=True):
+            if id(each) not in members:
+                fix = "Give the objects that functions(module) has, not names or copies"
+                raise FaultError(method, probe.place(), f"{each!r} is not in the module", fix)
 
 
 def _check_names(probe: Probe, edges: Edges) -> None:

@@ -12,6 +12,7 @@ so a function is known to be enclosed before its turn comes.
 
 from collections.abc import Iterable, Iterator
 
+from looppm.analyses import CallGraph
 from looppm.ir import (
     Function,
     Instruction,
@@ -31,10 +32,10 @@ _PORTABLE_INTRINSICS = (
 )
 
 
-class CallGraph:
-    """The functions that one module defines, as they were before the pass began."""
+class Calls:
+    """What the calls of one module mean for threads, as they were before the pass began."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, graph: CallGraph[Function]) -> None:
         self._module = module
         defined = [function for function in module.functions.values() if function.entry]
         self._calls = {function: _calls_among(function.instructions()) for function in defined}
@@ -44,7 +45,7 @@ class CallGraph:
             if isinstance(callee := call.operands[0], Function) and callee in self.sites:
                 self.sites[callee].append(call)
         self._portable: dict[Function, None] = {}
-        self._find_portable()
+        self._find_portable(graph)
         self.enclosed: set[Function] = set()
         self._has_enclosed_exposed = False
         for call in (call for calls in self._calls.values() for call in calls):
@@ -69,21 +70,12 @@ class CallGraph:
         calls = _calls_among(instructions)
         self._enclose([callee for call in calls for callee in self._callees(call)])
 
-    def _find_portable(self) -> None:
-        waiting = {
-            function: sum(intrinsics.base_name(call.operands[0]) is None for call in calls)
-            for function, calls in self._calls.items()
-        }
-        ready = [function for function, count in waiting.items() if count == 0]
-        for function in ready:
-            obstacles = map(self.obstacle_to_changing_threads, function.instructions())
-            if function.may_be_replaced or any(obstacles):
-                continue
-            self._portable[function] = None
-            for caller in (call.block.function for call in self.sites[function]):
-                waiting[caller] -= 1
-                if waiting[caller] == 0:
-                    ready.append(caller)
+    def _find_portable(self, graph: CallGraph[Function]) -> None:
+        for component in graph.bottom_up():
+            for function in component:
+                obstacles = map(self.obstacle_to_changing_threads, function.instructions())
+                if not function.may_be_replaced and not any(obstacles):
+                    self._portable[function] = None
 
     def _enclose(self, functions: list[Function]) -> None:
         for function in functions:

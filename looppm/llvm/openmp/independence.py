@@ -21,7 +21,7 @@ from looppm.core.remarks import Declined
 from looppm.ir import FloatType, Instruction, opcodes
 from looppm.ir.pointers import Reach
 from looppm.llvm import intrinsics
-from looppm.llvm.openmp.calls import CallGraph
+from looppm.llvm.openmp.calls import Calls
 from looppm.llvm.outlining import obstacle_to_outlining
 from looppm.loops import obstacle_to_copying
 from looppm.loops.standard import StandardAnalyses
@@ -51,7 +51,7 @@ class Independence:
 
 
 def independence_of(
-    loop: Loop, standard: StandardAnalyses, dependences: Dependences, calls: CallGraph
+    loop: Loop, standard: StandardAnalyses, dependences: Dependences, calls: Calls
 ) -> Independence:
     """Prove the iterations of `loop` independent, or decline."""
     evolution = standard.scalar_evolution
@@ -79,7 +79,7 @@ def _carried_value(phi: Instruction) -> str:
     return f"{reason}, and that is not an induction variable"
 
 
-def _obstacle_in_code(loop: Loop, calls: CallGraph) -> str | None:
+def _obstacle_in_code(loop: Loop, calls: Calls) -> str | None:
     if not loop.is_simplified:
         return "it lacks a preheader, a single latch or exits of its own"
     for each in instructions_in(loop):

@@ -13,7 +13,7 @@ import re
 from dataclasses import dataclass
 from typing import Annotated
 
-from looppm.analyses import Loop, loop_facts
+from looppm.analyses import CallGraphAnalysis, Loop, loop_facts
 from looppm.analyses.dependence import DependenceAnalysis
 from looppm.analyses.scalar_evolution import Expression, ScalarEvolution
 from looppm.core.analysis_manager import AnalysisManager
@@ -24,7 +24,7 @@ from looppm.core.remarks import Declined
 from looppm.ir import Block, Builder, Function, Instruction, Module, Value
 from looppm.ir.dialect import SsaCore
 from looppm.llvm.details import ModuleDetails
-from looppm.llvm.openmp.calls import CallGraph
+from looppm.llvm.openmp.calls import Calls
 from looppm.llvm.openmp.independence import Independence, independence_of
 from looppm.llvm.openmp.regions import withdraw_promises
 from looppm.llvm.openmp.runtime import INT64
@@ -65,7 +65,8 @@ def loop_parallelize(
     """
     if not isinstance(module.details, ModuleDetails):
         raise PipelineError("loop-parallelize works on LLVM IR only; take it out of the pipeline")
-    calls, inner, obstacle = CallGraph(module), analyses.inner(module), _obstacle_in_module(module)
+    calls = Calls(module, analyses.get_result(CallGraphAnalysis, module))
+    inner, obstacle = analyses.inner(module), _obstacle_in_module(module)
     is_changed, forking = False, []
     for function in calls.callers_first():
         if module.dialect.is_optnone(function):
@@ -110,7 +111,7 @@ class _Planner:
     """Chooses the loops of one function."""
 
     def __init__(
-        self, function: Function, analyses: AnalysisManager, calls: CallGraph, min_trips: int | None
+        self, function: Function, analyses: AnalysisManager, calls: Calls, min_trips: int | None
     ) -> None:
         self._walk = LoopWalk(function, analyses)
         self._standard = self._walk.standard

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable
 
-from looppm.ir import Function
+from looppm.analyses.calls.graph import top_down
+from looppm.hosts.ssa import SsaHost
+from looppm.ir import Function, Module
 from looppm.spirv.context.instructions import find_definition, is_in_module
 from looppm.spirv.dialect import SPIRVDialect
 
@@ -28,16 +30,8 @@ def exports(dialect: SPIRVDialect) -> list[Function]:
     ]
 
 
-def walk(process: Process, roots: Iterable[Function]) -> bool:
-    """Process each function once, breadth first, and say whether any changed.
-
-    Calls are looked for afterward, so that those which `process` adds or removes count.
-    """
-    pending, seen, is_changed = list(roots), set(), False
-    for function in pending:
-        if function not in seen and is_in_module(function, function.module):
-            seen.add(function)
-            is_changed |= bool(process(function))
-            operands = (each for user in function.instructions() for each in user.operands)
-            pending += (each for each in operands if isinstance(each, Function))
-    return is_changed
+def walk(process: Process, module: Module, roots: Iterable[Function]) -> bool:
+    """Process each function once, callers first, and say whether any changed."""
+    functions = top_down(SsaHost(), module, roots)
+    outcomes = [process(each) for each in functions if is_in_module(each, module)]
+    return any(outcomes)

@@ -351,15 +351,15 @@ class IRContext:
 
     def process_entry_point_call_tree(self, process: call_trees.Process) -> bool:
         """Process the entry points and all that they call."""
-        return call_trees.walk(process, call_trees.entry_points(self._dialect))
+        return call_trees.walk(process, self.module, call_trees.entry_points(self._dialect))
 
     def process_reachable_call_tree(self, process: call_trees.Process) -> bool:
         """Process the entry points, the exported functions, and all that they call."""
         roots = call_trees.entry_points(self._dialect) + call_trees.exports(self._dialect)
-        return call_trees.walk(process, roots)
+        return call_trees.walk(process, self.module, roots)
 
     def process_call_tree_from_roots(
         self, process: call_trees.Process, roots: Iterable[ir.Function | int]
     ) -> bool:
         """Call `process` once on each function reached, and say whether any call returned true."""
-        return call_trees.walk(process, map(self._function, roots))
+        return call_trees.walk(process, self.module, map(self._function, roots))

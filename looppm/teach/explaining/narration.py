@@ -141,11 +141,12 @@ class _Narrator:
     def _headings(self, unit: int) -> Iterator[str]:
         """Say where `unit` is, unless the last headings did."""
         place = self._record.units[unit]
-        function = 0 if place.function is None else place.function
+        function = unit if place.level == "cgscc" else place.function or 0
         if function != self._function:
+            kind = "component" if place.level == "cgscc" else "function"
             yield ""
-            yield self._line(0, f"function {self._label(function)}" if function else "module")
-        if place.is_part and unit != self._part:
+            yield self._line(0, f"{kind} {self._label(function)}" if function else "module")
+        if place.is_part and unit not in (function, self._part):
             yield self._line(1, f"{place.level} {place.label}")
         self._function, self._part = function, unit if place.is_part else None
 
@@ -172,7 +173,8 @@ class _Narrator:
         return f"{listing} and {rest} more" if rest > 0 else listing
 
     def _depth(self, step: Step) -> int:
-        return 2 if self._record.units[step.unit].is_part else 1
+        place = self._record.units[step.unit]
+        return 2 if place.is_part and place.level != "cgscc" else 1
 
     def _label(self, unit: int) -> str:
         return self._record.units[unit].label

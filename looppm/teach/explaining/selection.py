@@ -44,7 +44,9 @@ class Selection:
     def _has(self, unit: int) -> bool:
         if self.loops is not None:
             return unit in self.loops
-        return self.functions is None or self._record.units[unit].function in self.functions
+        place = self._record.units[unit]
+        functions = (place.function, *place.members)
+        return self.functions is None or not self.functions.isdisjoint(functions)
 
     def _find_functions(self, wanted: str) -> set[int]:
         """A function answers to its symbol, and to its demangled name, in full or in part."""

@@ -141,6 +141,8 @@ class Wording:
                 yield f"queued {loops}, because {reason}"
             case "deleted":
                 yield f"removed {loops} from the loop forest"
+            case "calls":
+                yield demangled(first.text)
             case "quirk":
                 yield f"a quirk of LLVM's rules: {first.text}"
             case _:
@@ -188,14 +190,14 @@ class Wording:
         return self._record.units[unit].label
 
     def _extent(self, step: Step) -> str:
-        """Which functions a module pass changed."""
-        if self._record.units[step.unit].level != "module":
+        """Which functions a module or call-graph pass changed."""
+        if self._record.units[step.unit].function is not None:
             return ""
         return f" of {self._names(self._label(change.function) for change in step.changes)}"
 
     def _difference(self, step: Step, change: Change) -> Iterator[str]:
         record = self._record
-        if record.units[step.unit].level == "module":
+        if record.units[step.unit].function is None:
             yield f"| function {self._label(change.function)}"
         lines = difflib.unified_diff(record.lines(change.before), record.lines(change.after), n=1)
         # The first three lines are two file names and the position of the first hunk.

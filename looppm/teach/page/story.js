@@ -5,6 +5,7 @@ const NOTE_KINDS = {
   quirk: "! quirk",
   applied: "✓ did",
   deleted: "✕ deleted",
+  calls: "→ calls",
   scheduled: "+ queued",
   visited: "▶ next",
   dropped: "✕ dropped",
@@ -122,7 +123,7 @@ function grouped(notes) {
 function noteRow(run, step, notes) {
   const { kind, text, causes = [] } = notes[0];
   const line = (...content) => row(kind, NOTE_KINDS[kind], content);
-  if (kind === "quirk") return line(text);
+  if (kind === "quirk" || kind === "calls") return line(text);
   if (kind === "applied" || kind === "declined") return line(remark(run, step, notes));
   const names = notes.map(({ unit, subject }) => {
     if (!CACHE_NOTES.includes(kind)) return run.label(unit);

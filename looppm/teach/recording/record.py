@@ -21,7 +21,7 @@ VERSION = 1
 
 NoteKind = Literal[
     "computed", "hit", "miss", "dropped", "cleared",
-    "scheduled", "visited", "deleted",
+    "scheduled", "visited", "deleted", "calls",
     "applied", "declined", "quirk",
 ]  # fmt: skip
 
@@ -52,6 +52,8 @@ class Unit(_Data, frozen=True):
     function: int | None = None
     """The unit of the function that it is, or is in."""
     line: int | None = None
+    members: tuple[int, ...] = ()
+    """The units of its functions, if it is a component of the call graph."""
 
     @property
     def is_part(self) -> bool:
@@ -116,6 +118,7 @@ class Note(_Data, frozen=True):
     dropped, cleared     the analysis       (`causes` says why)
     scheduled                               why it is on the worklist
     visited, deleted
+    calls                                   how the call graph changed
     applied, declined    what it is about   what was done, or why not
     quirk                a short name       how LLVM's rules bite here
     """
@@ -251,6 +254,7 @@ def _problems(record: Record) -> Iterator[str]:
     for index, node in enumerate(record.nodes):
         yield from _outside(f"nodes[{index}].parent", [node.parent], range(index))
     yield from _outside("a function in units", (unit.function for unit in units), units)
+    yield from _outside("a member in units", (each for u in units for each in u.members), units)
     yield from _outside("a loop in blocks", (block.loop for block in record.blocks), units)
     yield from _outside("initial", record.initial, snapshots)
     for index, snapshot in enumerate(snapshots):

@@ -195,6 +195,8 @@ class Recorder:
                 self._note("visited", event)
             case events.LoopDeleted():
                 self._note("deleted", event)
+            case events.FunctionDeleted() | events.ComponentsChanged():
+                self._note("calls", event, text=_call_graph_news(event))
 
     def _note(self, kind: NoteKind, event: events.Event, subject: str = "", text: str = "") -> None:
         unit = self._units.of(event)
@@ -292,6 +294,13 @@ class Recorder:
 
     def _level_of(self, frame: _Frame) -> str:
         return self._units.table[frame.unit].level
+
+
+def _call_graph_news(event: events.FunctionDeleted | events.ComponentsChanged) -> str:
+    if isinstance(event, events.FunctionDeleted):
+        return f"deleted function {event.where}"
+    queued = ", ".join(each.name for each in event.queued)
+    return f"the calls have changed, so it goes on with {event.where}, and then visits {queued}"
 
 
 def _error_text(error: Exception) -> str:

@@ -56,7 +56,9 @@ class Units:
             return self.of_loop(event.unit)
         # Objects of other levels may be made anew for each adaptor, so they go by their names.
         function = None if event.function is None else self.of_function(event.function)
-        unit = Unit(event.level.name, printable(event.analyses.name_of(event.unit)), function)
+        name = printable(event.analyses.name_of(event.unit))
+        members = tuple(map(self.of_function, event.unit)) if event.level is Level.CGSCC else ()
+        unit = Unit(event.level.name, name, function, members=members)
         if unit not in self._others:
             self._others[unit] = len(self.table)
             self.table.append(unit)

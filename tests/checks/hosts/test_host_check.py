@@ -70,7 +70,7 @@ def test_the_ssa_host_passes(pipeline):
     looppm.run(pipeline, module)
     text = str(module)
     unlocked = check_host(SsaHost(), module)
-    assert len(unlocked) == 8
+    assert len(unlocked) == 9
     assert "no chance" not in str(unlocked)
     assert str(module) == text
 
