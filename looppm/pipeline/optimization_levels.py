@@ -148,8 +148,11 @@ def _finish(level: int) -> list[Stage]:
 
 
 def _trade_size_for_speed(level: int) -> list[Stage]:
+    # LLVM takes 28 from the loop buffer of a generic x86 processor.
+    limits = "O3;partial-threshold=60" if level == 3 else "partial-threshold=28"
+    unroll = f"loop-unroll<{limits};sparing>"
     return [
-        Step(f"loop-unroll<O{level}>", "It disguises subscripts, so all that reads them is done."),
+        Step(unroll, "It disguises subscripts, so all that reads them is done."),
         Step("instcombine", "The increments of the copies become constant offsets."),
         Step("simplifycfg", "Straight lines become single blocks, where early-cse sees furthest."),
         Step("early-cse", "Neighboring iterations compute and load the same things."),

@@ -74,8 +74,8 @@ def _fitted(step: Step, level: Level, registry: Registry) -> Item:
             f"{next(iter(candidates))} pass; rename it"
         )
     known = [option.name for option in pass_.options] if isinstance(pass_, DefinedPass) else []
-    is_known = (item.options or "").removeprefix("no-").partition("=")[0] in known
-    return item if is_known else Item(item.name, item.name, 0)
+    given = [each.removeprefix("no-").partition("=")[0] for each in (item.options or "").split(";")]
+    return item if set(given) <= set(known) else Item(item.name, item.name, 0)
 
 
 def _fits_in_walk(item: Item, registry: Registry) -> bool:

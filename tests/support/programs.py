@@ -8,6 +8,7 @@ from support import tools
 
 FOLDER = Path(__file__).parents[1] / "programs"
 PROGRAMS = sorted([*FOLDER.glob("traps/*"), *FOLDER.glob("kernels/*")])
+ABSTRACTIONS = sorted(FOLDER.glob("abstractions/*"))
 
 LOOP_PIPELINE = (
     "function(mem2reg,instsimplify,simplifycfg,early-cse,"

@@ -50,6 +50,7 @@ class _Options:
     runtime: bool
     peeling: bool
     upperbound: bool
+    sparing: bool
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,7 @@ def loop_unroll(
     runtime: bool = True,
     peeling: bool = True,
     upperbound: bool = True,
+    sparing: bool = False,
     O0: bool | None = None,  # noqa: N803
     O1: bool | None = None,  # noqa: N803
     O2: bool | None = None,  # noqa: N803
@@ -100,6 +102,7 @@ def loop_unroll(
     is a limit for these two alone. A loop with a convergent operation never gets a remainder. With
     `upperbound`, a loop that runs at most 8 times is unrolled completely without an exact count.
     `peeling`, `full-unroll-max` and the limit of 50,000 instructions are those of loop-unroll-full.
+    With `sparing`, a loop that calls a function or has several exits gets no factor by its size.
     `O0` to `O2` change nothing. The loops that result get the hints in
     `llvm.loop.unroll.followup_*`, or else one that keeps them from being unrolled again.
     """
@@ -107,9 +110,8 @@ def loop_unroll(
         threshold = unroll_cost.THRESHOLD * (2 if O3 else 1)
     if partial_threshold is None:
         partial_threshold = threshold
-    options = _Options(
-        count, threshold, partial_threshold, full_unroll_max, partial, runtime, peeling, upperbound
-    )
+    limits = count, threshold, partial_threshold, full_unroll_max
+    options = _Options(*limits, partial, runtime, peeling, upperbound, sparing)
     walk = LoopWalk(function, analyses)
     remarks, standard = analyses.remarks, walk.standard
     changes = [_visit(loop, options, remarks, standard) for loop in walk.inner_first()]
@@ -169,9 +171,21 @@ def _obstacle_to_trying(loop: Loop, request: Request) -> str | None:
     return None
 
 
+def _obstacle_to_gaining(loop: Loop) -> str | None:
+    """Say why one test fewer in each iteration would make little difference, or return None."""
+    if len(loop.exiting_blocks) > 1:
+        return "it has several exits, so it may end early and each copy keeps a test"
+    calls = (each for each in loop_facts.instructions_in(loop) if each.opcode == "call")
+    if any(call.effects.writes or call.effects.may_throw for call in calls):
+        return "it calls a function that has effects, which takes far longer than its own test"
+    return None
+
+
 def _plan(loop: Loop, request: Request, options: _Options, standard: StandardAnalyses) -> _Plan:
     """How to unroll `loop` by a factor. Raises `Declined` if it should not be."""
     Declined.raise_if(_obstacle_to_trying(loop, request))
+    if is_sparing := options.sparing and not request.is_forced:
+        Declined.raise_if(_obstacle_to_gaining(loop))
     tests = unrolling.counted_tests(loop, standard)
     factor = request.count or _factor_by_size(loop, tests, request, options.partial_threshold)
     if factor is None:
@@ -185,6 +199,8 @@ def _plan(loop: Loop, request: Request, options: _Options, standard: StandardAna
     reason: str | None
     if not (options.runtime and request.allows_remainder):
         reason = "its trip count is not a constant, and remainder loops are turned off"
+    elif is_sparing and not costs.has_immediates(loop.function.dialect):
+        reason = "in this IR, counting its rounds costs more than a short run would gain"
     else:
         reason = unrolling.obstacle_to_splitting(loop)
     reason = reason or unroll_cost.obstacle_to_growing(loop, factor + 1)
