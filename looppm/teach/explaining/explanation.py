@@ -64,7 +64,7 @@ class Explanation:
             from looppm.teach.page import render_inline
         except LooppmError as lack:
             return f"<pre>{html.escape(str(self))}</pre><p>{html.escape(str(lack))}</p>"
-        return render_inline(self._record)
+        return render_inline(self._record, str(self))
 
 
 def explain(

@@ -5,27 +5,24 @@ the smallest first. Budgets count blocks and characters, not seconds, so that a 
 same page on every machine.
 """
 
+import re
 from collections import Counter
 
 import msgspec
 from msgspec.structs import replace
 
-from looppm.teach.page.excerpts import LARGEST_DRAWING, Excerpt, excerpts
-from looppm.teach.page.layout import Layout, Shape, lay_out
+from looppm.teach.explaining.turns import Turn, turns
+from looppm.teach.page.drawings import LARGEST_DRAWING, Drawing, Drawings
+from looppm.teach.page.layout import Layout
 from looppm.teach.recording.record import Record
+from looppm.teach.recording.symbols import brief, demangled
 
 LAYOUT_BUDGET = 150_000
-"""Blocks and edges, over all distinct drawings."""
+"""Boxes and edges, over all distinct layouts that are tried."""
 CODE_BUDGET = 50_000_000
 """Characters, before compression."""
 
-
-class Drawing(msgspec.Struct):
-    """A layout, and what to write in its boxes."""
-
-    layout: int
-    blocks: tuple[int, ...]
-    loops: tuple[int, ...]
+_SYMBOL = re.compile(r"\b_[ZR][\w$.]*\w")  # As in run.js.
 
 
 class Contents(msgspec.Struct):
@@ -34,7 +31,9 @@ class Contents(msgspec.Struct):
     record: Record
     layouts: list[Layout]
     drawings: dict[str, Drawing]
-    """By snapshot, as in "7", or by snapshot and the loop in focus, as in "7/12"."""
+    turns: dict[int, dict[int, Turn]]
+    symbols: list[tuple[str, str, str]]
+    """Each mangled name, with a brief spelling and the full one."""
     without_code: list[int]
     """The functions whose code was left out."""
     omissions: list[str]
@@ -42,38 +41,41 @@ class Contents(msgspec.Struct):
 
 def contents(record: Record) -> Contents:
     """Draw what the budget allows of `record`, and say what it did not."""
-    wanted = dict(excerpts(record))
-    shapes = _affordable_shapes(wanted)
-    drawings = {
-        key: Drawing(shapes[excerpt.shape], excerpt.blocks, excerpt.loops)
-        for key, excerpt in wanted.items()
-        if excerpt.shape in shapes
-    }
+    drawings = Drawings(record, LAYOUT_BUDGET)
     without_code = _unaffordable_functions(record)
     omissions = []
-    if partial := dict.fromkeys(each.function for each in wanted.values() if not each.is_whole):
+    if drawings.too_large:
         omissions.append(
-            f"A graph with over {LARGEST_DRAWING} blocks, or very many edges, is drawn only around "
-            f"the current loop or the latest change. That affects {_names(record, [*partial])}."
+            f"A graph with over {LARGEST_DRAWING} blocks, or very many edges, cannot be unfolded. "
+            f"That affects {_names(record, [*drawings.too_large])}."
         )
-    if missing := len(wanted) - len(drawings):
-        omissions.append(f"The largest {missing} of {len(wanted)} drawings are left out.")
+    if drawings.missing:
+        total = len(record.snapshots)
+        omissions.append(f"The largest {drawings.missing} of {total} graphs are left out.")
     if without_code:
         omissions.append(f"The code of {_names(record, without_code)} is left out.")
-    layouts = [lay_out(shape) for shape in shapes]
-    return Contents(_strip_code(record, without_code), layouts, drawings, without_code, omissions)
+    record = _strip_code(record, without_code)
+    return Contents(
+        record,
+        drawings.layouts,
+        drawings.by_key,
+        turns(record),
+        _symbols(record),
+        without_code,
+        omissions,
+    )
 
 
-def _affordable_shapes(wanted: dict[str, Excerpt]) -> dict[Shape, int]:
-    """The shapes to lay out, numbered."""
-    distinct = dict.fromkeys(excerpt.shape for excerpt in wanted.values())
-    chosen: dict[Shape, int] = {}
-    spent = 0
-    for shape in sorted(distinct, key=lambda shape: shape.size):
-        spent += shape.size
-        if spent <= LAYOUT_BUDGET:
-            chosen[shape] = len(chosen)
-    return chosen
+def _symbols(record: Record) -> list[tuple[str, str, str]]:
+    texts = {line for block in record.blocks for line in block.code}
+    texts.update(unit.name for unit in record.units)
+    for step in record.steps:
+        texts.update(text for n in step.notes for text in (n.subject, n.text, *n.causes))
+    names = {name for text in texts for name in _SYMBOL.findall(text)}
+    names.update(unit.name for unit in record.units if unit.level == "function")
+    return [
+        (name, brief(name), full) for name in sorted(names) if (full := demangled(name)) != name
+    ]
 
 
 def _unaffordable_functions(record: Record) -> list[int]:
@@ -99,11 +101,12 @@ def _strip_code(record: Record, functions: list[int]) -> Record:
     stripped = set(functions)
     needed = {b for each in record.snapshots if each.function not in stripped for b in each.blocks}
     blocks = (
-        b if index in needed else replace(b, code=()) for index, b in enumerate(record.blocks)
+        b if index in needed else replace(b, code=(), source_lines=())
+        for index, b in enumerate(record.blocks)
     )
     snapshots = (replace(s, text=()) if s.function in stripped else s for s in record.snapshots)
     return replace(record, blocks=tuple(blocks), snapshots=tuple(snapshots))
 
 
 def _names(record: Record, functions: list[int]) -> str:
-    return ", ".join(record.units[function].name for function in functions)
+    return ", ".join(record.units[function].label for function in functions)

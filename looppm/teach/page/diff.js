@@ -14,16 +14,16 @@ function showCode(run, view) {
     fill(pane, aside("The code of this function is left out."));
     return;
   }
-  const lines = difference(run.lines(view.before), run.lines(view.after));
+  const { lines } = view;
   const count = (mark) => lines.filter((line) => line.mark === mark).length;
   const isChanged = count(" ") < lines.length;
   const summary = isChanged ? `${count("+")} added, ${count("-")} removed` : "unchanged";
   fill(byId("code-summary"), lines.length > 0 && `${run.label(view.function)}: ${summary}`);
-  const shown = isChanged && !byId("whole").checked ? nearChanges(lines) : lines;
+  const shown = isChanged && !byId("whole").checked ? nearChanges(lines, view.value) : lines;
   const excess = shown.length - MOST_LINES;
   fill(
     pane,
-    shown.slice(0, MOST_LINES).map(drawLine),
+    shown.slice(0, MOST_LINES).map((line) => drawLine(run, line, view.value)),
     excess > 0 && aside(`${plural(excess, "more line")} left out.`),
   );
 
@@ -31,26 +31,43 @@ function showCode(run, view) {
   const first = shown.findIndex(({ mark, text }) =>
     isChanged ? "+-".includes(mark) : text === `${header}:`,
   );
-  const target = pane.children[isChanged ? Math.max(0, first - 3) : first];
+  const target = pane.children[isChanged ? Math.max(0, first - 2) : first];
   pane.scrollTop = target ? target.offsetTop - pane.firstChild.offsetTop : 0;
+  reveal(pane, pane.querySelector("ins.found") ?? pane.querySelector(".found"));
 }
 
-function drawLine({ mark, text }) {
+/** `value` is the one that was searched for, if any. */
+function drawLine(run, { mark, text, origin }, value) {
   const tag = { "+": "ins", "-": "del" }[mark] ?? "div";
-  return html(tag, { class: classes({ line: true, gap: mark === "⋮" }) }, `${mark} ${text}`);
+  const found = value !== undefined && valueDefinedBy(text) === value;
+  const attributes = {
+    class: classes({ line: true, gap: mark === "⋮", found }),
+    "data-origin": run.source ? origin || "" : false,
+    title: run.readable(text) !== text && run.readable(text, "full").trim(),
+    mouseenter: () => pointAtSource(origin),
+    mouseleave: () => pointAtSource(undefined),
+  };
+  return html(tag, attributes, `${mark} ${run.readable(text)}`);
+}
+
+/** The name before the equals sign, if there is one. */
+function valueDefinedBy(code) {
+  return code.match(/^\s*(%"[^"]*"|[^\s:]+)(?:: \S+)? = /)?.[1];
 }
 
 /** The lines of both texts, each marked with "-", "+" or " ". */
 function difference(before, after) {
   const lines = [];
   let [old, young] = [0, 0];
-  for (const [oldMatch, youngMatch] of [...matches(before, after), [before.length, after.length]]) {
+  const pairs = matches(...[before, after].map((side) => side.map(({ text }) => text)));
+  for (const [oldMatch, youngMatch] of [...pairs, [before.length, after.length]]) {
     // Lines too common to have been matched may still be the same on both sides.
-    for (; old < oldMatch && young < youngMatch && before[old] === after[young]; old++, young++) {
-      lines.push({ mark: " ", text: before[old] });
+    while (old < oldMatch && young < youngMatch && before[old].text === after[young].text) {
+      lines.push({ mark: " ", ...after[young++] });
+      old++;
     }
-    while (old < oldMatch) lines.push({ mark: "-", text: before[old++] });
-    while (young < youngMatch) lines.push({ mark: "+", text: after[young++] });
+    while (old < oldMatch) lines.push({ mark: "-", ...before[old++] });
+    while (young < youngMatch) lines.push({ mark: "+", ...after[young++] });
   }
   return lines;
 }
@@ -85,12 +102,12 @@ function firstNotBefore(chains, young) {
 }
 
 /** The changed lines, their neighbors and the labels of their blocks, with a mark for each gap. */
-function nearChanges(lines) {
+function nearChanges(lines, value) {
   const wanted = new Set();
   let label = 0;
   lines.forEach(({ mark, text }, index) => {
     if (/^\S.*:$/.test(text)) label = index;
-    if (mark === " ") return;
+    if (mark === " " && (value === undefined || valueDefinedBy(text) !== value)) return;
     wanted.add(label);
     for (let near = index - CONTEXT_LINES; near <= index + CONTEXT_LINES; near++) wanted.add(near);
   });

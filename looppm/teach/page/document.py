@@ -8,12 +8,17 @@ from string import Template
 
 import msgspec
 
+from looppm.core.errors import plural
 from looppm.teach.page.contents import contents
 from looppm.teach.recording.record import Record
 
-_STYLES = ("page", "controls", "panes", "story", "graph", "diff", "timeline")
+_STYLES = ("page", "controls", "panes", "story", "graph", "diff", "source", "timeline")
 # They become one module, in which each uses only those before it.
-_SCRIPTS = ("dom", "run", "story", "pipeline", "graph", "diff", "timeline", "main")
+_SCRIPTS = (
+    *("dom", "run", "story", "notes", "pipeline", "graph", "source", "diff", "timeline"),
+    *("player", "search", "main"),
+)
+_MOST_NARRATED_LINES = 200
 
 
 def render(record: Record) -> str:
@@ -26,9 +31,17 @@ def render(record: Record) -> str:
     )
 
 
-def render_inline(record: Record) -> str:
-    """The page in a frame, which keeps its keys and styles apart from those of a notebook."""
-    return Template(_read("frame.html")).substitute(page=html.escape(render(record)))
+def render_inline(record: Record, narration: str) -> str:
+    """The page in a frame, which keeps its keys and styles apart from those of a notebook.
+
+    A notebook that is not trusted removes frames and styles. That uncovers `narration`.
+    """
+    lines = narration.split("\n")
+    if (excess := len(lines) - _MOST_NARRATED_LINES) > 0:
+        lines[_MOST_NARRATED_LINES:] = [f"and {plural(excess, 'more line')}"]
+    return Template(_read("frame.html")).substitute(
+        page=html.escape(render(record)), narration=html.escape("\n".join(lines))
+    )
 
 
 def _read(name: str) -> str:

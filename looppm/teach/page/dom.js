@@ -40,16 +40,31 @@ function classes(flags) {
 const aside = (...text) => html("p", { class: "aside" }, text);
 const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+const link = (text, click, title = false) => html("button", { class: "link", click, title }, text);
+
+/** The rectangle around some elements. */
+function boundsOf(elements) {
+  const rectangles = elements.map((element) => element.getBoundingClientRect());
+  const [left, top] = ["left", "top"].map((side) => Math.min(...rectangles.map((r) => r[side])));
+  const [right, bottom] = ["right", "bottom"].map((side) =>
+    Math.max(...rectangles.map((r) => r[side])),
+  );
+  return new DOMRect(left, top, right - left, bottom - top);
+}
+
 /**
- * Scroll `pane` to the middle of `target`, or to its top if it is too tall.
+ * Scroll `pane` to the middle of `targets`, or to their top if they are too tall. What is in view
+ * already stays where it is, since the pointer may be on it.
  * The browser's scrollIntoView would also scroll a notebook around the page.
  */
-function reveal(pane, target) {
-  if (!target) return;
+function reveal(pane, ...targets) {
+  if (!targets.some(Boolean)) return;
   const outer = pane.getBoundingClientRect();
-  const inner = target.getBoundingClientRect();
-  pane.scrollTop += inner.top - outer.top - Math.max(8, (pane.clientHeight - inner.height) / 2);
-  pane.scrollLeft += inner.left - outer.left - Math.max(8, (pane.clientWidth - inner.width) / 2);
+  const inner = boundsOf(targets.filter(Boolean));
+  const shift = (start, length, room) =>
+    start >= 0 && start + length <= room ? 0 : start - Math.max(4, (room - length) / 2);
+  pane.scrollTop += shift(inner.top - outer.top, inner.height, pane.clientHeight);
+  pane.scrollLeft += shift(inner.left - outer.left, inner.width, pane.clientWidth);
 }
 
 function append(map, key, value) {

@@ -1,98 +1,104 @@
-// The control-flow graph, drawn from the coordinates that layout.py computed.
+// The control-flow graph, as drawings.py chose and laid it out.
 
-const LONGEST_NAME = 30; // As in layout.py.
 const GRAPH_MARGIN = 4;
-const GRAPH_TYPE_SIZE = 16;
-// How far the graph's type may shrink or grow to suit the pane, relative to that of the page.
-const SMALLEST_SCALE = 0.52;
-const SCROLLING_SCALE = 0.8; // For a graph that would not fit even at the smallest.
-const LARGEST_SCALE = 1.35;
+const GRAPH_LINE_HEIGHT = 20; // As in layout.py.
+const GRAPH_PANE = [464, 530]; // As in drawings.py.
+const MOST_GROWTH = 1.15; // How much larger than usual a small graph is drawn.
+const MARKS = { new: "+ ", edited: "* " };
 
-function showGraph(run, view) {
+function showGraph(run, view, player) {
   const pane = byId("graph");
-  const drawing = run.drawings[`${view.after}/${view.loop}`] ?? run.drawings[view.after];
-  const total = run.blocksOf(view.after).length;
-  const isPartial = drawing && drawing.blocks.length < total;
-  const caption =
-    isPartial && `${drawing.blocks.length} of ${total} blocks; dotted ones lead to more`;
-  fill(byId("graph-caption"), caption);
+  const room = [pane.offsetWidth - 16, pane.offsetHeight - 8]; // With a scroll bar, or without.
+  const whole = run.drawings[`${view.after}/whole`];
+  const folded = run.drawings[`${view.after}/${view.loop}`] ?? run.drawings[view.after];
+  const sizeOf = ({ layout }) => run.layouts[layout].size.map((each) => each + 2 * GRAPH_MARGIN);
+  const hasRoom = whole && sizeOf(whole).every((length, axis) => length <= room[axis]);
+  const isUnfolded = whole && (byId("fit").checked || hasRoom);
+  const drawing = isUnfolded ? whole : folded;
+  byId("fit").disabled = !whole;
   if (!drawing) {
-    fill(
-      pane,
-      aside(total ? `This graph of ${total} blocks is left out.` : "There is no function body."),
-    );
+    const total = run.blocksOf(view.after).length;
+    const excuse = `This graph of ${total} blocks is left out.`;
+    fill(pane, aside(total ? excuse : "There is no function body."));
     return;
   }
-  const picture = drawGraph(run, view, drawing);
-  fill(pane, picture);
-  resize(picture, run.layouts[drawing.layout].size, pane);
-  reveal(
-    pane,
-    pane.querySelector(".loop.current") ??
-      pane.querySelector(".new, .edited") ??
-      pane.querySelector(".block"),
-  );
+  const [width, height] = sizeOf(drawing);
+  const scale = scaleFor([width, height], room, isUnfolded);
+  const picture = drawGraph(run, view, drawing, player);
+  const viewBox = `${-GRAPH_MARGIN} ${-GRAPH_MARGIN} ${width} ${height}`;
+  fill(pane, withAttributes(picture, { viewBox, width: width * scale, height: height * scale }));
+  const marked = [...pane.querySelectorAll(".new, .edited")];
+  const essentials = [...marked, ...pane.querySelectorAll(".loop.current")];
+  reveal(pane, ...(essentials.length ? essentials : [pane.querySelector(".block")]));
+  reveal(pane, ...marked);
 }
 
-function drawGraph(run, view, drawing) {
+/** A folded drawing never has smaller type than it was laid out for. An unfolded one must fit. */
+function scaleFor(size, room, mayShrink) {
+  const ratio = (lengths) => Math.min(...lengths.map((length, axis) => room[axis] / length));
+  const usual = Math.max(1, ratio(GRAPH_PANE.map((length) => length + 2 * GRAPH_MARGIN)));
+  const fitting = Math.min(ratio(size), MOST_GROWTH * usual);
+  return Math.max(fitting, mayShrink ? Math.min(1, room[0] / size[0]) : usual);
+}
+
+function drawGraph(run, view, drawing, player) {
   const layout = run.layouts[drawing.layout];
-  const [width, height] = layout.size.map((length) => length + 2 * GRAPH_MARGIN);
-  const blocks = drawing.blocks.map((index) => run.blocks[index]);
-  const before = new Map(run.blocksOf(view.before).map((block) => [block.name, block]));
-  const cut = cutBlocks(run.blocksOf(view.after), blocks);
-  const loops = drawing.loops.map((unit, index) => ({
-    label: run.label(unit),
-    box: layout.loops[index],
-    isCurrent: unit === view.loop,
-  }));
-  const description = `${run.label(view.function)}: ${plural(blocks.length, "block")} in ${plural(loops.length, "loop")}`;
-  const viewBox = `${-GRAPH_MARGIN} ${-GRAPH_MARGIN} ${width} ${height}`;
+  const { blocks, loops } = run.snapshots[view.after];
+  const counts = `${plural(blocks.length, "block")} in ${plural(loops.length, "loop")}`;
+  const frames = drawing.loops.map((unit, index) =>
+    svg(
+      "g",
+      {
+        class: classes({ loop: true, current: unit === view.loop }),
+        click: () => player.goToLoop(unit),
+      },
+      rectangle(layout.frames[index], 8),
+    ),
+  );
   return svg(
     "svg",
-    { viewBox, role: "img", "aria-label": description },
+    { role: "img", "aria-label": `${run.label(view.function)}: ${counts}` },
     arrowhead(),
-    loops.map(({ box, isCurrent }) =>
-      svg("g", { class: classes({ loop: true, current: isCurrent }) }, rectangle(box, 8)),
-    ),
+    frames,
     layout.edges.map(drawEdge),
-    loops.map(drawLoopLabel),
-    blocks.map((block, index) =>
-      drawBlock(block, layout.blocks[index], before.get(block.name), cut.has(block.name)),
-    ),
+    drawing.boxes.map((box, index) => drawBox(run, view, box, layout.boxes[index], player)),
   );
 }
 
-/** The names of the blocks at either end of an edge that enters or leaves those `shown`. */
-function cutBlocks(all, shown) {
-  const names = new Set(shown.map((block) => block.name));
-  const edges = all.flatMap(({ name, successors }) => successors.map((target) => [name, target]));
-  return new Set(
-    edges.filter(([source, target]) => names.has(source) !== names.has(target)).flat(),
-  );
-}
-
-function drawBlock(block, box, old, isCut) {
-  const [left, top, width, height] = box;
-  const contents = ({ code, successors }) => JSON.stringify([code, successors]);
-  const isNew = old === undefined;
-  const isEdited = !isNew && contents(old) !== contents(block);
-  const mark = isNew ? "+ " : isEdited ? "* " : "";
+function drawBox(run, view, box, place, player) {
+  const [left, top, width, height] = place;
+  const block = run.blocks[box.block];
+  const mark = view.before === view.after ? undefined : box.mark;
+  const loop = box.kind === "stretch" ? undefined : (box.loop ?? block.loop);
+  const attributes = {
+    class: classes({
+      block: true,
+      folded: box.kind !== "block",
+      link: loop !== undefined,
+      new: mark === "new",
+      edited: mark === "edited",
+    }),
+    click: loop !== undefined && (() => player.goToLoop(loop)),
+  };
+  const line = (y, flags, ...text) =>
+    svg("text", { class: classes(flags), x: left + width / 2, y }, text);
+  const isCurrent = box.loop === view.loop;
+  const middle = GRAPH_LINE_HEIGHT / 2;
   return svg(
     "g",
-    { class: classes({ block: true, new: isNew, edited: isEdited, cut: isCut }) },
-    svg("title", {}, [`${block.name}:`, ...block.code.slice(0, 30)].join("\n  ")),
-    rectangle(box, 3),
-    svg("text", { x: left + width / 2, y: top + height / 2 }, mark + shortened(block.name)),
+    attributes,
+    svg("title", {}, tooltip(run, box, block)),
+    rectangle(place, box.kind === "block" ? 3 : 8),
+    box.label &&
+      line(top + middle, { "loop-label": true, current: isCurrent }, isCurrent ? "▶ " : "↻ ", box.label),
+    line(top + height - middle, { name: true }, MARKS[mark], box.text),
   );
 }
 
-function drawLoopLabel({ label, box: [left, top], isCurrent }) {
-  const attributes = {
-    class: classes({ "loop-label": true, current: isCurrent }),
-    x: left + 7,
-    y: top + 13,
-  };
-  return svg("text", attributes, isCurrent && "▶ ", shortened(label));
+function tooltip(run, box, { name, code }) {
+  if (box.kind === "loop") return `The loop ${run.label(box.loop)}, folded. Click to go there.`;
+  if (box.kind === "stretch") return `${name} and the blocks after it, folded`;
+  return [`${name}:`, ...code.slice(0, 30)].join("\n  ");
 }
 
 function drawEdge([isBack, [x, y, ...curves]]) {
@@ -116,26 +122,4 @@ function arrowhead() {
     orient: "auto",
   };
   return svg("marker", attributes, svg("path", { d: "M 0 0 L 6 3 L 0 6 z" }));
-}
-
-/** Names that passes make up differ at their ends, so it is the middle that goes. */
-function shortened(name) {
-  const characters = [...name];
-  if (characters.length <= LONGEST_NAME) return name;
-  const half = LONGEST_NAME / 2;
-  return [...characters.slice(0, half - 1), "…", ...characters.slice(-half)].join("");
-}
-
-/** Fit the picture to the pane but, unless asked to, not by making it too small to read. */
-function resize(picture, size, pane) {
-  const [width, height] = size.map((length) => length + 2 * GRAPH_MARGIN);
-  const typeSize = parseFloat(getComputedStyle(pane).fontSize);
-  const natural = typeSize / GRAPH_TYPE_SIZE;
-  const fitting = Math.min(
-    (pane.offsetWidth - 1.2 * typeSize) / width,
-    (pane.offsetHeight - typeSize) / height,
-  );
-  const isFitted = byId("fit").checked || fitting >= SMALLEST_SCALE * natural;
-  const scale = isFitted ? Math.min(fitting, LARGEST_SCALE * natural) : SCROLLING_SCALE * natural;
-  withAttributes(picture, { width: width * scale, height: height * scale });
 }

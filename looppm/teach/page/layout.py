@@ -1,46 +1,52 @@
 """Where the boxes and arrows of a drawing go, as Graphviz's `dot` decides.
 
-Graphviz is told only how wide each name is. So no name needs quoting, no font is measured, and
+Graphviz is told only how much text each box has. So no name needs quoting, no font is measured, and
 graphs of the same shape share a layout. The unit is the pixel, with y growing downward.
 """
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import msgspec
 import pygraphviz  # type: ignore[import-untyped]
 
-_CHARACTER_WIDTH = 9.7  # In the 16-pixel monospace type that graph.css gives the graph.
-_LONGEST_NAME = 30  # graph.js shortens the names that do not fit their boxes.
-_LINE_HEIGHT = 24
+_CHARACTER_WIDTH = 8.45  # In the 14-pixel monospace type that graph.css gives the graph.
+_LINE_HEIGHT = 20  # As in graph.js.
 _PADDING = 2  # In characters: room for a mark before the name.
 _PIXELS_PER_INCH = 72
+_LONGEST_ROW = 28  # In characters.
+_COLUMN_WEIGHT = 50  # How much more it matters that a column is straight than that an edge is.
 
-Box = tuple[int, int, int, int]
+Rectangle = tuple[int, int, int, int]
 """Left, top, width and height."""
 
 
 class Shape(NamedTuple):
-    """A graph without its names. Blocks and loops are known by their positions here."""
+    """A graph without its names. Boxes, and the frames of loops, are known by their positions."""
 
-    blocks: tuple[tuple[int, int | None], ...]
-    """The length of each one's name, and the loop around it."""
-    loops: tuple[tuple[int, int | None], ...]
-    """Likewise."""
+    boxes: tuple[tuple[int, int], ...]
+    """The columns and the lines of each one's text."""
+    frames: tuple[int | None, ...]
+    """The frame around each box."""
+    outer_frames: tuple[int | None, ...]
+    """The frame around each frame."""
     edges: tuple[tuple[int, int, bool], ...]
     """Source, target, and whether it is a back edge."""
+    is_column: bool = False
+    """Whether the boxes go in short rows, one below the other, for want of width."""
 
     @property
     def size(self) -> int:
         """A measure of the work of laying it out."""
-        return len(self.blocks) + len(self.edges)
+        return len(self.boxes) + len(self.edges)
 
 
 class Layout(msgspec.Struct):
     """The places of the parts of a shape."""
 
     size: tuple[int, int]
-    blocks: list[Box]
-    loops: list[Box]
+    boxes: list[Rectangle]
+    frames: list[Rectangle]
     edges: list[tuple[bool, list[int]]]
     """Whether it is a back edge, and the x and y of each control point of a Bezier spline."""
 
@@ -54,68 +60,80 @@ def lay_out(shape: Shape) -> Layout:
     objects = {each["name"]: each for each in result.get("objects", ())}
     return Layout(
         (width, height),
-        [_block_box(objects[f"block_{each}"], height) for each in range(len(shape.blocks))],
-        [_loop_box(objects[f"cluster_{each}"], height) for each in range(len(shape.loops))],
+        [_box(objects[f"box_{each}"], height) for each in range(len(shape.boxes))],
+        [_frame(objects[f"cluster_{each}"], height) for each in range(len(shape.outer_frames))],
         [_spline(edge, height) for edge in result.get("edges", ()) if edge.get("class")],
     )
 
 
 def _dot_text(shape: Shape) -> str:
     lines = [
-        "ranksep=0.28; nodesep=0.25; nslimit=8; mclimit=0.5; labeljust=l;",
-        f'node [shape=box, fixedsize=true, label="", height={_LINE_HEIGHT / _PIXELS_PER_INCH:f}];',
+        "ranksep=0.22; nodesep=0.15; nslimit=8; mclimit=0.5;",
+        'node [shape=box, fixedsize=true, label=""];',
         "edge [dir=none];",
         *_contents_of(None, shape),
     ]
     for source, target, is_back in shape.edges:
         # Turning back edges around keeps each header above its body.
         upper, lower = (target, source) if is_back else (source, target)
-        lines.append(f"block_{upper} -> block_{lower} [class={'back' if is_back else 'forward'}];")
-    lines += [f"block_{a} -> block_{b} [style=invis, weight=0];" for a, b in _latch_to_exit(shape)]
+        lines.append(f"box_{upper} -> box_{lower} [class={'back' if is_back else 'forward'}];")
+    lines += [f"box_{a} -> box_{b} [style=invis, weight={w}];" for a, b, w in _unseen_edges(shape)]
     return "digraph {\n" + "\n".join(lines) + "\n}"
 
 
-def _latch_to_exit(shape: Shape) -> list[tuple[int, int]]:
-    """Unseen edges that put each loop's exits below it, not beside it: the pane is narrow."""
-    loop_of = [loop for _, loop in shape.blocks]
-    latches = {loop_of[header]: latch for latch, header, is_back in shape.edges if is_back}
+def _unseen_edges(shape: Shape) -> list[tuple[int, int, int]]:
+    """The pane is narrow, so these put each loop's exits below it, or the rows in a column."""
+    if shape.is_column:
+        rows = pairwise(_rows(shape))
+        return [(a, b, _COLUMN_WEIGHT) for upper, lower in rows for a in upper for b in lower]
+    latches = {shape.frames[header]: latch for latch, header, is_back in shape.edges if is_back}
     return [
-        (latches[loop], target)
+        (latches[frame], target, 0)
         for source, target, is_back in shape.edges
-        if (loop := loop_of[source]) is not None and loop in latches and not is_back
-        if latches[loop] != source and loop_of[target] == shape.loops[loop][1]
+        if (frame := shape.frames[source]) is not None and frame in latches and not is_back
+        if latches[frame] != source and shape.frames[target] == shape.outer_frames[frame]
     ]
 
 
-def _contents_of(loop: int | None, shape: Shape) -> list[str]:
-    """The statements for what is directly in `loop`. No shape is deep enough to overflow."""
-    lines = [
-        f"block_{block} [width={_width(length) / _PIXELS_PER_INCH:f}];"
-        for block, (length, around) in enumerate(shape.blocks)
-        if around == loop
-    ]
-    for inner, (length, around) in enumerate(shape.loops):
-        if around == loop:
-            cell = f'<td fixedsize="true" width="{_width(length)}" height="10"></td>'
-            label = f'label=<<table border="0" cellspacing="0"><tr>{cell}</tr></table>>;'
-            lines += [f"subgraph cluster_{inner} {{", label, *_contents_of(inner, shape), "}"]
-    return lines
+def _rows(shape: Shape) -> list[list[int]]:
+    """Each box starts a row, unless it and the one before are short, like the arms of a diamond."""
+    links = {(source, target) for source, target, _ in shape.edges}
+    rows: list[list[int]] = []
+    for box, (columns, _) in enumerate(shape.boxes):
+        is_free = bool(rows) and len(rows[-1]) == 1 and (box - 1, box) not in links
+        is_short = columns + shape.boxes[box - 1][0] <= _LONGEST_ROW
+        if is_free and is_short and shape.frames[box] == shape.frames[box - 1]:
+            rows[-1].append(box)
+        else:
+            rows.append([box])
+    return rows
 
 
-def _width(length: int) -> int:
-    return round((min(length, _LONGEST_NAME) + _PADDING) * _CHARACTER_WIDTH) + 8
+def _contents_of(frame: int | None, shape: Shape) -> list[str]:
+    """The statements for what is directly in `frame`. No shape is deep enough to overflow."""
+    statements = []
+    for box, (columns, lines) in enumerate(shape.boxes):
+        if shape.frames[box] == frame:
+            width = (round((columns + _PADDING) * _CHARACTER_WIDTH) + 6) / _PIXELS_PER_INCH
+            height = lines * _LINE_HEIGHT / _PIXELS_PER_INCH
+            statements.append(f"box_{box} [width={width:f}, height={height:f}];")
+    for inner, around in enumerate(shape.outer_frames):
+        if around == frame:
+            statements += [f"subgraph cluster_{inner} {{", *_contents_of(inner, shape), "}"]
+    return statements
 
 
 def _numbers(text: str) -> list[int]:
     return [round(float(number)) for number in text.replace(",", " ").split()]
 
 
-def _block_box(node: dict[str, Any], page_height: int) -> Box:
-    (x, y), width = _numbers(node["pos"]), round(float(node["width"]) * _PIXELS_PER_INCH)
-    return x - width // 2, page_height - y - _LINE_HEIGHT // 2, width, _LINE_HEIGHT
+def _box(node: dict[str, Any], page_height: int) -> Rectangle:
+    x, y = _numbers(node["pos"])
+    width, height = (round(float(node[side]) * _PIXELS_PER_INCH) for side in ("width", "height"))
+    return x - width // 2, page_height - y - height // 2, width, height
 
 
-def _loop_box(cluster: dict[str, Any], page_height: int) -> Box:
+def _frame(cluster: dict[str, Any], page_height: int) -> Rectangle:
     left, bottom, right, top = _numbers(cluster["bb"])
     return left, page_height - top, right - left, top - bottom
 

@@ -31,7 +31,8 @@ function shortText({ name, text }) {
   return text.length <= 20 ? text : name;
 }
 
-function showPipeline(run, { number }, buttons) {
+/** After a click in the list, it stays as it is under the pointer. */
+function showPipeline(run, { number }, buttons, staysPut) {
   const current = run.steps[number].node;
   for (const button of buttons) {
     button.removeAttribute("aria-current");
@@ -41,5 +42,5 @@ function showPipeline(run, { number }, buttons) {
     buttons[node].classList.add("enclosing");
   }
   buttons[current].setAttribute("aria-current", "step");
-  reveal(byId("pipeline"), buttons[current === 0 ? 1 : current]);
+  if (!staysPut) reveal(byId("pipeline"), buttons[current === 0 ? 1 : current]);
 }

@@ -3,8 +3,14 @@
 // Steps are numbered from 1, and the page shows the state after a step. Step 0 stands for the input.
 
 const MODULE = 0;
+const EMPTY_BLOCK = { code: [], successors: [], source_lines: [] };
 const LOSSES = ["dropped", "cleared"];
-const EVENTFUL_NOTES = [...LOSSES, "scheduled", "deleted", "quirk"];
+const REMARKS = ["applied", "declined"];
+const EVENTFUL_NOTES = [...LOSSES, ...REMARKS, "scheduled", "deleted", "quirk"];
+const SYMBOL = /\b_[ZR][\w$.]*\w/g; // As in contents.py.
+
+/** Whether an analysis only links two levels, which is the managers' own bookkeeping. */
+const isProxy = (analysis = "") => analysis.endsWith("-proxy");
 
 /** Unpack what document.py packed. */
 async function unpack(base64) {
@@ -16,14 +22,16 @@ async function unpack(base64) {
 }
 
 class Run {
-  constructor({ record, layouts, drawings, without_code, omissions }) {
+  constructor({ record, layouts, drawings, turns, symbols, without_code, omissions }) {
     // A record leaves out the fields that have their defaults.
     const steps = [{ node: 0, unit: MODULE }, ...record.steps];
     this.steps = steps.map((step) => ({ notes: [], changes: [], vetoes: [], ...step }));
-    this.blocks = record.blocks.map((block) => ({ code: [], successors: [], ...block }));
+    this.blocks = record.blocks.map((block) => ({ ...EMPTY_BLOCK, ...block }));
     this.snapshots = record.snapshots.map((each) => ({ blocks: [], loops: [], text: [], ...each }));
-    const { nodes, units, pipeline, title, error } = record;
-    Object.assign(this, { nodes, units, pipeline, title, error, layouts, drawings, omissions });
+    const { nodes, units, pipeline, title, error, source } = record;
+    Object.assign(this, { nodes, units, pipeline, title, error, source });
+    Object.assign(this, { layouts, drawings, turns, omissions });
+    this.symbols = new Map(symbols.map(([name, brief, full]) => [name, { brief, full }]));
     this.withoutCode = new Set(without_code);
     this.last = this.steps.length - 1;
 
@@ -37,11 +45,37 @@ class Run {
         append(this.histories, change.function, { number, snapshot: change.after });
       }
     });
+    this.traceLosses();
   }
 
-  label(unit) {
+  /** Give each note on a result that is computed again the step and the causes of its loss. */
+  traceLosses() {
+    const losses = new Map();
+    this.steps.forEach((step, number) => {
+      for (const note of step.notes) {
+        const key = `${note.unit} ${note.subject}`;
+        if (LOSSES.includes(note.kind)) losses.set(key, { number, causes: note.causes ?? [] });
+        if (note.kind === "computed" && !isProxy(note.subject)) note.loss = losses.get(key);
+      }
+    });
+  }
+
+  /** `text` with its C++ and Rust symbols demangled, in their "brief" or "full" `form`. */
+  readable(text, form = "brief") {
+    const spelled = (name) => this.symbols.get(name)?.[form];
+    return spelled(text) ?? text.replace(SYMBOL, (name) => spelled(name) ?? name);
+  }
+
+  label(unit, form = "brief") {
     const { name, line } = this.units[unit];
-    return line === undefined ? name : `${name} (line ${line})`;
+    return line === undefined ? this.readable(name, form) : `${name} (line ${line})`;
+  }
+
+  /** What traces call a loop in a snapshot, if that is not the name in its label. */
+  laterHeader(loop, snapshot) {
+    const state = this.snapshots[snapshot]?.loops.find(({ unit }) => unit === loop);
+    const name = state?.name ?? state?.header;
+    return name === this.units[loop].name.replace(/^%/, "") ? undefined : name;
   }
 
   isLoop(unit) {
@@ -54,10 +88,11 @@ class Run {
     return level !== "function" && function_ !== undefined;
   }
 
-  /** Whether a step changed the code or the worklist, cost a result, or met a quirk. */
+  /** Whether a step changed the code or the worklist, said something, or lost or redid a result. */
   isEventful(number) {
-    const { changes, notes } = this.steps[number];
-    return changes.length > 0 || notes.some((note) => EVENTFUL_NOTES.includes(note.kind));
+    const { changes, notes, vetoes } = this.steps[number];
+    const isTold = (note) => EVENTFUL_NOTES.includes(note.kind) || note.loss;
+    return changes.length > 0 || vetoes.length > 0 || notes.some(isTold);
   }
 
   /** The numbers of the steps on a function or the module; if it is undefined, of all steps. */
@@ -84,15 +119,18 @@ class Run {
     return this.histories.get(function_)?.findLast((entry) => entry.number <= number)?.snapshot;
   }
 
-  /** The loops that wait after a step, the next one first, and why each loop was last scheduled. */
+  /** The loops that wait after a step, the next one first, and the reasons for their turns. */
   worklistAt(number) {
     const waiting = new Set();
     const reasons = new Map();
-    for (const { kind, unit, text } of this.steps.slice(0, number + 1).flatMap((s) => s.notes)) {
-      if (["scheduled", "visited", "deleted"].includes(kind)) waiting.delete(unit);
-      if (kind === "scheduled") {
-        waiting.add(unit);
-        reasons.set(unit, text);
+    for (let past = 1; past <= number; past++) {
+      for (const { kind, unit } of this.steps[past].notes) {
+        if (["scheduled", "visited", "deleted"].includes(kind)) waiting.delete(unit);
+        if (kind === "scheduled") {
+          const [whileWaiting, whenVisited] = this.turns[past][unit];
+          waiting.add(unit);
+          reasons.set(unit, { whileWaiting, whenVisited });
+        }
       }
     }
     return { waiting: [...waiting].reverse(), reasons };
@@ -102,12 +140,14 @@ class Run {
     return (this.snapshots[snapshot]?.blocks ?? []).map((index) => this.blocks[index]);
   }
 
-  /** The text of a snapshot, as `Record.lines` gives it. */
+  /** The text of a snapshot, as `Record.lines` gives it, each line with its line in the source. */
   lines(snapshot) {
-    if (this.snapshots[snapshot]?.text.length) return this.snapshots[snapshot].text;
-    return this.blocksOf(snapshot).flatMap(({ name, code, successors }) => {
+    const printout = this.snapshots[snapshot]?.text ?? [];
+    if (printout.length) return printout.map((text) => ({ text }));
+    return this.blocksOf(snapshot).flatMap(({ name, code, successors, source_lines }) => {
       const body = code.length || !successors.length ? code : [`-> ${successors.join(", ")}`];
-      return [`${name}:`, ...body.map((line) => `  ${line}`)];
+      const lines = body.map((line, index) => ({ text: `  ${line}`, origin: source_lines[index] }));
+      return [{ text: `${name}:` }, ...lines];
     });
   }
 }

@@ -1,23 +1,4 @@
-// A step in words: the headline, the worklist and the notes.
-
-// The mark and the word for each kind of note, in the order in which they are listed.
-const NOTE_KINDS = {
-  quirk: "! quirk",
-  applied: "✓ did",
-  deleted: "✕ deleted",
-  calls: "→ calls",
-  scheduled: "+ queued",
-  visited: "▶ next",
-  dropped: "✕ dropped",
-  cleared: "✕ cleared",
-  declined: "– declined",
-  computed: "● computed",
-  hit: "│ cache hit",
-  miss: "○ miss",
-};
-const CACHE_NOTES = ["computed", "hit", "miss", ...LOSSES];
-const MOST_SUBJECTS = 3;
-const MOST_FOLDED_STEPS = 8;
+// Where a step is: the headline and the worklist.
 
 function showHeadline(run, { number }) {
   const count = html("span", { class: "count" }, `Step ${number} of ${run.last} `);
@@ -58,106 +39,67 @@ function outcome(run, number) {
   const has = (...kinds) => notes.some((note) => kinds.includes(note.kind));
   if (run.error && number === run.last) return ": the run stopped here";
   if (vetoes.length) return ": skipped";
-  if (notes.some((note) => note.kind === "deleted" && note.unit === unit)) return ": deleted it";
+  if (deletedLoops(run, number).includes(unit)) return `: ${fate(run, number)}`;
   if (changes.length) return ": changed the code";
   if (has("scheduled")) return ": added to the worklist";
   if (has("visited")) return ": took the next loop";
   if (has(...LOSSES)) return ": dropped cached results";
+  if (has("declined")) return ": declined";
   return run.nodes[node].is_container ? "" : ": no change";
 }
 
-function showWorklist(run, { number, loop }) {
-  const { waiting, reasons } = run.worklistAt(number);
-  const queue = waiting.map((unit, index) => [`${index + 1}.`, unit, reasons.get(unit)]);
-  // If a pass has just put the current loop back, the reason belongs to its new entry.
-  if (loop !== undefined) queue.unshift(["▶", loop, !waiting.includes(loop) && reasons.get(loop)]);
-  const entries = queue.map(([mark, unit, reason], index) =>
-    html(
+function deletedLoops(run, number) {
+  return run.steps[number].notes.filter(({ kind }) => kind === "deleted").map(({ unit }) => unit);
+}
+
+/** How a step's own loop came to an end. To the manager, unrolling it fully is deleting it too. */
+function fate(run, number) {
+  const { unit, notes } = run.steps[number];
+  const isAboutIt = (note) => note.kind === "applied" && isObvious(run, unit, note.subject);
+  return notes.findLast(isAboutIt)?.text ?? "it is no longer a loop";
+}
+
+/** Whether the subject of a remark is only the unit that the pass ran on. */
+function isObvious(run, unit, subject) {
+  return [undefined, "[module]", run.units[unit].name, `loop ${run.label(unit)}`].includes(subject);
+}
+
+function showWorklist(run, view, player) {
+  let previous;
+  const entries = worklistEntries(run, view).map(({ mark, unit, reason }) => {
+    const function_ = run.units[unit].function;
+    const header = run.laterHeader(unit, run.snapshotAt(function_, view.number));
+    const { name, line } = run.units[unit];
+    const label = [name, line && [" ", html("small", {}, `(line ${line})`)]];
+    const isRepeated = reason === previous;
+    previous = reason;
+    return html(
       "li",
-      { "aria-current": mark === "▶" && "true" },
-      `${mark} ${run.label(unit).replace(/ (?=\d+\)$)/, "\u00a0")}`,
-      reason && aside(reason === queue[index - 1]?.[2] ? "likewise" : reason),
-    ),
-  );
+      { "aria-current": mark === "▶" && "true", class: classes({ gone: mark === "✕" }) },
+      link([`${mark} `, html("span", {}, label)], () => player.goToLoop(unit)),
+      header && html("p", { class: "aside header" }, "header now ", html("code", {}, header)),
+      reason && aside(isRepeated ? "likewise" : reason),
+    );
+  });
   fill(byId("worklist"), entries.length ? html("ol", {}, entries) : aside("No loop is waiting."));
   byId("worklist").scrollTop = 0;
 }
 
-function showNotes(run, { number, folded }, goTo) {
-  const step = run.steps[number];
-  const others = step.changes.length > 1 && step.changes.map((each) => run.label(each.function));
-  const rows = [
-    number === 0 && row("start", "pipeline", html("code", {}, run.pipeline)),
-    number === 0 && row("start", "keys", "→ and ← step through the run; ? lists the other keys."),
-    step.vetoes.map((veto) => row("skipped", "– skipped", veto)),
-    others && row("applied", "✓ changed", `${others.join(", ")} (pick one to see it)`),
-    grouped(step.notes).map((notes) => noteRow(run, step, notes)),
-    step.is_cut_short &&
-      row("stopped", "■ stopped", "the remaining passes do not run on this visit"),
-    folded.length > 0 && foldedRow(run, folded, goTo),
-  ];
-  const list = html("ul", {}, rows);
-  fill(byId("notes"), list.children.length ? list : aside("It reported nothing."));
-  fill(byId("claim"), step.claim && `preserves ${step.claim === "none" ? "nothing" : step.claim}`).title = step.claim ?? "";
-  byId("notes").scrollTop = 0;
-}
-
-function row(kind, heading, ...text) {
-  return html(
-    "li",
-    { class: kind },
-    html("span", { class: "kind" }, heading),
-    html("div", {}, text),
-  );
-}
-
-/** The notes, with those that say the same of different subjects together. */
-function grouped(notes) {
-  const groups = new Map();
-  for (const note of notes)
-    append(groups, JSON.stringify([note.kind, note.text, note.causes]), note);
-  const rank = ([note]) => Object.keys(NOTE_KINDS).indexOf(note.kind);
-  return [...groups.values()].sort((first, second) => rank(first) - rank(second));
-}
-
-function noteRow(run, step, notes) {
-  const { kind, text, causes = [] } = notes[0];
-  const line = (...content) => row(kind, NOTE_KINDS[kind], content);
-  if (kind === "quirk" || kind === "calls") return line(text);
-  if (kind === "applied" || kind === "declined") return line(remark(run, step, notes));
-  const names = notes.map(({ unit, subject }) => {
-    if (!CACHE_NOTES.includes(kind)) return run.label(unit);
-    return unit === step.unit ? subject : `${subject} of ${run.label(unit)}`;
+/** The current loop, those that wait, and those that this step took away. */
+function worklistEntries(run, { number, loop }) {
+  const { waiting, reasons } = run.worklistAt(number);
+  const gone = deletedLoops(run, number);
+  const entries = [];
+  if (gone.includes(loop)) {
+    entries.push({ mark: "✕", unit: loop, reason: `gone: ${fate(run, number)}` });
+  } else if (loop !== undefined) {
+    // If a pass has just put the current loop back, the reason belongs to its new entry.
+    const reason = !waiting.includes(loop) && reasons.get(loop)?.whenVisited;
+    entries.push({ mark: "▶", unit: loop, reason });
+  }
+  for (const unit of gone.filter((each) => each !== loop)) entries.push({ mark: "✕", unit });
+  waiting.forEach((unit, index) => {
+    entries.push({ mark: `${index + 1}.`, unit, reason: reasons.get(unit).whileWaiting });
   });
-  const chain = causes.map((cause) => html("p", { class: "cause" }, `↳ because ${cause}`));
-  if (kind === "scheduled") names.reverse(); // The last to be added is the first to be visited.
-  const reason = text && (names.length > 1 ? text.replace(/^it /, "each ") : text);
-  return line([...new Set(names)].join(", "), reason && `: ${reason}`, chain);
-}
-
-/** What a pass said and, unless the headline has it, about what. A long list starts closed. */
-function remark(run, { unit }, notes) {
-  const { text } = notes[0];
-  const obvious = [undefined, "[module]", run.units[unit].name, `loop ${run.label(unit)}`];
-  const lines = notes
-    .filter(({ subject }) => !obvious.includes(subject))
-    .map(({ subject }) => html("p", { class: "subject" }, html("code", {}, subject)));
-  if (lines.length <= MOST_SUBJECTS) return [text, lines];
-  return html("details", {}, html("summary", {}, `${text} (${lines.length})`), lines);
-}
-
-function foldedRow(run, folded, goTo) {
-  const links = folded.slice(-MOST_FOLDED_STEPS).map((number, index) => {
-    const { node, unit } = run.steps[number];
-    const taken = run.isLoop(unit) ? undefined : run.loopAt(number);
-    const text =
-      taken === undefined
-        ? `${run.nodes[node].name} on ${run.label(unit)}`
-        : `taking ${run.label(taken)}`;
-    return [index > 0 && ", ", html("button", { class: "link", click: () => goTo(number) }, text)];
-  });
-  const lead = `${plural(folded.length, "step")} before this one changed nothing`;
-  const rest = [folded.length > MOST_FOLDED_STEPS && "… ", links];
-  const details = html("details", { class: "aside" }, html("summary", {}, lead), rest);
-  return row("folded", "… folded", details);
+  return entries;
 }

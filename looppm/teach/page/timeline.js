@@ -3,7 +3,7 @@
 // Only the steps that touch the cache get a column, or a long walk over loops would push all the
 // marks into a few heaps. The other steps lie between two columns.
 
-function showTimeline(run, view, goTo) {
+function showTimeline(run, view, player) {
   const touchesCache = (n) => run.steps[n].notes.some(({ kind }) => CACHE_NOTES.includes(kind));
   const numbers = run.stepsOf(view.function).filter(touchesCache);
   const past = numbers.findLastIndex((number) => number <= view.number);
@@ -23,7 +23,7 @@ function showTimeline(run, view, goTo) {
     const click = (event) => {
       const { left, width } = bar.getBoundingClientRect();
       const column = Math.floor(((event.clientX - left) / width) * numbers.length);
-      goTo(numbers[Math.max(0, Math.min(column, numbers.length - 1))]);
+      player.jump(numbers[Math.max(0, Math.min(column, numbers.length - 1))]);
     };
     return [
       label,
@@ -46,8 +46,7 @@ function results(run, function_, numbers) {
     }
   });
   // The proxies are the managers' own bookkeeping, so they come last.
-  const isProxy = (result) => result.analysis.endsWith("-proxy");
-  return [...found.values()].sort((first, second) => isProxy(first) - isProxy(second));
+  return [...found.values()].sort((a, b) => isProxy(a.analysis) - isProxy(b.analysis));
 }
 
 function recordUse({ lives, hits }, kind, time) {

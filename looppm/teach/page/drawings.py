@@ -1,0 +1,133 @@
+"""Choosing a drawing for each step: the least folded one that fits the pane in type of full size.
+
+A drawing fits if it is no wider than the pane, and if the current loop and the edited blocks can be
+in view together. The rest may need scrolling, up or down.
+"""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from looppm.teach.page.flow import Flow
+from looppm.teach.page.folding import Box, Folding, foldings, unfolded
+from looppm.teach.page.layout import Layout, Shape, lay_out
+from looppm.teach.recording.record import Record
+
+LARGEST_DRAWING = 60
+"""In boxes."""
+_MOST_EDGES = 150
+PANE = (464, 530)
+"""The least width and height that panes.css leaves for a drawing."""
+_TALLEST_COLUMN = 16  # In boxes that have to be in view together.
+_BLOCKS_PER_UNIT_OF_WORK = 25  # Folding this many takes as long as laying out one box.
+
+
+class Drawing(msgspec.Struct):
+    """A layout, what to write in its boxes, and the loops of its frames."""
+
+    layout: int
+    boxes: list[Box]
+    loops: list[int]
+
+
+class Drawings:
+    """The drawings of one record. The smallest graphs are drawn first, until `budget` is spent."""
+
+    def __init__(self, record: Record, budget: int) -> None:
+        self.by_key: dict[str, Drawing] = {}
+        """By snapshot, as in "7"; with the current loop, "7/12"; or unfolded, "7/whole"."""
+        self.layouts: list[Layout] = []
+        self.too_large: dict[int, None] = {}
+        """The functions that have a graph which cannot be unfolded."""
+        self.missing = 0
+        """How many snapshots lack some of their drawings."""
+        self._budget = budget
+        self._tried: dict[Shape, Layout] = {}
+        self._used: dict[Shape, int] = {}
+        earlier = {change.after: change.before for step in record.steps for change in step.changes}
+        visits = _visits(record)
+        for index, snapshot in sorted(enumerate(record.snapshots), key=lambda e: len(e[1].blocks)):
+            if self._budget <= 0:
+                self.missing += 1
+            elif snapshot.blocks:
+                flow = Flow(record, index, earlier.get(index))
+                self._draw_snapshot(index, flow, visits.get(index, {}))
+
+    def _draw_snapshot(self, index: int, flow: Flow, visits: dict[int, bool]) -> None:
+        whole = unfolded(flow) if len(flow.blocks) <= LARGEST_DRAWING else None
+        if whole is not None and _is_small(whole.shape):
+            self._keep(f"{index}/whole", whole)
+        else:
+            whole = None
+            self.too_large[flow.record.snapshots[index].function] = None
+        self._keep(str(index), self._choose(flow, whole, None, shows_edits=True))
+        for loop, is_its_edit in visits.items():
+            if self._budget <= 0:
+                self.missing += 1
+                return
+            if loop in flow.spans:
+                self._keep(f"{index}/{loop}", self._choose(flow, whole, loop, is_its_edit))
+
+    def _choose(
+        self, flow: Flow, whole: Folding | None, focus: int | None, shows_edits: bool
+    ) -> Folding:
+        if whole is not None:
+            # While a loop is current, the far ones are folded unless there is room for all.
+            everything = list(range(len(whole.boxes)))
+            if self._fits(whole if focus is None else whole._replace(essentials=everything)):
+                return whole
+        for folding in foldings(flow, focus, shows_edits):
+            self._budget -= len(flow.blocks) // _BLOCKS_PER_UNIT_OF_WORK
+            for arrangement in _arrangements(folding):
+                if self._fits(arrangement):
+                    return arrangement
+        return folding._replace(shape=folding.shape._replace(is_column=True))
+
+    def _fits(self, folding: Folding) -> bool:
+        layout = self._layout(folding.shape)
+        essentials = [layout.boxes[index] for index in folding.essentials]
+        top = min((y for _, y, _, _ in essentials), default=0)
+        bottom = max((y + height for _, y, _, height in essentials), default=0)
+        return layout.size[0] <= PANE[0] and bottom - top <= PANE[1]
+
+    def _layout(self, shape: Shape) -> Layout:
+        if shape not in self._tried:
+            self._tried[shape] = lay_out(shape)
+            self._budget -= shape.size
+        return self._tried[shape]
+
+    def _keep(self, key: str, folding: Folding) -> None:
+        if folding.shape not in self._used:
+            self._used[folding.shape] = len(self.layouts)
+            self.layouts.append(self._layout(folding.shape))
+        self.by_key[key] = Drawing(self._used[folding.shape], folding.boxes, folding.loops)
+
+
+def _is_small(shape: Shape) -> bool:
+    """Whether it is quick to lay out."""
+    return len(shape.boxes) <= LARGEST_DRAWING and len(shape.edges) <= _MOST_EDGES
+
+
+def _arrangements(folding: Folding) -> Iterator[Folding]:
+    """As Graphviz would have it, and then in a column; but none that is hopeless."""
+    essentials = folding.essentials or [0]
+    if _is_small(folding.shape) and len(essentials) <= 2 * _TALLEST_COLUMN:
+        yield folding
+        if essentials[-1] - essentials[0] < _TALLEST_COLUMN:
+            yield folding._replace(shape=folding.shape._replace(is_column=True))
+
+
+def _visits(record: Record) -> dict[int | None, dict[int, bool]]:
+    """For each snapshot, the loops that were current while it was the latest.
+
+    With each comes whether the snapshot was made by a step on that loop.
+    """
+    latest: dict[int | None, int | None] = {record.snapshots[s].function: s for s in record.initial}
+    visits: dict[int | None, dict[int, bool]] = {}
+    for step in record.steps:
+        latest |= {change.function: change.after for change in step.changes}
+        for unit in (step.unit, *(note.unit for note in step.notes if note.kind == "visited")):
+            if record.units[unit].level == "loop":
+                loops = visits.setdefault(latest.get(record.units[unit].function), {})
+                loops.setdefault(unit, bool(step.changes))
+    return visits
