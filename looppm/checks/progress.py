@@ -1,5 +1,7 @@
 """Many runs: spreading them over an executor, and showing how far they have come."""
 
+import html
+import importlib
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor
@@ -52,6 +54,10 @@ def showing(progress: Progress | bool, title: str) -> Iterator[Progress]:
     from rich.console import Console
 
     console = Console(stderr=True)
+    if progress and console.is_jupyter:
+        with _notebook_bar(title) as update:
+            yield update
+        return
     # With no thread and no redirection, it disturbs neither a pool that forks nor a pass's output.
     with bars.Progress(
         *bars.Progress.get_default_columns(),
@@ -61,7 +67,28 @@ def showing(progress: Progress | bool, title: str) -> Iterator[Progress]:
         auto_refresh=False,
         redirect_stdout=False,
         redirect_stderr=False,
-        disable=not progress or not (console.is_terminal or console.is_jupyter),
+        disable=not progress or not console.is_terminal,
     ) as bar:
         task = bar.add_task(title, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+
+
+@contextmanager
+def _notebook_bar(title: str) -> Iterator[Progress]:
+    """The browser's own bar, since that of rich needs ipywidgets."""
+    display = importlib.import_module("IPython.display").display
+    handle = display({"text/plain": title}, raw=True, display_id=True)
+    shown = None
+
+    def update(done: int, total: int) -> None:
+        nonlocal shown
+        # A notebook stops listening to a kernel that sends too many messages.
+        if (percent := 100 * done // max(total, 1)) != shown:
+            shown, count = percent, f"{done}/{total}"
+            bar = f'{html.escape(title)} <progress value="{done}" max="{total}"></progress> {count}'
+            handle.update({"text/html": bar, "text/plain": f"{title} {count}"}, raw=True)
+
+    try:
+        yield update
+    finally:
+        handle.update({"text/html": "", "text/plain": ""}, raw=True)

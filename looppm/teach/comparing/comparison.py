@@ -25,6 +25,7 @@ from looppm.teach.costs import Cost
 from looppm.teach.explaining.explanation import Explanation
 from looppm.teach.recording.record import Record
 from looppm.teach.recording.recorder import Recorder
+from looppm.teach.recording.symbols import demangled, spellings
 from looppm.teach.trials import Bench, Outcome, kept
 
 _SIDES = "AB"
@@ -102,7 +103,7 @@ class Comparison:
         """
         names = list(self._code[0] | self._code[1])
         passes = list(dict.fromkeys(each.pass_ for run in self._decisions for each in run))
-        _require_among(names, function, "function with a body")
+        function = function if function is None else _symbol_for(function, names)
         _require_among(passes, pass_, "pass that ran")
         found = divergences(*self._decisions, pass_)
         names = names if function is None else [function]
@@ -143,7 +144,7 @@ class Comparison:
         rows: list[list[str]] = []
         for name, (ours, theirs) in columns.items():
             if ours or theirs:
-                rows.append([f"function {name}" if name else "module"] * 2)
+                rows.append([f"function {demangled(name)}" if name else "module"] * 2)
                 for a, b in _aligned(ours, theirs):
                     rows += map(list, zip_longest(cell(a), cell(b), fillvalue=""))
         return layout.table(_SIDES, rows, width=width) if rows else []
@@ -184,9 +185,9 @@ class Comparison:
         for name in names:
             ours, theirs = (code.get(name, []) for code in self._code)
             if ours == theirs and not (is_whole or is_asked_for):
-                yield f"  function {name} is the same in both"
+                yield f"  function {demangled(name)} is the same in both"
             else:
-                yield f"  function {name}"
+                yield f"  function {demangled(name)}"
                 lines = list(_difference(ours, ours if self.is_same_result else theirs))
                 yield from lines if is_whole or ours == theirs else _near_changes(lines)
 
@@ -200,6 +201,19 @@ class Comparison:
             if outcome.changes_behavior:
                 yield f"After {side}, {layout.BEHAVIOR_WARNING}."
             yield from (f"After {side}, {note}." for note in outcome.unchecked)
+
+
+def _symbol_for(wanted: str, symbols: list[str]) -> str:
+    """The function that is called `wanted`, mangled or not."""
+    if wanted in symbols:
+        return wanted
+    found = [symbol for symbol in symbols if wanted in spellings(symbol)]
+    if not found:
+        _require_among([*map(demangled, symbols)], wanted, "function with a body")
+    if len(found) > 1:
+        choices = "; ".join(f"{symbol} is {demangled(symbol)}" for symbol in found[:8])
+        raise InputError(f"several functions are called '{wanted}', so name one: {choices}")
+    return found[0]
 
 
 def _require_among(names: list[str], wanted: str | None, kind: str) -> None:

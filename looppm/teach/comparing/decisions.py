@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from looppm.teach.recording.record import Record
+from looppm.teach.recording.symbols import demangled
 
 
 class Remark(NamedTuple):
@@ -51,7 +52,7 @@ class Decision:
     @property
     def _place(self) -> str:
         """The unit, in words."""
-        function = f"function {self.function}" if self.function else "the module"
+        function = f"function {demangled(self.function)}" if self.function else "the module"
         return f"loop {self.loop} in {function}" if self.loop else function
 
     @property

@@ -73,14 +73,14 @@ class Drawings:
     ) -> Folding:
         if whole is not None:
             # While a loop is current, the far ones are folded unless there is room for all.
-            everything = list(range(len(whole.boxes)))
-            if self._fits(whole if focus is None else whole._replace(essentials=everything)):
-                return whole
+            if focus is not None:
+                whole = whole._replace(essentials=list(range(len(whole.boxes))))
+            if fitting := next(filter(self._fits, _arrangements(whole)), None):
+                return fitting
         for folding in foldings(flow, focus, shows_edits):
             self._budget -= len(flow.blocks) // _BLOCKS_PER_UNIT_OF_WORK
-            for arrangement in _arrangements(folding):
-                if self._fits(arrangement):
-                    return arrangement
+            if fitting := next(filter(self._fits, _arrangements(folding)), None):
+                return fitting
         return folding._replace(shape=folding.shape._replace(is_column=True))
 
     def _fits(self, folding: Folding) -> bool:

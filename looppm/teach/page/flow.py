@@ -19,7 +19,7 @@ class Flow:
     """Blocks are known by their places in the order, and loops by their units."""
 
     def __init__(self, record: Record, snapshot: int, before: int | None) -> None:
-        """`before` is the snapshot that this one was made from, if it is not the function's first."""
+        """`before` is the snapshot that this one was made from, if any."""
         state = record.snapshots[snapshot]
         self.record = record
         self._entries = {record.blocks[entry].name: entry for entry in state.blocks}
@@ -69,9 +69,9 @@ class Flow:
         return order
 
     def _members(self) -> dict[int | None, list[str | int]]:
-        """The names of each loop's own blocks and the units of its children, in reverse postorder."""
+        """Each loop's own blocks, by name, and its children, in reverse postorder."""
         members: dict[int | None, list[str | int]] = {loop: [] for loop in (None, *self.parents)}
-        headed = set(self._headers[name] for name in self._entries if name in self._headers)
+        headed = {self._headers[name] for name in self._entries if name in self._headers}
         for name in self._reverse_postorder():
             if name in self._headers:
                 members[self.parents[self._headers[name]]].append(self._headers[name])

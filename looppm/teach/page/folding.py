@@ -64,12 +64,10 @@ def foldings(flow: Flow, focus: int | None, shows_edits: bool) -> Iterator[Foldi
     children = {loop for loop, parent in flow.parents.items() if parent == focus}
     changed = _loops_around(flow, list(marks))
     edited = _loops_around(flow, [place for place in marks if marks[place] == "edited"])
-    choices = [around | changed | children, around | changed, around | edited, around]
-    for opened in dict.fromkeys(map(frozenset, choices)):
-        pieces = _pieces(flow, opened)
-        yield _folding(flow, pieces, focus, shows_edits)
-    if focus is None:  # With no loop to look at, the edits decide which loops stay open.
-        pieces = _pieces(flow, changed)
+    choices = [changed | children, changed, edited, children, set()]
+    for opened in dict.fromkeys(frozenset(around | choice) for choice in choices):
+        yield _folding(flow, _pieces(flow, opened), focus, shows_edits)
+    pieces = _pieces(flow, around)
     ranking = _by_interest(flow, pieces, focus, marks)
     for count in _BOXES_KEPT:
         if count < len(pieces):

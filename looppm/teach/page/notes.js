@@ -4,7 +4,7 @@
 const NOTE_KINDS = {
   quirk: "! quirk",
   applied: "✓ did",
-  deleted: "✕ deleted",
+  deleted: "✕ gone",
   scheduled: "+ queued",
   visited: "▶ next",
   dropped: "✕ dropped",

@@ -79,10 +79,12 @@ class Player {
     else if (loops.length) this.goToLoop(loops[0]);
   }
 
-  goToFunction(function_) {
+  /** Pick a function. If the current step is on the module and `mayStay`, it stays current. */
+  goToFunction(function_, mayStay = true) {
     const numbers = this.run.stepsOf(function_);
     const first = numbers.find((n) => this.run.units[this.run.steps[n].unit].function) ?? 0;
-    this.jump(numbers.includes(this.number) ? this.number : first, { function: function_ });
+    const stays = mayStay && numbers.includes(this.number);
+    this.jump(stays ? this.number : first, { function: function_ });
   }
 
   /** `details` may have a `function` to pick, a `value` to mark, or say `isFromPipeline`. */

@@ -86,7 +86,7 @@ function unitMatches(player, isMatch) {
     ...functions.map((unit) => ({
       kind: "function",
       text: run.label(unit, "full"),
-      go: () => player.goToFunction(unit),
+      go: () => player.goToFunction(unit, false),
     })),
     ...[...new Set(loops.map(({ unit }) => unit))].map((loop) => loopMatch(player, loop)),
   ];
@@ -101,42 +101,42 @@ function valueMatches(player, isMatch) {
     .map(({ value, number, function_, what }) => ({
       kind: `step ${number}`,
       text: `${value} in ${run.label(function_)}: ${what}`,
-      go: () => player.jump(number, { value, ...(isAside(run, number, function_) && { function: function_ }) }),
+      go: () => {
+        const isShown = run.functionAt(number) === function_;
+        player.jump(number, { value, function: isShown ? undefined : function_ });
+      },
     }));
 }
 
-/** Whether the page would show another function at that step, unless this one is picked. */
-function isAside(run, number, function_) {
-  return number === 0 || run.functionAt(number) !== function_;
-}
-
-/** The steps that remark on, make, change, move or delete each value, and then the input's values. */
+/** The steps that remark on a value, then those that silently edit one, then the input's values. */
 function valueEvents(run) {
-  const events = [];
+  const [remarks, edits] = [[], []];
   run.steps.forEach(({ node, unit, notes, changes }, number) => {
     const told = new Set();
-    const tell = (value, function_, what) => {
+    const tell = (events, value, function_, what) => {
       if (value === undefined || function_ === undefined || told.has(`${function_} ${value}`)) return;
       told.add(`${function_} ${value}`);
       events.push({ value, number, function_, what: `${run.nodes[node].name}: ${what}` });
     };
     for (const note of notes.filter(({ kind }) => REMARKS.includes(kind))) {
-      tell(valueDefinedBy(note.subject ?? ""), run.units[unit].function, remarkText(run, note));
+      const value = valueDefinedBy(note.subject ?? "");
+      tell(remarks, value, run.units[unit].function, remarkText(run, note));
     }
     for (const { function: function_, before, after } of changes) {
       const [old, young] = [definitions(run, before, after), definitions(run, after, before)];
       for (const [value, place] of young) {
-        if (old.get(value) !== place) tell(value, function_, old.has(value) ? "changed" : "made");
+        const what = old.has(value) ? "changed" : "made";
+        if (old.get(value) !== place) tell(edits, value, function_, what);
       }
-      for (const value of old.keys()) if (!young.has(value)) tell(value, function_, "deleted");
+      for (const value of old.keys()) if (!young.has(value)) tell(edits, value, function_, "deleted");
     }
   });
   for (const [function_, [{ number, snapshot }]] of run.histories) {
     for (const value of number === 0 ? definitions(run, snapshot, undefined).keys() : []) {
-      events.push({ value, number, function_, what: "in the input" });
+      edits.push({ value, number, function_, what: "in the input" });
     }
   }
-  return events;
+  return [...remarks, ...edits];
 }
 
 /** The block and the text of each value in those blocks of `snapshot` that `other` does not have. */

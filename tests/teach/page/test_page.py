@@ -7,7 +7,7 @@ import looppm
 from looppm.teach.page import contents as budgets
 from looppm.teach.page import render
 from looppm.teach.page.contents import contents
-from looppm.teach.page.excerpts import LARGEST_DRAWING
+from looppm.teach.page.drawings import LARGEST_DRAWING, PANE
 from looppm.testing import nest
 from support.commands import NEST
 from support.records import record
@@ -28,7 +28,9 @@ def holds(outer, inner):
 
 def test_a_small_run_is_whole_and_always_gives_the_same_page(small):
     assert contents(small).omissions == []
-    assert len(contents(small).drawings) == len(small.snapshots)
+    assert {f"{each}/whole" for each in range(len(small.snapshots))} <= set(
+        contents(small).drawings
+    )
     assert render(small) == render(small)
 
 
@@ -36,37 +38,52 @@ def test_a_loops_box_holds_its_blocks_and_no_others(small):
     packed = contents(small)
     drawing = packed.drawings["0"]
     layout = packed.layouts[drawing.layout]
-    boxes = zip(drawing.blocks, layout.blocks, strict=True)
-    blocks = {small.blocks[index].name: box for index, box in boxes}
+    boxes = zip(drawing.boxes, layout.boxes, strict=True)
+    blocks = {box.text: place for box, place in boxes}
     inside = {
         small.units[loop].name: {name for name in blocks if holds(box, blocks[name])}
-        for loop, box in zip(drawing.loops, layout.loops, strict=True)
+        for loop, box in zip(drawing.loops, layout.frames, strict=True)
     }
     assert inside == {"outer": {"outer", "inner", "latch"}, "inner": {"inner"}}
 
 
-def test_a_large_graph_is_drawn_around_each_loop():
-    made = record("no-op-loop", nest(*(f"a{number}" for number in range(LARGEST_DRAWING))))
+def deep_nest(depth):
+    shape = "a0"
+    for level in range(1, depth):
+        shape = [f"a{level}", shape]
+    return nest(shape)
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [nest(*(f"a{number}" for number in range(LARGEST_DRAWING))), deep_nest(LARGEST_DRAWING)],
+)
+def test_a_large_graph_is_folded_around_each_loop_and_loses_no_block(graph):
+    made = record("no-op-loop", graph)
     packed = contents(made)
-    assert "drawn only around the current loop" in packed.omissions[0]
+    assert "cannot be unfolded" in packed.omissions[0]
     focused = {int(key.split("/")[1]): each for key, each in packed.drawings.items() if "/" in key}
     assert len(focused) == LARGEST_DRAWING
-    assert all(loop in drawing.loops for loop, drawing in focused.items())
+    for loop, drawing in focused.items():
+        assert loop in drawing.loops
+        assert packed.layouts[drawing.layout].size[0] <= PANE[0]
+        counts = (1 if box.kind == "block" else int(box.text.split()[0]) for box in drawing.boxes)
+        assert sum(counts) == len(made.snapshots[0].blocks)
 
 
-def test_a_graph_with_very_many_edges_is_drawn_in_part():
+def test_a_graph_with_very_many_edges_is_folded():
     graph = networkx.complete_graph(20, networkx.DiGraph)
     graph.add_edge("entry", 0)
     graph.graph["entry"] = "entry"
-    assert len(contents(record("no-op-function", graph)).drawings["0"].blocks) < len(graph)
+    assert len(contents(record("no-op-function", graph)).drawings["0"].boxes) < len(graph)
 
 
 def test_what_the_budgets_leave_out_is_said(small, monkeypatch):
-    monkeypatch.setattr(budgets, "LAYOUT_BUDGET", 1)
+    monkeypatch.setattr(budgets, "LAYOUT_BUDGET", 0)
     monkeypatch.setattr(budgets, "CODE_BUDGET", 1)
     packed, count = contents(small), len(small.snapshots)
     assert packed.omissions == [
-        f"The largest {count} of {count} drawings are left out.",
+        f"The largest {count} of {count} graphs are left out.",
         "The code of nest is left out.",
     ]
     assert packed.record.steps == small.steps

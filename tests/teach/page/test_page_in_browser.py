@@ -1,72 +1,25 @@
-"""The page in Chromium. Every test fails on a console error, a dialog or a network request."""
+"""The page in Chromium. `test_lecture.py` follows a student through compiled programs."""
 
+import json
 from pathlib import Path
 
 import networkx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import looppm
 from looppm.teach import explain, load
-from looppm.teach.page.excerpts import LARGEST_DRAWING
+from looppm.teach.page.drawings import LARGEST_DRAWING
 from looppm.testing import nest
-from support import tools
+from support.browsing import press, texts
 from support.commands import NEST
 
 HOSTILE = "</script><img src=x onerror=alert(1)>\"'&amp;$data"
-PATIENCE = 30_000  # In milliseconds, for a busy machine.
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = tools.find("chromium")
-    expect.set_options(timeout=PATIENCE)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser):
-    page, complaints = browser.new_page(offline=True), []
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("pageerror", complaints.append)
-    page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: is_the_page(request) or complaints.append(request.url))
-    yield page
-    page.close()
-    assert complaints == []
-
-
-def is_the_page(request):
-    return request.is_navigation_request() and request.url.startswith("file:")
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    def show(explanation, link=""):
-        explanation.save(tmp_path / "run.html")
-        page.goto((tmp_path / "run.html").as_uri() + link)
-        page.wait_for_selector("body[aria-busy=false]")
-
-    return show
 
 
 @pytest.fixture(scope="module")
 def hoisting():
     return explain("loop(no-op-loop,licm),invalidate<domtree>", looppm.llvm.parse(NEST))
-
-
-def press(page, *keys):
-    """The number of the step that is shown after each key."""
-    numbers = []
-    for key in keys:
-        page.keyboard.press(key)
-        numbers.append(int(page.text_content("#headline .count").split()[1]))
-    return numbers
-
-
-def texts(page, selector):
-    return page.locator(selector).all_text_contents()
 
 
 def test_keys_step_past_what_changes_nothing_or_through_it(page, show, hoisting):
@@ -94,11 +47,11 @@ def test_a_link_shows_its_step_in_every_pane_and_follows_the_keys(page, show, ho
     assert "licm on loop inner in nest: changed the code" in page.text_content("#headline")
     assert texts(page, "#pipeline [aria-current]") == ["licm"]
     assert texts(page, "#worklist li") == [
-        "▶ innerit was in the function when the adaptor started",
-        "1. outerlikewise",
+        "▶ innerinner loops go first",
+        "1. outerit waits for its inner loops",
     ]
     assert texts(page, "#graph .loop-label.current") == ["▶ inner"]
-    assert texts(page, "#graph .edited text") == ["* outer", "* inner"]
+    assert texts(page, "#graph .edited .name") == ["* outer", "* inner"]
     assert texts(page, "#code ins") == ["+   %square = mul i32 %n, %n"]
     assert "hoisted out of the loop%square" in page.text_content("#notes")
     assert "■ domtree" in texts(page, "#timeline .result")
@@ -129,7 +82,7 @@ def test_the_theme_follows_the_system_until_it_is_switched(page, show, hoisting)
     press(page, "t")
     assert paper() == light
     press(page, "3")
-    assert texts(page, "section:visible h2") == ["Control flow"]
+    assert texts(page, "section:visible h2") == ["Worklist", "Control flow"]
     press(page, "Escape")
     assert page.locator("section:visible").count() == 6
 
@@ -157,21 +110,32 @@ def test_names_from_the_input_stay_text(page, show):
 def test_a_large_run_says_what_it_left_out_and_keeps_to_one_function(page, show):
     large = nest(*(f"a{number}" for number in range(LARGEST_DRAWING)), name="large")
     show(explain("no-op-loop", {"large": large, "small": nest("b", name="small")}), "#step=40")
-    assert "dotted ones lead to more" in page.text_content("#graph-caption")
+    assert page.locator("#graph .folded").count() > 0
+    assert page.is_disabled("#fit")
     assert page.locator("#graph .loop.current").count() == 1
     page.click("#show-omissions")
     assert "That affects large." in page.inner_text("#omissions")
     page.keyboard.press("Escape")
     page.select_option("#function", label="small")
     assert "on small" in page.text_content("#headline")
-    assert page.text_content("#graph-caption") == ""
+    assert page.locator("#graph .folded").count() == 0
 
 
-def test_every_step_of_a_version_1_record_is_shown(page, show):
-    show(load(Path(__file__).parents[1] / "data/version-1.json"))
-    [last, _] = press(page, "End", "Home")
-    assert last > 10
-    assert press(page, *["Shift+ArrowRight"] * last) == list(range(1, last + 1))
+@pytest.mark.parametrize("name", ["version-1.json", "blur.run.json"])
+def test_every_step_of_a_released_record_is_shown(page, show, name):
+    path = Path(__file__).parents[1] / "data" / name
+    show(load(path))
+    for number, step in enumerate(json.loads(path.read_text())["steps"], 1):
+        assert press(page, "Shift+ArrowRight") == [number]
+        shown = page.text_content("main")
+        remarks = [
+            note for note in step.get("notes", ()) if note["kind"] in ("applied", "declined")
+        ]
+        assert all(note["text"] in shown for note in remarks)
+        assert page.locator("#graph .block").count() > 0
+        assert (page.locator("#code :is(ins, del)").count() > 0) == ("changes" in step)
+    assert press(page, "End") == [number]
+    assert page.is_hidden("#show-omissions")
 
 
 def test_two_runs_in_a_notebook_step_apart(page, hoisting, tmp_path):
