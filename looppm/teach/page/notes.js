@@ -5,6 +5,7 @@ const NOTE_KINDS = {
   quirk: "! quirk",
   applied: "✓ did",
   deleted: "✕ gone",
+  calls: "→ calls",
   scheduled: "+ queued",
   visited: "▶ next",
   dropped: "✕ dropped",
@@ -74,7 +75,7 @@ function grouped(notes) {
 function noteRow(run, step, notes) {
   const { kind, text } = notes[0];
   const line = (...content) => row(kind, NOTE_KINDS[kind], content);
-  if (kind === "quirk") return line(run.readable(text));
+  if (kind === "quirk" || kind === "calls") return line(run.readable(text));
   if (REMARKS.includes(kind)) return line(remark(run, step, notes));
   if (CACHE_NOTES.includes(kind)) return line(resultNames(run, step, notes));
   const names = [...new Set(notes.map(({ unit }) => run.label(unit)))];

@@ -6,7 +6,7 @@ const MODULE = 0;
 const EMPTY_BLOCK = { code: [], successors: [], source_lines: [] };
 const LOSSES = ["dropped", "cleared"];
 const REMARKS = ["applied", "declined"];
-const EVENTFUL_NOTES = [...LOSSES, ...REMARKS, "scheduled", "deleted", "quirk"];
+const EVENTFUL_NOTES = [...LOSSES, ...REMARKS, "scheduled", "deleted", "calls", "quirk"];
 const SYMBOL = /\b_[ZR][\w$.]*\w/g; // As in contents.py.
 
 /** Whether an analysis only links two levels, which is the managers' own bookkeeping. */
