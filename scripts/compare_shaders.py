@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Count the instructions that stay inside loops after `default`, and after spirv-opt.
+"""Count the instructions that stay inside loops after a pipeline, and after spirv-opt.
 
-    compare_shaders.py --spirv-opt PATH [SHADER...]
+    compare_shaders.py --spirv-opt PATH [--passes PIPELINE] [SHADER...]
 
 Shaders are GLSL files, by default those of the tests. Two counts are given for each result: the
 instructions of the natural loops, and those of the loop constructs, which include the blocks on the
-way to a break or a return. Labels and merge instructions count. The exit status is 1 if `default`
+way to a break or a return. Labels and merge instructions count. The exit status is 1 if looppm
 leaves more by either count, not counting divisions by a variable, which it never speculates.
 
 Use a spirv-opt of 2026 or later. That of Debian 12 hoists loads of memory that the loop writes.
@@ -69,8 +69,8 @@ def size(block: ir.Block) -> int:
     return 1 + len(list(block)) + (merge_of(block) is not None)
 
 
-def compare(shader: Path, spirv_opt: str) -> tuple[Count, Count, Count]:
-    """The counts before, after spirv-opt, and after `default`."""
+def compare(shader: Path, spirv_opt: str, pipeline: str) -> tuple[Count, Count, Count]:
+    """The counts before, after spirv-opt, and after `pipeline`."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "shader.spv")
         compiler = ["glslangValidator", "--quiet", "-V", "--target-env", "vulkan1.1"]
@@ -79,7 +79,7 @@ def compare(shader: Path, spirv_opt: str) -> tuple[Count, Count, Count]:
     module = spirv.read(before)
     command = [spirv_opt, *FLAGS, "-", "-o", "-"]
     theirs = subprocess.run(command, input=before, stdout=subprocess.PIPE, check=True).stdout
-    looppm.run("default", module)
+    looppm.run(pipeline, module)
     return count(before), count(theirs), count(spirv.write(module))
 
 
@@ -87,11 +87,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("shaders", nargs="*", type=Path, default=sorted(SHADERS.iterdir()))
     parser.add_argument("--spirv-opt", default="spirv-opt", metavar="PATH")
+    parser.add_argument("--passes", default="default", metavar="PIPELINE")
     options = parser.parse_args()
-    print("| Shader | Before | spirv-opt | `default` |\n|---|---|---|---|")
+    print(f"| Shader | Before | spirv-opt | `{options.passes}` |\n|---|---|---|---|")
     status = 0
     for shader in options.shaders:
-        before, theirs, ours = compare(shader, options.spirv_opt)
+        before, theirs, ours = compare(shader, options.spirv_opt, options.passes)
         excess = max(ours.natural - theirs.natural, ours.constructs - theirs.constructs)
         is_worse = excess > max(ours.divisions - theirs.divisions, 0)
         print(f"| {shader.name} | {before} | {theirs} | {ours}{' (more)' * is_worse} |")

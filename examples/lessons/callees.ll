@@ -1,11 +1,9 @@
 ; int report(void) { return total() + 1; }
-;
 ; int total(void) {
 ;   int sum = 0, i = 0;
 ;   do sum += price(i); while (++i != 4);
 ;   return sum;
 ; }
-;
 ; int price(int i) { return (i * i + 7) * 3 - (i >> 1); }
 
 define i32 @report() {

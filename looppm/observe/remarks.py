@@ -11,6 +11,7 @@ from typing import Any, TextIO
 
 from looppm.analyses import Loop, LoopNest, loop_facts
 from looppm.core import events
+from looppm.core.level import Level
 from looppm.ir import Block, Dialect, Instruction, Value
 from looppm.observe.reporter import Reporter
 from looppm.observe.text import dialect_of
@@ -47,7 +48,7 @@ def pattern_of(filter: Filter) -> re.Pattern[str] | None:
 def _line(remark: events.Remark) -> str:
     dialect = dialect_of(remark)
     subject = remark.subject.outermost if isinstance(remark.subject, LoopNest) else remark.subject
-    place = "the module"
+    place = f"component {remark.where}" if remark.level is Level.CGSCC else "the module"
     if remark.function is not None or isinstance(subject, Loop):
         function = subject.function if isinstance(subject, Loop) else remark.function
         place = f"function {remark.analyses.context.function_name(function)}"

@@ -157,6 +157,36 @@ def test_after_random_edits_the_last_visits_are_bottom_up(mocks, seed):
     assert all(last[caller][0] >= last[callee][0] for caller, callee in calls.edges)
 
 
+def test_explain_tells_of_splits_and_deletions():
+    module = as_llvm(call_graph("m -> f -> g -> f; dead"))
+
+    @looppm.cgscc_pass("tidy")
+    def tidy(component, analyses, graph, updater):
+        last = component.functions[-1]
+        if last.name == "dead":
+            updater.mark_function_as_deleted(last)
+            last.module.remove_globals([last])
+        elif len(component) == 2:
+            last.entry.first.erase()
+        return NONE()
+
+    run = looppm.teach.explain("cgscc(tidy)", module, passes=[tidy])
+    assert re.findall("component (.*)", str(run)) == ["(f, g)", "(g)", "(f)", "(m)", "(dead)"]
+    assert "goes on with (g), and then visits (g), (f)" in str(run)
+    assert "deleted function dead" in str(run)
+    assert re.findall("component (.*)", run.narrate(function="f")) == ["(f, g)", "(f)"]
+
+
+def test_printing_shows_only_the_component():
+    stream = io.StringIO()
+    printer = looppm.observe.PrintIR(after=True, stream=stream)
+    looppm.run("no-op-cgscc", as_llvm(call_graph("f -> g")), listeners=[printer])
+    assert re.findall(r"on \((\w)\)|define void @(\w)", stream.getvalue()) == [
+        *[("g", ""), ("", "g")],
+        *[("f", ""), ("", "f")],
+    ]
+
+
 # Guard rails
 
 

@@ -29,6 +29,17 @@ def test_one_function_is_left_and_it_fills_the_same_buffer(name):
     assert buffers == [expected] * len(PIPELINES)
 
 
+@pytest.mark.parametrize("name", ["calls", "early_returns", "helpers", "structures"])
+def test_default_o2_leaves_no_call_and_no_local_variable(name):
+    original = compiled(f"{name}.comp")
+    module = after("default<O2>", spirv.read(original))
+    (main,) = module.functions.values()
+    assert {"call", "alloca"}.isdisjoint(each.opcode for each in main.instructions())
+    expected, buffer = buffers_after([original, spirv.write(module)])
+    assert any(expected[128:])
+    assert buffer == expected
+
+
 @pytest.mark.parametrize("pipeline", PIPELINES)
 def test_scopes_say_where_they_were_inlined(pipeline):
     text = str(after(pipeline, spirv.read(compiled("early_returns.comp", "vulkan1.1", "-gVS"))))

@@ -5,6 +5,7 @@ import pytest
 
 import looppm
 from looppm import llvm
+from looppm.bridges import BrilBridge
 from looppm.observe import Checker
 
 DECLARATIONS = """
@@ -133,6 +134,25 @@ def test_the_functions_of_a_cycle_answer_for_each_other():
 def test_new_results(code, is_new):
     text = f"{DECLARATIONS}define ptr @f(i1 %c) {{\n{code}\nret ptr %r\n}}"
     assert ("noalias" in promises(after("function-attrs", text))) == is_new
+
+
+@pytest.mark.parametrize(
+    ("step", "stays"),
+    [
+        ({"op": "add", "dest": "y", "type": "int", "args": ["x", "x"]}, False),
+        ({"op": "div", "dest": "y", "type": "int", "args": ["x", "x"]}, True),
+        ({"op": "print", "args": ["x"]}, True),
+        ({"op": "call", "funcs": ["f"], "args": ["x"]}, True),
+        ({"op": "jmp", "labels": ["top"]}, True),
+    ],
+)
+def test_an_unused_call_in_an_ir_without_attributes(step, stays):
+    parameters = [{"name": "x", "type": "int"}]
+    callee = {"name": "f", "args": parameters, "instrs": [{"label": "top"}, step]}
+    call = {"op": "call", "funcs": ["f"], "args": ["x"]}
+    program = {"functions": [callee, {"name": "main", "args": parameters, "instrs": [call]}]}
+    looppm.run("cgscc(function-attrs),function(adce)", program, host=BrilBridge())
+    assert any(each.get("op") == "call" for each in program["functions"][1]["instrs"]) == stays
 
 
 CALL = "call i64 @strlen(ptr null)"
