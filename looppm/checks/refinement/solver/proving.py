@@ -106,8 +106,9 @@ class _Question:
 
     def counterexample(self, *, is_suspected: bool) -> Judgment | None:
         """The verdict on an input that the solver proposes and the interpreter confirms."""
-        faults = [self.goes_wrong] if is_suspected else []
-        faults.append(self._is_binding & self.second.gaps.get(BOUND, self.solver.false))
+        is_roomy = self._unknowns.is_roomy
+        faults = [self.goes_wrong & is_roomy, self.goes_wrong & ~is_roomy] if is_suspected else []
+        faults.append(is_roomy & self._is_binding & self.second.gaps.get(BOUND, self.solver.false))
         for fault in faults:
             if model := self.solver.solve(self.possible, self._unknowns.replayable, fault):
                 input = self._unknowns.input_of(model)

@@ -17,6 +17,7 @@ from looppm.interpreter.values import build, unsupported
 
 _WIDEST = 128
 _MOST_NOTES = 8
+_NEAR = 64
 
 
 class Load(NamedTuple):
@@ -34,6 +35,8 @@ class Unknowns:
         self.solver, self._versions, self._layout = solver, versions, Input()
         self._width = width_of(ir.PointerType(), versions.layout)
         self.possible = self.replayable = solver.true
+        self.is_roomy = solver.true
+        """Whether the objects are large and writable, which needs no mention in a report."""
         self.memory = solver.array(self._width, CELL_WIDTH)
         self.some_address = solver.variable(self._width)
         self.loads: list[Load] = []
@@ -89,7 +92,7 @@ class Unknowns:
             names += self._versions.variables
         is_placed = self.zero(type).is_refined_by(pointer._replace(poison=self.solver.false))
         for each in dict.fromkeys(names):
-            is_near = (pointer.bits - (self._base(each) - 64)).at_most(128)
+            is_near = (pointer.bits - (self._base(each) - _NEAR)).at_most(2 * _NEAR)
             is_placed |= self._is_in(pointer, each) & is_near
         self.replayable &= is_placed
         return pointer
@@ -110,13 +113,25 @@ class Unknowns:
     def _is_in(self, pointer: Scalar, name: str) -> Term:
         """Whether `pointer` has the extent of the interpreter's object `name`."""
         if name not in self._objects:
-            base, reach = self._base(name), self._versions.span // 4
-            variable = self._versions.before.program.variables.get(name[1:])
-            ends = (0, variable.size or reach) if variable and name[0] == "@" else (-reach, reach)
-            low, high = (self.solver.number(base + each, self._width) for each in ends)
-            self._objects[name] = Extent(low, high, self.solver.true, self.solver.true)
+            self._objects[name] = self._extent(name)
         assert pointer.extent is not None
         return pointer.extent.equals(self._objects[name])
+
+    def _extent(self, name: str) -> Extent:
+        base, reach, true = self._base(name), self._versions.span // 4, self.solver.true
+        variable = self._versions.before.program.variables.get(name[1:]) if name[0] == "@" else None
+        ends = (0, variable.size or reach) if variable else (-reach, reach)
+        low, high = (self.solver.number(base + each, self._width) for each in ends)
+        usual = Extent(low, high, true, true)
+        has_its_own_size = "writable" in self._versions.parameters.get(name, ())
+        if name[0] == "@" or has_its_own_size or self._versions.is_exclusive(name):
+            return usual
+        low, high = self.solver.variable(self._width), self.solver.variable(self._width)
+        extent = Extent(low, high, true, self.solver.variable())
+        is_small = (low - (base - _NEAR)).at_most(_NEAR) & (high - base).at_most(_NEAR)
+        self.replayable &= is_small | extent.equals(usual)
+        self.is_roomy &= extent.equals(usual)
+        return extent
 
     def input_of(self, model: Model) -> Input:
         """The input that a solution of `replayable` stands for."""
@@ -128,6 +143,19 @@ class Unknowns:
             if value and value.extent and plain != PLAIN_POISON:
                 name, _ = self._place(plain)
                 input.aliased += [name] if name not in ("", f"arg{index}") else []
+        self._add_limits(input, model)
+        self._add_memory(input, model)
+        return input
+
+    def _add_limits(self, input: Input, model: Model) -> None:
+        used = {self._place(each)[0] for each in input.arguments if isinstance(each, int)}
+        for name in (each for each in self._objects if each in used):
+            low, high, _, is_writable = map(model, self._objects[name])
+            if name[0] != "@" and high - low <= 2 * _NEAR:
+                input.bounds[name] = [low - self._base(name), high - self._base(name)]
+            input.read_only += [] if is_writable else [name]
+
+    def _add_memory(self, input: Input, model: Model) -> None:
         notes: dict[str, None] = {}
         for load in [*self.loads, Load(self.solver.true, self.some_address, 1)]:
             name, start = self._place(model(load.address))
@@ -138,7 +166,6 @@ class Unknowns:
             if load.address is not self.some_address:
                 notes[f"i{8 * load.size} at {name}{start:+} = {_number_in(cells)}"] = None
         input.notes = list(notes)[:_MOST_NOTES]
-        return input
 
     def _cell(self, address: Term, model: Model) -> Any:
         cell = model(self.memory.apply("ARRAY_SELECT", address))

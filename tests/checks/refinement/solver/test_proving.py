@@ -30,6 +30,11 @@ FOUND = {
         "%r = select i1 %rare, i8 «%new¦%old», i8 0; ret i8 %r",
         "i8",
     ),
+    "one value and a small object": function(
+        f"ptr %p, {_X}",
+        f"%v = load i8, ptr %p; {_RARE}; %a = getelementptr i8, ptr %p, i1 %rare; "
+        "«¦%w = load i8, ptr %a»; ret i32 0",
+    ),
     "a function that is rarely defined": function(
         _X, f"{_RARE}; call void @llvm.assume(i1 %rare); ret i32 «0¦1»"
     ),
