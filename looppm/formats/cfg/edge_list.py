@@ -20,7 +20,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from looppm.core.errors import InputError, did_you_mean
 from looppm.formats.cfg.entry import ambiguity, possible_entries
 from looppm.formats.cfg.names import entry_first
-from looppm.hosts import GraphHost
 
 if TYPE_CHECKING:
     from looppm.hosts.graph import Graph
@@ -90,6 +89,8 @@ def parse(text: str, filename: str) -> Graph:
 def write_arrows(graph: Graph) -> str:
     """A line for each block, starting with the entry."""
     graph = entry_first(graph)
+    from looppm.hosts import GraphHost  # Other inputs need not load the hosts.
+
     return _entry_line(graph) + GraphHost().print_function(graph)
 
 
