@@ -1,3 +1,6 @@
+# lazy-loader reads only relative imports, which ruff resolves by the folder's name.
+# ruff: noqa: TID251
+
 from . import costs, loop_facts
 from .calls.graph import CallGraph, CallGraphAnalysis, Component
 from .conditions import joined_by

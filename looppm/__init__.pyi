@@ -32,6 +32,7 @@ from .core.analysis import function_analysis as function_analysis
 from .core.analysis import loop_analysis as loop_analysis
 from .core.analysis import module_analysis as module_analysis
 from .core.analysis_manager import AnalysisManager as AnalysisManager
+from .core.budget import Budget as Budget
 from .core.context import Context as Context
 from .core.errors import ContractError as ContractError
 from .core.errors import HostError as HostError
@@ -59,7 +60,6 @@ from .core.proxies import InnerProxy as InnerProxy
 from .core.remarks import Declined as Declined
 from .core.remarks import Remarks as Remarks
 from .levels import AnalysisManagers as AnalysisManagers
-from .loops.budget import Budget as Budget
 from .loops.manager import FunctionToLoopPassAdaptor as FunctionToLoopPassAdaptor
 from .loops.manager import LoopPassManager as LoopPassManager
 from .loops.standard import LoopProxy as LoopProxy

@@ -22,10 +22,10 @@ from looppm.analyses.calls.graph import FunctionT
 from looppm.cgscc import guards
 from looppm.core import events
 from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.budget import Budget
 from looppm.core.errors import ContractError
 from looppm.core.preserved import PreservedAnalyses
 from looppm.core.proxies import shared_manager
-from looppm.loops.budget import Budget
 
 
 class CGSCCUpdater(Generic[FunctionT]):

@@ -30,7 +30,7 @@ COMMANDS = {
     "scenario": "replay scripted pass manager scenarios and print their traces",
 }
 
-_OBJECTS_PER_COLLECTION = 100_000
+_OBJECTS_PER_COLLECTION = 1_000_000
 
 _DONE, _FAILED, _BAD_USAGE = 0, 1, 2
 # What a shell reports for a program that SIGINT or SIGPIPE has ended.

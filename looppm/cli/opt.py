@@ -31,7 +31,6 @@ from looppm.core.passes import as_pass
 from looppm.formats import table
 from looppm.formats.documents import Document
 from looppm.ir import Module
-from looppm.pipeline.registry import Registry
 
 _VERIFIED_ANALYSES = {
     "-verify-dom-info": "domtree",
@@ -207,6 +206,8 @@ def _pipeline(options: Namespace) -> looppm.ModulePassManager:
 
 
 def _check_pass_names(names: list[str], pipeline: looppm.Pass) -> None:
+    from looppm.pipeline.registry import Registry  # It brings every pass with it.
+
     known = {*Registry().passes, *(each.name for each in pipeline.walk() if not each.is_container)}
     for name in names:
         if name not in known:
@@ -262,8 +263,11 @@ def _either(
 def _verifiers(options: Namespace) -> Iterator[Listener]:
     if options.verify_each or options.verify_loop_lcssa:
         yield looppm.observe.VerifyEach()
-    names = [name for flag, name in _VERIFIED_ANALYSES.items() if flags.value_of(options, flag)]
-    if names:
+    if names := [
+        name for flag, name in _VERIFIED_ANALYSES.items() if flags.value_of(options, flag)
+    ]:
+        from looppm.pipeline.registry import Registry
+
         yield looppm.observe.VerifyAnalyses(*(Registry().analyses[name] for name in names))
     if options.verify_analysis_invalidation:
         yield looppm.observe.Checker()

@@ -4,6 +4,8 @@ A flag is a default for an option of some passes: what the pipeline's text says 
 LLVM. So the passes that it sets up are lent to the parser, where they hide the built-in ones.
 """
 
+from __future__ import annotations
+
 from argparse import Namespace
 from collections.abc import Callable
 from typing import Any, NamedTuple

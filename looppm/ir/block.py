@@ -134,17 +134,19 @@ class Block(LocalValue):
 
         `is_speculated` is as for `Instruction.move_before`.
         """
-        dialect, original = self.function.dialect, instruction._original
+        original = instruction._original
         home = (original or instruction).parent
         self._link(instruction, before)
+        if home is None and original is None:
+            return instruction  # It is new, so it has made no promises anywhere else.
+        dialect = self.function.dialect
         if original is not None:
             dialect.note_copied({original: instruction})
             is_beside = original in (instruction.previous, instruction.next)
             if is_beside and instruction.operands == original.operands:
                 return instruction  # It runs just where its original does.
-        has_moved = home is not None or original is not None
         is_control = instruction.is_phi or instruction.opcode in dialect.terminators
-        if has_moved and not is_control and (is_speculated or home is not self):
+        if not is_control and (is_speculated or home is not self):
             dialect.note_hoisted(instruction, is_speculated=is_speculated)
         return instruction
 

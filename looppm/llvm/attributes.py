@@ -6,6 +6,7 @@ attributes may stand, any word that cannot start something else is one.
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from looppm.ir.attributes import ANY_MEMORY, MemoryEffects, ModRef
 from looppm.llvm import syntax
@@ -28,23 +29,30 @@ def read_attributes(cursor: Cursor, *, may_precede_type: bool = True) -> Words:
 
     Where no type may follow, a word before a type is left to be reported as a misspelled opcode.
     """
-    attributes = []
-    while (word := cursor.peek()) not in _RESERVED and _ATTRIBUTE.fullmatch(word):
-        start, following = cursor.position, cursor.peek(1)
+    tokens = cursor.tokens
+    attributes: list[str] = []
+    while (word := tokens[cursor.position])[0] not in "%@" and _starts_attribute(word):
+        start, following = cursor.position, tokens[cursor.position + 1]
         if not may_precede_type and (following in _TYPE_WORDS or INTEGER_TYPE.fullmatch(following)):
             break
-        cursor.take()
+        cursor.position = start + 1
         if following == "(":
             cursor.skip_brackets()
-        elif cursor.accept("="):
+        elif following == "=":
+            cursor.take()
             _ = cursor.string() if word[0] == '"' else cursor.number()
         elif word in ("align", "cc"):
             cursor.number()
-        if cursor.position == start + 1:
-            attributes.append(word)
         else:
-            attributes += _as_in_llvm_22(cursor.text_since(start))
+            attributes.append(word)
+            continue
+        attributes += _as_in_llvm_22(cursor.text_since(start))
     return tuple(attributes)
+
+
+@lru_cache(maxsize=1024)
+def _starts_attribute(word: str) -> bool:
+    return word not in _RESERVED and _ATTRIBUTE.fullmatch(word) is not None
 
 
 def _as_in_llvm_22(attribute: str) -> Words:

@@ -60,7 +60,11 @@ def local_values(function: Function) -> list[LocalValue]:
     for block in function.blocks:
         values.append(block)
         # Few types are opaque, and asking that is much quicker than comparing types.
-        values += [each for each in block if type(each.type) is not OpaqueType or each.type != VOID]
+        values += [
+            each
+            for each in block
+            if not isinstance(each.type, OpaqueType) or each.type.name != VOID.name
+        ]
     return values
 
 
@@ -73,7 +77,8 @@ def local_names(function: Function) -> dict[LocalValue, str]:
     values = local_values(function)
     owners: dict[str, LocalValue] = {}
     for value in (*function.arguments, *function.blocks, *values):
-        owners.setdefault(value.name, value)
+        if value.name:
+            owners.setdefault(value.name, value)
 
     names, count = {}, 0
     suffixes: dict[str, int] = {}

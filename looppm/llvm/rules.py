@@ -43,27 +43,30 @@ _CASTS: dict[str, tuple[type[Type], type[Type]]] = {
     "inttoptr": (IntegerType, PointerType),
     "addrspacecast": (PointerType, PointerType),
 }
+_PLAIN_DATA = (PointerType, IntegerType, FloatType)
 _NO_DATA = (VOID, LABEL, TOKEN, syntax.METADATA)
 
 
 def problems(function: Function) -> Iterator[tuple[Instruction, str]]:
     """Each instruction of `function` that breaks a rule, with the first rule it breaks."""
-    for instruction in function.instructions():
-        problem = _check_form(instruction)
-        if problem is None and instruction.opcode in _RULES:
-            problem = _RULES[instruction.opcode](instruction)
-        if problem is not None:
-            yield instruction, problem
+    for block in function.blocks:
+        for instruction in block:
+            problem = _check_form(instruction)
+            if problem is None and instruction.opcode in _RULES:
+                problem = _RULES[instruction.opcode](instruction)
+            if problem is not None:
+                yield instruction, problem
 
 
 def _check_form(instruction: Instruction) -> str | None:
     opcode, alignment = instruction.opcode, instruction.alignment
-    if opcode not in syntax.OPERAND_COUNTS:
-        return f"LLVM has no instruction '{opcode}'"
     if not syntax.has_right_counts(instruction):
+        if opcode not in syntax.OPERAND_COUNTS:
+            return f"LLVM has no instruction '{opcode}'"
         operands, blocks = len(instruction.operands), len(instruction.blocks)
         return f"{opcode} cannot have {operands} operands and {blocks} blocks"
-    if strangers := instruction.flags - syntax.FLAGS.get(opcode, NO_FLAGS):
+    flags = instruction.flags
+    if flags and (strangers := flags - syntax.FLAGS.get(opcode, NO_FLAGS)):
         return f"{opcode} cannot have the flag '{min(strangers)}'"
     if alignment is not None and alignment.bit_count() != 1:
         return f"an alignment must be a power of two, not {alignment}"
@@ -114,11 +117,12 @@ def _check_cast(cast: Instruction) -> str | None:
         is_valid = _can_bitcast(source, target)
     else:
         from_kind, to_kind = _CASTS[cast.opcode]
-        growth = (_width(target.scalar) or 0) - (_width(source.scalar) or 0)
+        old, new = source.scalar, target.scalar
+        growth = (_width(new) or 0) - (_width(old) or 0)
         is_valid = (
-            isinstance(source.scalar, from_kind)
-            and isinstance(target.scalar, to_kind)
-            and with_scalar(source, target.scalar) == target
+            isinstance(old, from_kind)
+            and isinstance(new, to_kind)
+            and ((old is source and new is target) or with_scalar(source, new) == target)
             and (growth < 0 or not cast.opcode.endswith("trunc"))
             and (growth > 0 or not cast.opcode.endswith("ext"))
         )
@@ -136,9 +140,10 @@ def _can_bitcast(source: Type, target: Type) -> bool:
 
 def _width(type: Type) -> int | None:
     """The bits in a number or a vector of numbers."""
-    if not isinstance(type.scalar, IntegerType | FloatType):
+    scalar = type.scalar
+    if not isinstance(scalar, (IntegerType, FloatType)):
         return None
-    return type.scalar.width * (type.count if isinstance(type, VectorType) else 1)
+    return scalar.width * (type.count if isinstance(type, VectorType) else 1)
 
 
 def _check_select(select: Instruction) -> str | None:
@@ -165,12 +170,10 @@ def _check_getelementptr(address: Instruction) -> str | None:
         return "getelementptr needs an element type"
     if indexed_type(address.element_type, indices[1:]) is None:
         return f"the indices reach no member of {address.element_type}"
-    mismatches = (_is_not("an index", index.type.scalar, IntegerType) for index in indices)
-    return (
-        _check_pointer(pointer.type.scalar, address.element_type)
-        or next(filter(None, mismatches), None)
-        or _check_result(address)
-    )
+    problem = _check_pointer(pointer.type.scalar, address.element_type)
+    for index in indices:
+        problem = problem or _is_not("an index", index.type.scalar, IntegerType)
+    return problem or _check_result(address)
 
 
 def _check_insertvalue(insertion: Instruction) -> str | None:
@@ -197,6 +200,8 @@ def _check_lane_access(access: Instruction) -> str | None:
 
 def _check_data(type: Type) -> str | None:
     """Check that values of `type` can be chosen between and kept in memory."""
+    if isinstance(type, _PLAIN_DATA):
+        return None
     is_unsized = isinstance(type, NamedStructType) and type.body is None
     is_special = isinstance(type, OpaqueType) and type in _NO_DATA
     if is_unsized or is_special or isinstance(type, FunctionType):
@@ -205,22 +210,24 @@ def _check_data(type: Type) -> str | None:
 
 
 def _check_pointer(type: Type, accessed: Type | None = None) -> str | None:
-    if isinstance(type, PointerType) and type.pointee is not None and accessed is not None:
-        return _differ("the address", type, PointerType(type.address_space, accessed))
-    return _is_not("the address", type, PointerType)
+    if not isinstance(type, PointerType):
+        return _is_not("the address", type, PointerType)
+    if type.pointee is None or accessed is None:
+        return None
+    return _differ("the address", type, PointerType(type.address_space, accessed))
 
 
 def _check_alloca(alloca: Instruction) -> str | None:
-    counts = (_is_not("the count", count.type, IntegerType) for count in alloca.operands)
+    count = alloca.operands[0] if alloca.operands else None
     return (
         _check_data(alloca.element_type or VOID)
         or _check_pointer(alloca.type, alloca.element_type)
-        or next(counts, None)
+        or (count and _is_not("the count", count.type, IntegerType))
     )
 
 
 def _check_access(access: Instruction) -> str | None:
-    if "atomic" in access.flags and access.alignment is None:
+    if access.alignment is None and "atomic" in access.flags:
         return f"an atomic {access.opcode} needs an alignment"
     type = access.type if access.opcode == "load" else access.operands[0].type
     return _check_pointer(access.operands[-1].type, type) or _check_data(type)
@@ -260,8 +267,8 @@ def _check_lifetime_marker(marker: Instruction) -> str | None:
 def _check_condition(instruction: Instruction) -> str | None:
     if instruction.opcode == "br" and len(instruction.blocks) != len(instruction.operands) + 1:
         return "a branch has one target, or a condition and two"
-    conditions = (_differ("the condition", each.type, BOOLEAN) for each in instruction.operands)
-    return next(conditions, None)
+    operands = instruction.operands
+    return _differ("the condition", operands[0].type, BOOLEAN) if operands else None
 
 
 def _check_switch(switch: Instruction) -> str | None:

@@ -13,7 +13,7 @@ def check_call(call: Instruction) -> str | None:
         return "a call needs its signature as its element type"
     if not isinstance(callee.type, PointerType) or callee.type.pointee not in (None, signature):
         return f"a value of type {callee.type} cannot be called as {signature}"
-    if call.type != signature.result:
+    if call.type is not signature.result and call.type != signature.result:
         return f"the result must have type {signature.result}, not {call.type}"
     if call.opcode == "invoke" and not starts_with_pad(call.blocks[1]):
         return f"it unwinds to {call.blocks[1]!r}, which does not start with an exception pad"
@@ -32,7 +32,7 @@ def _check_arguments(
     for number, (argument, type) in enumerate(
         zip(arguments, signature.parameters, strict=False), 1
     ):
-        if argument.type != type and number not in details.wrapped:
+        if argument.type is not type and argument.type != type and number not in details.wrapped:
             return f"argument {number} must have type {type}, not {argument.type}"
     parameters = callee.arguments if isinstance(callee, Function) else ()
     for number, (argument, parameter) in enumerate(zip(arguments, parameters, strict=False), 1):

@@ -119,9 +119,12 @@ def is_token_like(type: Type) -> bool:
 def has_right_counts(instruction: Instruction) -> bool:
     """Whether it has as many operands and blocks as its opcode takes."""
     opcode = instruction.opcode
-    if len(instruction.operands) not in OPERAND_COUNTS.get(opcode, ()):
+    if opcode in _BLOCK_COUNTS:
+        if len(instruction.blocks) not in _BLOCK_COUNTS[opcode]:
+            return False
+    elif instruction.blocks or opcode not in OPERAND_COUNTS:
         return False
-    return len(instruction.blocks) in _BLOCK_COUNTS.get(opcode, (0,))
+    return len(instruction.operands) in OPERAND_COUNTS[opcode]
 
 
 def brackets_of(aggregate: Type) -> tuple[str, str]:

@@ -11,20 +11,11 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from looppm.analyses import Loop
+from looppm.core.budget import Budget
 from looppm.core.errors import ContractError
 
 _SHOWN_AT_EACH_END = 4
 _LONGEST_STEP = 120
-
-
-@dataclass(frozen=True)
-class Budget:
-    """How much one run of a loop adaptor may grow. LLVM has no limit, and spins."""
-
-    revisits: int = 1000
-    """How often one loop may be put back on the worklist."""
-    descendants: int = 1000
-    """How many new loops may descend from one of the original loops."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)

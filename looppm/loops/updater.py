@@ -17,10 +17,11 @@ from looppm.analyses.loop_forest.loop import AnyLoop
 from looppm.analyses.loop_forest.update import ForestChange
 from looppm.core import events
 from looppm.core.analysis_manager import AnalysisManager
+from looppm.core.budget import Budget
 from looppm.core.errors import ContractError
 from looppm.core.events import ScheduleReason
 from looppm.core.preserved import PreservedAnalyses
-from looppm.loops.budget import Budget, Lineage
+from looppm.loops.budget import Lineage
 from looppm.loops.standard import AnyStandard
 from looppm.loops.synchronize import synchronize
 from looppm.loops.worklist import Worklist, in_visit_order

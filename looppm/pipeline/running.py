@@ -6,6 +6,7 @@ from typing import Any
 from looppm.bridges.bridge import Bridge
 from looppm.core import events
 from looppm.core.analysis import AnalysisLike
+from looppm.core.budget import Budget
 from looppm.core.context import checked_listeners
 from looppm.core.errors import HostError
 from looppm.core.events import Listener
@@ -16,7 +17,6 @@ from looppm.core.passes import Pass, as_pass
 from looppm.core.preserved import PreservedAnalyses
 from looppm.hosts import SsaHost, default_host, is_xdsl_host
 from looppm.levels import AnalysisManagers, nest_into
-from looppm.loops.budget import Budget
 from looppm.pipeline.binding import bind
 from looppm.pipeline.parser import parse_pipeline
 

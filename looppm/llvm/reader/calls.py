@@ -63,7 +63,8 @@ class CallReader:
             tail, opcode = opcode, "call"
         flags, prefix = self._constants.read_flags(opcode), read_attributes(cursor)
         stated = self._types.read()
-        if opcode == "call" and (kind := _DEBUG_INTRINSICS.get(canonical(cursor.peek()))):
+        name = canonical(cursor.peek())
+        if opcode == "call" and (kind := _DEBUG_INTRINSICS.get(name)):
             return self._read_debug_call(kind, CallDetails(tail, prefix))
 
         # The callee's type depends on the arguments, so it is read after them.
@@ -75,15 +76,15 @@ class CallReader:
         argument_attributes, forwards = self._read_arguments(operands, wrapped)
         signature = self._signature(stated, operands, wrapped, start)
         end, cursor.position = cursor.position, start
-        callee = self._read_callee(signature, prefix)
+        callee = self._read_callee(name, signature, prefix)
         cursor.position = end
 
         attributes = read_attributes(cursor, may_precede_type=False)
-        bundles = self._read_bundles(operands, wrapped)
+        bundles = self._read_bundles(operands, wrapped) if cursor.accept("[") else ()
         details = CallDetails(
             tail, prefix, argument_attributes, attributes, bundles, tuple(wrapped), forwards
         )
-        is_plain = opcode == "call" and not flags
+        is_plain = opcode == "call" and not flags and name.startswith("@llvm.")
         call = (is_plain and intrinsics.as_neutral(callee, signature, operands, details)) or (
             Instruction(
                 opcode,
@@ -111,10 +112,9 @@ class CallReader:
         else:
             raise cursor.expected("a function to call")
 
-    def _read_callee(self, signature: FunctionType, prefix: Words) -> Value:
+    def _read_callee(self, token: str, signature: FunctionType, prefix: Words) -> Value:
         space = self._types.address_space(prefix, self._module.details.program_address_space)
         type = self._types.pointer_to(signature, space)
-        token = canonical(self._cursor.peek())
         if token.startswith("@llvm.") and token not in self._constants.globals:
             return self._declare_implicitly(name_of(token), signature, type)
         return self._scope.read_value(type)
@@ -172,7 +172,7 @@ class CallReader:
         self, operands: list[Value], wrapped: list[int]
     ) -> tuple[tuple[str, int], ...]:
         cursor, bundles = self._cursor, []
-        for _ in cursor.items("]") if cursor.accept("[") else ():
+        for _ in cursor.items("]"):
             tag, count = cursor.string(), len(operands)
             cursor.expect("(")
             for _ in cursor.items(")"):

@@ -50,6 +50,7 @@ _OF_ANY_TYPE: dict[str, Callable[[Type], Constant]] = {
     "poison": Poison,
     "zeroinitializer": zero_of,
 }
+_ANY_FLAG = NO_FLAGS.union(*syntax.FLAGS.values())
 _EXPRESSIONS = syntax.COMPUTATIONS - {"freeze", "extractvalue", "insertvalue"}
 
 
@@ -221,14 +222,15 @@ class ConstantReader:
 
     def read_flags(self, opcode: str) -> frozenset[str]:
         """Read the flags that `opcode` allows. Equal sets of flags are one object."""
-        cursor, allowed = self._cursor, syntax.FLAGS.get(opcode, NO_FLAGS)
+        cursor = self._cursor
+        if cursor.tokens[cursor.position] not in _ANY_FLAG:
+            return NO_FLAGS
+        allowed = syntax.FLAGS.get(opcode, NO_FLAGS)
         if opcode in ("sitofp", "uitofp"):
             return self._read_conversion_flags(allowed)
-        if cursor.tokens[cursor.position] not in allowed:
-            return NO_FLAGS
         words: tuple[str, ...] = ()
-        while cursor.peek() in allowed:
-            word = cursor.take()
+        while (word := cursor.tokens[cursor.position]) in allowed:
+            cursor.position += 1
             words += () if word in words else (word,)
         if words not in self._flag_sets:
             is_fast = "fast" in words

@@ -80,8 +80,8 @@ class InstructionReader:
         cursor = self._cursor
         token = cursor.tokens[cursor.position]
         cursor.position += 1
-        if token in self._forms:
-            opcode, form = self._forms[token]
+        if entry := self._forms.get(token):
+            opcode, form = entry
             return form(opcode)
         if token.startswith("#dbg_"):
             return self._calls.read_record(token)
@@ -171,12 +171,18 @@ class InstructionReader:
         return self._finish_access(opcode, type, (self._read_pointer_to(type),), flags)
 
     def _read_store(self, opcode: str) -> Instruction:
-        flags, value = self._constants.read_flags(opcode), self._scope.read_typed_value()
+        flags = self._constants.read_flags(opcode)
+        value = self._scope.read_value(self._types.read())
         return self._finish_access(opcode, VOID, (value, self._read_pointer_to(value.type)), flags)
 
     def _finish_access(
         self, opcode: str, type: Type, operands: tuple[Value, ...], flags: frozenset[str]
     ) -> Instruction:
+        if not flags:
+            # Half of unoptimized code comes this way, and a call with keywords is much slower.
+            access = Instruction(opcode, type, operands)
+            access.alignment = self._read_alignment()
+            return access
         details = AtomicDetails(self._read_ordering()) if "atomic" in flags else None
         alignment = self._read_alignment()
         return Instruction(
@@ -272,8 +278,11 @@ class InstructionReader:
 
     def _accept_comma(self) -> bool:
         """Pass a comma, unless it is the one that starts the attachments."""
-        cursor = self._cursor
-        return cursor.tokens[cursor.position + 1][0] != "!" and cursor.accept(",")
+        cursor, position = self._cursor, self._cursor.position
+        if cursor.tokens[position] != "," or cursor.tokens[position + 1][0] == "!":
+            return False
+        cursor.position = position + 1
+        return True
 
     def _read_operands(self, count: int) -> list[Value]:
         operands = [self._scope.read_typed_value()]

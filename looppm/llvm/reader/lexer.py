@@ -59,7 +59,9 @@ class Cursor:
         if not text.isascii():
             tokens = [_NOT_ASCII.sub(lambda match: escape(match[0]), token) for token in tokens]
         # The padding lets readers look a few tokens ahead without minding the end.
-        self.tokens = tokens + [END] * 4
+        tokens += [END] * 4
+        self.tokens = tokens
+        self._texts: dict[tuple[str, ...], str] = {}
 
     # Single tokens
 
@@ -127,13 +129,10 @@ class Cursor:
 
     def text_since(self, start: int) -> str:
         """The tokens passed since position `start`, spaced as LLVM spaces them."""
-        pieces, previous = [], "("
-        for token in self.tokens[start : self.position]:
-            is_tight = previous in _NO_SPACE_AFTER or token in _NO_SPACE_BEFORE
-            is_tight |= self.tokens[start] == "!" and (previous == "{" or token == "}")
-            pieces.append(token if is_tight else " " + token)
-            previous = token
-        return "".join(pieces)
+        tokens = tuple(self.tokens[start : self.position])
+        if tokens not in self._texts:
+            self._texts[tokens] = _spaced(tokens)
+        return self._texts[tokens]
 
     # Errors
 
@@ -164,6 +163,16 @@ class Cursor:
                 f"types, constants and metadata may be nested at most {_NESTING_LIMIT} deep; "
                 "put the inner part behind a pointer, or in a global or a node of its own"
             )
+
+
+def _spaced(tokens: tuple[str, ...]) -> str:
+    pieces, previous = [], "("
+    for token in tokens:
+        is_tight = previous in _NO_SPACE_AFTER or token in _NO_SPACE_BEFORE
+        is_tight |= tokens[0] == "!" and (previous == "{" or token == "}")
+        pieces.append(token if is_tight else " " + token)
+        previous = token
+    return "".join(pieces)
 
 
 def _describe(token: str) -> str:

@@ -75,7 +75,7 @@ class MetadataReader:
     def check_references(self, nodes: dict[str, str]) -> None:
         """Insist that all numbered nodes and globals that metadata mentions are defined."""
         tokens = self._cursor.tokens
-        text = " ".join([token for token in tokens if token[0] == "!"])
+        text = " ".join([token for token in set(tokens) if token[0] == "!"])
         missing = {
             reference
             for reference in set(_REFERENCE.findall(text)).difference(nodes)

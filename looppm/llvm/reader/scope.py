@@ -87,7 +87,10 @@ class Scope:
 
     def define(self, value: LocalValue, token: str | None, position: int) -> None:
         """Give `value` the name `token`, or the next number if there is none."""
-        token = canonical(token) if token else f"%{self._next_number}"
+        if token is None:
+            token = f"%{self._next_number}"
+        elif token[-1] == '"':
+            token = canonical(token)
         if token in self._defined:
             raise self._cursor.error(f"{token} is defined twice; rename one of them", position)
         if not (digits := token[1:]).isdigit():
@@ -100,10 +103,11 @@ class Scope:
         self._defined[token] = value
         if token in self._awaited:
             placeholder, use = self._awaited.pop(token)
+            if placeholder is value:
+                return
             if placeholder.type != value.type:
                 raise self._types.mismatch(use, value.type, placeholder.type)
-            if placeholder is not value:
-                self._replacements[placeholder] = value
+            self._replacements[placeholder] = value
 
     def leave(self) -> None:
         """Put each definition in the place of the uses that came before it."""

@@ -32,6 +32,8 @@ from looppm.llvm.syntax import KEYWORD_TYPES
 
 INTEGER_TYPE = re.compile(r"[ib]\d+")
 _WIDEST_INTEGER = 1 << 23
+_ARRAY_LENGTH = 5
+"""The tokens of a plain array type, such as `[4 x i32]`."""
 _SUFFIXES = frozenset({"*", "(", "addrspace"})
 _T = TypeVar("_T", bound=Type)
 
@@ -48,6 +50,7 @@ class TypeReader:
         self._module = module
         self.opaque_pointer = PointerType()
         self._by_token = {**KEYWORD_TYPES, "i1": BOOLEAN, "ptr": self.opaque_pointer}
+        self._by_tokens: dict[tuple[str, ...], Type] = {}
         self._by_parts: dict[Hashable, Type] = {}
         self._heights: dict[int, int] = {}
         self._heights_by_value: dict[int, int] = {}
@@ -57,10 +60,14 @@ class TypeReader:
         cursor = self._cursor
         tokens, position = cursor.tokens, cursor.position
         type = self._by_token.get(tokens[position])
-        if type is None:
-            type = self._limited(self._read_unseen(depth))
-        else:
+        if type is not None:
             cursor.position = position + 1
+        elif type := self._by_tokens.get(run := tuple(tokens[position : position + _ARRAY_LENGTH])):
+            cursor.position = position + _ARRAY_LENGTH
+        else:
+            type = self._limited(self._read_unseen(depth))
+            if run[-1] == "]" and cursor.position == position + _ARRAY_LENGTH:
+                self._by_tokens[run] = type
         while tokens[cursor.position] in _SUFFIXES:
             type = self._limited(self._read_suffix(type, depth))
         return type
@@ -162,6 +169,9 @@ class TypeReader:
 
     def signature(self, result: Type, parameters: list[Type], is_variadic: bool) -> FunctionType:
         """The type of a function."""
+        known = self._by_parts.get((FunctionType, is_variadic, id(result), *map(id, parameters)))
+        if isinstance(known, FunctionType):
+            return known
         type = FunctionType(result, tuple(parameters), is_variadic)
         return self._intern(type, is_variadic, result, *parameters)
 

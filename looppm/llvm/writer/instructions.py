@@ -26,12 +26,13 @@ class InstructionWriter:
             **dict.fromkeys(syntax.BINARY | opcodes.COMPARISONS, self._binary),
             **dict.fromkeys(opcodes.CASTS, self._cast),
             **dict.fromkeys(("extractvalue", "insertvalue"), self._member_access),
-            **dict.fromkeys(("store", "atomicrmw", "cmpxchg", "fence"), self._access),
+            **dict.fromkeys(("atomicrmw", "cmpxchg", "fence"), self._atomic_update),
             **dict.fromkeys(("catchpad", "cleanuppad"), self._funclet_pad),
             "getelementptr": self._getelementptr,
             "phi": self._phi,
             "alloca": self._alloca,
             "load": self._load,
+            "store": self._store,
             "va_arg": self._va_arg,
             "ret": self._return,
             "switch": self._switch,
@@ -51,10 +52,11 @@ class InstructionWriter:
             text = self._whole_forms[opcode](instruction)
         else:
             rest = self._forms.get(opcode, self._operands_and_blocks)(instruction)
-            flags = self._values.flags(instruction.flags)
+            flags = self._values.flags(instruction.flags) if instruction.flags else ""
             text = f"{opcode}{flags} {rest}" if rest else opcode
-        for kind, node in instruction.metadata or ():
-            text += f", {kind} {node}"
+        if instruction.metadata:
+            for kind, node in instruction.metadata:
+                text += f", {kind} {node}"
         if isinstance(type, OpaqueType) and type.name == VOID.name:
             return text
         return f"{self._value(instruction)} = {text}"
@@ -68,12 +70,12 @@ class InstructionWriter:
     # Computations
 
     def _binary(self, instruction: Instruction) -> str:
-        operands = instruction.operands
-        text = ", ".join([*map(self._typed, operands[:1]), *map(self._value, operands[1:])])
+        left, right = instruction.operands
+        text = f"{self._typed(left)}, {self._value(right)}"
         return f"{instruction.predicate} {text}" if instruction.predicate else text
 
     def _cast(self, cast: Instruction) -> str:
-        return f"{self._list(cast.operands)} to {self._type(cast.type)}"
+        return f"{self._typed(cast.operands[0])} to {self._type(cast.type)}"
 
     def _member_access(self, access: Instruction) -> str:
         count = 1 if access.opcode == "extractvalue" else 2
@@ -100,9 +102,9 @@ class InstructionWriter:
     # Memory
 
     def _alloca(self, alloca: Instruction) -> str:
-        text = ", ".join(
-            [self._type(alloca.element_type or VOID), *map(self._typed, alloca.operands)]
-        )
+        text = self._type(alloca.element_type or VOID)
+        if alloca.operands:
+            text += f", {self._list(alloca.operands)}"
         if alloca.alignment is not None:
             text += f", align {alloca.alignment}"
         if isinstance(alloca.type, PointerType) and alloca.type.address_space:
@@ -110,14 +112,16 @@ class InstructionWriter:
         return text
 
     def _load(self, load: Instruction) -> str:
-        return f"{self._type(load.type)}, {self._access(load)}"
+        return f"{self._type(load.type)}, {self._typed(load.operands[0])}{_access_ending(load)}"
 
-    def _access(self, access: Instruction) -> str:
-        text = self._list(access.operands)
-        if "atomic" in access.flags or access.opcode not in ("load", "store"):
-            ordering, operation = access.details or AtomicDetails()
-            text = f"{operation} {text} {ordering}".strip()
-        return text if access.alignment is None else f"{text}, align {access.alignment}"
+    def _store(self, store: Instruction) -> str:
+        value, pointer = store.operands
+        return f"{self._typed(value)}, {self._typed(pointer)}{_access_ending(store)}"
+
+    def _atomic_update(self, update: Instruction) -> str:
+        ordering, operation = update.details or AtomicDetails()
+        text = f"{operation} {self._list(update.operands)} {ordering}".strip()
+        return text if update.alignment is None else f"{text}, align {update.alignment}"
 
     def _va_arg(self, instruction: Instruction) -> str:
         return f"{self._list(instruction.operands)}, {self._type(instruction.type)}"
@@ -159,3 +163,11 @@ class InstructionWriter:
     def _cleanupret(self, instruction: Instruction) -> str:
         unwind = self._list(instruction.blocks) or "to caller"
         return f"from {self._value(instruction.operands[0])} unwind {unwind}"
+
+
+def _access_ending(access: Instruction) -> str:
+    """What follows the operands of a load or a store."""
+    alignment = "" if access.alignment is None else f", align {access.alignment}"
+    if "atomic" in access.flags:
+        return f" {(access.details or AtomicDetails()).ordering}{alignment}"
+    return alignment

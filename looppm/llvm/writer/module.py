@@ -169,6 +169,7 @@ class Writer:
     def _block_lines(self, function: Function, blocks: Iterable[Block]) -> list[str]:
         layout = {block: index for index, block in enumerate(function.blocks)}
         lines: list[str] = []
+        text_of = self.instructions.text
         for block in blocks:
             if lines:
                 lines.append("")
@@ -177,13 +178,15 @@ class Writer:
             for instruction in block:
                 if instruction.debug_records:
                     lines += map(self._calls.record, instruction.debug_records)
-                lines.append("  " + self.instructions.text(instruction))
+                lines.append("  " + text_of(instruction))
         return lines
 
     def _label(self, block: Block, layout: dict[Block, int]) -> str:
         label = self._values.value(block).removeprefix("%") + ":"
         if not block.predecessors:
             return label
-        predecessors = sorted(block.predecessors, key=lambda each: layout.get(each, -1))
+        predecessors = list(block.predecessors)
+        if len(predecessors) > 1:
+            predecessors.sort(key=lambda each: layout.get(each, -1))
         names = ", ".join(map(self._values.value, predecessors))
         return f"{label:<{_COMMENT_COLUMN - 1}} ; preds = {names}"

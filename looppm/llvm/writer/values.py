@@ -34,6 +34,7 @@ from looppm.llvm.names import input_name, local_names, quote
 
 # Python refuses to write decimal numbers much wider than this.
 _WIDEST_DECIMAL = 8192
+_BAD_REFERENCE = "<badref>"
 
 
 class ValueWriter:
@@ -64,7 +65,9 @@ class ValueWriter:
     def value(self, value: Value) -> str:
         """`value` as an operand, without its type."""
         if isinstance(value, LocalValue):
-            return input_name(value) if self._names is None else self._names.get(value, "<badref>")
+            return (
+                input_name(value) if self._names is None else self._names.get(value, _BAD_REFERENCE)
+            )
         text = self._texts.get(id(value))
         if text is None:
             text = self._texts[id(value)] = self._spell_constant(value)
@@ -73,7 +76,10 @@ class ValueWriter:
 
     def typed(self, value: Value) -> str:
         """`value` as an operand, after its type."""
-        return f"{self._texts.get(id(value.type)) or self.type(value.type)} {self.value(value)}"
+        type = self._texts.get(id(value.type)) or self.type(value.type)
+        if self._names and isinstance(value, LocalValue):  # The usual case, without a second call.
+            return f"{type} {self._names.get(value, _BAD_REFERENCE)}"
+        return f"{type} {self.value(value)}"
 
     def flags(self, flags: frozenset[str]) -> str:
         """`flags` in LLVM's order, each after a space."""
