@@ -68,13 +68,6 @@ def nest_into(pass_: Pass, level: Level) -> Pass:
     return pass_
 
 
-def can_nest(inner: Level, outer: Level) -> bool:
-    """Whether adaptors can make a pass of `inner` into one of `outer`."""
-    return inner.is_within(Level.FUNCTION if outer is Level.CGSCC else outer) or inner.is_within(
-        outer
-    )
-
-
 def _proxy_for(level: Level) -> AnalysisLike[Any]:
     return _PROXIES.get(level) or InnerProxy(level)
 

@@ -96,3 +96,8 @@ Level.MODULE = Level("module", parent=None, units=None)
 Level.CGSCC = Level("cgscc", parent=Level.MODULE, units=None)
 Level.FUNCTION = Level("function", parent=Level.MODULE, units=_defined_functions)
 Level.LOOP = Level("loop", parent=Level.FUNCTION, units=None)
+
+
+def can_nest(inner: Level, outer: Level) -> bool:
+    """Whether adaptors can make a pass of `inner` into one of `outer`."""
+    return inner.is_within(outer) or (outer is Level.CGSCC and inner.is_within(Level.FUNCTION))

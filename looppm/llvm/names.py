@@ -60,11 +60,9 @@ def local_values(function: Function) -> list[LocalValue]:
     for block in function.blocks:
         values.append(block)
         # Few types are opaque, and asking that is much quicker than comparing types.
-        values += [
-            each
-            for each in block
-            if not isinstance(each.type, OpaqueType) or each.type.name != VOID.name
-        ]
+        for each in block:
+            if not isinstance(each.type, OpaqueType) or each.type.name != VOID.name:
+                values.append(each)
     return values
 
 

@@ -22,12 +22,12 @@ from looppm.core.analysis_passes import (
     RequireAnalysisPass,
 )
 from looppm.core.errors import PipelineError, did_you_mean
-from looppm.core.level import Level
+from looppm.core.level import Level, can_nest
 from looppm.core.options import parse_options
 from looppm.core.pass_manager import Container, ModulePassManager, PassManager
 from looppm.core.passes import DefinedPass, Pass, as_pass
 from looppm.core.repetition import RepeatedPass
-from looppm.levels import adaptor_for, can_nest, manager_for, nest_into
+from looppm.levels import adaptor_for, manager_for, nest_into
 from looppm.llvm.opt.delegation import LLVMPass
 from looppm.llvm.opt.names import level_in_llvm
 from looppm.pipeline.default import DEFAULT

@@ -3,17 +3,20 @@
 The same data gives the items that the parser builds, and the text of `looppm passes NAME`.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from looppm.core.errors import PipelineError
-from looppm.core.level import Level
+from looppm.core.level import Level, can_nest
 from looppm.core.passes import DefinedPass
-from looppm.levels import can_nest
 from looppm.pipeline.extensions import POINTS
-from looppm.pipeline.registry import Registry
 from looppm.pipeline.syntax import Item, parse_items
+
+if TYPE_CHECKING:
+    from looppm.pipeline.registry import Registry
 
 
 class Step(NamedTuple):
@@ -34,7 +37,7 @@ class Group(NamedTuple):
 
     text: str
     reason: str
-    stages: Sequence["Stage"]
+    stages: Sequence[Stage]
 
 
 Stage = Step | Point | Group

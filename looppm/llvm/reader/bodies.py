@@ -67,9 +67,8 @@ class BodyReader:
             start, name = cursor.position, None
             token = tokens[start]
             if token[0] == "%" and len(token) > 1:
-                if tokens[start + 1] != "=":
-                    raise cursor.expected("'='", start + 1)
-                name, cursor.position = token, start + 2
+                name, cursor.position = token, start + 1
+                cursor.expect("=")
             elif token == "}" or token[-1] == ":":
                 raise cursor.error(
                     f"block {block!r} has no terminator; end it with a branch or a return"

@@ -24,7 +24,7 @@ _NESTING_LIMIT = 200
 _STRING = r'"[^"]*+"'
 _FIELDS = rf'[^"();/\r\n]++|{_STRING}'
 _TOKEN = re.compile(
-    rf"""\s*+ (?: ;[^\r\n]*+ \s*+ | /\*.*?\*/ \s*+ )*
+    rf"""\s*+ (?: (?![;/]) | (?: ;[^\r\n]*+ \s*+ | /\*.*?\*/ \s*+ )* )   # comments, which are rare
     (   [a-zA-Z_][-\w$.]*+ (?!") :?                             # keyword, type or label
     |   [,=()\[\]]
     |   [%@\#^][-\w$.]++                                        # name
