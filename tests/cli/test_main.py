@@ -42,7 +42,7 @@ def test_a_missing_or_unknown_command_is_bad_usage(arguments, message):
 def test_a_bug_keeps_its_traceback(mocker):
     mocker.patch("looppm.run", side_effect=ZeroDivisionError)
     with pytest.raises(ZeroDivisionError):
-        run("opt", stdin=NEST)
+        run("opt", "-passes=dce", stdin=NEST)
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/stdout"), reason="there is no /dev/stdout")
