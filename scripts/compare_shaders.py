@@ -7,6 +7,7 @@ Shaders are GLSL files, by default those of the tests. Two counts are given for 
 instructions of the natural loops, and those of the loop constructs, which include the blocks on the
 way to a break or a return. Labels and merge instructions count. The exit status is 1 if looppm
 leaves more by either count, not counting divisions by a variable, which it never speculates.
+If the pipeline inlines, spirv-opt inlines and splits structures too.
 
 Use a spirv-opt of 2026 or later. That of Debian 12 hoists loads of memory that the loop writes.
 """
@@ -33,6 +34,12 @@ FLAGS = (
     "--loop-invariant-code-motion",
     "--loop-unroll",
     "--eliminate-dead-code-aggressive",
+)
+INLINING_FLAGS = (
+    "--merge-return",
+    "--inline-entry-points-exhaustive",
+    "--eliminate-dead-functions",
+    "--scalar-replacement",
 )
 
 
@@ -77,7 +84,8 @@ def compare(shader: Path, spirv_opt: str, pipeline: str) -> tuple[Count, Count, 
         subprocess.run([*compiler, shader, "-o", path], check=True, stdout=sys.stderr)
         before = path.read_bytes()
     module = spirv.read(before)
-    command = [spirv_opt, *FLAGS, "-", "-o", "-"]
+    inlining = INLINING_FLAGS if "inline" in str(looppm.parse_pipeline(pipeline)) else ()
+    command = [spirv_opt, *inlining, *FLAGS, "-", "-o", "-"]
     theirs = subprocess.run(command, input=before, stdout=subprocess.PIPE, check=True).stdout
     looppm.run(pipeline, module)
     return count(before), count(theirs), count(spirv.write(module))
