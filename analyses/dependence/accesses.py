@@ -81,7 +81,7 @@ def _base_and_offset(pointer: Value, evolution: ScalarEvolution) -> tuple[Value,
         return None
     match [atom for atom in bits.atoms if isinstance(atom, Unknown) and atom.is_base]:
         case [base] if bits.terms.get((base,)) == 1:
-            address = replace(base, is_signed=False, is_base=False)
+            address = base._replace(is_signed=False, is_base=False)
             if exact.terms.get((address,)) == 1:
                 return base.value, exact - Expression.of_atom(address)
             # Without `inbounds` the offset may wrap, unless its bounds show that it does not.

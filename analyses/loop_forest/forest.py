@@ -13,7 +13,7 @@ takes its place.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic
 
 from looppm.analyses.dominance.dominators import DominatorTree, DominatorTreeAnalysis, GraphChange
@@ -84,9 +84,12 @@ class LoopForest(Generic[FunctionT, BlockT]):
 
     def predecessors(self, block: BlockT) -> list[BlockT]:
         """The sources of edges to `block`, each once; unreachable ones if known."""
+        return list(dict.fromkeys(self._sources_of(block)))
+
+    def _sources_of(self, block: BlockT) -> Iterable[Any]:
         if hasattr(self.host, "predecessors"):
-            return list(dict.fromkeys(self.host.predecessors(self.function, block)))
-        return list(dict.fromkeys(self.graph.predecessors.get(block, ())))
+            return iter(self.host.predecessors(self.function, block))
+        return self.graph.predecessors.get(block, ())
 
     def can_redirect_edge(self, source: BlockT, target: BlockT) -> bool:
         """Whether the edges from `source` to `target` may be sent through a new block."""

@@ -11,6 +11,7 @@ every loop would take quadratic space on a deep nest. Questions about edges go t
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias
 
 from looppm.analyses.orders import depth_first_search
@@ -32,6 +33,7 @@ class Loop(Generic[FunctionT, BlockT]):
     """
 
     __slots__ = (
+        "_blocks",
         "_deletion",
         "_forest",
         "_header",
@@ -51,6 +53,7 @@ class Loop(Generic[FunctionT, BlockT]):
         self._forest: LoopForest[FunctionT, BlockT] = forest
         self._header = header
         self._own_blocks: dict[BlockT, None] = {}
+        self._blocks = LoopBlocks(self)
         self._deletion: tuple[str, str] | None = None
         """Its last name, and who removed it."""
 
@@ -65,12 +68,16 @@ class Loop(Generic[FunctionT, BlockT]):
     def forest(self) -> LoopForest[FunctionT, BlockT]:
         """The forest it belongs to."""
         if self._deletion is not None:
-            name, remover = self._deletion
-            raise ContractError(
-                f"loop {name} was deleted by {remover}, so it has no blocks or relatives any more. "
-                "Read what you need before deleting a loop, or test loop.is_deleted first."
-            )
+            raise self._deleted_error()
         return self._forest
+
+    def _deleted_error(self) -> ContractError:
+        assert self._deletion is not None
+        name, remover = self._deletion
+        return ContractError(
+            f"loop {name} was deleted by {remover}, so it has no blocks or relatives any more. "
+            "Read what you need before deleting a loop, or test loop.is_deleted first."
+        )
 
     def __repr__(self) -> str:
         return f"<deleted loop {self.name}>" if self.is_deleted else f"<loop {self.name}>"
@@ -115,26 +122,28 @@ class Loop(Generic[FunctionT, BlockT]):
     @property
     def header(self) -> BlockT:
         """The block through which control enters."""
-        _ = self.forest  # Raises if the loop was deleted.
+        if self._deletion is not None:
+            raise self._deleted_error()
         return self._header
 
     @property
     def blocks(self) -> LoopBlocks[BlockT]:
         """All its blocks, those of inner loops included: the header, then reverse postorder."""
-        _ = self.forest  # Raises if the loop was deleted.
-        return LoopBlocks(self)
+        if self._deletion is not None:
+            raise self._deleted_error()
+        return self._blocks
 
     @property
     def own_blocks(self) -> Collection[BlockT]:
         """Its blocks that are in no inner loop."""
-        _ = self.forest  # Raises if the loop was deleted.
+        if self._deletion is not None:
+            raise self._deleted_error()
         return self._own_blocks.keys()
 
     @property
     def latches(self) -> list[BlockT]:
         """The blocks of the loop that branch back to the header."""
-        blocks = self.blocks
-        return [block for block in self._forest.predecessors(self._header) if block in blocks]
+        return list(filter(self.blocks.__contains__, self._forest.predecessors(self._header)))
 
     @property
     def latch(self) -> BlockT | MaybeNone:
@@ -173,13 +182,14 @@ class Loop(Generic[FunctionT, BlockT]):
     @property
     def exit_edges(self) -> list[tuple[BlockT, BlockT]]:
         """Each pair of a block in the loop and a successor of it outside."""
-        blocks = dict.fromkeys(self.blocks)
-        return [
-            (block, successor)
+        blocks, successors = dict.fromkeys(self.blocks), self._forest.host.successors
+        edges = {
+            (block, successor): None
             for block in blocks
-            for successor in dict.fromkeys(self._forest.successors(block))
+            for successor in successors(self.function, block)
             if successor not in blocks
-        ]
+        }
+        return list(edges)
 
     @property
     def exiting_blocks(self) -> list[BlockT]:
@@ -193,8 +203,7 @@ class Loop(Generic[FunctionT, BlockT]):
 
     def is_dedicated_exit(self, exit: BlockT) -> bool:
         """Whether `exit` is entered from this loop only."""
-        blocks = self.blocks
-        return all(block in blocks for block in self._forest.predecessors(exit))
+        return all(map(self.blocks.__contains__, self._forest._sources_of(exit)))
 
     @property
     def is_simplified(self) -> bool:
@@ -220,7 +229,10 @@ class LoopBlocks(Collection[BlockT]):
 
     def __contains__(self, block: Any) -> bool:
         loop = self._loop
-        return block in loop._own_blocks or loop.contains(loop.forest.loop_of(block))
+        if block in loop._own_blocks:
+            return True
+        innermost = loop.forest._innermost.get(block)
+        return innermost is not None and loop._forest.tree.is_ancestor(loop, innermost)
 
     def __len__(self) -> int:
         return sum(len(loop._own_blocks) for loop in self._loop.preorder())
@@ -228,9 +240,11 @@ class LoopBlocks(Collection[BlockT]):
     def __iter__(self) -> Iterator[BlockT]:
         loop = self._loop
         members = {block: None for inner in loop.preorder() for block in inner._own_blocks}
-        successors = loop.forest.successors
+        if len(members) == 1 and loop._header in members:
+            return iter(members)
+        successors = partial(loop._forest.host.successors, loop.function)
         search = depth_first_search(
-            loop.header, lambda block: filter(members.__contains__, successors(block))
+            loop._header, lambda block: filter(members.__contains__, successors(block))
         )
         # In the middle of an edit, some members may be cut off from the header.
         return iter(dict.fromkeys(reversed(search.postorder)) | members)

@@ -5,7 +5,7 @@ if a polynomial stays within the range of its type, its bits stand for the polyn
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from functools import cache
 from math import comb, factorial
 from typing import NamedTuple
 
@@ -32,6 +32,7 @@ class Bounds(NamedTuple):
     high: int
 
     @staticmethod
+    @cache
     def of_type(width: int, is_signed: bool) -> "Bounds":
         """What `width` bits can stand for."""
         low = -(1 << (width - 1)) if is_signed else 0
@@ -53,10 +54,12 @@ class Algebra:
         """Limits on an exact expression, wherever it is valid."""
         low = high = 0
         for product, coefficient in exact.terms.items():
-            ends = [coefficient]
-            for limits in map(self._of, product):
-                ends = [end * limit for end in (min(ends), max(ends)) for limit in limits]
-            low, high = low + min(ends), high + max(ends)
+            least = most = coefficient
+            for atom in product:
+                first, last = self._of(atom)
+                ends = least * first, least * last, most * first, most * last
+                least, most = min(ends), max(ends)
+            low, high = low + least, high + most
         return Bounds(low, high)
 
     def extend(self, bits: Expression, is_signed: bool) -> Expression:
@@ -106,7 +109,7 @@ class Algebra:
 
         def address(atom: Atom) -> Expression | None:
             if isinstance(atom, Unknown) and atom.is_base:
-                return Expression.of_atom(replace(atom, is_base=False))
+                return Expression.of_atom(atom._replace(is_base=False))
             return None
 
         has_base = any(isinstance(atom, Unknown) and atom.is_base for atom in expression.atoms)
@@ -142,7 +145,7 @@ class Algebra:
 
         def reread(atom: Atom) -> Atom:
             if isinstance(atom, Unknown) and atom.width >= (bits.width or 0):
-                return replace(atom, is_signed=is_signed)
+                return atom._replace(is_signed=is_signed)
             return atom
 
         return Expression(
@@ -150,9 +153,13 @@ class Algebra:
         )
 
     def _of(self, atom: Atom) -> Bounds:
+        if isinstance(atom, Unknown):
+            allowed = Bounds.of_type(atom.width, atom.is_signed)
+            known = bounds_by_opcode(atom.value)
+            return known if known and known.is_within(allowed) else allowed
+        if isinstance(atom, Iteration):
+            return Bounds(0, comb(self._most_iterations(atom.loop), atom.degree))
         match atom:
-            case Iteration(loop, degree):
-                return Bounds(0, comb(self._most_iterations(loop), degree))
             case Extension(operand, is_signed):
                 return Bounds.of_type(operand.width or 0, is_signed)
             case Quotient(dividend, divisor):
@@ -160,23 +167,20 @@ class Algebra:
                 return Bounds(
                     max(top.low, 0) // bottom.high, max(top.high, 0) // max(bottom.low, 1)
                 )
-            case Extremum(is_maximum, first, second):
-                pick = max if is_maximum else min
-                return Bounds(*map(pick, self.bounds(first), self.bounds(second)))
-        assert isinstance(atom, Unknown)
-        allowed, known = Bounds.of_type(atom.width, atom.is_signed), bounds_by_opcode(atom.value)
-        return known if known and known.is_within(allowed) else allowed
+        assert isinstance(atom, Extremum)
+        pick = max if atom.is_maximum else min
+        return Bounds(*map(pick, self.bounds(atom.first), self.bounds(atom.second)))
 
 
 def bounds_by_opcode(value: Value) -> Bounds | None:
     """What is known of a value that is no polynomial, but has a constant second operand."""
-    match value:
-        case Instruction(opcode="and", operands=(_, IntegerConstant() as mask)):
+    if not isinstance(value, Instruction):
+        return None
+    match value.opcode, value.operands:
+        case "and", (_, IntegerConstant() as mask):
             return Bounds(0, mask.value)
-        case Instruction(opcode="urem", operands=(_, IntegerConstant(value=divisor))) if divisor:
+        case "urem", (_, IntegerConstant(value=divisor)) if divisor:
             return Bounds(0, divisor - 1)
-        case Instruction(opcode="srem", operands=(_, IntegerConstant(signed=divisor))) if (
-            divisor > 0
-        ):
+        case "srem", (_, IntegerConstant(signed=divisor)) if divisor > 0:
             return Bounds(1 - divisor, divisor - 1)
     return None

@@ -5,7 +5,9 @@ the function's version moves, so a pass that tells nobody causes some recomputat
 trip count. Each answer depends only on nearby code, which keeps that recomputation small.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import islice
 
 from looppm.analyses.dominance.dominators import DominatorTree, DominatorTreeAnalysis
 from looppm.analyses.loop_forest.forest import LoopAnalysis, LoopForest
@@ -24,6 +26,8 @@ from looppm.ir import Block, Function, Instruction, Value
 from looppm.ir.dialect import SsaCore
 
 _DEEPEST = 4
+_MOST_INNER_LOOPS = 32
+"""Each inner loop asks about its parent after every edit, which must not take a walk of it all."""
 
 
 @dataclass(frozen=True)
@@ -72,19 +76,8 @@ class ScalarEvolution:
 
     def backedge_count(self, loop: Loop) -> BackedgeCount:
         """How long `loop` runs."""
-        reader = self._current_reader()
-        if loop not in self._counts:
-            if self._counting == _DEEPEST:
-                return BackedgeCount()
-            # Counting reads values, whose bounds may ask for this count. They get "unknown".
-            self._counts[loop], forget = BackedgeCount(), reader.provisionally()
-            self._counting += 1
-            try:
-                self._counts[loop] = self._count(loop)
-            finally:
-                self._counting -= 1
-            forget(lambda atom: isinstance(atom, Iteration) and atom.loop is loop)
-        return self._counts[loop]
+        self._current_reader()
+        return self._remembered(loop, self._counts, self._count)
 
     def exit_value(self, value: Value, loop: Loop, exiting: Block) -> Expression | None:
         """What `value` is when `loop` is left from `exiting`, in terms of what is outside."""
@@ -127,12 +120,13 @@ class ScalarEvolution:
         """Count first: a count first needed halfway through reading a phi cannot see that phi."""
         self._current_reader()
         if isinstance(value, Instruction) and (loop := self.forest.loop_of(value.block)):
-            self.backedge_count(loop)
+            self._rough_count(loop)
 
     def _current_reader(self) -> Reader:
         if self._version != self.forest.function.version:
             self._version = self.forest.function.version
             self._counts: dict[Loop, BackedgeCount] = {}
+            self._rough_counts: dict[Loop, BackedgeCount] = {}
             self._reader = Reader(self.forest, self.domtree, self.algebra)
             self._conditions = Conditions(
                 self.domtree, self.forest, self._reader, self.algebra, self._exact_count
@@ -140,11 +134,42 @@ class ScalarEvolution:
         return self._reader
 
     def _most_iterations(self, loop: Loop) -> int:
-        maximum = self.backedge_count(loop).maximum
+        maximum = self._rough_count(loop).maximum
         return ENDLESS if maximum is None else maximum
 
     def _exact_count(self, loop: Loop) -> Expression | None:
         return self.backedge_count(loop).exact
+
+    def _rough_count(self, loop: Loop) -> BackedgeCount:
+        """A count with a valid `maximum`. That of a crowded loop heeds only header and latch."""
+        self._current_reader()
+        if known := self._counts.get(loop) or self._rough_counts.get(loop):
+            return known
+        if next(islice(self.forest.tree.preorder(loop), _MOST_INNER_LOOPS + 1, None), None):
+            return self._remembered(loop, self._rough_counts, self._count_at_ends)
+        return self.backedge_count(loop)
+
+    def _remembered(
+        self, loop: Loop, known: dict[Loop, BackedgeCount], count: Callable[[Loop], BackedgeCount]
+    ) -> BackedgeCount:
+        if loop not in known:
+            if self._counting == _DEEPEST:
+                return BackedgeCount()
+            # Counting reads values, whose bounds may ask for this count. They get "unknown".
+            known[loop], forget = BackedgeCount(), self._reader.provisionally()
+            self._counting += 1
+            try:
+                known[loop] = count(loop)
+            finally:
+                self._counting -= 1
+            forget(lambda atom: isinstance(atom, Iteration) and atom.loop is loop)
+        return known[loop]
+
+    def _count_at_ends(self, loop: Loop) -> BackedgeCount:
+        ends = dict.fromkeys((loop.header, loop.latch or loop.header))
+        exiting = (end for end in ends if any(each not in loop.blocks for each in end.successors))
+        tests = [test for block in exiting for test in self._counts_of_tests(block, loop)]
+        return BackedgeCount(maximum=self._earliest(tests, loop).maximum)
 
     def _count(self, loop: Loop) -> BackedgeCount:
         latches, exits = loop.latches, {}

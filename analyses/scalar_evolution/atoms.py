@@ -1,10 +1,14 @@
-"""Atoms: the variables of scalar evolution's polynomials. Each stands for one true integer."""
+"""Atoms: the variables of scalar evolution's polynomials. Each stands for one true integer.
+
+Atoms are the keys of every sum. The two common kinds are tuples, which Python hashes and compares
+several times as fast as a dataclass.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from looppm.analyses.loop_forest.loop import Loop
 from looppm.ir import PointerType, Value
@@ -27,15 +31,16 @@ class Atom:
         return str(self)
 
 
-@dataclass(frozen=True)
-class Unknown(Atom):
-    """An SSA value that the analysis does not look into, with its bits read as signed or not."""
-
+class _UnknownFields(NamedTuple):
     value: Value
     width: int
     is_signed: bool = True
     is_base: bool = False
     """It is a pointer that an address is based on, and not just the number of that address."""
+
+
+class Unknown(_UnknownFields, Atom):
+    """An SSA `value` that the analysis does not look into, with its bits read as signed or not."""
 
     def __str__(self) -> str:
         if isinstance(self.value.type, PointerType) and not self.is_base:
@@ -44,16 +49,17 @@ class Unknown(Atom):
         return repr(self.value) if self.is_signed else f"unsigned({self.value!r})"
 
 
-@dataclass(frozen=True)
-class Iteration(Atom):
+class _IterationFields(NamedTuple):
+    loop: Loop
+    degree: int = 1
+
+
+class Iteration(_IterationFields, Atom):
     """How often `loop` has taken its back edge so far, or that number *choose* `degree`.
 
     Binomial coefficients are to sums what powers are to integrals: summing C(i, k) over the
     iterations before i gives C(i, k + 1). They also need no division, which wrapping would break.
     """
-
-    loop: Loop
-    degree: int = 1
 
     def __str__(self) -> str:
         iteration = f"iteration(%{self.loop.name.removeprefix('%')})"

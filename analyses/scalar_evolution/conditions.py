@@ -157,10 +157,11 @@ class Conditions:
         return (any if is_favorable else all)(self._follows(case, block) for case in cases)
 
     def _exceeds_one_of(self, slacks: Iterable[Expression], exact: Expression) -> bool:
+        variables = exact.terms.keys() - {()}
         return self._algebra.bounds(exact).low >= 0 or any(
             self._algebra.bounds(exact - slack).low >= 0
             for slack in slacks
-            if any(product and product in exact.terms for product in slack.terms)
+            if not variables.isdisjoint(slack.terms)
         )
 
     def _lower_limits(self, exact: Expression, block: Block) -> Iterator[Expression]:

@@ -14,8 +14,8 @@ number of the width, factors are sorted, and a product has at most one `Iteratio
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cached_property
+from itertools import chain, repeat
 from math import comb
 from typing import NamedTuple
 
@@ -43,7 +43,11 @@ class Expression:
     def __init__(self, width: int | None, terms: Iterable[tuple[Product, int]] = ()) -> None:
         self.width = width
         """The number of bits it describes, or None if it is an exact integer, which cannot wrap."""
-        sums: dict[Product, int] = {}
+        self.terms: dict[Product, int] = {}
+        """The coefficient of each product of atoms. The empty product has the constant."""
+        self._atoms: tuple[Atom, ...] | None = None
+        self._size: int | None = None
+        sums = self.terms
         for product, coefficient in terms:
             sums[product] = sums.get(product, 0) + coefficient
         if width is not None:
@@ -51,10 +55,8 @@ class Expression:
             for product, n in sums.items():
                 if not -half <= n < half:
                     sums[product] = (n + half) % (2 * half) - half
-        self.terms = (
-            {product: n for product, n in sums.items() if n} if 0 in sums.values() else sums
-        )
-        """The coefficient of each product of atoms. The empty product has the constant."""
+        if 0 in sums.values():
+            self.terms = {product: n for product, n in sums.items() if n}
 
     @staticmethod
     def number(value: int, width: int | None = None) -> Expression:
@@ -67,7 +69,7 @@ class Expression:
         if width is not None and isinstance(atom, Extension) and width <= (atom.operand.width or 0):
             return atom.operand.truncated(width)
         if width is not None and isinstance(atom, Unknown) and not atom.is_signed:
-            atom = replace(atom, is_signed=width <= atom.width)
+            atom = atom._replace(is_signed=width <= atom.width)
         return Expression(width, [((atom,), 1)])
 
     # Arithmetic
@@ -83,19 +85,11 @@ class Expression:
 
     def _plus(self, other: Expression | int, sign: int) -> Expression:
         added = [(product, sign * n) for product, n in self._terms_of(other)]
-        if self.width is not None:
-            return Expression(self.width, [*self.terms.items(), *added])
-        # Hashing atoms is most of the cost of a sum, and copying a dictionary needs none.
-        total = Expression(None)
-        total.terms = terms = self.terms.copy()
-        for product, n in added:
-            if coefficient := terms.get(product, 0) + n:
-                terms[product] = coefficient
-            else:
-                terms.pop(product, None)
-        return total
+        return Expression(self.width, [*self.terms.items(), *added])
 
     def __mul__(self, other: Expression | int) -> Expression:
+        if isinstance(other, int):
+            return Expression(self.width, [(each, n * other) for each, n in self.terms.items()])
         terms = [
             (product, left * right * count)
             for first, left in self.terms.items()
@@ -136,24 +130,35 @@ class Expression:
                 return atom
         return None
 
-    @cached_property
+    @property
     def atoms(self) -> tuple[Atom, ...]:
         """Every atom in it, at any depth, once."""
-        outer = [atom for product in self.terms for atom in product]
-        inner = [atom for each in outer for operand in each.operands for atom in operand.atoms]
-        return tuple(dict.fromkeys(outer + inner))
+        if self._atoms is None:
+            found = dict.fromkeys(chain.from_iterable(self.terms))
+            for atom in list(found):
+                for operand in atom.operands:
+                    found.update(dict.fromkeys(operand.atoms))
+            self._atoms = tuple(found)
+        return self._atoms
 
-    @cached_property
+    @property
     def size(self) -> int:
         """How many numbers and atoms it takes to write it down."""
-        factors = (atom for product in self.terms for atom in product)
-        return len(self.terms) + sum(1 + sum(each.size for each in a.operands) for a in factors)
+        if self._size is None:
+            self._size = len(self.terms)
+            for atom in chain.from_iterable(self.terms):
+                self._size += 1
+                for operand in atom.operands:
+                    self._size += operand.size
+        return self._size
 
     @property
     def is_small(self) -> bool:
         """Whether it is worth keeping, given that each squaring doubles its length."""
-        widest = max((n.bit_length() for n in self.terms.values()), default=0)
-        return self.size <= _LARGEST_SIZE and widest <= _WIDEST_COEFFICIENT
+        for coefficient in self.terms.values():
+            if coefficient.bit_length() > _WIDEST_COEFFICIENT:
+                return False
+        return self.size <= _LARGEST_SIZE
 
     @property
     def strict_unknowns(self) -> frozenset[Value]:
@@ -175,18 +180,22 @@ class Expression:
 
     def is_invariant_in(self, loop: Loop) -> bool:
         """Whether it has one value throughout `loop`, which can be computed before it."""
-        return not any(_varies(atom, loop) for atom in self.atoms)
+        return not any(map(_varies, self.atoms, repeat(loop)))
 
     def recurrence(self, loop: Loop) -> Recurrence | None:
         """How it evolves in `loop`, if it is a polynomial in the iteration alone."""
         start, step = [], []
         for product, coefficient in self.terms.items():
-            iteration = _iteration_in(product, loop)
-            rest = tuple(atom for atom in product if atom is not iteration)
-            if not all(is_invariant_atom(atom, loop) for atom in rest):
-                return None
+            iteration, rest = None, []
+            for atom in product:
+                if isinstance(atom, Iteration) and atom.loop is loop:
+                    iteration = atom
+                elif is_invariant_atom(atom, loop):
+                    rest.append(atom)
+                else:
+                    return None
             if iteration is None:
-                start.append((rest, coefficient))
+                start.append((product, coefficient))
             else:
                 lower = [Iteration(loop, iteration.degree - 1)] if iteration.degree > 1 else []
                 step.append((sorted_product([*rest, *lower]), coefficient))

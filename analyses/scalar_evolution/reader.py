@@ -26,6 +26,7 @@ from looppm.ir import (
     ConstantExpression,
     Instruction,
     IntegerConstant,
+    IntegerType,
     NullConstant,
     PointerType,
     Value,
@@ -54,13 +55,14 @@ class Reader:
 
     def width_of(self, value: Value) -> int | None:
         """The bits in `value`, or None unless it is an integer or address that can be read."""
-        width = self._layout.width_of(value.type)
+        type = value.type
+        width = type.width if isinstance(type, IntegerType) else self._layout.width_of(type)
         return width if width is not None and width <= _WIDEST else None
 
     def read(self, value: Value, signedness: Signedness = None) -> Expression:
         """The expression for `value`, which must have a width."""
-        key = (value, signedness)
-        if key not in self._known:
+        expression = self._known.get((value, signedness))
+        if expression is None:
             if self._depth == _DEEPEST:
                 return self._unknown(value, signedness)
             self._depth += 1
@@ -68,10 +70,10 @@ class Reader:
                 expression = self._read(value, signedness)
             finally:
                 self._depth -= 1
-            self._known[key] = (
-                expression if expression.is_small else self._unknown(value, signedness)
-            )
-        return self._known[key]
+            if not expression.is_small:
+                expression = self._unknown(value, signedness)
+            self._known[value, signedness] = expression
+        return expression
 
     def read_operand(self, user: Instruction, operand: Value, signedness: Signedness) -> Expression:
         """The same, as `user` sees it: outside its loop, a value no longer evolves."""

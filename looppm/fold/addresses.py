@@ -56,9 +56,9 @@ def _split(pointer: Value, layout: DataLayout) -> _Address:
 def fold_address(subject: Subject) -> Value | None:
     """What a getelementptr yields: its own pointer if it does not move, or a constant address."""
     pointer, *indices = subject.operands
-    if any(isinstance(operand, Poison) for operand in subject.operands):
+    if Poison in map(type, subject.operands):
         return Poison(subject.type)
-    if all(_may_be_zero(index) for index in indices) and pointer.type == subject.type:
+    if all(map(_may_be_zero, indices)) and pointer.type == subject.type:
         return pointer
     function, element_type = subject.function, subject.instruction.element_type
     if not isinstance(pointer, Constant) or function is None or element_type is None:

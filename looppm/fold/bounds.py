@@ -11,7 +11,7 @@ Invariant: the bounds hold for every lane of the value, unless that lane is pois
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple
 
 from looppm.fold.integers import quotient, trailing_zeros
@@ -75,6 +75,7 @@ def bounds_of(value: Value, depth: int = _DEPTH) -> Bounds:
     return _anything(scalar.width)
 
 
+@cache
 def _anything(width: int) -> Bounds:
     sign = 1 << (width - 1)
     return Bounds(width, 2 * sign - 1, 0, -sign, sign - 1)

@@ -1,6 +1,7 @@
 """The constants that rules can name. A name stands for a vector too, if every lane has it."""
 
 from collections.abc import Callable
+from functools import cache
 
 from looppm.fold import floats
 from looppm.fold.lanes import common_lane, splat
@@ -30,10 +31,10 @@ NAMES = frozenset({*_INTEGERS, *_BOOLEANS, *_FLOATS, "undef", "poison"})
 
 def names_of(value: Value) -> tuple[str, ...]:
     """Every name of a constant. The one-bit integer 1 is also -1, MIN and true."""
-    match common_lane(value):
-        case IntegerConstant(type=IntegerType(width), value=bits):
-            names = tuple([name for name, at in _INTEGERS.items() if at(width) == bits])
-            return (*names, _BOOLEANS[bits]) if width == 1 else names
+    lane = common_lane(value)
+    if isinstance(lane, IntegerConstant):
+        return _named_integers(lane.type.width).get(lane.value, ())
+    match lane:
         case FloatConstant(type=type) as constant if floats.is_supported(type):
             name = repr(constant.value)
             return (name,) if name in _FLOATS else ()
@@ -44,6 +45,15 @@ def names_of(value: Value) -> tuple[str, ...]:
         case Poison():
             return ("poison",)
     return ()
+
+
+@cache
+def _named_integers(width: int) -> dict[int, tuple[str, ...]]:
+    """By their bits, the names of those integers that have any."""
+    bits = {name: at(width) for name, at in _INTEGERS.items()}
+    if width == 1:
+        bits |= {name: value for value, name in enumerate(_BOOLEANS)}
+    return {value: tuple(name for name in bits if bits[name] == value) for value in bits.values()}
 
 
 def constant_named(name: str, type: Type) -> Constant | None:

@@ -92,10 +92,10 @@ class Term(NamedTuple):
         """Whether `operation` has this opcode, predicate, flags and operands."""
         if operation.opcode != self.opcode or operation.predicate != self.predicate:
             return False
-        for term, operand in zip(self.operands, operation.operands, strict=True):
-            if not term.matches(operand, bindings):
+        for index, term in enumerate(self.operands):
+            if not term.matches(operation.operands[index], bindings):
                 return False
-        return self.flags <= operation.flags
+        return not self.flags or self.flags <= operation.flags
 
     def build(self, subject: Subject, bindings: Bindings, type: Type) -> Value | None:
         """The value of a right side. It has `type` unless its operands decide otherwise."""

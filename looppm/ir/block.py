@@ -112,7 +112,8 @@ class Block(LocalValue):
     @property
     def successors(self) -> tuple[Block, ...]:
         """The blocks it may branch to, one per edge."""
-        return () if self.last is None else self.last.successors
+        last = self.last
+        return () if last is None or last.opcode == "phi" else last.blocks
 
     @property
     def predecessors(self) -> KeysView[Block]:
@@ -196,7 +197,8 @@ class Block(LocalValue):
             instruction.debug_records += records
 
     def _unlink(self, instruction: Instruction) -> None:
-        instruction._count_edges(-1)
+        if instruction.blocks:
+            instruction._count_edges(-1)
         previous, following = instruction.previous, instruction.next
         if previous is None:
             self.first = following

@@ -61,7 +61,7 @@ def known_successor(terminator: Instruction, selector: Value | None = None) -> B
     if terminator.opcode not in ("br", "switch"):
         return None
     targets = terminator.blocks
-    if all(target is targets[0] for target in targets):
+    if targets.count(targets[0]) == len(targets):
         return targets[0]
     selector = terminator.operands[0] if selector is None else selector
     if not isinstance(selector, IntegerConstant):

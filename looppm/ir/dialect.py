@@ -124,9 +124,8 @@ class Dialect(ABC):
         if effects is PURE:
             is_risky = instruction.opcode in opcodes.DIVISIONS and _may_trap(instruction)
             return _MAY_TRAP if is_risky else PURE
-        if "volatile" in instruction.flags or "atomic" in instruction.flags:
-            return _ORDERED_ACCESS
-        return effects
+        flags = instruction.flags
+        return _ORDERED_ACCESS if "volatile" in flags or "atomic" in flags else effects
 
     def is_checked(self, instruction: Instruction) -> bool:
         """Whether all that it throws is a trap, which it would again on the same inputs."""

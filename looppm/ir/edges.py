@@ -4,7 +4,8 @@ Think of a phi's entries as values that each edge carries into the block. Whatev
 edge must then happen to its values. A back edge also carries the hints of its loop.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from itertools import compress, count
 
 from looppm.core.errors import ContractError
 from looppm.ir.block import Block
@@ -28,6 +29,8 @@ __all__ = [
     "values_along",
 ]
 
+_WIDE = 16
+
 
 def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
     """Send the edges from `sources` to `target` through a new block, and return it.
@@ -40,16 +43,7 @@ def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
     builder.jump(target)
     latches = hinted_latches(rerouted, target)
     for phi in target.phis:
-        moved = [entry for entry in phi.incoming if entry[1] in rerouted]
-        value = moved[0][0]
-        if any(other != value for other, _ in moved):
-            value = builder.phi(phi.type, moved, phi.name and f"{phi.name}.ph")
-        first = moved[0][1]
-        phi.set_incoming(
-            (value, block) if source is first else (incoming, source)
-            for incoming, source in phi.incoming
-            if source is first or source not in rerouted
-        )
+        _merge_entries(phi, rerouted, builder, block)
     for source in rerouted:
         source.terminator._set_blocks(
             block if each is target else each for each in source.successors
@@ -59,6 +53,29 @@ def insert_block(name: str, sources: Iterable[Block], target: Block) -> Block:
         move_loop_hints(latches, block)
     target.function.dialect.structure.note_inserted(block)
     return block
+
+
+def _merge_entries(
+    phi: Instruction, sources: Collection[Block], builder: Builder, block: Block
+) -> None:
+    """Replace the entries of `phi` for `sources` by one for `block`, where `builder` writes."""
+    places = list(compress(count(), map(sources.__contains__, phi.blocks)))
+    moved = [(phi.operands[place], phi.blocks[place]) for place in places]
+    value, first = moved[0]
+    if any(other != value for other, _ in moved):
+        value = builder.phi(phi.type, moved, phi.name and f"{phi.name}.ph")
+    if len(phi.blocks) > _WIDE * len(sources):
+        # Thousands of loops may share an exit, and each in turn takes its few entries away.
+        phi.set_operand(places[0], value)
+        phi.set_blocks((*phi.blocks[: places[0]], block, *phi.blocks[places[0] + 1 :]))
+        for _, source in moved[1:]:
+            phi.remove_incoming(source)
+    else:
+        phi.set_incoming(
+            (value, block) if source is first else (incoming, source)
+            for incoming, source in phi.incoming
+            if source is first or source not in sources
+        )
 
 
 def split_block(before: Instruction, name: str) -> Block:

@@ -7,6 +7,7 @@ the version it last saw can therefore notice edits that nobody told it about.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from looppm.core.errors import ContractError
@@ -96,8 +97,7 @@ class Function(GlobalValue):
 
     def instructions(self) -> Iterator[Instruction]:
         """Each instruction in layout order. The one just yielded may be moved or erased."""
-        for block in self.blocks:
-            yield from block
+        return chain.from_iterable(self.blocks)
 
     def add_block(self, name: str = "", before: Block | None = None) -> Block:
         """Make an empty block before another, or at the end. A name in use gets a number."""

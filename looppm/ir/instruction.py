@@ -391,15 +391,16 @@ class Instruction(LocalValue):
 
     def erase(self) -> None:
         """Take it out of the function for good. Nothing else may be using it."""
-        user = next((user for user in self._users if user is not self), None)
-        if user is not None:
-            raise ContractError(
-                f"cannot erase {self!r} while the {user.opcode} {user!r} uses it; "
-                "call replace_with(value) instead, or erase its users first"
-            )
+        for user in self._users:
+            if user is not self:
+                raise ContractError(
+                    f"cannot erase {self!r} while the {user.opcode} {user!r} uses it; "
+                    "call replace_with(value) instead, or erase its users first"
+                )
         if self.parent is not None:
             self.parent._unlink(self)
-        self.set_operands(())
+        self._remove_uses(self.operands)
+        self.operands = ()
         for record in self.mentions:
             record.replace_operand(self, Poison(self.type))
 

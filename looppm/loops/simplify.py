@@ -33,6 +33,7 @@ from looppm.loops.standard import AnyStandard, StandardAnalyses, standard_preser
 
 # Beyond this many back edges LLVM merges them without looking for a nest among them.
 _MOST_LATCHES_TO_SEPARATE = 7
+_MANY_PREDECESSORS = 32
 
 
 @function_pass("loop-simplify", needs=[EdgeSplitting], class_name="LoopSimplifyPass")
@@ -94,7 +95,7 @@ def _dedicate_exits(loop: Loop, standard: StandardAnalyses) -> bool:
     is_changed = False
     for exit in targets:
         if exit not in blocks and not loop.is_dedicated_exit(exit):
-            exiting = [source for source in forest.predecessors(exit) if source in blocks]
+            exiting = _sources_inside(loop, exit)
             if _split(standard, exiting, exit, "loopexit"):
                 is_changed = True
             elif all(forest.can_redirect_edge(source, exit) for source in exiting):
@@ -102,6 +103,13 @@ def _dedicate_exits(loop: Loop, standard: StandardAnalyses) -> bool:
                 for source in exiting:
                     is_changed |= _split(standard, [source], exit, "loopexit")
     return is_changed
+
+
+def _sources_inside(loop: Loop, exit: Any) -> list[Any]:
+    sources = loop.forest.predecessors(exit)
+    # An exit that many loops share has far more predecessors than one loop has blocks.
+    blocks = set(loop.blocks) if len(sources) > _MANY_PREDECESSORS else loop.blocks
+    return list(filter(blocks.__contains__, sources))
 
 
 def _merge_back_edges(loop: Loop, standard: StandardAnalyses) -> bool:

@@ -143,11 +143,10 @@ def obstacle_to_promoting(slot: Instruction) -> str | None:
 
 def _only_marks_lifetime(user: Instruction) -> bool:
     """Whether `user` is a lifetime marker, or the same address for markers alone to use."""
-    is_same_address = user.opcode in ("bitcast", "addrspacecast", "getelementptr") and all(
-        index == zero_of(index.type) for index in user.operands[1:]
-    )
-    markers = user.users if is_same_address else [user]
-    return all(marker.opcode in LIFETIME_MARKERS for marker in markers)
+    if user.opcode not in ("bitcast", "addrspacecast", "getelementptr"):
+        return user.opcode in LIFETIME_MARKERS
+    is_same_address = all(index == zero_of(index.type) for index in user.operands[1:])
+    return is_same_address and all(marker.opcode in LIFETIME_MARKERS for marker in user.users)
 
 
 def _read_variable(slot: Instruction, positions: _Positions, domtree: DominatorTree) -> _Variable:

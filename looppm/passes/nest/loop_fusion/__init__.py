@@ -8,8 +8,8 @@
 Legality: the loops run under the same condition (`neighbors`) and equally often, the code between
 them can make way (`between`), and no dependence leads from an iteration of the first to an earlier
 one of the second. Profit: one test goes and data is reused sooner, so every legal pair is fused,
-unless that would lose a hint. See Kennedy and McKinley, "Maximizing Loop Parallelism and Improving
-Data Locality via Loop Fusion and Distribution" (1993).
+up to sixteen loops, unless that would lose a hint. See Kennedy and McKinley, "Maximizing Loop
+Parallelism and Improving Data Locality via Loop Fusion and Distribution" (1993).
 
 The first loop takes in the second, and then tries its new neighbor. Outer loops go first, which
 makes neighbors of their inner loops. The induction variables of both remain, for indvars to merge.
@@ -35,6 +35,8 @@ from looppm.passes.nest.splicing import obstacle_to_splicing
 from looppm.transforms import control_flow, erase_dead_phis
 
 _HINTS_THAT_MAY_DIFFER = ("mustprogress", "distribute.disable", "isdistributed", "peeled.count")
+_MOST_IN_ONE = 16
+"""Each newcomer is tested against all before it, and its arrays compete with theirs for the cache."""
 
 
 class _Plan(NamedTuple):
@@ -57,18 +59,20 @@ def loop_fusion(function: Function, analyses: AnalysisManager) -> PreservedAnaly
 
 
 def _visit(loop: Loop, remarks: Remarks, standard: StandardAnalyses) -> bool:
-    is_fused = False
+    members = 1
     try:
         while len(standard.loops.tree.children(loop.parent)) > 1:
+            if members == _MOST_IN_ONE:
+                raise Declined(f"it does the work of {members} loops already")
             plan = _plan(loop, standard)
             remarks.applied(loop, f"fused with loop {plan.second.loop.name}", kind="fused")
             _fuse(plan, standard)
-            is_fused = True
-        if not is_fused:
+            members += 1
+        if members == 1:
             remarks.declined(loop, because="no other loop is beside it")
     except Declined as declined:
         remarks.declined(loop, because=declined.reason)
-    return is_fused
+    return members > 1
 
 
 # Deciding

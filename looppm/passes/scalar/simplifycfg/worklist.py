@@ -4,6 +4,7 @@ Blocks come in reverse postorder, so one round can follow a chain of edits from 
 """
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from looppm.analyses import depth_first_search
@@ -42,7 +43,7 @@ class BlockWorklist:
 
     def __iter__(self) -> Iterator[Block]:
         # An erased block is empty, and this is quicker to ask.
-        return (block for block in self._round if block.last is not None)
+        return filter(attrgetter("last"), self._round)
 
     def start_sweep(self) -> bool:
         """Erase the unreachable blocks and list the rest, unless the last sweep changed nothing."""
@@ -106,8 +107,10 @@ class BlockWorklist:
 
 def is_two_way(block: Block) -> bool:
     """Whether `block` ends in a conditional branch to two different blocks."""
-    branch = block.terminator
-    return branch.opcode == "br" and branch.blocks[0] is not branch.blocks[-1]
+    branch = block.last
+    return (
+        branch is not None and branch.opcode == "br" and branch.blocks[0] is not branch.blocks[-1]
+    )
 
 
 def is_jump(block: Block) -> bool:
