@@ -1,5 +1,6 @@
 """How much faster restructured programs run. Both sides go through `llc -O2`, and nothing else."""
 
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -54,7 +55,7 @@ def _row(work: str, source: str, pipeline: str, speedup: float) -> Row:
         theirs = _built(source, "default", Path(folder, "plain"))
         if run(ours).stdout != run(theirs).stdout:
             raise SystemExit(f"{work} prints something else than before")
-        after, before = process_seconds([ours], [theirs])
+        after, before = process_seconds([ours], [theirs], clock=time.perf_counter)
     return Row(work, after, "after `default` alone", before, 1 / speedup)
 
 

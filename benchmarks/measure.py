@@ -2,6 +2,7 @@
 
 import gc
 import os
+import resource
 import subprocess
 import time
 import tracemalloc
@@ -9,21 +10,31 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+Clock = Callable[[], float]
 
-def seconds(*works: Callable[[], object], repeats: int = 5) -> list[float]:
+
+def processor_time() -> float:
+    """The seconds that this program, and those that it has run, have spent computing."""
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def seconds(
+    *works: Callable[[], object], repeats: int = 5, clock: Clock = processor_time
+) -> list[float]:
     """The shortest of several runs of each. Noise from other programs only ever adds time.
 
     They take turns, so that a slow spell of the machine does not fall on one of them alone.
     """
-    rounds = [[_time(work) for work in works] for _ in range(repeats)]
+    rounds = [[_time(work, clock) for work in works] for _ in range(repeats)]
     return [min(times) for times in zip(*rounds, strict=True)]
 
 
-def _time(work: Callable[[], object]) -> float:
+def _time(work: Callable[[], object], clock: Clock) -> float:
     gc.collect()
-    start = time.perf_counter()
+    start = clock()
     result = work()
-    elapsed = time.perf_counter() - start
+    elapsed = clock() - start
     del result  # Freeing it is not part of the work.
     return elapsed
 
@@ -37,9 +48,12 @@ def run(*command: object, input: str | None = None) -> subprocess.CompletedProce
     )
 
 
-def process_seconds(*commands: Sequence[object], repeats: int = 5) -> list[float]:
-    """The time from starting each program to its end."""
-    return seconds(*(partial(run, *command) for command in commands), repeats=repeats)
+def process_seconds(
+    *commands: Sequence[object], repeats: int = 5, clock: Clock = processor_time
+) -> list[float]:
+    """The time that each program takes from its start to its end."""
+    works = (partial(run, *command) for command in commands)
+    return seconds(*works, repeats=repeats, clock=clock)
 
 
 def memory(work: Callable[[], object]) -> tuple[int, int]:

@@ -18,7 +18,9 @@ from benchmarks.measure import Row, memory, process_seconds, run, seconds
 from looppm.analyses import DominatorTree, LoopForest
 from looppm.hosts import GraphHost, SsaHost
 
-_LOOPPM_OPT = sys.executable, "-m", "looppm", "opt"
+_LOOPPM = sys.executable, "-m", "looppm"
+_LOOPPM_OPT = *_LOOPPM, "opt"
+_P = f"-passes={workloads.LOOP_PIPELINE}"
 
 
 @contextmanager
@@ -47,20 +49,38 @@ def reading() -> Iterator[Row]:
     yield Row("read stb_image, per instruction", ours, "xDSL, its own syntax", theirs, 1 / 12)
 
 
-def whole_process() -> Iterator[Row]:
+def whole_process(programs: dict[str, str]) -> Iterator[Row]:
+    for name, text in programs.items():
+        with saved(text) as path:
+            copy = "-S", path, "-o", path.with_name("output.ll")
+            for work, flags, target in (("read and write", copy, 8), ("optimize", (*copy, _P), 10)):
+                ours, theirs = process_seconds([*_LOOPPM_OPT, *flags], ["opt-22", *flags])
+                yield Row(f"{work} {name}, whole process", ours, "opt-22", theirs, target)
+
+
+def checks(programs: dict[str, str]) -> Iterator[Row]:
+    """What it costs to watch a run."""
+    for name, text in programs.items():
+        with saved(text) as path:
+            plain = *_LOOPPM_OPT, _P, "-S", path, "-o", path.with_name("output.ll")
+            explain = *_LOOPPM, "explain", _P, path, "-o", path.with_name("run.html")
+            watched = {
+                "`-verify-each`": ((*plain, "-verify-each"), 3),
+                "the checker": ((*plain, "-verify-analysis-invalidation"), 3),
+                "`explain -o run.html`": (explain, 2),
+            }
+            commands = [command for command, _ in watched.values()]
+            theirs, *times = process_seconds(plain, *commands, repeats=2)
+        for (work, (_, target)), ours in zip(watched.items(), times, strict=True):
+            yield Row(f"{work} on {name}", ours, "the plain run", theirs, target)
+
+
+def trees_built() -> Iterator[Row]:
     with saved(workloads.stb_image()) as path:
-        copy = "-S", path, "-o", path.with_name("output.ll")
-        optimize = *copy, f"-passes={workloads.LOOP_PIPELINE}"
-        for work, flags, target in (("read and write", copy, 10), ("optimize", optimize, 20)):
-            ours, theirs = process_seconds([*_LOOPPM_OPT, *flags], ["opt-22", *flags], repeats=7)
-            yield Row(f"{work} stb_image, whole process", ours, "opt-22", theirs, target)
-        ours, theirs = (
-            run(*opt, *optimize, "-debug-pass-manager").stderr.count(
-                "Running analysis: DominatorTreeAnalysis"
-            )
-            for opt in (_LOOPPM_OPT, ["opt-22"])
-        )
-        yield Row("dominator trees built for that", ours, "opt-22", theirs, 1, str)
+        flags = _P, path, "-disable-output", "-debug-pass-manager"
+        traces = (run(*opt, *flags).stderr for opt in (_LOOPPM_OPT, ["opt-22"]))
+        ours, theirs = (each.count("Running analysis: DominatorTreeAnalysis") for each in traces)
+    yield Row("dominator trees built to optimize stb_image", ours, "opt-22", theirs, 1, str)
 
 
 def find_loops(graph: networkx.DiGraph) -> LoopForest:
@@ -126,9 +146,10 @@ def importing() -> Iterator[Row]:
     yield Row("`from looppm import run`", ready - start, "networkx", theirs - start, None)
 
 
-ALL = [
+ON_REAL_PROGRAMS = [whole_process, checks]
+OTHERS = [
     reading,
-    whole_process,
+    trees_built,
     dominators_and_loops,
     deep_nest,
     no_op_loop_pass,

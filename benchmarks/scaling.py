@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from math import ceil
 from pathlib import Path
+from typing import NamedTuple
 
 import looppm
 from benchmarks import workloads
@@ -16,13 +18,32 @@ HEADING = (
 )
 
 _MANAGERS_ONLY = "function(require<domtree>,require<loops>,loop(no-op-loop,require<no-op-loop>))"
-SHAPES = {
-    "functions": (workloads.many_functions, 50, workloads.LOOP_PIPELINE),
-    "loops in one function": (workloads.many_loops, 300, workloads.LOOP_PIPELINE),
-    "statements in one block": (workloads.long_block, 300, workloads.LOOP_PIPELINE),
-    "cases of one switch": (workloads.wide_switch, 300, workloads.LOOP_PIPELINE),
-    "depth of a nest": (workloads.deep_nest, 300, _MANAGERS_ONLY),
-}
+_FUSION = "function(mem2reg,simplifycfg,loop-simplify,loop-fusion)"
+_PLOTS_IN_A_ROW = 5
+
+
+class Shape(NamedTuple):
+    """One direction of growth. `make` gives the input of a size."""
+
+    name: str
+    make: Callable[[int], str]
+    smallest: int
+    pipeline: str = workloads.LOOP_PIPELINE
+    is_checked: bool = False
+
+
+SHAPES = [
+    Shape("functions", workloads.many_functions, 50),
+    Shape("loops in one function", workloads.many_loops, 300),
+    Shape("statements in one block", workloads.long_block, 300),
+    Shape("cases of one switch", workloads.wide_switch, 300),
+    Shape("depth of a nest", workloads.deep_nest, 300, _MANAGERS_ONLY),
+    Shape("adjacent loops, fused", workloads.adjacent_loops, 30, _FUSION),
+    Shape("loops that leave their parent", workloads.loops_leaving_their_parent, 100),
+    Shape("loops that share an exit", workloads.loops_sharing_an_exit, 100),
+    Shape("functions, checked", workloads.many_functions, 50, is_checked=True),
+    Shape("loops in one function, checked", workloads.many_loops, 20, is_checked=True),
+]
 
 
 @dataclass
@@ -48,33 +69,37 @@ class Curve:
         )
 
 
-def _optimize(text: str, pipeline: str) -> str:
+def _optimize(text: str, shape: Shape) -> str:
     module = looppm.llvm.parse(text)
-    looppm.run(pipeline, module)
+    listeners = [looppm.observe.Checker(quiet=True)] if shape.is_checked else []
+    looppm.run(shape.pipeline, module, listeners=listeners)
     return str(module)
 
 
-def _peer_seconds(text: str, pipeline: str) -> float:
+def _peer_seconds(text: str, shape: Shape) -> float:
+    flags = [f"-passes={shape.pipeline}", *(["-verify-each"] if shape.is_checked else [])]
     with saved(text) as path:
-        return process_seconds(["opt-22", "-S", path, f"-passes={pipeline}"], repeats=1)[0]
+        return process_seconds(["opt-22", "-S", path, *flags], repeats=1)[0]
 
 
-def measure(name: str, make: Callable[[int], str], smallest: int, pipeline: str) -> Curve:
-    """One curve. `make` gives the input of a size."""
-    sizes = [smallest, 3 * smallest, 10 * smallest]
-    texts = list(map(make, sizes))
-    runs = [partial(_optimize, text, pipeline) for text in texts]
+def measure(shape: Shape) -> Curve:
+    """One curve."""
+    sizes = [shape.smallest, 3 * shape.smallest, 10 * shape.smallest]
+    texts = list(map(shape.make, sizes))
+    runs = [partial(_optimize, text, shape) for text in texts]
     times = seconds(*runs, repeats=2)
-    peer_times = [_peer_seconds(text, pipeline) for text in texts]
-    return Curve(name, sizes, times, peer_times, memory(runs[-1])[1] / memory(runs[0])[1])
+    peer_times = [_peer_seconds(text, shape) for text in texts]
+    return Curve(shape.name, sizes, times, peer_times, memory(runs[-1])[1] / memory(runs[0])[1])
 
 
 def plot(curves: list[Curve], path: Path) -> None:
     """Draw each curve beside opt's, on logarithmic axes, where linear growth is a diagonal."""
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(12, 3), layout="constrained")
-    for axes, curve in zip(figure.subplots(1, len(curves), sharey=True), curves, strict=True):
+    height = ceil(len(curves) / _PLOTS_IN_A_ROW)
+    figure = Figure(figsize=(12, 3 * height), layout="constrained")
+    for place, curve in enumerate(curves, start=1):
+        axes = figure.add_subplot(height, _PLOTS_IN_A_ROW, place)
         linear = [curve.times[0] * size / curve.sizes[0] for size in curve.sizes]
         axes.loglog(curve.sizes, curve.times, "o-", label="looppm")
         axes.loglog(curve.sizes, curve.peer_times, "s--", label="opt-22")

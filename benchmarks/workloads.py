@@ -1,6 +1,7 @@
 """The inputs that are measured."""
 
 from functools import cache
+from pathlib import Path
 
 import networkx
 
@@ -14,16 +15,60 @@ LOOP_PIPELINE = (
 )
 
 
-def compiled(source: str) -> str:
-    """C as clang emits it at -O0, without optnone."""
-    flags = "-O0", "-Xclang", "-disable-O0-optnone", "-S", "-emit-llvm"
-    return run("clang-22", *flags, "-x", "c", "-", "-o", "-", input=source).stdout
+_CONTAINERS = """
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <queue>
+#include <sstream>
+#include <string>
+#include <unordered_map>
+#include <vector>
+using namespace std;
+vector<pair<string, int>> commonest_words(const string &text) {
+  unordered_map<string, int> counts;
+  istringstream words(text);
+  for (string word; words >> word;) counts[word]++;
+  vector<pair<string, int>> sorted(counts.begin(), counts.end());
+  stable_sort(sorted.begin(), sorted.end(), [](auto &a, auto &b) { return a.second > b.second; });
+  return sorted;
+}
+map<int, long> distances(map<int, vector<pair<int, long>>> &edges, int start) {
+  map<int, long> found;
+  priority_queue<pair<long, int>> waiting;
+  for (waiting.push({0, start}); !waiting.empty();) {
+    auto [distance, node] = waiting.top();
+    waiting.pop();
+    if (found.emplace(node, -distance).second)
+      for (auto [next, length] : edges[node]) waiting.push({distance - length, next});
+  }
+  return found;
+}
+double sum_of_distinct(vector<double> values) {
+  sort(values.begin(), values.end());
+  return accumulate(values.begin(), unique(values.begin(), values.end()), 0.0);
+}
+"""
+
+
+def compiled(source: str, *options: str, language: str = "c") -> str:
+    """The source as clang emits it at -O0, without optnone."""
+    flags = "-O0", "-Xclang", "-disable-O0-optnone", "-S", "-emit-llvm", *options
+    return run("clang-22", *flags, "-x", language, "-", "-o", "-", input=source).stdout
 
 
 @cache
 def stb_image() -> str:
     """An image decoder of about 29,000 instructions."""
     return compiled("#define STB_IMAGE_IMPLEMENTATION\n#include <stb/stb_image.h>\n")
+
+
+def real_programs(lua: Path | None) -> dict[str, str]:
+    """By name: a decoder, many small templates, and an interpreter if its folder is given."""
+    programs = {"stb_image": stb_image(), "C++ containers": compiled(_CONTAINERS, language="c++")}
+    if lua is not None:
+        programs["Lua"] = compiled('#include "onelua.c"\n', f"-I{lua}")
+    return programs
 
 
 def xdsl_arithmetic(count: int) -> str:

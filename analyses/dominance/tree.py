@@ -18,6 +18,7 @@ from typing import Generic, TypeVar
 Node = TypeVar("Node")
 
 _RANK_GAP = 1 << 20
+_SHORT_REPAIR = 32
 
 
 class Tree(Generic[Node]):
@@ -130,12 +131,14 @@ class Tree(Generic[Node]):
         self._forget_numbering()
 
     def _repair_ranks(self, start: Node) -> None:
-        stack = [start]
+        stack, repaired = [start], 0
         while stack:
             node = stack.pop()
             parent = self.parents[node]
             if parent is not None and self.ranks[node] <= self.ranks[parent]:
-                self.ranks[node] = self.ranks[parent] + 1
+                # A repair that runs far leaves gaps, or each later one would run as far again.
+                self.ranks[node] = self.ranks[parent] + 1 + repaired // _SHORT_REPAIR
+                repaired += 1
                 stack += self._children[node]
 
     def _number_subtrees(self) -> None:
