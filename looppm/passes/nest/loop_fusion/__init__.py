@@ -36,7 +36,7 @@ from looppm.transforms import control_flow, erase_dead_phis
 
 _HINTS_THAT_MAY_DIFFER = ("mustprogress", "distribute.disable", "isdistributed", "peeled.count")
 _MOST_IN_ONE = 16
-"""Each newcomer is tested against all before it, and its arrays compete with theirs for the cache."""
+"""Each newcomer is tested against all before it, and competes with them for the cache."""
 
 
 class _Plan(NamedTuple):
