@@ -54,7 +54,7 @@ def test_remarks_name_the_users_opcodes():
 def test_compare_counts_the_users_instructions():
     comparison = teach.compare("loop(licm)", "dce", program(), host=Lists())
     assert comparison.start.costs["size"] == 15
-    assert comparison.outcomes[0].cost == comparison.outcomes[1].cost - 9
+    assert comparison.outcomes[0].cost == comparison.outcomes[1].cost - 99 * 2  # One product.
     assert not comparison.is_same_result
     assert "%" not in str(comparison)
 
