@@ -1,5 +1,6 @@
 """The input file of the commands that run passes: its flags, and reading and verifying it."""
 
+import re
 import sys
 from argparse import Namespace
 from functools import partial
@@ -17,6 +18,7 @@ from looppm.llvm.targets import OWN_TARGET, Target, normalized
 from looppm.pipeline.extensions import POINTS, Extension
 from looppm.pipeline.optimization_levels import LEVELS, level_named_in
 from looppm.pipeline.plugins import Plugin, load_plugins
+from looppm.pipeline.syntax import parse_items
 
 KINDS = "LLVM IR, C, C++, SPIR-V, GLSL, Bril's JSON, or a CFG as DOT or an edge list"
 
@@ -55,7 +57,7 @@ def plugin_of(options: Namespace) -> Plugin:
     plugin = load_plugins(options.load_pass_plugin)
     if options.opt is not None:
         plugin.passes.append(LLVMPass(opt=options.opt))
-    if options.extensions and not level_named_in(_pipelines(options)):
+    if options.extensions and not level_named_in(map(_outside_llvm, _pipelines(options))):
         raise flags.UsageError(
             f"-passes-ep-{options.extensions[0].point} extends default<O1> to default<O3>, "
             "but the pipeline has none of them; add -O2"
@@ -76,10 +78,21 @@ def _pipelines(options: Namespace) -> list[str]:
     return [text for each in given for text in ([each] if isinstance(each, str) else each)]
 
 
+def _outside_llvm(text: str) -> str:
+    items = parse_items(text)
+    return " ".join(f"{item.spelling} {item.inside}" for item in items if item.name != "llvm")
+
+
+def _level_for_clang(pipelines: list[str]) -> int | str:
+    """Inside `llvm(...)` there are more levels than looppm has, and more pipelines with one."""
+    other = re.search(r"\b(?:default|\w*lto[\w-]*)\s*<\s*O([123sz])\s*>", " ".join(pipelines))
+    return level_named_in(pipelines) or (other[1] if other else 0)
+
+
 def read_source(options: Namespace) -> Source:
     """The input, not yet understood."""
     data = read_input(options.file)
-    cflags = [*handover_flags(level_named_in(_pipelines(options))), *options.cflags]
+    cflags = [*handover_flags(_level_for_clang(_pipelines(options))), *options.cflags]
     name, target = input_name(options.file), Target(options.mtriple, options.data_layout or None)
     return Source(name, data, cflags, options.glslang_flags, options.target_env, target)
 

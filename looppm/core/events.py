@@ -39,6 +39,7 @@ __all__ = [
     "PassReturned",
     "PassSkipped",
     "PassStarted",
+    "RelayStarted",
     "Remark",
     "ResultsCleared",
     "RunFinished",
@@ -74,6 +75,13 @@ class Event:
 Listener = Callable[[Event], object]
 
 
+def hears_relayed_runs(listener: Listener) -> bool:
+    """Whether to tell `listener` what follows a `RelayStarted`. One that checks, times or vetoes
+    passes has no use for a run that is over, and says so by setting `needs_live_run`.
+    """
+    return not getattr(listener, "needs_live_run", False)
+
+
 # Passes
 
 
@@ -90,6 +98,17 @@ class RunFinished(Event):
 
     pipeline: Pass
     preserved: PreservedAnalyses
+
+
+@dataclass(eq=False)
+class RelayStarted(Event):
+    """The running pass has had LLVM run `pipeline`, and tells of that until it returns.
+
+    Those events have units and a host of their own, which show the code only as text. Their
+    preserved sets say only whether the code changed, and their results are None.
+    """
+
+    pipeline: Pass
 
 
 @dataclass(eq=False)

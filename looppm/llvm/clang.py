@@ -21,7 +21,7 @@ def driver_for(path: str | Path) -> str | None:
     return None if suffix in (".C", ".H") else DRIVERS.get(suffix.lower())
 
 
-def handover_flags(level: int) -> list[str]:
+def handover_flags(level: int | str) -> list[str]:
     """Have clang emit what it would give its optimizer at `level`: no `noinline`, and `!tbaa`."""
     return [f"-O{level}", "-Xclang", "-disable-llvm-passes"] if level else []
 

@@ -18,6 +18,8 @@ class OptBisect(Reporter):
     Numbering goes on from one run to the next, so one listener can bisect a whole compiler.
     """
 
+    needs_live_run = True
+
     def __init__(self, limit: int = -1, *, stream: TextIO | None = None) -> None:
         super().__init__(stream)
         self._limit = limit

@@ -7,6 +7,7 @@ from looppm.observe.reporter import Reporter
 class OptnoneWarning(Reporter):
     """Say why nothing happens, the first time that optnone keeps a pass from a function."""
 
+    needs_live_run = True
     _has_warned = False
 
     def __call__(self, event: events.Event) -> None:

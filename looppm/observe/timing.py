@@ -23,6 +23,8 @@ class _Row:
 class TimePasses(Reporter):
     """Report the time that each pass and analysis took for itself, at the end of each run."""
 
+    needs_live_run = True
+
     def __init__(self, *, stream: TextIO | None = None) -> None:
         super().__init__(stream)
         self._passes: dict[str, _Row] = defaultdict(_Row)

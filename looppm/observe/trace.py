@@ -14,6 +14,7 @@ from looppm.analyses.orders import known_blocks
 from looppm.core import events
 from looppm.core.errors import plural
 from looppm.core.level import Level
+from looppm.core.passes import Pass
 from looppm.observe.reporter import Reporter, class_name, loop_name, unit_name
 
 
@@ -41,9 +42,16 @@ class DebugPassManager(Reporter):
                 return f"Skipping pass {subject} due to optnone attribute"
             case events.PassSkipped(pass_=pass_):
                 return f"Skipping pass: {class_name(pass_)} on {unit_name(event)}"
-            case events.PassStarted(pass_=pass_) if self._is_verbose or not pass_.is_container:
+            case events.PassStarted(pass_=pass_) if self._is_verbose or not _is_plumbing(pass_):
                 return f"Running pass: {class_name(pass_)} on {unit_name(event)}{_size(event)}"
         return None
+
+
+def _is_plumbing(pass_: Pass) -> bool:
+    """LLVM goes by the names of classes here, so it shows some that only run other passes."""
+    if pass_.is_container and pass_.class_name:
+        return pass_.class_name.partition("<")[0].endswith(("PassManager", "PassAdaptor"))
+    return pass_.is_container
 
 
 def _analysis_line(event: events.Event) -> str | None:

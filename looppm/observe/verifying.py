@@ -67,6 +67,8 @@ class _Certificate:
 class VerifyEach:
     """Raise `VerificationError` once a pass leaves malformed IR, or a loop pass breaks LCSSA."""
 
+    needs_live_run = True
+
     def __init__(self) -> None:
         self._left_open: Any = None
         """The function for which lcssa was vetoed, so that its loop passes are not to blame."""
@@ -108,6 +110,8 @@ class VerifyAnalyses:
 
     The cached result is compared with a fresh one, and so are those that it was computed from.
     """
+
+    needs_live_run = True
 
     def __init__(self, *analyses: AnalysisLike[Any]) -> None:
         self._analyses = analyses

@@ -68,6 +68,8 @@ class FixpointPass(Container):
 class _Changers:
     """A listener that gathers the names of the passes that claim a change."""
 
+    needs_live_run = True
+
     def __init__(self) -> None:
         self.names: dict[str, None] = {}
 

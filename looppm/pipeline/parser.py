@@ -2,13 +2,14 @@
 
 The first name fixes the level of the whole text, which is then wrapped once: `licm,licm` is one
 loop pipeline. A later pass of an inner level gets an adaptor of its own: `dce,licm,licm` is
-`function(dce,loop(licm),loop(licm))`, which walks the loops twice.
+`function(dce,loop(licm),loop(licm))`, which walks the loops twice. After an `llvm(...)`, the text
+starts afresh.
 """
 
 import copy
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import takewhile
+from itertools import groupby, takewhile
 from typing import Any
 
 from looppm.cgscc.devirt import DevirtRepeatedPass
@@ -56,7 +57,10 @@ def parse_pipeline(
     text: str, *, passes: Iterable[Any] = (), analyses: Iterable[AnalysisLike[Any]] = ()
 ) -> ModulePassManager:
     """Build the pipeline that `text` describes. `passes` and `analyses` lend it their names."""
-    return _Parser(Registry(passes, analyses)).pipeline(parse_items(text))
+    parser = _Parser(Registry(passes, analyses))
+    stretches = groupby(parse_items(text), key=lambda item: item.name == "llvm")
+    first, *rest = (parser.pipeline(list(items)) for _, items in stretches)
+    return ModulePassManager(first, *rest) if rest else first
 
 
 def outermost_level(item: Item, registry: Registry) -> Level:

@@ -119,6 +119,9 @@ class Bench:
             if isinstance(event, events.AnalysisFinished):
                 computed += 0 if is_proxy(event.analysis.name) else 1
 
+        # Having LLVM tell of its run takes many times as long as the run.
+        is_worth_it = self._cost == "analyses" or events.hears_relayed_runs(listener)
+        count.needs_live_run = not is_worth_it  # type: ignore[attr-defined]
         module = self.run(pipeline, [count, listener])
         try:
             return self._judge(module, title, computed), module

@@ -24,6 +24,8 @@ class VerifyBehavior:
     and returns whatever must stay equal. A warning names the changed LLVM IR that never ran.
     """
 
+    needs_live_run = True
+
     def __init__(
         self,
         run: Runner | Callable[[Any], object] | None = None,

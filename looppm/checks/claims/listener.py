@@ -63,6 +63,8 @@ class Checker:
     by default standard error, unless `quiet`.
     """
 
+    needs_live_run = True
+
     def __init__(self, *, quiet: bool = False, stream: TextIO | None = None) -> None:
         self._stream = stream
         self._quiet = quiet

@@ -12,6 +12,8 @@ _State = tuple[int, str]
 class Tally:
     """A listener for one run on the SSA core."""
 
+    needs_live_run = True
+
     def __init__(self) -> None:
         self.changed: defaultdict[str, set[str]] = defaultdict(set)
         """For each pass, the names of the functions that it changed."""

@@ -123,6 +123,7 @@ class Trial:
             if isinstance(event, events.PassStarted) and event.level is not Level.LOOP:
                 deadline.restart()
 
+        restart.needs_live_run = True  # type: ignore[attr-defined]
         try:
             deadline.run(partial(run, pipeline, module, listeners=[*checks, tally, restart]))
         except TimeIsUp as error:

@@ -35,6 +35,8 @@ class VerifyRefinement:
     Unless it is `quiet`, it ends with a summary of what was checked and what was not.
     """
 
+    needs_live_run = True
+
     def __init__(self, *, seed: int = 0, effort: float = 1.0, quiet: bool = False) -> None:
         self._seed, self._effort, self._is_quiet = seed, effort, quiet
         self._judgments: list[Judgment] = []

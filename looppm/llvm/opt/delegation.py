@@ -1,7 +1,8 @@
 """The pass that hands the module to LLVM's `opt`.
 
 It writes the module, runs `opt` on the text, and reads the result. The module is touched only when
-all of that has succeeded, so after an error it is as it was.
+all of that has succeeded, so after an error it is as it was. If someone listens, `watching` gets
+opt's account of the run, and `relay` turns that into events.
 """
 
 import os
@@ -10,6 +11,7 @@ from typing import Any
 
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.errors import HostError, InputError, PipelineError
+from looppm.core.events import Listener, hears_relayed_runs
 from looppm.core.level import Level
 from looppm.core.passes import Pass
 from looppm.core.preserved import PreservedAnalyses
@@ -45,10 +47,28 @@ class LLVMPass(Pass):
         result = _read(after, opt)
         if printed and sys.stderr is not None:
             sys.stderr.write(printed)
+        if listeners := list(filter(hears_relayed_runs, analyses.context.listeners)):
+            self._relay(opt, before, listeners)
         if str(result) == before:
             return PreservedAnalyses.all()
         _replace_contents(module, result)
         return PreservedAnalyses.none()
+
+    def _relay(self, opt: Opt, text: str, listeners: list[Listener]) -> None:
+        # Most runs have no listener, and do not pay for importing these.
+        from looppm.llvm.opt.log import UnclearLogError
+        from looppm.llvm.opt.relay import Relay
+        from looppm.llvm.opt.watching import watch
+
+        try:
+            run = watch(opt, text, self.pipeline)
+            relay = Relay(run, opt.report("", self.pipeline, "-print-pipeline-passes"))
+        except UnclearLogError as error:
+            raise OptError(
+                f"cannot follow the run of {opt.name} (LLVM {opt.version}), because {error}. "
+                "Choose another opt with -opt=PROGRAM, or run the pipeline without watching it"
+            ) from error
+        relay.play(listeners)
 
     def __str__(self) -> str:
         return f"llvm({self.pipeline})"

@@ -4,11 +4,12 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from functools import cached_property
 from pathlib import Path
 
 from looppm.core.errors import LooppmError
 from looppm.files import decode
-from looppm.llvm.tools import find_tool
+from looppm.llvm.tools import find_tool, version_of
 
 _MOST_LINES_OF_MESSAGE = 30
 
@@ -31,12 +32,25 @@ class Opt:
         self.path = path
         self.name = Path(path).name
 
-    def transform(self, text: str, pipeline: str) -> tuple[str, str]:
+    @cached_property
+    def version(self) -> int:
+        """The major version of its LLVM, or 0 if it does not say."""
+        return version_of(self.path)
+
+    def has_flag(self, flag: str) -> bool:
+        """Whether it accepts `flag`."""
+        try:
+            self.report("", "no-op-module", flag)
+        except OptError:
+            return False
+        return True
+
+    def transform(self, text: str, pipeline: str, *flags: str) -> tuple[str, str]:
         """The module after `pipeline`, and what the passes printed."""
         # Some passes print to standard output, so the module cannot go there.
         with tempfile.TemporaryDirectory(prefix="looppm-") as folder:
             output = Path(folder, "output.ll")
-            printed = self._run(text, pipeline, "-S", "-o", str(output))
+            printed = self._run(text, pipeline, *flags, "-S", "-o", str(output))
             if not output.exists():
                 raise OptError(f"{self.name} wrote no module; give -opt the path of LLVM's opt")
             return decode(output.read_bytes()), printed

@@ -11,6 +11,7 @@ from looppm.checks import Runner
 from looppm.core.analysis import AnalysisLike
 from looppm.core.errors import InputError, did_you_mean, plural
 from looppm.core.host import Host
+from looppm.llvm.opt.listing import without_unsteady_numbers
 from looppm.pipeline.running import as_pipeline, host_of
 from looppm.teach import layout
 from looppm.teach.comparing.decisions import (
@@ -76,6 +77,8 @@ class Comparison:
         ours, theirs = (decisions_of(record) for _, record, _ in runs)
         self._decisions = ours, theirs
         self._code = [_final_code(record) for _, record, _ in runs]
+        if any(each.is_relayed for each in (*ours, *theirs)):
+            self._code = [{name: _plain(code[name]) for name in code} for code in self._code]
         self._is_blind = bench.is_blind
 
     @property
@@ -229,6 +232,11 @@ def _final_code(record: Record) -> dict[str, list[str]]:
     return {
         record.units[unit].name: record.lines(at) for unit, at in latest.items() if at is not None
     }
+
+
+def _plain(lines: list[str]) -> list[str]:
+    """What looppm's snapshots and LLVM's have in common."""
+    return [without_unsteady_numbers(line) for line in lines if not line.startswith("  ;")]
 
 
 def _summary(decision: Decision) -> str:

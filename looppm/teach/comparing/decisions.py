@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from looppm.teach.recording.record import Record
+from looppm.teach.recording.relayed import UNSEEN_CHANGE
 from looppm.teach.recording.symbols import demangled
 
 
@@ -48,6 +49,8 @@ class Decision:
     """Each has `subject`, `message` and `is_declined`."""
     is_implicit: bool
     """Whether the adaptor ran it by itself."""
+    is_relayed: bool = False
+    """Whether real LLVM ran it."""
 
     @property
     def _place(self) -> str:
@@ -90,8 +93,11 @@ def decisions_of(record: Record) -> list[Decision]:
         )
         function = "" if unit.function is None else record.units[unit.function].name
         loop = unit.label if unit.level == "loop" else ""
-        changed, is_implicit = bool(step.changes), node.is_implicit
-        decisions.append(Decision(number, node.name, function, loop, changed, remarks, is_implicit))
+        # looppm's own records leave out a change that no function shows.
+        changed = any(change.before != change.after for change in step.changes)
+        remarks = tuple(remark for remark in remarks if remark.message != UNSEEN_CHANGE)
+        kind = node.is_implicit, node.is_relayed
+        decisions.append(Decision(number, node.name, function, loop, changed, remarks, *kind))
     return decisions
 
 
@@ -122,6 +128,12 @@ def _differing(
     def effect(decision: Decision | None) -> tuple[bool, Counter[object]]:
         return (decision.changed, key(decision)) if decision else (False, Counter())
 
+    def differ(one: Decision | None, other: Decision | None) -> bool:
+        if one and other and one.is_relayed != other.is_relayed:
+            # LLVM has other words for the same deed, and often none.
+            return bool(one.changed or one.applied) != bool(other.changed or other.applied)
+        return effect(one) != effect(other)
+
     ours, theirs = _by_occasion(first), _by_occasion(second)
     # A point is reached when both runs have reached it, so it comes after its causes in either.
     times: dict[object, list[int]] = {}
@@ -129,7 +141,7 @@ def _differing(
         for position, occasion in enumerate(run):
             times.setdefault(occasion, []).append(position)
     for occasion in sorted(times, key=lambda each: (max(times[each]), min(times[each]))):
-        if effect(ours.get(occasion)) != effect(theirs.get(occasion)):
+        if differ(ours.get(occasion), theirs.get(occasion)):
             yield Parting(ours.get(occasion), theirs.get(occasion))
 
 

@@ -79,9 +79,11 @@ class _Narrator:
         ran = [s for s in steps if not s.vetoes and not self._record.nodes[s.node].is_container]
         notes = (note for step in steps for note in step.notes if not is_proxy(note.subject))
         kinds = Counter(note.kind for note in notes)
+        is_relayed = any(self._record.nodes[step.node].is_relayed for step in steps)
+        reused = "" if is_relayed else f"{kinds['hit']} reused, "  # LLVM does not tell of hits.
         return (
             f"{plural(len(ran), 'pass')} ran, and {sum(bool(s.changes) for s in ran)} changed the "
-            f"code. Analysis results: {kinds['computed']} computed, {kinds['hit']} reused, "
+            f"code. Analysis results: {kinds['computed']} computed, {reused}"
             f"{kinds['dropped'] + kinds['cleared']} dropped."
         )
 

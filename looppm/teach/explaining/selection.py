@@ -30,6 +30,7 @@ class Selection:
     def __contains__(self, step: Step) -> bool:
         touched = {step.unit, *(note.unit for note in step.notes)}
         touched |= {change.function for change in step.changes}
+        touched |= {loop for loop in self.loops or () if self._remarks_on(step, loop)}
         return (self.nodes is None or step.node in self.nodes) and any(map(self._has, touched))
 
     def has_function_of(self, unit: int) -> bool:
@@ -40,6 +41,14 @@ class Selection:
     def has_loop(self, loop: int) -> bool:
         """Whether `loop` is wanted."""
         return self.loops is None or loop in self.loops
+
+    def _remarks_on(self, step: Step, loop: int) -> bool:
+        """Whether a function pass, such as a vectorizer, speaks of `loop` or of its line."""
+        unit = self._record.units[loop]
+        return step.unit == unit.function and any(
+            note.subject == f"loop {unit.label}" or (unit.line and note.source_line == unit.line)
+            for note in step.notes
+        )
 
     def _has(self, unit: int) -> bool:
         if self.loops is not None:

@@ -24,6 +24,7 @@ _CACHE_PHRASES = {
     "dropped": "dropped {}",
     "cleared": "cleared {}",
 }
+_NOT_ADAPTORS = ("pipeline", "repeat", "fixpoint", "devirt", "llvm", "inliner-wrapper")
 _MOST_REMARKS = 4
 _MOST_NAMES = 6
 _SHORT_LINE = 80
@@ -74,13 +75,15 @@ class Wording:
             return f"{whole} is done; as a whole, it {_claim_text(step.claim)}"
         if node.is_container and step.claim:
             return f"{name} is done; {_claim_text(step.claim)}"
+        if node.is_container and step.changes:
+            return f"{name}: an earlier pass has also changed the code{self._extent(step)}"
         if node.is_container:
             is_starting = any(note.text == ScheduleReason.INITIAL for note in step.notes)
             return f"{name} starts" if is_starting else name
         if step.vetoes:
             return f"{node.name}: skipped ({'; '.join(step.vetoes)})"
         outcome = f"changed the code{self._extent(step)}" if step.changes else "no change"
-        is_obvious = step.claim == "all" and not step.changes
+        is_obvious = not step.claim or (step.claim == "all" and not step.changes)
         claim = "" if is_obvious else f"; {_claim_text(step.claim)}"
         return f"{node.name}: {outcome}{claim}"
 
@@ -132,6 +135,8 @@ class Wording:
         match first.kind:
             case "applied":
                 yield from self._remark(first.text, step, notes)
+            case "declined" if self._record.nodes[step.node].is_relayed:
+                yield from self._remark(f"missed: {first.text}", step, notes)
             case "declined":
                 yield from self._remark(f"declined, because {first.text}", step, notes)
             case "scheduled" if first.text == ScheduleReason.INITIAL:
@@ -206,7 +211,7 @@ class Wording:
 
 
 def _container_name(group: str) -> str:
-    is_adaptor = group not in ("pipeline", "repeat", "fixpoint")
+    is_adaptor = group not in _NOT_ADAPTORS and not group.startswith("extra-")
     return f"the {group.removesuffix('-mssa')} adaptor" if is_adaptor else group
 
 

@@ -57,6 +57,8 @@ class Tally:
     The pieces have `sizes` passes each. Those that an adaptor adds by itself belong to none.
     """
 
+    needs_live_run = True
+
     def __init__(self, pipeline: Pass, sizes: Sequence[int]) -> None:
         # Events name passes, not places, so each place needs an object of its own.
         for container in (each for each in pipeline.walk() if each.is_container):
@@ -106,7 +108,7 @@ def _state(event: events.Event) -> list[Any] | None:
     states: list[Any] = []
     for each in host.functions(event.unit).values() if function is None else [function]:
         if isinstance(each, ir.Function):
-            states.append(each.version)
+            states.append((each, each.version))
         elif (seen := Fingerprint(host, each)).is_opaque:
             return None
         else:

@@ -6,6 +6,8 @@ container keeps a cursor, and the pass that starts is the next one like it after
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from looppm.core.pass_manager import PassManager
 from looppm.core.passes import Pass
 from looppm.teach.recording.record import Node
@@ -20,7 +22,18 @@ class Outline:
         self._children: dict[int, list[tuple[Pass, int]]] = {}
         self._implicit: dict[tuple[int, str], int] = {}
         self._cursors: dict[int, int] = {}
-        pending = [(pipeline, 0)]
+        self._add_inside(pipeline, 0)
+
+    def graft(self, pipeline: Pass, node: int) -> None:
+        """The pass at `node` turns out to have had LLVM run `pipeline`."""
+        first = len(self.table)
+        self._add_inside(pipeline, node)
+        self.table[first:] = [replace(each, is_relayed=True) for each in self.table[first:]]
+        self.table[node] = replace(self.table[node], text="llvm", is_container=True)
+        self.rewind(node)
+
+    def _add_inside(self, pipeline: Pass, node: int) -> None:
+        pending = [(pipeline, node)]
         while pending:
             container, parent = pending.pop()
             children = [(each, self._add(each, parent)) for each in _inside(container)]
@@ -47,7 +60,10 @@ class Outline:
         text = printable(pass_).partition("(")[0] if pass_.is_container else printable(pass_)
         name = text.partition("<")[0] if pass_.is_container else printable(pass_.name)
         level = pass_.level.name
-        self.table.append(Node(name, text, level, parent, pass_.is_container, is_implicit))
+        is_relayed = self.table[parent].is_relayed
+        self.table.append(
+            Node(name, text, level, parent, pass_.is_container, is_implicit, is_relayed)
+        )
         return len(self.table) - 1
 
 

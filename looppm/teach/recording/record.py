@@ -41,6 +41,8 @@ class Node(_Data, frozen=True):
     is_container: bool = False
     is_implicit: bool = False
     """The pipeline does not name it, as with the passes that each loop adaptor starts with."""
+    is_relayed: bool = False
+    """Real LLVM ran it, which tells neither what a pass preserved nor what it found in a cache."""
 
 
 class Unit(_Data, frozen=True):

@@ -26,6 +26,7 @@ from looppm.teach.recording.record import (
     SourceText,
     Step,
 )
+from looppm.teach.recording.relayed import UNSEEN_CHANGE, RelaySnapshotter
 from looppm.teach.recording.snapshots import Snapshotter
 from looppm.teach.recording.sources import line_of, without_locations
 from looppm.teach.recording.units import Units, printable
@@ -45,6 +46,8 @@ class _Frame:
     claims: dict[str, Claim] = field(default_factory=dict)
     """Its own claim or, for a container, the first of each kind that was made inside it."""
     returned: events.PassReturned | None = None
+    changes: list[Change] = field(default_factory=list)
+    """Those that have been seen before its step ends, as they are in LLVM's runs."""
 
 
 class Recorder:
@@ -60,6 +63,8 @@ class Recorder:
         """What the input was compiled from. It must be set before the run starts."""
         self._frames: list[_Frame] = []
         self._steps: list[Step] = []
+        self._relay: RelaySnapshotter | None = None
+        """What takes the snapshots while LLVM's run is being told."""
 
     def __enter__(self) -> None:
         pass
@@ -95,9 +100,17 @@ class Recorder:
         return Step(frame.node, frame.unit, tuple(frame.notes), changes)
 
     def __call__(self, event: events.Event) -> None:
+        if self._relay is None:
+            self._hear(event)
+        else:
+            self._hear_in_relay(event, self._relay)
+
+    def _hear(self, event: events.Event) -> None:
         match event:
             case events.RunStarted():
                 self._begin(event)
+            case events.RelayStarted():
+                self._begin_relay(event)
             case events.PassStarted() | events.PassSkipped():
                 self._start(event)
             case events.PassReturned():
@@ -168,14 +181,58 @@ class Recorder:
 
     def _flush(self, frame: _Frame, claim: str = "") -> None:
         """End the step that a container has had so far, if anything happened in it."""
-        if frame.is_container and frame.notes:
-            self._steps.append(Step(frame.node, frame.unit, tuple(frame.notes), claim=claim))
+        if frame.is_container and (frame.notes or frame.changes):
+            notes, changes = tuple(frame.notes), tuple(frame.changes)
+            self._steps.append(Step(frame.node, frame.unit, notes, changes, claim))
+            frame.changes.clear()
             frame.notes.clear()
             frame.fetched.clear()
 
     def _culprit(self, frame: _Frame) -> str:
         unit = self._units.table[frame.unit]
         return f"{self._outline.table[frame.node].name} on {unit.label}"
+
+    # LLVM's runs
+
+    def _begin_relay(self, event: events.RelayStarted) -> None:
+        frame = self._frames[-1]
+        frame.is_container = True
+        self._outline.graft(event.pipeline, frame.node)
+        self._units.hand_over(event.analyses.context)
+        self._relay = RelaySnapshotter(event.unit, self._snapshotter, self._units, self.source)
+
+    def _hear_in_relay(self, event: events.Event, relay: RelaySnapshotter) -> None:
+        """LLVM tells no claims, so there are none to record or to draw conclusions from."""
+        frame = self._frames[-1]
+        frame.changes += relay.look()
+        match event:
+            case events.PassReturned() if not relay.tells_of(event):
+                self._end_relay(event)
+            case events.PassReturned():
+                if not (frame.is_container or frame.changes or event.preserved.are_all_preserved):
+                    frame.changes.append(relay.unseen_change(event))
+                    self._note("applied", event, text=UNSEEN_CHANGE)
+            case events.PassFinished() if frame.is_container:
+                self._flush(self._frames.pop())
+            case events.PassFinished():
+                step = self._frames.pop().node, frame.unit, tuple(frame.notes), tuple(frame.changes)
+                self._steps.append(Step(*step, is_cut_short=event.is_cut_short))
+            case events.AnalysisInvalidated() | events.ResultsCleared():
+                node = self._outline.table[frame.node]
+                frame.notes += relay.losses(event, node, self._culprit(frame))
+            case _:
+                self._hear(event)
+
+    def _end_relay(self, event: events.PassReturned) -> None:
+        """`llvm(...)` itself has returned. Its claim is about the results that looppm has."""
+        frame, self._relay = self._frames[-1], None
+        self._flush(frame)
+        self._units.hand_over(event.analyses.context)
+        self._snapshotter.start_over()
+        claim = Claim(self._culprit(frame), event.preserved.copy(), event.level)
+        for each in self._frames:
+            each.claims.setdefault(f"{event.level} {event.preserved}", claim)
+        self._return(event)
 
     # Notes
 

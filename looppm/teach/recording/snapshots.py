@@ -58,6 +58,11 @@ class Snapshotter:
         self._source = source
         self._listings: dict[int, _Listing] = {}
 
+    def start_over(self) -> None:
+        """Take the module as it is now, without calling that a change."""
+        self._listings.clear()
+        self.look_at_module()
+
     def look_at_module(self) -> list[Change]:
         """Take snapshots of whatever changed in any function, or came or went."""
         functions = self._context.functions(self._context.module)

@@ -12,6 +12,8 @@ from pathlib import PureWindowsPath
 from looppm import ir
 from looppm.analyses import Loop, loop_facts
 from looppm.files import with_line_feeds
+from looppm.llvm.opt.host import place_of
+from looppm.llvm.opt.listing import Place
 from looppm.teach.recording.record import SourceText
 from looppm.teach.recording.units import printable
 
@@ -33,7 +35,11 @@ def line_of(subject: object, source: SourceText) -> int | None:
         return _first_line([subject], source)
     if isinstance(subject, ir.Block):
         return _first_line(subject, source)
+    if isinstance(subject, Place):
+        return subject.line if _is_in(source, subject.file, subject.line) else None
     if isinstance(subject, Loop) and not subject.is_deleted:
+        if place := place_of(subject):
+            return line_of(place, source)
         is_in_source = any(line_of(block, source) for block in (*subject.latches, subject.header))
         return loop_facts.source_line(subject) if is_in_source else None
     return None
@@ -58,11 +64,14 @@ def _first_line(instructions: Iterable[ir.Instruction], source: SourceText) -> i
             continue
         dialect = instruction.parent.function.dialect
         line = dialect.source_line(instruction)
-        if line and line <= len(source.lines):
-            file = printable(_base_name(dialect.source_file(instruction) or ""))
-            if file.casefold() == source.name.casefold():
-                return line
+        if line and _is_in(source, dialect.source_file(instruction) or "", line):
+            return line
     return None
+
+
+def _is_in(source: SourceText, path: str, line: int) -> bool:
+    is_same_file = printable(_base_name(path)).casefold() == source.name.casefold()
+    return is_same_file and line <= len(source.lines)
 
 
 def _base_name(path: str) -> str:

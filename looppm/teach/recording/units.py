@@ -16,6 +16,7 @@ from looppm.core.context import Context
 from looppm.core.events import Event
 from looppm.core.level import Level
 from looppm.ir import Block
+from looppm.llvm.opt.host import place_of
 from looppm.teach.recording.record import Unit
 
 _Ends = tuple[int | None, ...]
@@ -44,6 +45,8 @@ class Units:
         self._others: dict[Unit, int] = {}
         self._headers: dict[int, dict[Any, int]] = {}
         self._owners: dict[int, dict[Any, int]] = {}
+        self._inherited: dict[str, int] = {}
+        self._layouts: dict[int, list[Any]] = {}
         self._lines: dict[tuple[int, _Ends], int | None] = {}
 
     def of(self, event: Event) -> int:
@@ -68,9 +71,23 @@ class Units:
         """The position of `function`."""
         if id(function) not in self._functions:
             position, name = len(self.table), printable(self._context.function_name(function))
+            if name in self._inherited:
+                position = self._inherited.pop(name)
+            else:
+                self.table.append(Unit(Level.FUNCTION.name, name, position))
             self._functions[id(function)] = (function, position)
-            self.table.append(Unit(Level.FUNCTION.name, name, position))
         return self._functions[id(function)][1]
+
+    def hand_over(self, context: Context) -> None:
+        """The same code goes on as the module of `context`, which has other objects for it."""
+        self._context = context
+        self._inherited = {self.table[unit].name: unit for _, unit in self._functions.values()}
+        for function in context.functions(context.module):
+            if blocks := context.host.blocks(function):
+                unit = self.of_function(function)
+                heirs = dict(zip(self._layouts.get(unit, ()), blocks, strict=False))
+                for table in (self._headers, self._owners):
+                    table[unit] = {heirs.get(b): loop for b, loop in table.get(unit, {}).items()}
 
     def of_loop(self, loop: Loop) -> int:
         """The position of `loop`."""
@@ -80,7 +97,7 @@ class Units:
             self._loops[loop] = self._add_loop(loop, function) if known is None else known
         return self._loops[loop]
 
-    def follow(self, forest: LoopForest) -> dict[Loop, int]:
+    def follow(self, forest: LoopForest[Any, Any]) -> dict[Loop[Any, Any], int]:
         """Identify the loops of a function that has just changed, and remember their blocks."""
         function, loops = self.of_function(forest.function), list(forest)
         headers, owners = self._headers.get(function, {}), self._owners.get(function, {})
@@ -97,6 +114,8 @@ class Units:
         self._remember_lines(found, function)  # A pass may have edited a loop and then copied it.
         found = {loop: found.get(loop) or self._add_loop(loop, function) for loop in loops}
         self._loops |= found
+        if hasattr(forest.host, "blocks"):
+            self._layouts[function] = forest.host.blocks(forest.function)
         self._headers[function] = {loop.header: unit for loop, unit in found.items()}
         self._owners[function] = {b: unit for loop, unit in found.items() for b in loop.own_blocks}
         self._remember_lines(found, function)
@@ -109,14 +128,20 @@ class Units:
     def _add_loop(self, loop: Loop, function: int) -> int:
         line = None
         if not loop.is_deleted:
-            line = self._lines.get((function, _ends(loop))) or loop_facts.source_line(loop)
+            line = self._lines.get((function, _ends(loop))) or source_line(loop)
         self.table.append(Unit(Level.LOOP.name, printable(loop.name), function, line))
         return len(self.table) - 1
+
+
+def source_line(loop: Loop[Any, Any]) -> int | None:
+    """The line on which `loop` is written, be it one of looppm's or of LLVM's."""
+    place = place_of(loop)
+    return loop_facts.source_line(loop) if place is None else place.line
 
 
 def _ends(loop: Loop) -> _Ends:
     """The line where `loop` seems to start, which rotation may change, and those of its latches."""
     if not isinstance(loop.header, Block):
-        return ()
+        return (source_line(loop),)
     branches = [latch.terminator for latch in loop.latches]
     return loop_facts.source_line(loop), *map(loop.function.dialect.source_line, branches)

@@ -6,7 +6,7 @@ import pytest
 
 import looppm
 from looppm.llvm import LLVMPass, OptError
-from tests.support import tools
+from support import tools
 
 SUM = """
 @total = global i32 0
@@ -66,6 +66,13 @@ def test_the_inner_text_is_llvms_own():
     inner = "function<eager-inv;no-rerun>(loop-mssa(licm<no-allowspeculation>),gvn<>),default<O2>"
     assert str(looppm.parse_pipeline(f"llvm({inner})")) == f"llvm({inner})"
     assert str(looppm.parse_pipeline("llvm( a<b;c> ,\n d( e ) )")) == "llvm(a<b;c>,d(e))"
+
+
+def test_the_text_starts_afresh_after_it():
+    pipeline = looppm.parse_pipeline("mem2reg,loop(loop-idiom),llvm(gvn),loop-idiom,loop-deletion")
+    assert str(pipeline) == (
+        "function(mem2reg,loop(loop-idiom)),llvm(gvn),function(loop(loop-idiom,loop-deletion))"
+    )
 
 
 def test_no_change_keeps_the_functions_and_their_results(module):
