@@ -16,7 +16,6 @@ sys.path.insert(0, str(ROOT / "tests"))
 
 from looppm import LooppmError  # noqa: E402
 from looppm.checks import check_pipeline  # noqa: E402
-from looppm.checks.passes.campaign import COUNT  # noqa: E402
 from support import student_passes  # noqa: E402
 from support.transforms import BUILT_IN, EXAMPLE_FILES, EXAMPLES, IDLE  # noqa: E402
 
@@ -77,7 +76,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("groups", nargs="*", help="groups, or pipelines")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--count", type=int, default=COUNT, help="how many loops to generate")
+    parser.add_argument("--count", type=int, help="how many loops to generate")
     parser.add_argument("--folder", type=Path, help="take the .ll files below it instead")
     parser.add_argument("--sample", type=int, help="how many of those files, for each pipeline")
     options = parser.parse_args()

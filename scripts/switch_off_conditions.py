@@ -109,7 +109,7 @@ def report_without(condition: Condition, folder: Path, seed: int) -> dict[str, A
     if source.count(condition.old) != 1:
         sys.exit(f"{condition.file} must hold `{condition.old}` once; bring this script up to date")
     copy.write_text(source.replace(condition.old, condition.new), "utf-8")
-    flags = [f"-passes={condition.pipeline}", f"-seed={seed}", "-json", "-quiet"]
+    flags = [f"-passes={condition.pipeline}", f"-seed={seed}", "-time-limit=60", "-json", "-quiet"]
     command = [sys.executable, "-B", "-m", "looppm", "check", *flags]
     process = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     copy.write_text(source, "utf-8")

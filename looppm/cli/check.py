@@ -13,7 +13,7 @@ from pathlib import Path
 
 from looppm import ir
 from looppm.checks import PassFailure, check_pipeline
-from looppm.checks.passes.campaign import COUNT, TIME_LIMIT
+from looppm.checks.passes.campaign import TIME_LIMIT
 from looppm.checks.progress import log_progress
 from looppm.cli import flags
 from looppm.cli.inputs import suggest_mem2reg
@@ -50,8 +50,8 @@ def add_flags(parser: flags.Parser) -> None:
     parser.files("LLVM IR, C or C++ to test on; without any, looppm's own loops")
     parser.plugins()
     parser.flag("-passes", metavar="PIPELINE", help="the pipeline to test")
-    help = "how many functions to generate if there is no file (%(default)s)"
-    parser.flag("-count", metavar="N", type=flags.count, default=COUNT, help=help)
+    help = "how many functions to generate if there is no file (up to 2500)"
+    parser.flag("-count", metavar="N", type=flags.count, help=help)
     help = "picks the generated functions and the arguments (0)"
     parser.flag("-seed", metavar="N", type=flags.count, default=0, help=help)
     help = "how long a pass may take on one function (%(default)g)"

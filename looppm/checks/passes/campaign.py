@@ -3,6 +3,7 @@
 Findings are read in order, so the report is the same with any executor or none.
 """
 
+import math
 import os
 import re
 from collections.abc import Callable, Generator, Iterable, Sequence
@@ -26,7 +27,9 @@ from looppm.core.errors import InputError, VerificationError
 from looppm.core.passes import DefinedPass
 from looppm.pipeline import builtin
 
-COUNT = 1000
+MOST_LOOPS = 2500
+ENOUGH_CHECKED = 600
+"""A loop that is left alone costs little, so a pass that seldom fires is given more of them."""
 TIME_LIMIT = 5.0
 _BATCH = 20
 _REDUCTION_SECONDS = 25.0
@@ -57,7 +60,7 @@ def check_pipeline(
     passes: Iterable[Any] = (),
     analyses: Iterable[AnalysisLike[Any]] = (),
     plugins: Iterable[Path] = (),
-    count: int = COUNT,
+    count: int | None = None,
     seed: int = 0,
     time_limit: float = TIME_LIMIT,
     executor: Executor | None = None,
@@ -66,11 +69,11 @@ def check_pipeline(
     """Test `pipeline` with the verifier, the checker and the refinement check.
 
     `inputs` are files or modules of LLVM IR. Without any, it takes looppm's collection of loops and
-    `count` that are generated from `seed`. `plugins` are Python files with more passes. A pass may
-    take `time_limit` seconds for each function.
+    `count` that are generated from `seed`: by default 2,500, or until 600 were changed and checked.
+    `plugins` are Python files with more passes. A pass may take `time_limit` seconds a function.
     """
     require_executor(executor)
-    if not isinstance(count, int) or count < 0:
+    if count is not None and (not isinstance(count, int) or count < 0):
         raise ValueError(f"count= is the number of loops to generate, 0 or more, not {count!r}")
     if not isinstance(seed, int):
         raise TypeError(f"seed= takes an integer, not {seed!r}")
@@ -90,11 +93,13 @@ def check_pipeline(
     # The test is about the user's own passes or, if there are none, those that the text names.
     subjects = own or set(re.findall(r"[^\s,()<>]+", title)).difference(PREPARING)
     report = PassReport(title, seed, {e.name: PassActivity(e.name in subjects) for e in defined})
-    trial = replace(trial if executor else loaded, has_own_passes=bool(own))
+    helpers = _helpers(set(report.passes), own)
+    trial = replace(trial if executor else loaded, has_own_passes=bool(own), helpers=helpers)
     cases = [_given(each) for each in _listed("inputs", inputs)]
     promotes = not report.passes.keys().isdisjoint(("mem2reg", "sroa"))
-    cases = cases or _own_cases(seed, count, promotes=promotes)
-    _fill_in(report, trial, cases, executor, progress)
+    enough = ENOUGH_CHECKED if count is None and not cases else math.inf
+    cases = cases or _own_cases(seed, MOST_LOOPS if count is None else count, promotes=promotes)
+    _fill_in(report, trial, cases, enough, executor, progress)
     return report
 
 
@@ -108,6 +113,13 @@ def _own_passes(passes: Iterable[DefinedPass]) -> set[str]:
     """The names of those that are not built in. A user's pass may have a built-in one's name."""
     built_in = [each.definition for each in builtin.PASSES if isinstance(each, DefinedPass)]
     return {each.name for each in passes if each.definition not in built_in}
+
+
+def _helpers(names: set[str], own: set[str]) -> frozenset[str]:
+    """Those of the passes `names`, and of the ones that adaptors add, which serve the others."""
+    if own:
+        return frozenset(names.union(PREPARING) - own)
+    return frozenset(PREPARING if names.difference(PREPARING) else ())
 
 
 # The modules
@@ -132,7 +144,7 @@ def _own_cases(seed: int, count: int, *, promotes: bool) -> list[_Case]:
     modules = (f"{declarations}\n{function}" for function in functions)
     cases = [_Case("looppm's collection", partial(str, each)) for each in modules]
     for number in range(count):
-        is_promoted = not promotes or number % 4 != 3
+        is_promoted = not promotes or number % 5 != 4
         make = partial(generate, seed, number, is_promoted=is_promoted)
         cases.append(_Case(f"generated loop {number}", make, _LIGHT_EFFORT))
     return cases
@@ -145,6 +157,7 @@ def _fill_in(
     report: PassReport,
     trial: Trial,
     cases: Sequence[_Case],
+    enough: float,
     executor: Executor | None,
     progress: Progress | bool,
 ) -> None:
@@ -153,11 +166,13 @@ def _fill_in(
         show(0, len(cases))
         for done, (case, finding) in enumerate(zip(cases, findings, strict=True), 1):
             _add(report, finding)
-            show(done, len(cases))
+            share = min(report.checked / enough, 1)
+            show(max(done, int(share * len(cases))), len(cases))
             if finding.fault:
                 findings.close()
                 task = partial(_reduced, trial, case, finding.fault)
                 report.failure = executor.submit(task).result() if executor else task()
+            if finding.fault or report.checked >= enough:
                 break
 
 

@@ -1,8 +1,8 @@
 """Testing a pipeline on one module.
 
 The pipeline runs twice. The first run is under the time limit and has no checks, so that their cost
-is never taken for a hang. If it changed anything, the second is under the checker, which includes
-the verifier. Then the result must refine the input.
+is never taken for a hang. If a pass under test changed anything, the second is under the checker,
+which includes the verifier. Then the result must refine the input.
 """
 
 import re
@@ -83,6 +83,8 @@ class Trial:
     time_limit: float
     has_own_passes: bool = False
     """Whether the pipeline has passes that are not built in."""
+    helpers: frozenset[str] = frozenset()
+    """The passes that are not under test. What only they change is not worth checking."""
     effort: float = 1.0
     """Scales how many inputs each function is run on."""
 
@@ -101,7 +103,7 @@ class Trial:
         module, tally = llvm.parse(text), Tally()
         finding = Finding(len(definitions(module)), tally.changed, tally.declined)
         finding.fault = self._run(module, tally, self.time_limit)
-        if finding.fault is None and not tally.changed:
+        if finding.fault is None and self.helpers.issuperset(tally.changed):
             return finding
         if finding.fault is None or finding.fault.kind != "hang":
             # An exception may be only the result of a slip that the checker sees earlier.

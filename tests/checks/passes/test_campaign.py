@@ -65,7 +65,7 @@ def test_passes_that_prepare_need_not_fire():
 
 
 def test_mem2reg_gets_variables_to_promote():
-    assert check_pass("mem2reg", count=8).passes["mem2reg"].fired == 2
+    assert check_pass("mem2reg", count=10).passes["mem2reg"].fired == 2
 
 
 def test_changes_that_cannot_be_checked_are_no_pass():

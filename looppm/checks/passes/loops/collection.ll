@@ -226,6 +226,37 @@ exit:
   ret i32 %word
 }
 
+; The second loop reads one element ahead of what the first wrote, so they cannot be fused.
+define void @reads_ahead(ptr noalias %a, ptr noalias %b, i32 noundef %n) {
+entry:
+  br label %first
+first:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %first.body ]
+  %first.more = icmp slt i32 %i, %n
+  br i1 %first.more, label %first.body, label %between
+first.body:
+  %written = getelementptr inbounds i32, ptr %a, i32 %i
+  store i32 %i, ptr %written
+  %i.next = add nsw i32 %i, 1
+  br label %first
+between:
+  br label %second
+second:
+  %j = phi i32 [ 0, %between ], [ %j.next, %second.body ]
+  %second.more = icmp slt i32 %j, %n
+  br i1 %second.more, label %second.body, label %exit
+second.body:
+  %ahead = add nsw i32 %j, 1
+  %from = getelementptr inbounds i32, ptr %a, i32 %ahead
+  %x = load i32, ptr %from
+  %to = getelementptr inbounds i32, ptr %b, i32 %j
+  store i32 %x, ptr %to
+  %j.next = add nsw i32 %j, 1
+  br label %second
+exit:
+  ret void
+}
+
 ; a[i + 1][j] = a[i][j + 1] has the dependence (<, >), so the loops cannot change places.
 define void @skewed(ptr noalias %a) {
 entry:

@@ -139,7 +139,7 @@ def call(out: Writer, argument: str) -> str:
 
 def load(out: Writer, address: str) -> str:
     """The integer at `address`."""
-    volatile = "volatile " if out.chance(0.04) else ""
+    volatile = "volatile " if out.is_odd(0.05) else ""
     return out.value("loaded", f"load {volatile}{out.type}, ptr {address}")
 
 
@@ -158,7 +158,10 @@ def fixed_address(out: Writer) -> str:
 
 def element(out: Writer, indices: Sequence[str], array: str = "", *, shifts: float = 0.2) -> str:
     """The address of `a[i]` or `a[j][i]`. With the probability `shifts`, a subscript is off."""
-    array = array or (out.pointer("a", "a", "b") if out.chance(0.95) else out.symbol("@table"))
+    if not array:
+        array = (
+            out.symbol("@table") if out.is_odd(0.08) else out.pointer(*out.arrays, out.arrays[0])
+        )
     subscripts = list(indices[-2:])
     if out.chance(0.1):
         subscripts = [out.pick(*indices)]
@@ -185,7 +188,7 @@ def address_in(out: Writer, array: str, subscripts: Sequence[str]) -> str:
     """The address of an element of a vector, or of a matrix with 16 columns."""
     row = out.type if len(subscripts) == 1 else f"[16 x {out.type}]"
     offsets = ", ".join(_as_offset(out, each) for each in subscripts)
-    promise = "inbounds " if out.chance(0.85) else ""
+    promise = "" if out.is_odd(0.2) else "inbounds "
     return out.value("address", f"getelementptr {promise}{row}, ptr {array}, {offsets}")
 
 

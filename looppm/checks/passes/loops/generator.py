@@ -1,7 +1,8 @@
 """Random functions of a few small loops: alone, side by side, or nested.
 
-A function depends only on the seed and its number, so any worker can make any one. Many count in
-eight bits, where a run of a few hundred iterations reaches every overflow.
+A function depends only on the seed and its number, so any worker can make any one. Every other one
+is as in a textbook, since many passes match little else. Most of the rest count in eight bits,
+where a run of a few hundred iterations reaches every overflow.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,8 +22,11 @@ Body = Callable[[Place], None]
 def generate(seed: int, number: int, *, is_promoted: bool = True) -> str:
     """A function and its callees. Unless `is_promoted`, its variables are left on the stack."""
     random = Random(f"{seed}/{number}")
-    out = Writer(random, random.choice([8, 8, 8, 32, 32, 64]))
-    (shape,) = random.choices(list(_SHAPES), list(_SHAPES.values()))
+    is_textbook = number % 2 == 0
+    widths = [8, 32, 32, 32, 64] if is_textbook else [8, 8, 8, 8, 32, 64]
+    out = Writer(random, random.choice(widths), is_textbook=is_textbook)
+    weights = [textbook if is_textbook else odd for textbook, odd in _SHAPES.values()]
+    (shape,) = random.choices(list(_SHAPES), weights)
     _perhaps_touch_memory(out)
     shape(out)
     _perhaps_touch_memory(out)
@@ -46,8 +50,27 @@ def _single(out: Writer) -> None:
 
 def _sweep(out: Writer) -> None:
     """A nearly plain loop over arrays, such as may be replaced, reversed or distributed."""
-    place = Place([], [], (*statements.ARRAYS, statements.fill, statements.copy))
-    _write_loop(out, random_range(out, 0.1), place, _statements(out, 1, 1, 2))
+    place = Place([], [], (*statements.ARRAYS, *[statements.fill, statements.copy] * 2))
+
+    def write_body(place: Place) -> None:
+        if out.chance(0.2):
+            statements.choose(out, replace(place, kinds=[statements.fill, statements.copy]))
+        else:
+            write_statement(out, place)
+        _statements(out, 0, 0, 1)(place)
+
+    _write_loop(out, random_range(out, 0.1), place, write_body)
+
+
+def _invariant(out: Writer) -> None:
+    """A nearly plain loop with something to hoist, beside what may stand in the way."""
+
+    def write_body(place: Place) -> None:
+        _statements(out, 0, 0, 1)(place)
+        statements.accumulate_invariant(out, place)
+        _statements(out, 0, 1)(place)
+
+    _write_loop(out, random_range(out, 0.1), Place([], [], statements.CELLS), write_body)
 
 
 def _branching(out: Writer) -> None:
@@ -95,12 +118,15 @@ def _neighbors(out: Writer) -> None:
     """Two loops with the same range, or nearly, and at times a statement between them."""
     place, first = _outside(out, statements.ARRAYS), random_range(out, 0.1)
     _write_loop(out, first, place, _statements(out, 1))
-    if out.chance(0.15):
+    if out.chance(0.1):
         statements.store_fixed(out, replace(place, indices=[out.number("k")]))
     second = first
-    if out.chance(0.3):
-        field = out.pick("start", "bound", "step", "predicate")
-        second = replace(first, **{field: getattr(random_range(out, 0.9), field)})
+    if out.chance(0.4):
+        changes = {"start": "1", "bound": out.number("m"), "step": "2", "predicate": "sle"}
+        field = out.pick("bound", *changes)
+        second = replace(first, **{field: changes[field]})
+    if out.chance(0.35):
+        out.arrays = ("c", "d")
     _write_loop(out, second, place, _statements(out, 1))
 
 
@@ -150,17 +176,18 @@ def _search(out: Writer) -> None:
 
 
 _SHAPES = {
-    _single: 7,
-    _sweep: 3,
-    _cell: 2,
-    _counting: 3,
-    _branching: 5,
-    _neighbors: 3,
-    _perfect_nest: 4,
-    _nest: 1,
-    _search: 1,
+    _single: (2, 8),
+    _sweep: (5, 2),
+    _invariant: (2, 1),
+    _cell: (2, 2),
+    _counting: (1, 5),
+    _branching: (4, 4),
+    _neighbors: (5, 2),
+    _perfect_nest: (5, 2),
+    _nest: (1, 1),
+    _search: (0, 1),
 }
-"""How likely each is."""
+"""How likely each is in a textbook function, and in another."""
 
 
 # Parts
@@ -178,7 +205,7 @@ def _outside(out: Writer, favorites: Sequence[Statement] = ()) -> Place:
 
 def _perhaps_touch_memory(out: Writer) -> None:
     """Outside the loops, use an address that they may use too."""
-    if out.chance(0.12):
+    if out.is_odd(0.2):
         access = out.random.choice([statements.store_fixed, *[statements.read_fixed] * 2])
         access(out, Place([out.number("k")], [], ()))
 
@@ -220,7 +247,7 @@ def _write_loop(
         counting.write_test(out, value, body, exit)
         out.start(body)
     write_body(place)
-    if out.chance(0.25):
+    if out.chance(0.2):
         out.fall_into(out.name("latch"))
     following = out.binary(counting.increment, value, counting.step, f"{index}.next")
     out.assign(index, following)
@@ -250,7 +277,7 @@ def _write_return(out: Writer) -> str:
         is_index = variable.rstrip("0123456789") in ("i", "j", "l")
         if type == "float":
             out.line(f"store float {out.read(variable)}, ptr {out.pointer('out')}")
-        elif type == out.type and out.chance(0.2 if is_index else 0.9):
+        elif type == out.type and (out.is_odd(0.3) if is_index else out.chance(0.9)):
             results.append(out.read(variable))
     if not results:
         out.line("ret void")

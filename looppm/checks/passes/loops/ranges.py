@@ -51,7 +51,10 @@ class Range:
 def random_range(out: Writer, oddness: float) -> Range:
     """A range that departs from the plain one in each respect with the probability `oddness`."""
     bound = out.number("n", "n", "m") if out.chance(0.65) else str(out.random.randint(1, 9))
-    counting = Range("0", "slt", bound, "1", "add nsw", out.random.choice([Form.WHILE, *Form]))
+    forms = [Form.WHILE] * (4 if out.is_textbook else 1) + [*Form]
+    counting = Range("0", "slt", bound, "1", "add nsw", out.random.choice(forms))
+    if out.is_textbook:
+        return replace(counting, start="1") if out.chance(oddness) else counting
     if out.chance(oddness):
         start = out.number("from") if out.chance(0.4) else out.pick("1", "1", "2", "3", "-2")
         counting = replace(counting, start=start)

@@ -33,7 +33,7 @@ def write_statement(out: Writer, place: Place) -> None:
 
 
 def _store(out: Writer, value: str, address: str) -> None:
-    volatile = "volatile " if out.chance(0.04) else ""
+    volatile = "volatile " if out.is_odd(0.05) else ""
     out.line(f"store {volatile}{out.type} {value}, ptr {address}")
 
 
@@ -47,20 +47,20 @@ def store_element(out: Writer, place: Place) -> None:
 
 def fill(out: Writer, place: Place) -> None:
     """`a[i] = 0`, which may be a memset."""
-    value = out.pick("0", "0", "-1", "1") if out.chance(0.7) else out.number("k")
+    value = out.pick("0", "0", "0", "-1", "1", "7") if out.chance(0.8) else out.number("k")
     _store(out, value, make.element(out, place.indices))
 
 
 def copy(out: Writer, place: Place) -> None:
     """`a[i] = b[i]`, which may be a memcpy."""
-    source, target = out.random.sample("ab", 2)
+    source, target = out.random.sample(out.arrays, 2)
     value = make.load(out, make.element(out, place.indices, out.pointer(source)))
     _store(out, value, make.element(out, place.indices, out.pointer(target)))
 
 
 def stencil(out: Writer, place: Place) -> None:
     """`a[i] = a[i - 1] + ...`: a dependence of a small distance, in either direction."""
-    array = out.pointer("a")
+    array = out.pointer(out.arrays[0])
     value = make.load(out, make.element(out, place.indices, array, shifts=0.8))
     if out.chance(0.6):
         value = out.binary("add", value, out.pick("1", *place.indices))
@@ -118,6 +118,13 @@ def accumulate(out: Writer, place: Place) -> None:
     operation = out.pick("add", "add", "add nsw", "add nsw", "add nuw", "mul", "xor", "sub")
     operands = (old, term) if out.chance(0.7) else (term, old)
     out.assign(total, out.binary(operation, *operands, "sum.next"))
+
+
+def accumulate_invariant(out: Writer, place: Place) -> None:
+    """`sum += f(k)`, or another term that may be hoisted."""
+    term = make.call(out, out.number("k")) if out.chance(0.4) else make.invariant(out)
+    total = out.variable("sum", "0")
+    out.assign(total, out.binary("add", out.read(total), term, "sum.next"))
 
 
 def accumulate_float(out: Writer, place: Place) -> None:
@@ -233,7 +240,7 @@ def leave(out: Writer, place: Place) -> None:
     out.start(rest)
 
 
-ARRAYS = (store_element, store_element, fill, copy, stencil, stencil)
+ARRAYS = (store_element, store_element, fill, copy, stencil, stencil, stencil)
 SCALARS = (accumulate, accumulate, accumulate, count, count, remember, remember)
 STRAIGHT: tuple[Statement, ...] = (*ARRAYS, *SCALARS, store_fixed, store_fixed, call, call, call)
 STRAIGHT += (advance_pointer, accumulate_float, swap, discard, overwrite)

@@ -36,13 +36,18 @@ _NATIVE_WIDTHS = 'target datalayout = "n8:16:32:64"'
 class Writer:
     """A function whose integers are mostly of one `type`, and the dice that shape it."""
 
-    def __init__(self, random: Random, width: int) -> None:
+    def __init__(self, random: Random, width: int, *, is_textbook: bool) -> None:
         self.random = random
+        self.is_textbook = is_textbook
+        """Whether it has no oddities, so that even a pass which knows one pattern takes it."""
+        self.arrays = ("a", "b")
+        """The names of the arrays that statements use for now."""
         self.width = width
         self.type = f"i{width}"
         self.variables: dict[str, str] = {}
         """The type of each stack slot."""
-        self.extension = random.choice(["", "sext", "sext", "zext"]) if width < 64 else ""
+        extensions = ["sext"] if is_textbook else ["", "sext", "zext"]
+        self.extension = random.choice(extensions) if width < 64 else ""
         """The cast that makes a subscript as wide as an address, if it is written out."""
         self.is_column_major = self.chance(0.5)
         """Whether the inner loop of a nest mostly picks the row."""
@@ -59,6 +64,10 @@ class Writer:
     def chance(self, probability: float) -> bool:
         """True with that `probability`."""
         return self.random.random() < probability
+
+    def is_odd(self, probability: float) -> bool:
+        """Like `chance`, but never in a textbook function."""
+        return not self.is_textbook and self.chance(probability)
 
     def pick(self, *choices: str) -> str:
         """One of `choices`. Repeat one to make it likelier."""
