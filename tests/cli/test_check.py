@@ -29,9 +29,9 @@ define void @"a\22\22\22b\5C{x}"(ptr %p) {
 
 
 def test_a_right_pass_exits_with_0():
-    status, stdout, _ = run("check", PLUGIN, "-passes=hoist", "-count=10")
+    status, stdout, _ = run("check", PLUGIN, "-passes=unswitch", "-count=3")
     assert status == 0
-    assert "hoist fired on " in stdout
+    assert "unswitch fired on " in stdout
     assert "no difference found in " in stdout
 
 

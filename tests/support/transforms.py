@@ -18,6 +18,8 @@ BUILT_IN = [
         if not name.startswith(("no-op-", "print<", "verify", "llvm"))
     ),
     "simple-loop-unswitch<nontrivial>",
+    "default<O2>",
+    "default<O3>",
 ]
 IDLE = ("always-inline", "globaldce", "inferattrs", "lower-constant-intrinsics", "lower-expect")
 """The generated loops have nothing that these apply to."""

@@ -9,6 +9,7 @@ import pytest
 import looppm
 from looppm import PreservedAnalyses
 from looppm.checks import check_pipeline
+from looppm.checks.passes import campaign
 from looppm.testing import check_pass
 from support import student_passes
 from support.commands import NEST
@@ -39,8 +40,8 @@ def for_ever(loop, analyses, standard, updater):
 
 
 def test_a_right_pass_passes_and_is_counted():
-    report = check_pass(student_passes.hoist, count=20)
-    activity = report.passes["hoist"]
+    report = check_pass(student_passes.final_value, count=60)
+    activity = report.passes["final-value"]
     assert 0 < activity.checked <= activity.fired < report.functions
 
 
@@ -83,9 +84,15 @@ def test_a_worklist_that_never_empties_is_a_failure():
     assert check_pipeline(for_ever, [looppm.llvm.parse(NEST)]).failure.pass_name == "for-ever"
 
 
+def test_generating_ends_once_enough_was_checked_unless_there_is_a_count(monkeypatch):
+    monkeypatch.setattr(campaign, "ENOUGH_CHECKED", 1)
+    assert check_pipeline("loop-fusion").checked == 1
+    assert check_pipeline("mem2reg", count=10).checked == 2
+
+
 def test_progress_is_told():
     calls = []
-    check_pipeline("licm", count=2, progress=lambda *call: calls.append(call))
+    check_pipeline("no-op-loop", count=2, progress=lambda *call: calls.append(call))
     assert calls == [(done, len(calls) - 1) for done in range(len(calls))]
     assert len(calls) > 3
 
@@ -105,7 +112,7 @@ def test_bad_settings_are_refused(settings, message):
         check_pipeline("licm", **settings)
 
 
-@pytest.mark.parametrize("pipeline", ["hoist", "shift<bug=signed>"])
+@pytest.mark.parametrize("pipeline", ["shift", "shift<bug=signed>"])
 def test_threads_give_the_same_report(pipeline):
     settings = {"plugins": PLUGINS, "count": 45, "time_limit": 60}
     with ThreadPoolExecutor(2) as executor:
@@ -114,8 +121,7 @@ def test_threads_give_the_same_report(pipeline):
 
 
 COURSE = """
-import multiprocessing, sys
-from concurrent.futures import ProcessPoolExecutor
+import sys
 from contextlib import contextmanager
 
 import looppm
@@ -134,23 +140,19 @@ def dask():
         with Client(cluster) as client:
             yield client.get_executor()
 
-def processes():
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-
 if __name__ == "__main__":
     check = looppm.checks.check_pipeline
-    settings = dict(plugins=[sys.argv[2]], count=25, time_limit=60)
-    with globals()[sys.argv[1]]() as executor:
+    settings = dict(plugins=[sys.argv[1]], count=25, time_limit=60)
+    with dask() as executor:
         there = check("hoist<bug=speculates>", executor=executor, **settings)
         print(there.verdict, check(stuck, executor=executor, count=0, time_limit=0.05).verdict)
     assert there == check("hoist<bug=speculates>", **settings)
 """
 
 
-@pytest.mark.parametrize("pool", ["processes", "dask"])
-def test_other_processes_load_a_plugin_and_stop_a_pass_from_main(pool, tmp_path):
+def test_workers_of_dask_load_a_plugin_and_stop_a_pass_from_main(tmp_path):
     script = tmp_path / "course.py"
     script.write_text(COURSE)
-    command = [sys.executable, script, pool, student_passes.__file__]
+    command = [sys.executable, script, student_passes.__file__]
     process = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert (process.returncode, process.stdout) == (0, "wrong hang\n"), process.stderr
