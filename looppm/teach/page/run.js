@@ -95,15 +95,25 @@ class Run {
     return changes.length > 0 || vetoes.length > 0 || notes.some(isTold);
   }
 
-  /** The numbers of the steps on a function or the module; if it is undefined, of all steps. */
+  /** Whether a unit is in a function, or around it: its component of the call graph, or the module. */
+  bearsOn(unit, function_) {
+    const { function: own, members = [] } = this.units[unit];
+    return unit === MODULE || own === function_ || members.includes(function_);
+  }
+
+  /** The numbers of the steps that bear on a function; if it is undefined, of all steps. */
   stepsOf(function_) {
-    const concerns = ({ unit }) => unit === MODULE || this.units[unit].function === function_;
+    const concerns = ({ unit, changes }) =>
+      this.bearsOn(unit, function_) || changes.some((change) => change.function === function_);
     return [...this.steps.keys()].filter((n) => function_ === undefined || concerns(this.steps[n]));
   }
 
   /** The function to show for a step. For one on the module, it is the last that was touched. */
   functionAt(number) {
-    const touched = (step) => this.units[step.unit].function ?? step.changes[0]?.function;
+    const touched = ({ unit, changes }) =>
+      this.units[unit].function ??
+      (changes.find(({ after }) => after !== undefined) ?? changes[0])?.function ??
+      this.units[unit].members?.[0];
     const step = this.steps.findLast((each, n) => n <= number && touched(each) !== undefined);
     return step ? touched(step) : this.histories.keys().next().value;
   }

@@ -25,6 +25,7 @@ function deed(run, number) {
   const strong = (text) => html("strong", {}, text);
   const actor = strong(is_container && node !== 0 ? `${name}(…)` : name);
   if (unit === MODULE) return [actor, " on the module"];
+  if (run.units[unit].members) return [actor, " on component ", strong(run.label(unit))];
   if (!run.isPart(unit)) return [actor, " on ", strong(run.label(unit))];
   return [
     actor,

@@ -38,7 +38,7 @@ function results(run, function_, numbers) {
   const found = new Map();
   numbers.forEach((number, time) => {
     for (const { kind, unit, subject } of run.steps[number].notes) {
-      const isRelevant = unit === MODULE || run.units[unit].function === function_;
+      const isRelevant = run.bearsOn(unit, function_);
       if (!isRelevant || !CACHE_NOTES.includes(kind) || kind === "miss") continue;
       const key = `${unit} ${subject}`;
       if (!found.has(key)) found.set(key, { unit, analysis: subject, lives: [], hits: [] });
