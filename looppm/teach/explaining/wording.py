@@ -149,9 +149,9 @@ class Wording:
             case "calls":
                 yield demangled(first.text)
             case "quirk":
-                yield f"a quirk of LLVM's rules: {first.text}"
+                yield f"a quirk of LLVM's rules: {demangled(first.text)}"
             case _:
-                reasons = [f"because {cause}" for cause in first.causes]
+                reasons = [f"because {demangled(cause)}" for cause in first.causes]
                 yield ", ".join([self._cache_line(step, notes), *reasons[:1]])
                 yield from (f"  {reason}" for reason in reasons[1:])
 

@@ -5,7 +5,6 @@ the smallest first. Budgets count blocks and characters, not seconds, so that a 
 same page on every machine.
 """
 
-import re
 from collections import Counter
 
 import msgspec
@@ -15,14 +14,12 @@ from looppm.teach.explaining.turns import Turn, turns
 from looppm.teach.page.drawings import LARGEST_DRAWING, Drawing, Drawings
 from looppm.teach.page.layout import Layout
 from looppm.teach.recording.record import Record
-from looppm.teach.recording.symbols import brief, demangled
+from looppm.teach.recording.symbols import SYMBOL, brief, demangled
 
 LAYOUT_BUDGET = 150_000
 """Boxes and edges, over all distinct layouts that are tried."""
 CODE_BUDGET = 50_000_000
 """Characters, before compression."""
-
-_SYMBOL = re.compile(r"\b_[ZR][\w$.]*\w")  # As in run.js.
 
 
 class Contents(msgspec.Struct):
@@ -71,7 +68,7 @@ def _symbols(record: Record) -> list[tuple[str, str, str]]:
     texts.update(unit.name for unit in record.units)
     for step in record.steps:
         texts.update(text for n in step.notes for text in (n.subject, n.text, *n.causes))
-    names = {name for text in texts for name in _SYMBOL.findall(text)}
+    names = {name for text in texts for name in SYMBOL.findall(text)}
     names.update(unit.name for unit in record.units if unit.level == "function")
     return [
         (name, brief(name), full) for name in sorted(names) if (full := demangled(name)) != name

@@ -27,8 +27,8 @@ function showNotes(run, { number, folded }, player) {
     number === 0 && row("start", "pipeline", html("code", {}, run.pipeline)),
     number === 0 && row("start", "keys", "→ and ← step through the run; ? lists the other keys."),
     step.vetoes.map((veto) => row("skipped", "– skipped", veto)),
-    step.changes.length > 1 && changedRow(run, step, player),
     grouped(step.notes.filter((note) => !isCost(note))).map((notes) => noteRow(run, step, notes)),
+    step.changes.length > 1 && changedRow(run, step, player),
     step.is_cut_short &&
       row("stopped", "■ stopped", "the remaining passes do not run on this visit"),
     folded.length > 0 && foldedRow(run, folded, player),
@@ -55,7 +55,9 @@ function changedRow(run, { changes }, player) {
     index > 0 && ", ",
     link(run.label(change.function), () => player.goToFunction(change.function)),
   ]);
-  return row("applied", "✓ changed", links);
+  const summary = html("summary", {}, plural(changes.length, "function"));
+  const list = links.length > MOST_SUBJECTS ? html("details", {}, summary, links) : links;
+  return row("applied", "✓ changed", list);
 }
 
 /** The notes, with those that have the same key together. */
@@ -103,11 +105,12 @@ const because = (run, cause) => html("p", { class: "cause" }, `↳ because ${run
 /** A row for each step that lost what this one computes again. */
 function recomputedRows(run, step, player) {
   const again = step.notes.filter((note) => note.loss);
-  return groupedBy(again, ({ loss }) => loss.number).map((notes) => {
+  return groupedBy(again, ({ loss }) => loss.number).map((notes, _, { length }) => {
     const { number, causes } = notes[0].loss;
     const origin = link(`lost in step ${number}`, () => player.jump(number));
-    const isShared = notes.every(({ loss }) => loss.causes.at(-1) === causes.at(-1));
-    const cause = isShared && causes.length > 0 && because(run, causes.at(-1));
+    // Several causes would crowd out the remarks, and each is only a click away.
+    const isOnly = length === 1 && notes.every(({ loss }) => loss.causes.at(-1) === causes.at(-1));
+    const cause = isOnly && causes.length > 0 && because(run, causes.at(-1));
     return row("computed", "● again", resultNames(run, step, notes), ", ", origin, cause);
   });
 }
@@ -138,7 +141,7 @@ function remark(run, { unit }, notes) {
     .map(({ subject, source_line }) =>
       html(
         "p",
-        { class: "subject", "data-origin": source_line ?? false },
+        { class: "subject", "data-origin": !subject.startsWith("loop ") && (source_line ?? false) },
         html("code", {}, run.readable(subject)),
       ),
     );

@@ -7,7 +7,7 @@ const EMPTY_BLOCK = { code: [], successors: [], source_lines: [] };
 const LOSSES = ["dropped", "cleared"];
 const REMARKS = ["applied", "declined"];
 const EVENTFUL_NOTES = [...LOSSES, ...REMARKS, "scheduled", "deleted", "calls", "quirk"];
-const SYMBOL = /\b_[ZR][\w$.]*\w/g; // As in contents.py.
+const SYMBOL = /\b_[ZR][\w$.]*\w/g; // As in symbols.py.
 
 /** Whether an analysis only links two levels, which is the managers' own bookkeeping. */
 const isProxy = (analysis = "") => analysis.endsWith("-proxy");

@@ -9,7 +9,6 @@ function buildSource(run, choose) {
     const click = () => getSelection().isCollapsed && choose(index + 1);
     return html("div", { "data-line": index + 1, click }, html("span", {}, text));
   });
-  fill(byId("source-title"), run.source.name);
   fill(byId("source"), rows);
   byId("source-pane").hidden = false;
   return rows;
@@ -43,6 +42,9 @@ function showSource(run, view, rows) {
     }
   }
   const inFunction = view.lines.filter(({ origin }) => origin).map(({ origin }) => rows[origin - 1]);
+  pane.classList.toggle("elsewhere", inFunction.length === 0);
+  const { name } = run.source;
+  fill(byId("source-title"), inFunction.length ? name : `${name} (this code has no line in it)`);
   // Each of these matters more than the one before, and moves the listing only if it has to.
   const wishes = inLoop.length ? [inLoop, remarked] : [inFunction.slice(0, 1), edited, remarked];
   for (const wanted of wishes) reveal(pane, ...new Set(wanted));

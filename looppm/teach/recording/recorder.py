@@ -190,7 +190,8 @@ class Recorder:
 
     def _culprit(self, frame: _Frame) -> str:
         unit = self._units.table[frame.unit]
-        return f"{self._outline.table[frame.node].name} on {unit.label}"
+        name = unit.label if unit.level == "loop" else unit.name  # Symbols stay as they are.
+        return f"{self._outline.table[frame.node].name} on {name}"
 
     # LLVM's runs
 

@@ -125,3 +125,13 @@ def test_a_report_on_one_function():
     assert "sum" not in comparison.report(function="main").replace("@sum", "")
     with pytest.raises(looppm.InputError, match="did you mean 'sum'"):
         comparison.report(function="sun")
+
+
+def test_a_function_is_chosen_by_its_demangled_name():
+    symbols = ("_Z4fillPi", "_Z4fillPf", "_Z5clearv")
+    text = "\n".join(f"define void @{name}() {{\n  ret void\n}}" for name in symbols)
+    comparison = compare("dce", "adce", looppm.llvm.parse(text))
+    assert "function clear() is the same in both" in comparison.report(function="clear")
+    assert "fill(int*)" not in comparison.report(function="fill(float*)")
+    with pytest.raises(looppm.InputError, match=r"several .* _Z4fillPi is fill\(int\*\)"):
+        comparison.report(function="fill")

@@ -10,6 +10,7 @@ from examples.tiny.parser import parse
 from looppm import PreservedAnalyses
 from looppm.teach import explain, load
 from looppm.teach.explaining.narration import wrapped
+from looppm.teach.recording.symbols import brief
 from looppm.testing import nest
 from support.commands import NEST
 from support.records import claiming
@@ -208,6 +209,11 @@ def test_a_function_is_shown_demangled_and_answers_to_each_spelling(symbol, name
     run = explain("no-op-loop", {symbol: nest("a", name=symbol), "other": nest("b", name="other")})
     for name in (symbol, *names):
         assert re.findall("^ *function (.*)", run.narrate(function=name), re.MULTILINE) == names[:1]
+
+
+def test_a_long_name_loses_its_template_arguments_first():
+    assert brief("_ZNSt6vectorIjSaIjEEixEm") == "std::vector<…>::operator[]"
+    assert brief("_ZNSt6vectorIjSaIjEElsEm") == "std::vector<…>::operator<<"
 
 
 def test_a_long_worklist_is_cut():
