@@ -88,7 +88,7 @@ def _unseen_edges(shape: Shape) -> list[tuple[int, int, int]]:
         return [(a, b, _COLUMN_WEIGHT) for upper, lower in rows for a in upper for b in lower]
     latches = {shape.frames[header]: latch for latch, header, is_back in shape.edges if is_back}
     return [
-        (latches[frame], target, 0)
+        (latches[frame], target, 1)
         for source, target, is_back in shape.edges
         if (frame := shape.frames[source]) is not None and frame in latches and not is_back
         if latches[frame] != source and shape.frames[target] == shape.outer_frames[frame]
