@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
-from looppm.core.analysis import Analysis
+from looppm.core.analysis import Analysis, AnalysisLike, Result
 from looppm.core.cache import Entry, UnitCache
 from looppm.core.errors import ContractError, HostError
 from looppm.core.passes import Pass
@@ -79,6 +79,13 @@ class Context:
         """Note that passes are about to run on `function`, or on parts of it."""
         self.function = function
         self._is_optnone = hasattr(self.host, "is_optnone") and self.host.is_optnone(function)
+
+    def maintained_result(self, analysis: AnalysisLike[Result]) -> Result | None:
+        """The result that a running adaptor keeps up to date itself, whatever its passes claim."""
+        for walk in self._walks:
+            if key_of(analysis) in walk.trusted:
+                return cast("Result | None", walk.analyses.cached_results(walk.unit).get(analysis))
+        return None
 
     @contextmanager
     def _inside(self, entry: Entry) -> Iterator[None]:

@@ -10,7 +10,6 @@ from looppm.analyses import CallGraph, CallGraphAnalysis
 from looppm.analyses.calls.graph import functions_used_by
 from looppm.checks.claims.watch import States
 from looppm.core import events
-from looppm.core.context import Context
 from looppm.core.errors import VerificationError
 from looppm.core.level import Level
 from looppm.core.preserved import AnalysisSet
@@ -18,15 +17,6 @@ from looppm.pipeline.fingerprint import Fingerprint
 
 _Edges = tuple[set[int], set[int]]
 """The identities of a function's callees, and of all that it calls or mentions."""
-
-
-def walked_graph(context: Context) -> CallGraph[Any] | None:
-    """The call graph, while passes run inside `cgscc(...)`."""
-    for walk in context._walks:
-        if CallGraphAnalysis.key in walk.trusted:
-            graph: CallGraph[Any] = walk.analyses.cached_results(walk.unit)[CallGraphAnalysis]
-            return graph
-    return None
 
 
 class CallLedger:

@@ -16,11 +16,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TextIO
 
+from looppm.analyses import CallGraphAnalysis
 from looppm.analyses.comparison import first_difference
 from looppm.checks.claims import blame, scope
 from looppm.checks.claims.advice import Adviser
 from looppm.checks.claims.blame import Edit, Evidence
-from looppm.checks.claims.calls import CallLedger, walked_graph
+from looppm.checks.claims.calls import CallLedger
 from looppm.checks.claims.form import FormInspector
 from looppm.checks.claims.loops import LoopLedger, LoopShapes
 from looppm.checks.claims.results import ResultAuditor, claimed, entries_of, entry_for
@@ -134,7 +135,7 @@ class Checker:
             if event.level is Level.LOOP:
                 execution.was_closed = self._form.is_closed(state)
                 execution.ledger = LoopLedger(event.unit, state, self._shapes)
-        graph = walked_graph(event.analyses.context)
+        graph = event.analyses.context.maintained_result(CallGraphAnalysis)
         if graph is not None and event.level in (Level.CGSCC, Level.FUNCTION):
             execution.calls = CallLedger(event, graph)
         for analyses, entry in _results([*_own_and_inner_units(event), *_outer_units(event)]):
@@ -283,7 +284,8 @@ def _results(units: Iterable[_Unit]) -> Iterator[_Cached]:
 
 def _is_walked(analyses: ResultStore, entry: Entry) -> bool:
     """Whether it is the call graph in the middle of a walk, when `calls` looks after it."""
-    return entry.result is not None and entry.result is walked_graph(analyses.context)
+    is_graph = entry.analysis is CallGraphAnalysis
+    return is_graph and analyses.context.maintained_result(CallGraphAnalysis) is not None
 
 
 def _outer_units(event: events.Event) -> list[_Unit]:

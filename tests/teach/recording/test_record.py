@@ -29,6 +29,7 @@ FACTS = {
     "version-1-c.json": ["count.c: ", "removed for.cond (line 2)", "visit ends here", "optnone"],
     "version-1-graph.json": ["cleared size of a", "because loop-proxy depends on domtree"],
     "version-1-source.json": ["scale.c: ", "visit for.cond (line 2), because it is the only loop"],
+    "version-1-calls.json": ["component (a, b)", "deleted function leaf", "goes on with (a)"],
     "blur.run.json": [
         "visit for.cond5, because inner loops go first",
         "unrolled completely",
