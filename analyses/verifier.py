@@ -19,7 +19,6 @@ No cached analysis is consulted, since a faulty pass may have spoiled it.
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from functools import cache, partial
 from itertools import chain
 
 from looppm.analyses.dominance.dominators import DominatorTree
@@ -42,25 +41,36 @@ def verify_function(function: Function, *, lcssa: bool = False) -> None:
             raise VerificationError(_message(function, culprit, rule))
 
 
+def verify_parsed(function: Function) -> None:
+    """The same for a function fresh from LLVM's reader, which cannot break rules 2, 5 and 6."""
+    if function.entry is not None:
+        for culprit, rule in _problems(function, lcssa=False, checks_links=False):
+            raise VerificationError(_message(function, culprit, rule))
+
+
 def normal_successor(definition: Instruction) -> Block | None:
     """For an invoke, the target of the one edge along which its result exists; otherwise None."""
     return definition.successors[0] if definition.opcode == "invoke" else None
 
 
-def _problems(function: Function, lcssa: bool) -> _Problems:
+def _problems(function: Function, lcssa: bool, checks_links: bool = True) -> _Problems:
     code = {block: list(block) for block in function.blocks}
     instructions = list(chain.from_iterable(code.values()))
     yield from _check_layout(code, function.dialect.terminators)
-    yield from _check_targets(instructions, code)
-    yield from _check_predecessors(list(code))
+    if checks_links:
+        yield from _check_targets(instructions, code)
+        yield from _check_predecessors(list(code))
+    for source in next(iter(code)).predecessors:
+        yield source.terminator, "no edge may lead to the entry block"
     for block in code:
         if code[block][0].opcode == "phi":
             yield from _check_phis(block)
-    users = {value: value.users for value in (*function.arguments, *code, *instructions)}
-    yield from _check_operands(instructions, users)
-    yield from _check_use_lists(instructions, users)
+    if checks_links:
+        users = {value: value.users for value in (*function.arguments, *code, *instructions)}
+        yield from _check_operands(instructions, users)
+        yield from _check_use_lists(instructions, users)
     yield from function.dialect.problems(function)
-    domtree = DominatorTree[Block](_Edges(), function)
+    domtree: DominatorTree[Block] = DominatorTree(_Edges(), function)
     uses = list(_uses_in_doubt(code, domtree))
     yield from _check_dominance(uses, domtree)
     if lcssa:
@@ -109,8 +119,6 @@ def _check_predecessors(blocks: list[Block]) -> _Problems:
         for successor in block.successors:
             counts = edges[successor]
             counts[block] = counts.get(block, 0) + 1
-    for source in edges[blocks[0]]:
-        yield source.terminator, "no edge may lead to the entry block"
     for block, counts in edges.items():
         if block._predecessors != counts:
             listed, sources = list(block.predecessors), list(Counter(counts).elements())
@@ -219,12 +227,14 @@ def _uses_in_doubt(code: _Code, domtree: DominatorTree) -> Iterator[_Use]:
 
 
 def _check_dominance(uses: list[_Use], domtree: DominatorTree) -> _Problems:
-    is_only_way_in = cache(partial(_is_only_way_in, domtree))
+    only_ways_in: dict[Block, bool] = {}
     for definition, user, block in uses:
         home = definition.block
         if (normal := normal_successor(definition)) is not None:
             is_on_edge = user.is_phi and block is home and user.block is normal
-            is_past_edge = is_only_way_in(home, normal) and domtree.dominates(normal, block)
+            if home not in only_ways_in:
+                only_ways_in[home] = _is_only_way_in(domtree, home, normal)
+            is_past_edge = only_ways_in[home] and domtree.dominates(normal, block)
             if not is_on_edge and not is_past_edge:
                 rule = f"{definition!r} exists only along the edge {home!r} -> {normal!r}"
                 yield user, f"{rule}, which does not dominate this use"

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from functools import partial
 
-from looppm.analyses.verifier import verify_function
+from looppm.analyses.verifier import verify_function, verify_parsed
 from looppm.cli import flags
 from looppm.cli.streams import input_name, read_input
 from looppm.core.errors import InputError, VerificationError
@@ -119,9 +119,10 @@ def read_document(source: Source, *, verify: bool = True) -> Document:
     if source.target != OWN_TARGET and not document.is_llvm:
         raise flags.UsageError("-mtriple and -data-layout are for LLVM IR, C and C++ only")
     if verify and isinstance(document.module, Module):
+        check = verify_parsed if document.is_llvm else verify_function
         try:
             for function in document.module.functions.values():
-                verify_function(function)
+                check(function)
         except VerificationError as error:
             raise InputError(f"{source.name}: the input is malformed: {error}") from error
     return document

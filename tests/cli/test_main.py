@@ -63,3 +63,13 @@ def test_a_plain_run_imports_only_what_it_needs():
     process = subprocess.run(command, input=NEST, text=True, capture_output=True, check=True)
     unwanted = {"looppm.observe", "looppm.testing", "networkx", "rich", "difflib"}
     assert unwanted.isdisjoint(process.stdout.split())
+
+
+def test_copying_a_module_loads_no_passes():
+    code = "import sys; from looppm.cli import main; main(['opt']); print(*sys.modules)"
+    process = subprocess.run(
+        [sys.executable, "-c", code], input=NEST, text=True, capture_output=True
+    )
+    words = set(process.stdout.split())
+    assert "looppm.llvm.writer" in words
+    assert not words & {"looppm.passes", "looppm.loops", "looppm.fold", "looppm.hosts"}

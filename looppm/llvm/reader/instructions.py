@@ -30,6 +30,8 @@ from looppm.llvm.reader.types import TypeReader
 from looppm.llvm.results import result_type
 
 _INDEX = IntegerType(32)
+_ALIGNMENTS = {str(each): each for each in (1, 2, 4, 8, 16)}
+"""The usual ones, which are quicker to look up than to convert."""
 _Form = Callable[[str], Instruction | DebugRecord]
 
 
@@ -105,7 +107,7 @@ class InstructionReader:
 
     def _read_cast(self, opcode: str) -> Instruction:
         flags = self._constants.read_flags(opcode)
-        value = self._scope.read_typed_value()
+        value = self._scope.read_value(self._types.read())
         self._cursor.expect("to")
         return Instruction(opcode, self._types.read(), (value,), flags=flags)
 
@@ -127,7 +129,7 @@ class InstructionReader:
         element_type = self._types.read()
         operands = [self._read_pointer_to(element_type)]
         while self._accept_comma():
-            operands.append(self._scope.read_typed_value())
+            operands.append(self._scope.read_value(self._types.read()))
         type = self._result_type(opcode, operands, element_type)
         return Instruction(opcode, type, operands, flags=flags, element_type=element_type)
 
@@ -292,7 +294,12 @@ class InstructionReader:
         return operands
 
     def _read_pointer_to(self, accessed: Type) -> Value:
-        self._cursor.expect(",")
+        cursor, start = self._cursor, self._cursor.position
+        tokens = cursor.tokens
+        if tokens[start] == "," and tokens[start + 1] == "ptr" and tokens[start + 2][0] == "%":
+            cursor.position = start + 2  # Nearly always there is no type to work out.
+            return self._scope.read_value(self._types.opaque_pointer)
+        cursor.expect(",")
         pointer = self._scope.read_value(type := self._types.read())
         if type is not self._types.opaque_pointer:
             self._types.check_pointee(pointer, accessed)
@@ -310,6 +317,9 @@ class InstructionReader:
         cursor, position = self._cursor, self._cursor.position
         if cursor.tokens[position + 1] != "align" or cursor.tokens[position] != ",":
             return None
+        if alignment := _ALIGNMENTS.get(cursor.tokens[position + 2]):
+            cursor.position = position + 3
+            return alignment
         cursor.position = position + 2
         return cursor.number()
 

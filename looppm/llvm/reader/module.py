@@ -94,16 +94,17 @@ class _ModuleReader:
         types, globals = [], []
         target = {"datalayout": "", "triple": ""}
         for position in compress(count(), map(_DEFINING_TOKENS.__contains__, tokens)):
-            before, after = tokens[position - 1], tokens[position + 1]
+            before = tokens[position - 1]
             if tokens[position] != "=":
                 globals.append(position)
+            elif before[0] == "%":
+                if tokens[position + 1] == "type":
+                    types.append(position - 1)
+                    self._types.declare(position - 1)
             elif before[0] == "@":
                 globals.append(position - 1)
-            elif after == "type" and before[0] == "%":
-                types.append(position - 1)
-                self._types.declare(position - 1)
             elif before in target:
-                target[before] = after.strip('"')
+                target[before] = tokens[position + 1].strip('"')
         target |= self._overrides
         self._details.layout = LLVMDataLayout(target["datalayout"], target["triple"])
         self._details.program_address_space = self._details.layout.named_spaces.get("P", 0)

@@ -44,7 +44,7 @@ class InstructionWriter:
 
     def text(self, instruction: Instruction) -> str:
         """`instruction` with its name and attachments, but no indentation."""
-        opcode, type = instruction.opcode, instruction.type
+        opcode, type, flags = instruction.opcode, instruction.type, instruction.flags
         if not syntax.has_right_counts(instruction):
             # What a faulty pass has broken must still be shown, in the message about it.
             text = f"{opcode} {self._operands_and_blocks(instruction)}"
@@ -52,8 +52,8 @@ class InstructionWriter:
             text = self._whole_forms[opcode](instruction)
         else:
             rest = self._forms.get(opcode, self._operands_and_blocks)(instruction)
-            flags = self._values.flags(instruction.flags) if instruction.flags else ""
-            text = f"{opcode}{flags} {rest}" if rest else opcode
+            head = opcode + self._values.flags(flags) if flags else opcode
+            text = f"{head} {rest}" if rest else opcode
         if instruction.metadata:
             for kind, node in instruction.metadata:
                 text += f", {kind} {node}"
