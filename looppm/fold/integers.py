@@ -63,7 +63,7 @@ def operation(opcode: str, width: int, flags: frozenset[str] = frozenset()) -> _
         result = exact((a ^ top) - top, (b ^ top) - top)
         return result & mask if -top <= result < top else None
 
-    compute = on_signed if opcode in _SIGNED else on_unsigned
+    compute: Callable[[int, int], int | None] = on_signed if opcode in _SIGNED else on_unsigned
     compute = without_signed_wrap if "nsw" in flags else compute
     for condition in _conditions(opcode, width, flags):
         compute = _only_if(condition, compute)

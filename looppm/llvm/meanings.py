@@ -81,11 +81,11 @@ def _read_modify_write(instruction: ir.Instruction, place: str) -> Meaning:
     layout = instruction.block.function.dialect.layout
     opcode = _ATOMIC_OPCODES.get(name, name)
     computation = Computation(opcode, type, operands, frozenset(), "", None, layout, place)
-    combine = (lambda _, old, new: new) if name == "xchg" else meaning_of(computation)
+    combine = None if name == "xchg" else meaning_of(computation)
 
     def update(machine: Machine, pointer: Any, value: Any) -> Any:
         old = machine.load(pointer, access)
-        machine.store(pointer, access, combine(machine, old, value))
+        machine.store(pointer, access, combine(machine, old, value) if combine else value)
         return old
 
     return update

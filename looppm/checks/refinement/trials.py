@@ -95,7 +95,7 @@ def shrunken(versions: Versions, trial: Trial) -> Input | None:
     input, is_smaller = deepcopy(trial.input), False
     has_calls = bool(first.events or first.input.answers)
     for name, target in first.objects.items():
-        attributes = versions.parameters.get(name, {})
+        attributes = versions.parameters.get(name, ())
         if any(word in attributes for word in _UNSHRINKABLE):
             continue
         if target.storage == "outside":

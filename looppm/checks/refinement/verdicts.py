@@ -70,7 +70,8 @@ class Judgment:
 
     def to_json(self) -> dict[str, Any]:
         """Plain data, which `json.dumps` and `replay` take."""
-        data = {"function": self.function, "verdict": self.verdict.value, "runs": self.runs}
+        data: dict[str, Any] = {"function": self.function, "verdict": self.verdict.value}
+        data["runs"] = self.runs
         extras = {"reason": self.reason, "unreached": list(self.unreached), "moment": self.moment}
         data |= {key: value for key, value in extras.items() if value}
         if example := self.counterexample:
