@@ -147,6 +147,15 @@ WRONG = {
     "a fault above a large trip count": loop(
         "%c = icmp ugt i32 %i, 5000; %t = zext i1 %c to i32", term="«0¦%t»"
     ),
+    "a fault deep in a nest": function(
+        "i32 %n",
+        "entry: br label %outer; outer: %i = phi i32 [ 0, %entry ], [ %i1, %latch ];"
+        "br label %inner; inner: %j = phi i32 [ 0, %outer ], [ %j1, %inner ];"
+        "%j1 = add i32 %j, 1; %c = icmp slt i32 %j1, 40; br i1 %c, label %inner, label %latch;"
+        "latch: %i1 = add i32 %i, 1; %d = icmp slt i32 %i1, %n; br i1 %d, label %outer, label %e;"
+        "e: %late = icmp sgt i32 %i, 5; br i1 %late, label %a, label %b;"
+        "a: ret i32 «1¦2»; b: ret i32 0",
+    ),
     "a false nuw": loop("%t = sub «¦nuw» i32 %n, %x", term="%t"),
     "a false nsw on a product": loop("%t = mul «¦nsw» i32 %i, %x", term="%t"),
     "a false nsw on the counter": function(

@@ -77,6 +77,8 @@ class Search:
         self._steps = self._compared = 0
         self._obstacles: Counter[str] = Counter()
         self._good: list[Trial] = []
+        self._cut_short: list[Input] = []
+        """Inputs with small arguments that ran out of steps."""
         self._shortest: Trial | None = None
         old = set(code_of(self._before))
         blocks = zip(self._after.blocks, code_of(self._after), strict=True)
@@ -170,6 +172,8 @@ class Search:
                 sampler = self._fresh(wildness, self._limit)
             yield (trial := self._try(sampler.input, sampler))
             input = trial.input
+            if trial.obstacle == NEVER_ENDS and self._is_small(input):
+                self._cut_short.append(input)
             is_due = trial.runs and (shrinkings < _SHRUNKEN_TRIALS or _goes_further(*trial.runs))
             if is_due and (smaller := shrunken(self._versions, trial)):
                 shrinkings += 1
@@ -180,17 +184,19 @@ class Search:
             if repeats == 3:  # It reads no input but the free choices.
                 return
 
+    def _is_small(self, input: Input) -> bool:
+        return all(input.arguments[index] in range(1, 2 * _SMALL) for index in self._integers)
+
     def _patient_runs(self) -> Iterator[Trial]:
-        """A loop with a fixed trip count may need more steps than any sample was given."""
-        for limit in (20 * self._limit, 20 * self._limit, int(_LONGEST_RUN * self._effort)):
-            has_looped = any(max(each.runs[0].counts.values()) > 1 for each in self._good)
-            if (
-                not self._obstacles[NEVER_ENDS]
-                or has_looped
-                or (self._good and not self._unreached)
-            ):
+        """A nest, or a fixed trip count, may need more steps than any sample was given."""
+        limits = [20 * self._limit] * 2
+        if not any(max(each.runs[0].counts.values()) > 1 for each in self._good):
+            limits.append(int(_LONGEST_RUN * self._effort))
+        for limit in limits:
+            if not self._obstacles[NEVER_ENDS] or (self._good and not self._unreached):
                 return
-            sampler = self._fresh(0, limit)
+            sampler = self._like(self._cut_short.pop(), limit) if self._cut_short else None
+            sampler = sampler or self._fresh(0, limit)
             yield self._try(sampler.input, sampler)
 
     def _edge_runs(self) -> Iterator[Trial]:
