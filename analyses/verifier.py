@@ -66,7 +66,8 @@ def _problems(function: Function, lcssa: bool, checks_links: bool = True) -> _Pr
         if code[block][0].opcode == "phi":
             yield from _check_phis(block)
     if checks_links:
-        users = {value: value.users for value in (*function.arguments, *code, *instructions)}
+        values = (*function.arguments, *code, *instructions)
+        users: _Users = {value: value.users for value in values}
         yield from _check_operands(instructions, users)
         yield from _check_use_lists(instructions, users)
     yield from function.dialect.problems(function)

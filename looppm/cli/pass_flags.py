@@ -118,7 +118,7 @@ def set_processor(options: Namespace, document: Document) -> None:
         function.attributes = attributes
     if options.passes:
         warn_ignored(
-            "on the costs that looppm's passes assume, the processor", "they are the same for all"
+            "for looppm's own passes, -mcpu or -mattr", "they assume the same costs everywhere"
         )
 
 

@@ -218,11 +218,11 @@ def _check_pointer(type: Type, accessed: Type | None = None) -> str | None:
 
 
 def _check_alloca(alloca: Instruction) -> str | None:
-    count = alloca.operands[0] if alloca.operands else None
+    counts = alloca.operands
     return (
         _check_data(alloca.element_type or VOID)
         or _check_pointer(alloca.type, alloca.element_type)
-        or (count and _is_not("the count", count.type, IntegerType))
+        or (_is_not("the count", counts[0].type, IntegerType) if counts else None)
     )
 
 

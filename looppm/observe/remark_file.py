@@ -35,8 +35,9 @@ class RemarksAsYaml(Reporter):
         self._passes = pattern_of(passes)
 
     def __call__(self, event: events.Event) -> None:
-        is_remark = isinstance(event, events.Remark)
-        if is_remark and self._passes is not None and self._passes.search(event.pass_.name):
+        if not isinstance(event, events.Remark):
+            return
+        if self._passes is not None and self._passes.search(event.pass_.name):
             self._say(_document("!Missed" if event.is_declined else "!Passed", _fields(event)))
 
 

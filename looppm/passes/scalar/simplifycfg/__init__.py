@@ -93,9 +93,9 @@ def simplifycfg(
         endings.call_what_cannot_throw(work)
         endings.cut_after_calls_that_never_return(work)
         endings.merge_returns(work)
-    rewrites = CAREFUL_REWRITES if obstacle else REWRITES
+    rewrites = list(CAREFUL_REWRITES if obstacle else REWRITES)
     if simplify_cond_branch is False:
-        rewrites = tuple(each for each in rewrites if each not in _REWRITES_OF_BRANCHES)
+        rewrites = [each for each in rewrites if each not in _REWRITES_OF_BRANCHES]
     while work.start_sweep():
         while work.start_round():
             for rewrite in rewrites:
