@@ -27,6 +27,7 @@ from looppm.ir import (
 from looppm.ir.poison import is_well_defined
 
 _RULES = RuleTable(RULES)
+_ONLY_EVALUATED = {"load", "call"} - _RULES.opcodes
 
 
 def simplify(
@@ -40,6 +41,9 @@ def simplify(
     `operands` stand in for its own; the promises of its flags are then not used. With the
     function's `domtree`, the answer may also draw on where the instruction stands.
     """
+    is_only_evaluated = operands is None and instruction.opcode in _ONLY_EVALUATED
+    if is_only_evaluated and not isinstance(instruction.operands[-1], Constant):
+        return None  # This is a third of all questions.
     value = ask(simplify_subject, instruction, operands, domtree)
     # In unreachable code, an instruction may be its own operand.
     return None if value is instruction and operands is None else value
@@ -109,8 +113,10 @@ def _decided_comparison(icmp: Subject) -> Value | None:
 
 def _through_select(subject: Subject) -> Value | None:
     """Evaluate an operation on both arms of a select of constants, and see if they still differ."""
-    merged = into_select(subject)
-    if merged is None:
+    first, last = subject.operands[0], subject.operands[-1]
+    operand = last if isinstance(first, Constant) else first
+    is_select = isinstance(operand, Instruction) and operand.opcode == "select"
+    if not is_select or (merged := into_select(subject)) is None:
         return None
     for select in subject.operands:
         if (

@@ -66,12 +66,12 @@ def check_admitted(event: events.PassReturned, change: Change) -> None:
         FunctionProxy, AnalysisSet.ALL_MODULE
     ):
         return
-    blocks = [block for block in before.changed_blocks(after) if block in after.code]
     function = event.analyses.context.function_name(before.function)
-    place = f"block {block_name(host, after.function, blocks[0])} of " if blocks else ""
     culprit = f"{event.pass_.name} on {event.where} changed"
     instead = "loop_standard()" if event.level is Level.LOOP else "none()"
     if preserved.is_set_preserved(AnalysisSet.ALL_FUNCTION):
+        blocks = [block for block in before.changed_blocks(after) if block in after.code]
+        place = f"block {block_name(host, after.function, blocks[0])} of " if blocks else ""
         raise VerificationError(
             f"{culprit} {place}function {function}, but claims to preserve {preserved}, so no "
             f"result for that function will be recomputed.\nReturn PreservedAnalyses.{instead} "
@@ -106,13 +106,14 @@ def check_own_nest(event: events.PassReturned, change: Change, editable: set[Any
     It may also add stack slots to the entry block, which change nothing that another loop does.
     """
     before, after = change
+    outside = [b for b in before.changed_blocks(after) if b in before.code and b not in editable]
+    if not outside:
+        return
     own = {
         value for block in editable for step in before.code.get(block, ()) for value in step.results
     }
     reachable = depth_first_search(after.entry, after.successors.__getitem__).numbers
-    for block in before.changed_blocks(after):
-        if block in editable or block not in before.code or block not in reachable:
-            continue
+    for block in filter(reachable.__contains__, outside):
         has_same_edges = before.successors[block] == after.successors[block]
         old, new = before.code[block], after.code[block]
         if block is after.entry:
