@@ -37,7 +37,7 @@ def first(opcode, function):
     [
         (lambda f: setattr(first("add", f), "type", looppm.ir.BOOLEAN), "must have type"),
         (lambda f: setattr(first("add", f), "operands", ()), "use list"),
-        (lambda f: setattr(first("br", f), "blocks", (f.entry,)), "entry block"),
+        (lambda f: setattr(first("br", f), "blocks", (f.entry,)), "predecessor list"),
         (lambda f: setattr(first("add", f), "alignment", 3), "power of two"),
         (lambda f: first("add", f).copy(), "outside this function"),
     ],
