@@ -62,7 +62,8 @@ class LLVMPass(Pass):
 
         try:
             run = watch(opt, text, self.pipeline)
-            relay = Relay(run, opt.report("", self.pipeline, "-print-pipeline-passes"))
+            flags = "-print-pipeline-passes", "-disable-pipeline-verification"
+            relay = Relay(run, opt.report("", self.pipeline, *flags))
         except UnclearLogError as error:
             raise OptError(
                 f"cannot follow the run of {opt.name} (LLVM {opt.version}), because {error}. "

@@ -41,7 +41,8 @@ def name_of_class(class_name: str, level: str, kind: str = "pass") -> str:
     if use := _USE_OF_ANALYSIS.match(class_name):
         return f"{use[1].lower()}<{name_of_class(use[2], level, 'analysis')}>"
     if proxy := _PROXY.match(class_name):
-        return f"{proxy[1].lower()}-proxy"
+        prefix = "cgscc-" if class_name.endswith("CGSCCProxy") else ""
+        return f"{prefix}{proxy[1].lower()}-proxy"
     rows = [row for row in known_names() if (row.kind, row.class_name) == (kind, class_name)]
     rows.sort(key=lambda row: (row.level != level, len(row.name)))
     return rows[0].name if rows else class_name

@@ -26,7 +26,7 @@ UNNAMED_LOOP = "<unnamed loop>"
 
 _OLDEST_VERSION = 19
 """Earlier ones cannot write dumps to files, or do not say which function a loop is in."""
-_LARGEST_MODULE = 4_000_000
+_LARGEST_MODULE = 2_000_000
 _LARGEST_MODULE_PRINTED_WHOLE = 200_000
 """In characters. To find what a pass changed, opt prints the IR before and after it."""
 
