@@ -202,7 +202,7 @@ class Relay:
         if name == _STALE_LOOP:
             owner = function if isinstance(function, ListedFunction) else ListedFunction("")
             self._clear(Level.LOOP, UnknownLoop(name, owner), events.ClearReason.LOOP_PROXY_LOST)
-        elif execution.unit.level is Level.LOOP:
+        elif execution.unit.level is Level.LOOP or _is_other_name(name, execution.unit):
             loop = self._history.loop_at(function.name, quote(name))
             if name == execution.unit.name and execution.is_cut_short:
                 loop = running
@@ -222,6 +222,11 @@ class Relay:
 def _is_loss(entry: Execution | CacheLine) -> bool:
     """Whether `entry` is of the kind that applying a pass's claim gives."""
     return isinstance(entry, CacheLine) and (entry.kind == DROPPED or entry.unit == _STALE_LOOP)
+
+
+def _is_other_name(name: str, unit: UnitName) -> bool:
+    """A function pass can clear only its function and that function's loops."""
+    return unit.level is Level.FUNCTION and name != unit.name
 
 
 def _has_pass_that_ran(execution: Execution) -> bool:

@@ -163,6 +163,13 @@ def test_remarks_and_deleted_functions(tmp_path):
     assert left == {name for name, f in explanation.module.functions.items() if f.entry}
 
 
+def test_a_function_pass_can_delete_a_loop(tmp_path):
+    explanation = explained("llvm(sroa,loop(loop-rotate),loop-unroll)", compiled(tmp_path, LOOPS))
+    assert "removed for.cond (line 6) from the loop forest" in explanation.narrate(
+        pass_="loop-unroll"
+    )
+
+
 def test_numbers_stay_with_their_values():
     def steady(*lines):
         body = "\n  ".join(lines)
