@@ -45,6 +45,8 @@ _OPEN_LINKAGES = frozenset({"weak", "linkonce", "common", "extern_weak", "append
 _BOUND_LOCALLY = frozenset({"dso_local", "internal", "private", "hidden", "protected"})
 _FLAG = re.compile(r'!"SemanticInterposition"\s*,\s*i\d+\s+(?!(0+|false)\b)')
 _LABEL = re.compile(r"\w+:\s*")
+_FOR_THE_LINKER = ("!associated", "!implicit.ref")
+"""Unlike other metadata, these need the global that they name."""
 _SHARED = ("private", "unnamed_addr")
 _BYTE, _PRIORITY = IntegerType(8), IntegerConstant(IntegerType(32), 65535)
 
@@ -91,12 +93,23 @@ class LLVMSymbols(Symbols):
 
     def comdat(self, value: GlobalValue) -> str | None:
         details = details_of(value)
+        if isinstance(details, GlobalDetails) and details.keyword == "alias":
+            return self._comdat_of_alias(value)
         words = details.properties if isinstance(details, GlobalDetails) else details.attributes
         for word in words:
             if word == "comdat":
                 return value.name
             if word.startswith("comdat("):
                 return name_of(word.removeprefix("comdat(").removesuffix(")"))
+        return None
+
+    def _comdat_of_alias(self, alias: GlobalValue) -> str | None:
+        """It names a place in an object, so the linker keeps or drops it with that object."""
+        targets = [alias]
+        for target in targets:
+            if isinstance(target, Function | GlobalVariable):
+                return self.comdat(target)
+            targets += [each for each in target.references() if each not in targets]
         return None
 
     def is_held(self, value: GlobalValue) -> bool:
@@ -156,8 +169,9 @@ class LLVMSymbols(Symbols):
         for instruction in value.instructions() if isinstance(value, Function) else ():
             attachments += instruction.metadata or ()
             yield from filter(None, [getattr(instruction.details, "intrinsic", None)])
-        for _, node in attachments:
-            yield from globals_named(node, self._module)
+        for kind, node in attachments:
+            text = self._details.metadata.text(node) if kind in _FOR_THE_LINKER else node
+            yield from globals_named(text, self._module)
 
     def globals_inside(self, constant: Constant) -> Iterable[GlobalValue]:
         match constant:

@@ -76,7 +76,8 @@ def is_fixed_slot(instruction: Instruction) -> bool:
     """Whether it is an `alloca` of a constant size that runs once, as its function starts."""
     if instruction.opcode != "alloca" or instruction.block is not instruction.block.function.entry:
         return False
-    return all(isinstance(each, Constant) for each in instruction.operands)
+    # A flag such as `inalloca` makes it part of a call, which needs it where it is and unmarked.
+    return not instruction.flags and all(isinstance(n, Constant) for n in instruction.operands)
 
 
 def _copy_body(call: Instruction, callee: Function) -> InlinedBody:

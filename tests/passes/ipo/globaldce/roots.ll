@@ -2,6 +2,10 @@
 ; Whatever is named "dead" goes, even in a cycle. Each other global is kept by one kind of use.
 ; CHECK-NOT: dead
 ; CHECK: @guard =
+; CHECK-NEXT: @counted =
+; CHECK-NEXT: @counter =
+; CHECK-NOT: dead
+; CHECK: @other_name =
 ; CHECK-NOT: dead
 ; CHECK: define internal void @used(
 ; CHECK: define internal void @aliased(
@@ -12,8 +16,11 @@ $member = comdat any
 $dead_group = comdat any
 @llvm.used = appending global [1 x ptr] [ptr @used], section "llvm.metadata"
 @guard = linkonce_odr global i32 0, comdat($member)
+@counted = internal global i32 0
+@counter = global i32 0, section "counters", !associated !0
 @dead_table = private constant ptr @dead_group
 @alias = alias void (), ptr @aliased
+@other_name = linkonce_odr alias void (), ptr @member
 @dead_alias = internal alias void (), ptr @aliased
 @chosen = ifunc void (), ptr @resolver
 define internal void @used() { ret void }
@@ -25,3 +32,4 @@ define linkonce_odr void @dead_group() comdat {
   call void @dead_declaration(ptr @dead_table)
   ret void
 }
+!0 = !{ptr @counted}
