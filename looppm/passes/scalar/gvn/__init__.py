@@ -81,7 +81,8 @@ class _Numbering(RedundancyWalk):
 
     def _children(self, block: Block) -> Iterable[Block]:
         # In reverse postorder, what leads to a join has been numbered before the join is.
-        return sorted(super()._children(block), key=self._ranks.__getitem__)
+        # A block that was made to hold a load has no rank, and nothing in it to number.
+        return sorted(super()._children(block), key=lambda child: self._ranks.get(child, 0))
 
     def _visit_live(self, instruction: Instruction, effects: Effects) -> None:
         if instruction.is_phi:
