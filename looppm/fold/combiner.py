@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from looppm.fold import rewrites
 from looppm.fold.combinations import COMBINATIONS
 from looppm.fold.expressions import Expression, expression_of, into_select
+from looppm.fold.members import past_insert
 from looppm.fold.offsets import rewrite_addresses
 from looppm.fold.subject import Subject, subject_of
 from looppm.fold.table import RuleTable
@@ -55,6 +56,8 @@ def _proposals(subject: Subject, is_tuned_later: bool) -> Iterator[Value]:
         return
     if subject.opcode in _LANE_BY_LANE and (select := into_select(subject)):
         yield expression_of(select)
+    if extract := past_insert(subject):
+        yield expression_of(extract)
     yield from _ALL.answers(subject)
     if address := rewrite_addresses(subject):
         yield address

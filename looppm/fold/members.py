@@ -33,6 +33,16 @@ def fold_access(subject: Subject) -> Value | None:
     return _insert(whole, subject.operands[1], path) if is_insert else _extract(whole, path)
 
 
+def past_insert(subject: Subject) -> Subject | None:
+    """An `extractvalue` from what an aggregate was before another of its members was inserted."""
+    match subject.opcode, subject.operands:
+        case "extractvalue", [Instruction(opcode="insertvalue") as insert, *indices]:
+            path = _path(tuple(indices))
+            if path and _before_insert(insert, path) == (insert.operands[0], path):
+                return subject._replace(operands=(insert.operands[0], *indices))
+    return None
+
+
 def _is_out_of_range(index: Value, type: VectorType) -> bool:
     if isinstance(index, IntegerConstant):
         return not type.is_scalable and index.value >= type.count

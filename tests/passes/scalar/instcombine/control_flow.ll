@@ -18,6 +18,22 @@ join:
   ret i1 %test
 }
 
+; Rust builds an `Option` in two steps. Its tag is known on each edge.
+; CHECK-LABEL: @option
+; CHECK:       %tag = phi i64 [ 0, %entry ], [ 1, %some ]
+; CHECK-NEXT:  ret i64 %tag
+define i64 @option(i1 %p, i64 %x) {
+entry:
+  br i1 %p, label %some, label %join
+some:
+  br label %join
+join:
+  %tagged = phi {i64, i64} [ {i64 0, i64 poison}, %entry ], [ {i64 1, i64 poison}, %some ]
+  %option = insertvalue {i64, i64} %tagged, i64 %x, 1
+  %tag = extractvalue {i64, i64} %option, 0
+  ret i64 %tag
+}
+
 ; What one side needs moves there, but never into a loop.
 ; CHECK-LABEL: @sink
 ; CHECK:       %invariant = mul
