@@ -136,6 +136,26 @@ CASTS = rules(
     f"(trunc ({_WRAPPING} once (zext|sext once x) y)) -> ({_WRAPPING} x (trunc y))",
 )
 
+
+def _lies_below(x: Value, c: IntegerConstant) -> bool:
+    return bounds_of(x).possible.bit_length() <= c.value < c.type.width
+
+
+def _fits_above(x: Value, y: Value, c: IntegerConstant) -> bool:
+    return _lies_below(x, c) and bounds_of(y).possible.bit_length() + c.value <= c.type.width
+
+
+def _is_passed(x: Value, c: IntegerConstant) -> bool:
+    return isinstance(x.type, IntegerType) and x.type.width <= c.value
+
+
+# A small structure is returned as one integer, which its inlined callee has just put together.
+UNPACKING = [
+    *rule("(trunc (or (zext x) (shl y c))) -> x", when=_is_passed),
+    *rule("(lshr (or x (shl y c)) c) -> y", when=_fits_above),
+    *rule("(and (or x (shl y c)) d) -> (and x d)", when=lambda c, d: _lies_below(d, c)),
+]
+
 _SIGNED, _UNSIGNED = "eq|ne|slt|sgt|sle|sge", "eq|ne|ult|ugt|ule|uge"
 _ANY, _ORDER = "eq|ne|slt|sgt|sle|sge|ult|ugt|ule|uge", "lt|gt|le|ge"
 
@@ -251,4 +271,7 @@ SELECTS = [
     *rule("(select (not p) x y) -> (select p y x)", when=lambda x: x.type != BOOLEAN),
 ]
 
-COMBINATIONS = SUMS + PRODUCTS + POWERS_OF_TWO + SHIFTS + CASTS + COMPARISONS + LOGIC + SELECTS
+COMBINATIONS = [
+    *(SUMS + PRODUCTS + POWERS_OF_TWO + SHIFTS),
+    *(CASTS + UNPACKING + COMPARISONS + LOGIC + SELECTS),
+]

@@ -13,7 +13,7 @@ therefore starts with all of them, and takes back each phi that does not earn it
 from collections import Counter
 from typing import NamedTuple
 
-from looppm.analyses import ExitTest, InductionVariable, Loop, costs
+from looppm.analyses import ExitTest, InductionVariable, Loop, costs, loop_facts
 from looppm.analyses.finishing import obstacle_to_finishing
 from looppm.analyses.scalar_evolution import Expression, Iteration
 from looppm.ir import Instruction, Value, opcodes
@@ -182,5 +182,8 @@ class Planner:
     def _trip_count(self) -> int:
         if self._count.constant is not None:
             return self._count.constant + 1
+        estimate: int = loop_facts.hints_of(self._loop).get(
+            "estimated_trip_count", _USUAL_TRIP_COUNT
+        )
         maximum = self._count.maximum
-        return _USUAL_TRIP_COUNT if maximum is None else min(maximum + 1, _USUAL_TRIP_COUNT)
+        return estimate if maximum is None else min(maximum + 1, estimate)

@@ -34,7 +34,7 @@ from looppm.passes.loop.unroll.peeling import peel_if_simpler
 from looppm.passes.loop.unroll.request import Request
 
 _FACTORS = (8, 4, 2)
-_COUNT_BUDGET = 16
+_COUNT_BUDGET, _SPARING_COUNT_BUDGET = 16, 4
 """The most that computing the number of rounds may cost, unless unrolling was asked for."""
 _WIDTHS = (32, 64, 128)
 """The variable that counts the rounds has the first of these that is enough."""
@@ -139,6 +139,9 @@ def _visit(loop: Loop, options: _Options, remarks: Remarks, standard: StandardAn
     for result in _unroll(loop, plan, standard):
         if result is not loop:
             loop_facts.follow_up(result, "unroll", "remainder", inherits=False)
+            if options.sparing:
+                # Later passes should not spend much on preparing so short a loop.
+                loop_facts.set_hint(result, "estimated_trip_count", plan.factor // 2)
             continue
         loop_facts.follow_up(loop, "unroll", "unrolled")
         if estimate := loop_facts.hints_of(loop).get("estimated_trip_count"):
@@ -204,7 +207,8 @@ def _plan(loop: Loop, request: Request, options: _Options, standard: StandardAna
     else:
         reason = unrolling.obstacle_to_splitting(loop)
     reason = reason or unroll_cost.obstacle_to_growing(loop, factor + 1)
-    if not reason and (rounds := _rounds(loop, factor, tests, request, standard)):
+    budget = _SPARING_COUNT_BUDGET if is_sparing else _COUNT_BUDGET
+    if not reason and (rounds := _rounds(loop, factor, tests, request, budget, standard)):
         return _Plan(factor, tests, rounds)
     if request.count:
         return _Plan(factor, tests)  # Every copy keeps its tests.
@@ -222,7 +226,12 @@ def _factor_by_size(
 
 
 def _rounds(
-    loop: Loop, factor: int, tests: unrolling.Tests, request: Request, standard: StandardAnalyses
+    loop: Loop,
+    factor: int,
+    tests: unrolling.Tests,
+    request: Request,
+    budget: int,
+    standard: StandardAnalyses,
 ) -> _Rounds | None:
     """How to count the rounds before a remainder loop, if that can be done."""
     evolution = standard.scalar_evolution
@@ -234,7 +243,7 @@ def _rounds(
         rounds = evolution.algebra.quotient(count.exact, Expression.number(factor))
         enough = (IntegerType(width) for width in usable if count.maximum // factor < 1 << width)
         type = next((each for each in enough if not expander.obstacle(rounds, each)), None)
-        is_affordable = request.is_forced or expander.cost(rounds) <= _COUNT_BUDGET
+        is_affordable = request.is_forced or expander.cost(rounds) <= budget
         if type is not None and is_affordable:
             return _Rounds(test, rounds, type)
     return None

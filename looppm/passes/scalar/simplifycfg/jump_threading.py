@@ -8,16 +8,20 @@
       %both = phi [false, %left], [%b, %right]
       br %both, %yes, %no
 
-That is how `a && b` leaves a C compiler. An edge decides the branch if it gives the condition a
-constant value, or if it was itself taken on the same condition. Such edges go to a copy of the
-block that ends in a jump; other rewrites then remove the copy if it is empty.
+That is how `a && b` leaves a C compiler, and how the test of an inlined function's result looks. An
+edge decides a branch or switch if it makes the condition a constant, or if it was itself taken on
+the same condition. Such edges go to a copy of the block that ends in a jump; other rewrites then
+remove the copy if it is empty.
 """
 
+from itertools import islice
 from typing import Any
 
-from looppm.ir import Block, Instruction, IntegerConstant, Value, cleanup, edges, predicates
+from looppm.analyses import costs
+from looppm.fold import simplify
+from looppm.ir import Block, Constant, Instruction, Value, cleanup, edges, opcodes, predicates
 from looppm.ir.cloning import copy_instructions
-from looppm.loops import uses_of
+from looppm.loops import SsaUpdater, uses_of
 from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_two_way
 
 _LARGEST_COPY = 10
@@ -27,7 +31,7 @@ _LONGEST_SEARCH = 24
 def thread_known_branches(work: BlockWorklist) -> None:
     """Edges that decide the branch of the block they lead to go past that branch."""
     for block in work:
-        if not is_two_way(block):
+        if not is_two_way(block) and block.terminator.opcode != "switch":
             continue
         target, sources = _decisive_edges(block)
         if not sources:
@@ -50,19 +54,46 @@ def thread_known_branches(work: BlockWorklist) -> None:
 
 def _decisive_edges(block: Block) -> tuple[Block, list[Block]]:
     """A successor of `block`, and the predecessors from which control is certain to go there."""
-    condition = block.terminator.operands[0]
-    outcomes: dict[Block, bool | None]
-    if isinstance(condition, Instruction) and condition.is_phi and condition.block is block:
-        outcomes = {
-            source: bool(value.value)
-            for value, source in condition.incoming
-            if isinstance(value, IntegerConstant)
-        }
-    else:
-        outcomes = {source: _implied(condition, source, block) for source in block.predecessors}
-    outcome = True in outcomes.values()
-    target = block.successors[0 if outcome else 1]
-    return target, [each for each in outcomes if outcomes[each] is outcome]
+    branch = block.terminator
+    slice = _slice_of_selector(block)
+    targets: dict[Block, list[Block]] = {}
+    for source in block.predecessors:
+        selector = _selector_from(source, slice) if slice else None
+        target = cleanup.known_successor(branch, selector) if selector else None
+        if target is None and branch.opcode == "br":
+            outcome = _implied(branch.operands[0], source, block)
+            target = None if outcome is None else branch.blocks[0 if outcome else 1]
+        if target is not None:
+            targets.setdefault(target, []).append(source)
+    first = next((each for each in branch.blocks if each in targets), block)
+    return first, targets.get(first, [])
+
+
+def _slice_of_selector(block: Block) -> list[Instruction]:
+    """What `block` computes from its phis to choose a successor, each value after its operands."""
+    needed = {block.terminator.operands[0]}
+    slice = []
+    for instruction in islice(reversed(block), _LONGEST_SEARCH):
+        if instruction in needed and instruction.opcode in opcodes.COMPUTATIONS:
+            slice.append(instruction)
+            needed.update(instruction.operands)
+    phis = [phi for phi in block.phis if phi in needed]
+    return [*phis, *reversed(slice)] if phis and len(slice) <= _LARGEST_COPY else []
+
+
+def _selector_from(source: Block, slice: list[Instruction]) -> Value | None:
+    """The constant that the end of `slice` is when control comes from `source`, if it is one."""
+    known: dict[Value, Value] = {}
+    for step in slice:
+        if step.is_phi:
+            value: Value | None = step.value_from(source)
+        elif known.keys().isdisjoint(step.operands):
+            continue
+        else:
+            value = simplify(step, [known.get(each, each) for each in step.operands])
+        if isinstance(value, Constant):
+            known[step] = value
+    return known.get(slice[-1])
 
 
 def _implied(condition: Value, source: Block, block: Block) -> bool | None:
@@ -105,7 +136,11 @@ def _obstacle_to_threading(
         return "skipping its branch would take too much copied code"
     if any(each.effects.is_convergent or not dialect.can_duplicate(each) for each in code):
         return "skipping its branch would copy an instruction that must not be copied"
-    if _may_be_read_from(target, block):
+    if not _may_be_read_from(target, block):
+        return None
+    # Another back edge with values of its own would hide the loop's induction variables.
+    can_merge = all(dialect.can_be_in_phi(each.type) for each in block if each.users)
+    if target in work.headers or not can_merge or not costs.has_immediates(dialect):
         return f"what it computes may be needed in {target!r} or later"
     return None
 
@@ -127,7 +162,19 @@ def _thread(block: Block, sources: list[Block], target: Block) -> Block:
     copy = edges.insert_block(f"{block.name or 'edge'}.thread", sources, block)
     copies: dict[Any, Any] = {phi: phi.value_from(copy) for phi in block.phis}
     copy_instructions(list(block)[len(copies) : -1], copy, copies)
+    is_read_later = _may_be_read_from(target, block)
     values = [copies.get(value, value) for value in edges.values_along(block, target)]
     edges.redirect_edge(copy, block, target, values)
+    for original in list(block) if is_read_later else ():
+        _merge_with_copy(original, copy, copies)
     cleanup.erase_dead(list(copy))
     return copy
+
+
+def _merge_with_copy(original: Instruction, copy: Block, copies: dict[Any, Any]) -> None:
+    """Give each later reader of `original` whichever of the two versions was computed."""
+    if uses := [(user, place) for user, place in uses_of(original) if place is not original.block]:
+        updater = SsaUpdater(original.type, original.name)
+        updater.define(original.block, original)
+        updater.define(copy, copies[original])
+        updater.rewrite_uses(original, uses)

@@ -1,7 +1,11 @@
 ; RUN: looppm opt -passes=simplifycfg -S %s | FileCheck %s
-; A path around the join would not compute the value that the exit reads.
-; CHECK:      %both = phi
-; CHECK:      br i1 %both
+; The path around the join computes its own copy of the value that the exit reads.
+; CHECK:      join.thread:
+; CHECK-NEXT: [[COPY:%.*]] = load i32
+; CHECK-NEXT: br label %exit
+; CHECK:      exit:
+; CHECK-NEXT: [[V:%.*]] = phi i32 {{.*}}[ [[COPY]], %join.thread ]
+; CHECK-NEXT: call void @work(i32 [[V]])
 define void @f(i1 %a, ptr %p) {
 entry:
   br i1 %a, label %right, label %join
