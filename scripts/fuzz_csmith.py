@@ -42,6 +42,7 @@ INLINE = "function(sroa),cgscc(inline,function-attrs),globaldce"
 IR_STYLES = [
     (UNOPTIMIZED, "verify"),
     (f"{UNOPTIMIZED} -g", "function(mem2reg),cgscc(function-attrs)"),
+    (ANNOTATED, "verify"),
     (ANNOTATED, INLINE),
     (f"{ANNOTATED} -g", f"{INLINE},function(gvn)"),
     (ANNOTATED, f"{INLINE},function(instcombine<no-verify-fixpoint>,simplifycfg,gvn)"),
@@ -93,9 +94,10 @@ def random_pipeline(random: Random) -> str:
         chosen = random.choices(passes, k=count)
         text = ",".join(with_random_flags(each, random) for each in chosen)
         text = f"loop({text})" if is_adaptor else text
-        stages.append(text if chosen[0].level is Level.MODULE else f"function({text})")
+        group = "function" if is_adaptor else chosen[0].level.name
+        stages.append(text if group == "module" else f"{group}({text})")
     if random.random() < 0.1:
-        stages.insert(random.randint(1, len(stages)), "default")
+        stages.insert(random.randint(1, len(stages)), random.choice(["default", "default<O2>"]))
     return ",".join(stages)
 
 

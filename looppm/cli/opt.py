@@ -196,7 +196,9 @@ def _remark_writers(options: Namespace) -> Iterator[list[Listener]]:
 def _pipeline(options: Namespace) -> looppm.ModulePassManager:
     text = options.passes
     plugin = plugin_of(options)
-    hidden = {as_pass(each).name for each in plugin.passes}
+    hidden = {
+        as_pass(each).name for each in plugin.passes if not isinstance(each, looppm.Extension)
+    }
     plugin.passes += [p for p in pass_flags.configured_passes(options) if p.name not in hidden]
     pipeline = looppm.ModulePassManager()
     if text.strip():

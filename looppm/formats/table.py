@@ -6,6 +6,7 @@ wrong with it. A new format is a function in `readers.py` and a row here.
 """
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from io import StringIO
 from pathlib import PurePath
@@ -32,6 +33,11 @@ def _has_line(*prefixes: str) -> Callable[[str], bool]:
     return lambda text: any(line.startswith(prefixes) for line in _lines(text))
 
 
+def _is_spvasm(text: str) -> bool:
+    starts = re.compile(r"; SPIR-V|OpCapability |OpMemoryModel |%\w+ += Op[A-Z]")
+    return any(map(starts.match, _lines(text)))
+
+
 def _is_llvm(text: str) -> bool:
     line = next(_lines(text), "")
     if line.startswith(("define ", "declare ")):
@@ -42,7 +48,6 @@ def _is_llvm(text: str) -> bool:
 
 
 _is_spirv = _starts("\x03\x02#\x07", "\x07#\x02\x03")
-_is_spvasm = _has_line("; SPIR-V", "OpCapability ", "OpMemoryModel ")
 _is_glsl = _has_line("#version 1", "#version 3", "#version 4")
 _is_c = _has_line("#include <", '#include "', "#include<", '#include"')
 

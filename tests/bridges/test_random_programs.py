@@ -11,7 +11,11 @@ def test_a_random_pipeline_changes_nothing_that_can_be_seen(seed):
     assert any(name.startswith("ended") for name in tally)
 
 
-_WITHOUT_WORK = {"mem2reg": "lifting makes no stack slots", "loop-idiom": "no bridge has memset"}
+_WITHOUT_WORK = {
+    **dict.fromkeys(("mem2reg", "sroa"), "lifting makes no stack slots"),
+    **dict.fromkeys(("lower-expect", "lower-constant-intrinsics"), "Bril has no intrinsics"),
+    "loop-idiom": "no bridge has memset",
+}
 _CLEANUP = "instsimplify,simplifycfg,early-cse,loop(loop-rotate),instsimplify,simplifycfg"
 
 

@@ -37,7 +37,8 @@ def transforms():
         name: pass_
         for name, by_level in Registry().passes.items()
         for level, pass_ in by_level.items()
-        if level.name != "module" and not name.startswith(("print", "no-op", "verify"))
+        if level.is_within(looppm.Level.FUNCTION)
+        and not name.startswith(("print", "no-op", "verify"))
     }
 
 
@@ -48,6 +49,8 @@ def random_pipeline(random, favors_nests):
         names[0] = random.choice(_NEST_PASSES)
     steps = [random.choice(_PREPARATIONS), *(_step(random, transforms()[name]) for name in names)]
     text = f"function({','.join(filter(None, steps))})"
+    if random.random() < 0.15:
+        return f"{text},default<O{random.randint(1, 3)}>"
     return text.replace("),loop(", ",") if random.random() < 0.5 else text
 
 
@@ -71,7 +74,9 @@ class _Watcher:
         self.tally, self._verify, self._version = Counter(), VerifyEach(), None
 
     def __call__(self, event):
-        if isinstance(event, events.PassStarted) and not event.pass_.is_container:
+        if isinstance(event, events.PassStarted | events.PassReturned) and event.function is None:
+            pass
+        elif isinstance(event, events.PassStarted) and not event.pass_.is_container:
             self._version = event.function.version
         elif isinstance(event, events.PassReturned) and not event.pass_.is_container:
             if event.function.version == self._version:
