@@ -11,7 +11,8 @@ import msgspec
 from msgspec.structs import replace
 
 from looppm.teach.explaining.turns import Turn, turns
-from looppm.teach.page.drawings import LARGEST_DRAWING, Drawing, Drawings
+from looppm.teach.page.drawings import Drawing, Drawings
+from looppm.teach.page.folding import LARGEST_DRAWING
 from looppm.teach.page.layout import Layout
 from looppm.teach.recording.record import Record
 from looppm.teach.recording.symbols import SYMBOL, brief, demangled

@@ -9,17 +9,17 @@ from collections.abc import Iterator
 import msgspec
 
 from looppm.teach.page.flow import Flow
-from looppm.teach.page.folding import Box, Folding, foldings, unfolded
+from looppm.teach.page.folding import LARGEST_DRAWING, Box, Folding, foldings, unfolded
 from looppm.teach.page.layout import Layout, Shape, lay_out
 from looppm.teach.recording.record import Record
 
-LARGEST_DRAWING = 60
-"""In boxes."""
 _MOST_EDGES = 150
 PANE = (464, 530)
 """The least width and height that panes.css leaves for a drawing."""
 _TALLEST_COLUMN = 16  # In boxes that have to be in view together.
-_BLOCKS_PER_UNIT_OF_WORK = 25  # Folding this many takes as long as laying out one box.
+# How many blocks can be put in order, or folded, in the time that it takes to lay out one box.
+_BLOCKS_ORDERED_PER_BOX = 10
+_BLOCKS_FOLDED_PER_BOX = 200
 
 
 class Drawing(msgspec.Struct):
@@ -51,6 +51,7 @@ class Drawings:
                 self.missing += 1
             elif snapshot.blocks:
                 flow = Flow(record, index, earlier.get(index))
+                self._budget -= len(flow.blocks) // _BLOCKS_ORDERED_PER_BOX
                 self._draw_snapshot(index, flow, visits.get(index, {}))
 
     def _draw_snapshot(self, index: int, flow: Flow, visits: dict[int, bool]) -> None:
@@ -78,7 +79,7 @@ class Drawings:
             if fitting := next(filter(self._fits, _arrangements(whole)), None):
                 return fitting
         for folding in foldings(flow, focus, shows_edits):
-            self._budget -= len(flow.blocks) // _BLOCKS_PER_UNIT_OF_WORK
+            self._budget -= len(flow.blocks) // _BLOCKS_FOLDED_PER_BOX
             if fitting := next(filter(self._fits, _arrangements(folding)), None):
                 return fitting
         return folding._replace(shape=folding.shape._replace(is_column=True))

@@ -7,7 +7,8 @@ loop and from the edits before the near ones. Then stretches are, around fewer a
 A loop's label is a line of its header's box, since edges go around boxes but would cross a label.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
+from itertools import islice, pairwise, takewhile
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -16,6 +17,8 @@ from rich.cells import cell_len
 from looppm.teach.page.flow import Flow, Mark
 from looppm.teach.page.layout import Shape
 
+LARGEST_DRAWING = 60
+"""In boxes."""
 _LONGEST_NAME = 26
 _BOXES_KEPT = (16, 12, 9, 6, 3)
 _ENCLOSING_LOOPS_KEPT = 2
@@ -54,7 +57,7 @@ class _Piece(NamedTuple):
 
 def unfolded(flow: Flow) -> Folding:
     """Every block in a box of its own."""
-    return _folding(flow, _pieces(flow, set(flow.spans)), None, bool(flow.marks))
+    return _folding(flow, list(_walk(flow, set(flow.spans), 0)), None, flow.marks)
 
 
 def foldings(flow: Flow, focus: int | None, shows_edits: bool) -> Iterator[Folding]:
@@ -66,12 +69,12 @@ def foldings(flow: Flow, focus: int | None, shows_edits: bool) -> Iterator[Foldi
     edited = _loops_around(flow, [place for place in marks if marks[place] == "edited"])
     choices = [changed | children, changed, edited, children, set()]
     for opened in dict.fromkeys(frozenset(around | choice) for choice in choices):
-        yield _folding(flow, _pieces(flow, opened), focus, shows_edits)
-    pieces = _pieces(flow, around)
-    ranking = _by_interest(flow, pieces, focus, marks)
+        pieces = list(islice(_walk(flow, opened, 0), LARGEST_DRAWING + 1))
+        if len(pieces) <= LARGEST_DRAWING:
+            yield _folding(flow, pieces, focus, marks)
+    ranking = _by_interest(flow, around, focus, marks)
     for count in _BOXES_KEPT:
-        if count < len(pieces):
-            yield _folding(flow, _join(flow, pieces, set(ranking[:count])), focus, shows_edits)
+        yield _folding(flow, _with_stretches(flow, around, ranking[:count]), focus, marks)
 
 
 def _loops_around(flow: Flow, places: list[int]) -> set[int]:
@@ -84,52 +87,61 @@ def _loops_around(flow: Flow, places: list[int]) -> set[int]:
     return found
 
 
-def _pieces(flow: Flow, opened: set[int] | frozenset[int]) -> list[_Piece]:
-    """A piece for each block, or for each outermost loop that is not `opened`."""
-    pieces, place = [], 0
-    while place < len(flow.blocks):
-        loop = flow.loop_headed_by.get(place)
-        if loop is None or loop in opened or len(flow.spans[loop]) == 1:
-            pieces.append(_Piece(range(place, place + 1)))
-        else:
-            pieces.append(_Piece(flow.spans[loop], loop))
-        place = pieces[-1].places.stop
-    return pieces
+def _piece_at(flow: Flow, opened: Set[int], place: int) -> _Piece:
+    """The outermost loop around a block that is not `opened`, or else the block."""
+    closed = list(
+        takewhile(lambda loop: loop not in opened, flow.enclosing(flow.blocks[place].loop))
+    )
+    span = flow.spans.get(closed[-1], range(0)) if closed else range(0)
+    is_folded = len(span) > 1 and place in span
+    return _Piece(span, closed[-1]) if is_folded else _Piece(range(place, place + 1))
+
+
+def _walk(flow: Flow, opened: Set[int], place: int, is_upward: bool = False) -> Iterator[_Piece]:
+    """The pieces from the one at `place` to an end of the graph."""
+    while 0 <= place < len(flow.blocks):
+        piece = _piece_at(flow, opened, place)
+        yield piece
+        place = piece.places.start - 1 if is_upward else piece.places.stop
 
 
 def _by_interest(
-    flow: Flow, pieces: list[_Piece], focus: int | None, marks: dict[int, Mark]
+    flow: Flow, opened: Set[int], focus: int | None, marks: dict[int, Mark]
 ) -> list[_Piece]:
-    """The headers of the current loop and of those just around it, the edits, and then the rest."""
+    """The current loop's header, the edits, the headers just around, and then what is nearest."""
     nest = [flow.spans[loop] for loop in flow.enclosing(focus) if loop in flow.spans]
     headers = [span[0] for span in nest[: 1 + _ENCLOSING_LOOPS_KEPT]]
     center = headers[0] if headers else min(marks, default=0)
-
-    def rank(piece: _Piece) -> tuple[bool, bool, bool, bool, int]:
-        start = piece.places.start
-        is_marked = any(place in marks for place in piece.places)
-        is_inside = bool(nest) and start in nest[0]
-        return start == center, is_marked, start in headers, is_inside, -abs(start - center)
-
-    return sorted(pieces, key=rank, reverse=True)
-
-
-def _join(flow: Flow, pieces: list[_Piece], kept: set[_Piece]) -> list[_Piece]:
-    """Join the neighbors that are not `kept`, but not across the border of a loop that is drawn."""
-    headed = (flow.loop_headed_by.get(piece.places.start) for piece in kept)
-    borders = {flow.spans[loop].stop for loop in headed if loop is not None}
-    joined: list[_Piece] = []
-    for piece in pieces:
-        if not joined or piece in kept or joined[-1] in kept or piece.places.start in borders:
-            joined.append(piece)
-        else:
-            joined[-1] = _Piece(range(joined[-1].places.start, piece.places.stop))
-    return joined
+    edits = sorted(marks, key=lambda place: abs(place - center))
+    current = nest[0] if nest else range(0)
+    walks = (_walk(flow, opened, center, is_upward) for is_upward in (False, True))
+    near = [piece for walk in walks for piece in islice(walk, max(_BOXES_KEPT))]
+    near.sort(key=lambda piece: (piece.places[0] not in current, abs(piece.places[0] - center)))
+    first = [_piece_at(flow, opened, place) for place in (center, *edits, *headers)]
+    return list(dict.fromkeys(first + near))
 
 
-def _folding(flow: Flow, pieces: list[_Piece], focus: int | None, shows_edits: bool) -> Folding:
-    boxes = [_box(flow, piece, flow.marks if shows_edits else {}) for piece in pieces]
-    box_of = [index for index, piece in enumerate(pieces) for _ in piece.places]
+def _with_stretches(flow: Flow, opened: Set[int], kept: list[_Piece]) -> list[_Piece]:
+    """`kept`, and a stretch for each gap. A stretch ends where a loop with a frame does."""
+    cuts = {0, len(flow.blocks)}
+    for piece in kept:
+        cuts |= {piece.places.start, piece.places.stop}
+        if piece.places.start in flow.loop_headed_by:
+            cuts.add(flow.spans[flow.loop_headed_by[piece.places.start]].stop)
+    pieces = []
+    for start, stop in pairwise(sorted(cuts)):
+        first = _piece_at(flow, opened, start)
+        pieces.append(first if first.places == range(start, stop) else _Piece(range(start, stop)))
+    return pieces
+
+
+def _folding(
+    flow: Flow, pieces: list[_Piece], focus: int | None, marks: dict[int, Mark]
+) -> Folding:
+    boxes = [_box(flow, piece, marks) for piece in pieces]
+    box_of: list[int] = []
+    for index, piece in enumerate(pieces):
+        box_of += [index] * len(piece.places)
     # A loop gets a frame if its header has a box to itself, and no box reaches out of it.
     ends = {piece.places.stop for piece in pieces}
     headed = (box.loop for box in boxes if box.kind == "block" and box.loop is not None)
@@ -143,7 +155,8 @@ def _folding(flow: Flow, pieces: list[_Piece], focus: int | None, shows_edits: b
     edges = {
         (box_of[source], box_of[target], flow.is_back_edge(source, target)): None
         for source, target in flow.edges
-        if box_of[source] != box_of[target] or boxes[box_of[source]].kind == "block"
+        if box_of[source] != box_of[target]
+        or (source == target and boxes[box_of[source]].kind == "block")
     }
     sizes = [(max(map(cell_len, (box.text, box.label))), 2 if box.label else 1) for box in boxes]
     shape = Shape(tuple(sizes), tuple(frames), tuple(outer_frames), tuple(edges))

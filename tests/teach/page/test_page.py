@@ -7,7 +7,8 @@ import looppm
 from looppm.teach.page import contents as budgets
 from looppm.teach.page import render
 from looppm.teach.page.contents import contents
-from looppm.teach.page.drawings import LARGEST_DRAWING, PANE
+from looppm.teach.page.drawings import PANE
+from looppm.teach.page.folding import LARGEST_DRAWING
 from looppm.testing import nest
 from support.commands import NEST
 from support.records import record

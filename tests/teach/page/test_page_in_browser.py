@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import looppm
 from looppm.teach import explain, load
-from looppm.teach.page.drawings import LARGEST_DRAWING
+from looppm.teach.page.folding import LARGEST_DRAWING
 from looppm.testing import nest
 from support.browsing import press, texts
 from support.commands import NEST
