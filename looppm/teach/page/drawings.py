@@ -44,7 +44,10 @@ class Drawings:
         self._budget = budget
         self._tried: dict[Shape, Layout] = {}
         self._used: dict[Shape, int] = {}
-        earlier = {change.after: change.before for step in record.steps for change in step.changes}
+        changes = (change for step in record.steps for change in step.changes)
+        earlier = {
+            change.after: change.before for change in changes if change.after != change.before
+        }
         visits = _visits(record)
         for index, snapshot in sorted(enumerate(record.snapshots), key=lambda e: len(e[1].blocks)):
             if self._budget <= 0:

@@ -90,7 +90,12 @@ function drawBox(run, view, box, place, player) {
     svg("title", {}, tooltip(run, box, block)),
     rectangle(place, box.kind === "block" ? 3 : 8),
     box.label &&
-      line(top + middle, { "loop-label": true, current: isCurrent }, isCurrent ? "▶ " : "↻ ", box.label),
+      line(
+        top + middle,
+        { "loop-label": true, current: isCurrent },
+        isCurrent ? "▶ " : "↻ ",
+        box.label,
+      ),
     line(top + height - middle, { name: true }, MARKS[mark], box.text),
   );
 }

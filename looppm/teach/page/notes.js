@@ -17,6 +17,7 @@ const NOTE_KINDS = {
 };
 const CACHE_NOTES = ["computed", "hit", "miss", ...LOSSES];
 const MOST_SUBJECTS = 3;
+const HAS_LINE = /(\(line \d+\)|:\d+)$/;
 const MOST_NAMES = 6;
 const MOST_FOLDED_STEPS = 8;
 
@@ -78,6 +79,8 @@ function noteRow(run, step, notes) {
   const { kind, text } = notes[0];
   const line = (...content) => row(kind, NOTE_KINDS[kind], content);
   if (kind === "quirk" || kind === "calls") return line(run.readable(text));
+  const isMissed = kind === "declined" && run.nodes[step.node].is_relayed; // LLVM's word for it.
+  if (isMissed) return row(kind, "– missed", remark(run, step, notes));
   if (REMARKS.includes(kind)) return line(remark(run, step, notes));
   if (CACHE_NOTES.includes(kind)) return line(resultNames(run, step, notes));
   const names = [...new Set(notes.map(({ unit }) => run.label(unit)))];
@@ -96,7 +99,9 @@ function listed(names) {
 function resultNames(run, step, notes) {
   const names = notes
     .toSorted((first, second) => isProxy(first.subject) - isProxy(second.subject))
-    .map(({ unit, subject }) => (unit === step.unit ? subject : `${subject} of ${run.label(unit)}`));
+    .map(({ unit, subject }) =>
+      unit === step.unit ? subject : `${subject} of ${run.label(unit)}`,
+    );
   return listed([...new Set(names)]);
 }
 
@@ -141,7 +146,7 @@ function remark(run, { unit }, notes) {
     .map(({ subject, source_line }) =>
       html(
         "p",
-        { class: "subject", "data-origin": !subject.startsWith("loop ") && (source_line ?? false) },
+        { class: "subject", "data-origin": !HAS_LINE.test(subject) && (source_line ?? false) },
         html("code", {}, run.readable(subject)),
       ),
     );
@@ -162,5 +167,5 @@ function foldedRow(run, folded, player) {
   const lead = `${plural(folded.length, "step")} before this one had nothing to tell`;
   const rest = [folded.length > MOST_FOLDED_STEPS && "… ", links];
   const details = html("details", { class: "aside" }, html("summary", {}, lead), rest);
-  return row("folded", "… skipped", details);
+  return row("folded", "… idle", details);
 }

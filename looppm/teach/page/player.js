@@ -138,9 +138,10 @@ class Player {
     const { run, number } = this;
     const function_ = this.picked ?? run.functionAt(number);
     const lastStop = this.numbers.findLast((n) => n < number && this.isStop(n));
-    const [before, after] = [Math.max(0, number - 1), number].map((n) =>
-      run.snapshotAt(function_, n),
-    );
+    // LLVM spells code its own way, so a change may not start from the snapshot that was last shown.
+    const change = run.steps[number].changes.find((each) => each.function === function_);
+    const after = run.snapshotAt(function_, number);
+    const before = !change || change.before === change.after ? after : change.before;
     return {
       number,
       function: function_,
@@ -167,7 +168,9 @@ class Player {
     withAttributes(byId("slider"), { max: numbers.length - 1, "aria-valuetext": `step ${number}` });
     byId("slider").value = numbers.indexOf(number);
     const origin = this.origins.at(-1);
-    fill(byId("back"), origin ? "↩ Back" : "← Back").title = origin ? `to step ${origin.number}` : "";
+    fill(byId("back"), origin ? "↩ Back" : "← Back").title = origin
+      ? `to step ${origin.number}`
+      : "";
     byId("back").ariaDisabled = number === 0 && !origin;
     byId("next").ariaDisabled = number === numbers.at(-1);
   }

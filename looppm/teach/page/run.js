@@ -1,6 +1,6 @@
 // Questions about the record, whose fields record.py describes.
 //
-// Steps are numbered from 1, and the page shows the state after a step. Step 0 stands for the input.
+// Steps are numbered from 1, and the page shows the state after a step. Step 0 is the input.
 
 const MODULE = 0;
 const EMPTY_BLOCK = { code: [], successors: [], source_lines: [] };
@@ -41,7 +41,8 @@ class Run {
       append(this.histories, this.snapshots[snapshot].function, { number: 0, snapshot });
     }
     this.steps.forEach((step, number) => {
-      for (const change of step.changes) {
+      // A change to nothing that is shown, such as a global, has the same snapshot at both ends.
+      for (const change of step.changes.filter(({ before, after }) => before !== after)) {
         append(this.histories, change.function, { number, snapshot: change.after });
       }
     });
@@ -95,7 +96,7 @@ class Run {
     return changes.length > 0 || vetoes.length > 0 || notes.some(isTold);
   }
 
-  /** Whether a unit is in a function, or around it: its component of the call graph, or the module. */
+  /** Whether a unit is in a function, or around it: its call-graph component, or the module. */
   bearsOn(unit, function_) {
     const { function: own, members = [] } = this.units[unit];
     return unit === MODULE || own === function_ || members.includes(function_);
@@ -112,7 +113,8 @@ class Run {
   functionAt(number) {
     const touched = ({ unit, changes }) =>
       this.units[unit].function ??
-      (changes.find(({ after }) => after !== undefined) ?? changes[0])?.function ??
+      changes.find(({ after }) => after !== undefined)?.function ??
+      changes.find(({ before }) => before !== undefined)?.function ??
       this.units[unit].members?.[0];
     const step = this.steps.findLast((each, n) => n <= number && touched(each) !== undefined);
     return step ? touched(step) : this.histories.keys().next().value;

@@ -11,9 +11,14 @@ function listenToSearch(player) {
   const update = () => {
     const query = box.value.trim();
     const entries = (query ? search(player, query) : []).map(({ kind, text, go }) =>
-      html("li", {}, link([html("span", { class: "aside" }, `${kind} `), text], () => (close(), go()))),
+      html(
+        "li",
+        {},
+        link([html("span", { class: "aside" }, `${kind} `), text], () => (close(), go())),
+      ),
     );
-    fill(list, entries.length ? entries : html("li", {}, aside("Nothing matches."))).hidden = !query;
+    fill(list, entries.length ? entries : html("li", {}, aside("Nothing matches."))).hidden =
+      !query;
   };
   box.addEventListener("input", update);
   box.addEventListener("focus", update);
@@ -108,13 +113,14 @@ function valueMatches(player, isMatch) {
     }));
 }
 
-/** The steps that remark on a value, then those that silently edit one, then the input's values. */
+/** The steps that remark on a value, then those that silently edit one, then the input's. */
 function valueEvents(run) {
   const [remarks, edits] = [[], []];
   run.steps.forEach(({ node, unit, notes, changes }, number) => {
     const told = new Set();
     const tell = (events, value, function_, what) => {
-      if (value === undefined || function_ === undefined || told.has(`${function_} ${value}`)) return;
+      if (value === undefined || function_ === undefined || told.has(`${function_} ${value}`))
+        return;
       told.add(`${function_} ${value}`);
       events.push({ value, number, function_, what: `${run.nodes[node].name}: ${what}` });
     };
@@ -128,7 +134,8 @@ function valueEvents(run) {
         const what = old.has(value) ? "changed" : "made";
         if (old.get(value) !== place) tell(edits, value, function_, what);
       }
-      for (const value of old.keys()) if (!young.has(value)) tell(edits, value, function_, "deleted");
+      for (const value of old.keys())
+        if (!young.has(value)) tell(edits, value, function_, "deleted");
     }
   });
   for (const [function_, [{ number, snapshot }]] of run.histories) {

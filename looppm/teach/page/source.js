@@ -41,7 +41,9 @@ function showSource(run, view, rows) {
       remarked.push(row);
     }
   }
-  const inFunction = view.lines.filter(({ origin }) => origin).map(({ origin }) => rows[origin - 1]);
+  const inFunction = view.lines
+    .filter(({ origin }) => origin)
+    .map(({ origin }) => rows[origin - 1]);
   pane.classList.toggle("elsewhere", inFunction.length === 0);
   const { name } = run.source;
   fill(byId("source-title"), inFunction.length ? name : `${name} (this code has no line in it)`);

@@ -41,11 +41,12 @@ function outcome(run, number) {
   if (run.error && number === run.last) return ": the run stopped here";
   if (vetoes.length) return ": skipped";
   if (deletedLoops(run, number).includes(unit)) return `: ${fate(run, number)}`;
+  if (changes.length && run.nodes[node].is_container) return ": an earlier pass changed the code";
   if (changes.length) return ": changed the code";
   if (has("scheduled")) return ": added to the worklist";
   if (has("visited")) return ": took the next loop";
   if (has(...LOSSES)) return ": dropped cached results";
-  if (has("declined")) return ": declined";
+  if (has("declined")) return run.nodes[node].is_relayed ? ": no change" : ": declined";
   return run.nodes[node].is_container ? "" : ": no change";
 }
 

@@ -45,8 +45,9 @@ function results(run, function_, numbers) {
       recordUse(found.get(key), kind, time);
     }
   });
-  // The proxies are the managers' own bookkeeping, so they come last.
-  return [...found.values()].sort((a, b) => isProxy(a.analysis) - isProxy(b.analysis));
+  // Few rows are in view, so those that are computed most often come first, and the proxies last.
+  const rank = ({ analysis, lives }) => (isProxy(analysis) ? 1 : -lives.length);
+  return [...found.values()].sort((first, second) => rank(first) - rank(second));
 }
 
 function recordUse({ lives, hits }, kind, time) {

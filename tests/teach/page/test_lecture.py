@@ -58,6 +58,7 @@ GRAPH = """(all, isWithin) => {
     hidden: all("#graph :is(.new, .edited, .current)").filter((e) => !isWithin(e, pane)).length,
     edited: all("#graph :is(.new, .edited)").length,
     folded: all("#graph .folded .loop-label").length,
+    lines: all("#code :is(ins, del)").length,
     hasWorklist: isWithin(all("#worklist")[0], document.body),
   };
 }"""
@@ -265,3 +266,20 @@ def test_a_file_that_debug_information_names_is_read_only_if_the_user_names_it(t
     assert named["source"] == {"name": "smooth.c", "lines": SMOOTH.read_text().splitlines()}
     explain("mem2reg", module, source=SMOOTH).save(tmp_path / "python.html")
     assert record_in(tmp_path / "python.html")["blocks"] == named["blocks"]
+
+
+def test_llvms_own_run_has_a_graph_at_every_step_and_only_its_own_edits(page, show, tmp_path):
+    tools.find("clang-22")
+    tools.find("opt-22")
+    pipeline = "-passes=llvm(globalopt,function(sroa,loop(loop-rotate,loop-unroll-full)))"
+    (tmp_path / "fill.c").write_text(
+        "static int unused = 1, kept[3];\n"
+        "int *fill(void) {\n  for (int i = 0; i < 3; i++) kept[i] = unused;\n  return kept;\n}"
+    )
+    show(page_of(tmp_path / "fill.c", pipeline))
+    assert texts(page, "#function option")[1:] == ["fill"]
+    stops = survey(page, GRAPH)
+    [first, *_] = (stop for stop in stops if stop["lines"])
+    assert "globalopt" in first["headline"]
+    assert first["lines"] <= 6
+    assert any("completely unrolled" in stop["headline"] for stop in stops)
