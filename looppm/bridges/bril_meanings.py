@@ -28,6 +28,10 @@ def _text(value: Any) -> str:
     return f"{value:.17f}"
 
 
+def _print(machine: Machine, *values: Any) -> None:
+    machine.print(" ".join(map(_text, values)) + "\n")
+
+
 def _allocate(machine: Machine, count: int) -> Pointer:
     if count <= 0:
         raise Stop(Ending.TRAPPED, f"an allocation of {count} elements")
@@ -45,7 +49,7 @@ def _comparison(order: str) -> Callable[..., Any]:
 
 
 MEANINGS: dict[str, Callable[..., Any]] = {
-    "print": lambda machine, *values: machine.print(" ".join(map(_text, values)) + "\n"),
+    "print": _print,
     "alloc": _allocate,
     "free": lambda machine, pointer: machine.free(pointer),
     "int2char": _character,
