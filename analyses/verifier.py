@@ -121,7 +121,7 @@ def _check_predecessors(blocks: list[Block]) -> _Problems:
             counts = edges[successor]
             counts[block] = counts.get(block, 0) + 1
     for block, counts in edges.items():
-        if block._predecessors != counts:
+        if {source: block.edge_count_from(source) for source in block.predecessors} != counts:
             listed, sources = list(block.predecessors), list(Counter(counts).elements())
             rule = f"its predecessor list is {listed}, but edges come from {sources}"
             yield block, f"{rule}; change targets with set_blocks, and never assign to blocks"

@@ -162,7 +162,7 @@ def own_members(owner: type) -> Iterator[tuple[str, str, str]]:
         if text or lists_fields:
             yield name, "", text
     for name, member in vars(owner).items():
-        member = getattr(member, "__func__", member)
+        member = inspect.unwrap(getattr(member, "__func__", member))
         if isinstance(member, _PROPERTIES) and member.__doc__:
             yield name, "", member.__doc__
         elif inspect.isfunction(member) and member.__doc__:

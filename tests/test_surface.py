@@ -264,6 +264,8 @@ def test_every_member_of_a_public_class_is_documented_or_private(checked):
         known = listed(owner)
         if hasattr(owner, "successors") and hasattr(owner, "functions"):
             known = known | host_members()  # The protocols document a host's methods.
+        if "__call__" in dir(owner):
+            known = known | {"needs_live_run"}  # docs/real-llvm.md has it, for every listener.
         for base in (owner, *REFERENCE["hidden_bases"](owner, PUBLIC)):
             names = typed.members_in(checked, base.__module__, base.__name__)
             missing |= {f"{base.__name__}.{name}" for name in names - known if name[0] != "_"}

@@ -88,7 +88,8 @@ class LoopForest(Generic[FunctionT, BlockT]):
 
     def _sources_of(self, block: BlockT) -> Iterable[Any]:
         if hasattr(self.host, "predecessors"):
-            return iter(self.host.predecessors(self.function, block))
+            sources: Iterable[Any] = self.host.predecessors(self.function, block)
+            return sources
         return self.graph.predecessors.get(block, ())
 
     def can_redirect_edge(self, source: BlockT, target: BlockT) -> bool:

@@ -56,5 +56,5 @@ MEANINGS: dict[str, Callable[..., Any]] = {
     "char2int": lambda machine, character: ord(character),
     "float2bits": lambda machine, number: int.from_bytes(struct.pack(">d", number)),
     "bits2float": lambda machine, bits: struct.unpack(">d", bits.to_bytes(8, signed=True))[0],
+    **{f"c{order}": _comparison(order) for order in ("eq", "lt", "le", "gt", "ge")},
 }
-MEANINGS |= {f"c{order}": _comparison(order) for order in ("eq", "lt", "le", "gt", "ge")}

@@ -10,7 +10,7 @@ import copy
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import groupby, takewhile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from looppm.cgscc.devirt import DevirtRepeatedPass
 from looppm.cgscc.manager import CGSCCToFunctionPassAdaptor
@@ -29,8 +29,6 @@ from looppm.core.pass_manager import Container, ModulePassManager, PassManager
 from looppm.core.passes import DefinedPass, Pass, as_pass
 from looppm.core.repetition import RepeatedPass
 from looppm.levels import adaptor_for, manager_for, nest_into
-from looppm.llvm.opt.delegation import LLVMPass
-from looppm.llvm.opt.names import level_in_llvm
 from looppm.pipeline.default import DEFAULT
 from looppm.pipeline.fixpoint import DEFAULT_ROUNDS, FixpointPass
 from looppm.pipeline.llvm_options import PLACEHOLDERS, warn_if_missed, without_missing_options
@@ -40,6 +38,10 @@ from looppm.pipeline.registry import Registry
 from looppm.pipeline.stages import Stage, items_of
 from looppm.pipeline.syntax import Item, parse_items
 from looppm.pipeline.verification import VerifyAnalysisPass
+
+# The test kit imports this module in every run of pytest, so `looppm.llvm` is loaded on demand.
+if TYPE_CHECKING:
+    from looppm.llvm import LLVMPass
 
 MOST_REPEATS = 100_000
 
@@ -142,7 +144,7 @@ class _Parser:
         if item.name == "default" and item.name not in passes:
             default = self._default(item)
             return {default.level: default}
-        if item.name == "llvm" and isinstance(passes["llvm"].get(Level.MODULE), LLVMPass):
+        if item.name == "llvm" and self._llvm_in_registry():
             return {}  # It is nothing without its group.
         if item.name in _ANALYSIS_PASSES and item.options in analyses:
             pass_ = _ANALYSIS_PASSES[item.name](analyses[item.options])
@@ -179,7 +181,7 @@ class _Parser:
         stages = stages_at(LEVELS.index(item.options))
         return ModulePassManager(*self._ready_made(item, stages, Level.MODULE))
 
-    def _ready_made(self, item: Item, stages: Sequence[Stage], level: Level) -> list[Pass]:
+    def _ready_made(self, item: Item, stages: Sequence[Stage], level: Level) -> Sequence[Pass]:
         try:
             items = items_of(stages, level, self._registry)
         except PipelineError as error:
@@ -243,10 +245,19 @@ class _Parser:
 
     def _llvm(self, item: Item) -> Pass:
         """The names inside are for LLVM to judge."""
+        from looppm.llvm import LLVMPass
+
         if not item.inside:
             raise item.error("llvm needs LLVM's passes inside, as in llvm(default<O2>)")
+        chosen = self._llvm_in_registry()
+        return LLVMPass(item.inside, opt=chosen.opt if chosen else None)
+
+    def _llvm_in_registry(self) -> "LLVMPass | None":
+        """The pass called `llvm`, unless one of the user's own has taken the name."""
+        from looppm.llvm import LLVMPass
+
         chosen = self._registry.passes["llvm"].get(Level.MODULE)
-        return LLVMPass(item.inside, opt=chosen.opt if isinstance(chosen, LLVMPass) else None)
+        return chosen if isinstance(chosen, LLVMPass) else None
 
     def _repetition(self, item: Item, group: list[Item], level: Level) -> Pass:
         digits = item.options or ""
@@ -343,6 +354,8 @@ def _nested(pass_: Pass, level: Level) -> Pass:
 
 def _llvm_advice(item: Item) -> str:
     """How to have LLVM run `item`, if it is one of LLVM's."""
+    from looppm.llvm.opt.names import level_in_llvm
+
     kind, level = "pass", level_in_llvm(item.spelling) or level_in_llvm(item.name)
     if item.name in _ANALYSIS_PASSES:
         kind, level = "analysis", level_in_llvm(item.options or "", "analysis")

@@ -54,6 +54,7 @@ class Flow:
     def _order(self) -> list[int]:
         members = self._members()
         order: list[int] = []
+        pending: list[tuple[int | None, int, Iterator[str | int]]]
         pending = [(None, 0, iter(members[None]))]
         while pending:
             loop, start, remaining = pending[-1]

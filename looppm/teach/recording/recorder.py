@@ -289,8 +289,9 @@ class Recorder:
             return f"loop {self._units.table[self._units.of_loop(subject)].label}"
         if len(self._frames) == 1:
             return remark.pass_.name  # It speaks without running, so it was left out.
-        is_local = isinstance(subject, LocalValue) and remark.function is not None
-        described = self._snapshotter.describe(subject, remark.function) if is_local else None
+        described = None
+        if isinstance(subject, LocalValue) and remark.function is not None:
+            described = self._snapshotter.describe(subject, remark.function)
         return described or without_locations(subject_text(remark))
 
     def _lose(self, loss: Loss) -> None:

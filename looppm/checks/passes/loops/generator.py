@@ -8,6 +8,7 @@ where a run of a few hundred iterations reaches every overflow.
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
+from typing import Any
 
 from looppm import llvm
 from looppm.checks.passes.loops import expressions, statements
@@ -122,6 +123,7 @@ def _neighbors(out: Writer) -> None:
         statements.store_fixed(out, replace(place, indices=[out.number("k")]))
     second = first
     if out.chance(0.4):
+        changes: dict[str, Any]
         changes = {"start": "1", "bound": out.number("m"), "step": "2", "predicate": "sle"}
         field = out.pick("bound", *changes)
         second = replace(first, **{field: changes[field]})
