@@ -277,7 +277,7 @@ def passes() -> Iterator[str]:
         for subject in subjects:
             text = catalog.help_of(subject)
             yield f"### `{subject.name}`"
-            yield f"```text\n{text}\n```" if subject.name == "default" else prose(text)
+            yield f"```text\n{text}\n```" if subject.name.startswith("default") else prose(text)
             if isinstance(subject, looppm.Pass) and not subject.is_container:
                 yield hosts_for(subject)
             options = (line.removeprefix("option ") for line in catalog.option_lines(subject))
@@ -285,7 +285,7 @@ def passes() -> Iterator[str]:
 
 
 def flag_line(action: argparse.Action) -> str:
-    value = {0: "", None: f"={action.metavar}", "?": f"[={action.metavar}]"}[action.nargs]
+    value = {None: f"={action.metavar}", "?": f"[={action.metavar}]"}.get(action.nargs, "")
     names = ", ".join(f"`{name}{value}`" for name in action.option_strings)
     return f"- {names or f'`{action.metavar}`'}: {prose((action.help or '') % vars(action))}"
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from looppm.core.errors import PipelineError
 from looppm.core.level import Level, can_nest
-from looppm.core.passes import DefinedPass
+from looppm.core.passes import DefinedPass, Pass
 from looppm.pipeline.extensions import POINTS
 from looppm.pipeline.syntax import Item, parse_items
 
@@ -67,7 +67,7 @@ def _items(stage: Stage, level: Level, registry: Registry) -> list[Item]:
 
 
 def _fitted(step: Step, level: Level, registry: Registry) -> Item:
-    """`step`, without its options if the pass that now has its name lacks them."""
+    """`step`, with only those options that are open on the pass that now has its name."""
     (item,) = parse_items(step.text)
     candidates = registry.passes[item.name]
     pass_ = next((each for each in candidates.values() if can_nest(each.level, level)), None)
@@ -76,9 +76,18 @@ def _fitted(step: Step, level: Level, registry: Registry) -> Item:
             f"default runs {item.name} on each {level}, but your pass of that name is a "
             f"{next(iter(candidates))} pass; rename it"
         )
-    known = [option.name for option in pass_.options] if isinstance(pass_, DefinedPass) else []
-    given = [each.removeprefix("no-").partition("=")[0] for each in (item.options or "").split(";")]
-    return item if set(given) <= set(known) else Item(item.name, item.name, 0)
+    kept = [each for each in (item.options or "").split(";") if _is_open(each, pass_)]
+    spelling = f"{item.name}<{';'.join(kept)}>" if kept else item.name
+    return Item(spelling, spelling, 0)
+
+
+def _is_open(setting: str, pass_: Pass) -> bool:
+    """Whether `pass_` has the option that `setting` spells, and the user has not set it."""
+    if not isinstance(pass_, DefinedPass):
+        return False
+    name = setting.removeprefix("no-").partition("=")[0]
+    is_known = any(option.name == name for option in pass_.options)
+    return is_known and name.replace("-", "_") not in pass_.settings
 
 
 def _fits_in_walk(item: Item, registry: Registry) -> bool:

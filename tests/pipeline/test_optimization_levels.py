@@ -116,6 +116,21 @@ def test_a_plugin_extends_the_pipeline_by_itself(tmp_path, capfd):
     assert capfd.readouterr().out.endswith(",no-op-module,globaldce,verify\n")
 
 
+def test_a_flag_comes_before_the_settings_of_the_level(capfd):
+    main(
+        [
+            "opt",
+            "-O3",
+            "-inline-threshold=7",
+            "-unroll-partial-threshold=9",
+            "-print-pipeline-passes",
+        ]
+    )
+    text = capfd.readouterr().out
+    assert "inline<threshold=7;" in text
+    assert "loop-unroll<partial-threshold=9;" in text
+
+
 def test_c_is_handed_over_as_at_that_level(tmp_path, capfd):
     tools.find("clang-22")
     source = tmp_path / "x.c"
