@@ -38,23 +38,31 @@ def _allocate(machine: Machine, count: int) -> Pointer:
     return machine.allocate(count)
 
 
+def _free(machine: Machine, pointer: Pointer) -> None:
+    machine.free(pointer)
+
+
 def _character(machine: Machine, code: int) -> str:
     if not 0 <= code <= 0x10FFFF or code in _SURROGATES:
         raise Stop(Ending.TRAPPED, f"{code} is no character")
     return chr(code)
 
 
-def _comparison(order: str) -> Callable[..., Any]:
-    return lambda machine, a, b: getattr(operator, order)(a, b)
+def _print(machine: Machine, *values: Any) -> None:
+    machine.print(" ".join(map(_text, values)) + "\n")
+
+
+def _pure(compute: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda machine, *operands: compute(*operands)
 
 
 MEANINGS: dict[str, Callable[..., Any]] = {
     "print": _print,
     "alloc": _allocate,
-    "free": lambda machine, pointer: machine.free(pointer),
+    "free": _free,
     "int2char": _character,
-    "char2int": lambda machine, character: ord(character),
-    "float2bits": lambda machine, number: int.from_bytes(struct.pack(">d", number)),
-    "bits2float": lambda machine, bits: struct.unpack(">d", bits.to_bytes(8, signed=True))[0],
-    **{f"c{order}": _comparison(order) for order in ("eq", "lt", "le", "gt", "ge")},
+    "char2int": _pure(ord),
+    "float2bits": _pure(lambda number: int.from_bytes(struct.pack(">d", number))),
+    "bits2float": _pure(lambda bits: struct.unpack(">d", bits.to_bytes(8, signed=True))[0]),
+    **{f"c{order}": _pure(getattr(operator, order)) for order in ("eq", "lt", "le", "gt", "ge")},
 }

@@ -1,8 +1,7 @@
-from .checks import check_bridge, check_host
+from .checks import check_bridge, check_host, check_pass
 from .graphs import as_llvm, call_graph, cfg, nest
 from .handles import AnalysisHandle, PassHandle
 from .mocks import Mocks
-from .passes import check_pass
 from .scenario import run_scenario
 
 __all__ = [
