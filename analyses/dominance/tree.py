@@ -18,7 +18,7 @@ from typing import Generic, TypeVar
 Node = TypeVar("Node")
 
 _RANK_GAP = 1 << 20
-_SHORT_REPAIR = 32
+_LONG_REPAIR = 256
 
 
 class Tree(Generic[Node]):
@@ -136,10 +136,18 @@ class Tree(Generic[Node]):
             node = stack.pop()
             parent = self.parents[node]
             if parent is not None and self.ranks[node] <= self.ranks[parent]:
-                # A repair that runs far leaves gaps, or each later one would run as far again.
-                self.ranks[node] = self.ranks[parent] + 1 + repaired // _SHORT_REPAIR
-                repaired += 1
+                self.ranks[node] = self.ranks[parent] + 1
                 stack += self._children[node]
+                repaired += 1
+                if repaired == _LONG_REPAIR:
+                    self._spread_ranks(start)
+                    return
+
+    def _spread_ranks(self, top: Node) -> None:
+        """Restore the gaps below `top`, or each later repair there would run as far again."""
+        for node in self.preorder(top):
+            for child in self._children[node]:
+                self.ranks[child] = self.ranks[node] + _RANK_GAP
 
     def _number_subtrees(self) -> None:
         order = list(self.preorder(*self._children[None]))

@@ -2,6 +2,7 @@
 
 import looppm
 from looppm.analyses import LoopAnalysis
+from looppm.analyses.dominance.tree import Tree
 from looppm.analyses.scalar_evolution import ScalarEvolutionAnalysis
 from looppm.observe import Checker, VerifyEach
 
@@ -63,3 +64,10 @@ def test_a_crowded_loop_still_bounds_its_variable():
 
     looppm.run("ask", module, passes=[ask])
     assert found == [(0, 9), 9]
+
+
+def test_ranks_stay_ordered_and_far_apart_after_a_long_repair():
+    tree = Tree({0: None, **{n: n - 1 for n in range(1, 1000)}, "leaf": 0})
+    tree._set_parents({1: "leaf"})
+    assert all(tree.ranks[n] > tree.ranks[n - 1] + 1000 for n in range(2, 1000))
+    assert tree.is_ancestor("leaf", 999)
