@@ -40,6 +40,23 @@ exit:
   ret i8 %sum.next
 }
 
+; The variable starts below zero, where signed division is neither unsigned division nor a shift.
+define i32 @halves() {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ -3, %entry ], [ %i.next, %loop ]
+  %half = sdiv i32 %i, 2
+  %rest = srem i32 %i, 4
+  call void @print(i32 %half)
+  call void @print(i32 %rest)
+  %i.next = add nsw i32 %i, 1
+  %more = icmp slt i32 %i.next, 4
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %i
+}
+
 ; The body runs 256 times if n is 0, which is more than the type can count.
 define i32 @full_circle(i8 noundef %n) {
 entry:
