@@ -227,6 +227,21 @@ exit:
   ret void
 }
 
+; What was stored before the loop is what the first iteration loads, but not the second.
+define void @doubles(ptr %p) {
+entry:
+  store i32 1, ptr %p
+  br label %loop
+loop:
+  %old = load i32, ptr %p
+  %new = shl i32 %old, 1
+  store i32 %new, ptr %p
+  %more = icmp ult i32 %new, 20
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
 ; A store of one byte changes the word that is read through another address.
 define i32 @overwrites_a_part(ptr %p) {
 entry:
