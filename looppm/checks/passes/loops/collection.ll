@@ -242,6 +242,21 @@ exit:
   ret void
 }
 
+; There is no store, but the call may change what is loaded.
+define void @loads_before_call(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  %x = load i32, ptr %p
+  call void @may_exit(i32 %x)
+  %i.next = add nsw i32 %i, 1
+  %more = icmp slt i32 %i.next, 3
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}
+
 ; A store of one byte changes the word that is read through another address.
 define i32 @overwrites_a_part(ptr %p) {
 entry:
