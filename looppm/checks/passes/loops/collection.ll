@@ -50,6 +50,8 @@ loop:
   %rest = srem i32 %i, 4
   call void @print(i32 %half)
   call void @print(i32 %rest)
+  %quarter = udiv i32 %i, 4
+  call void @print(i32 %quarter)
   %i.next = add nsw i32 %i, 1
   %more = icmp slt i32 %i.next, 4
   br i1 %more, label %loop, label %exit
