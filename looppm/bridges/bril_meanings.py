@@ -48,10 +48,6 @@ def _character(machine: Machine, code: int) -> str:
     return chr(code)
 
 
-def _print(machine: Machine, *values: Any) -> None:
-    machine.print(" ".join(map(_text, values)) + "\n")
-
-
 def _pure(compute: Callable[..., Any]) -> Callable[..., Any]:
     return lambda machine, *operands: compute(*operands)
 
