@@ -119,6 +119,23 @@ def test_cycles_of_calls_stay_small(count):
     assert max(map(size_of, module.functions.values())) < 100
 
 
+def test_a_chain_of_private_functions_is_not_copied_at_each_step():
+    depth, work, sizes = 60, "store volatile i8 0, ptr %p\n" * 5, []
+    text = f"define internal void @f{depth}(ptr %p) {{ ret void }}"
+    for n in range(depth):
+        code = f"{work} call void @f{n + 1}(ptr %p)\n ret void"
+        text += f"define {'internal' if n else ''} void @f{n}(ptr %p) {{ {code} }}"
+    module = llvm.parse(text)
+
+    def measure(event):
+        if isinstance(event, events.Remark):
+            sizes.extend(size_of(each) for each in module.functions.values() if each.name != "f0")
+
+    looppm.run("cgscc(inline)", module, listeners=[measure])
+    assert list(module.functions) == ["f0"]
+    assert max(sizes) < 100
+
+
 def test_a_function_that_is_passed_itself_is_inlined_once():
     module = llvm.parse("""define void @apply(ptr %f) { call void %f(ptr %f) \n ret void }
     define void @caller() { call void @apply(ptr @apply) \n ret void }""")

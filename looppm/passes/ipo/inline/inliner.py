@@ -10,6 +10,7 @@ follow edits as they happen, so the mentions within the component are counted he
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from looppm.analyses import CallGraph, Component
@@ -56,6 +57,8 @@ class Inliner:
         self._thresholds = thresholds
         self._is_recursive = component.is_recursive
         self._mentions: Counter[GlobalValue] = Counter()
+        self._caller_size = 0
+        """That of the caller in hand, before anything was inlined into it."""
 
     def run(self) -> None:
         """Inline what is worth it."""
@@ -68,7 +71,8 @@ class Inliner:
 
     def _inline_into(self, caller: Function) -> None:
         sites = list(_sites_among(calls_in(caller), ()))
-        growth = -10 * _size_of(caller)
+        self._caller_size = _size_of(caller)
+        growth = -10 * self._caller_size
         while sites:
             call, callee, history = site = sites.pop()
             requests = caller.dialect.inlining.requests(call, callee)
@@ -105,10 +109,20 @@ class Inliner:
         if history and self._is_inside(callee) and self._is_inside(history[-1]):
             return "it goes on around a cycle of calls, of which one step has been inlined"
         is_last = callee.linkage.is_local and self._is_needed_only_for(callee, 1)
+        is_last = is_last and not self._can_wait(callee, caller)
         threshold = cost.threshold_for(call, requests, *self._thresholds, is_last_call=is_last)
         return cost.objection_to_cost(
             call, callee, threshold, is_in_recursion=self._is_recursive
         ) or _objection_to_growth(callee, growth, MOST_GROWTH)
+
+    def _can_wait(self, callee: Function, caller: Function) -> bool:
+        """Whether `caller` is a thin wrapper that is likely to move in turn, with its calls.
+
+        Otherwise each function in a chain would copy and simplify again all the code below it.
+        """
+        is_private = caller.linkage.is_local and "noinline" not in caller.attributes
+        has_one_user = len(list(islice(self._graph.users(caller), 2))) == 1
+        return is_private and has_one_user and _size_of(callee) > 10 * self._caller_size
 
     def _is_inside(self, function: Function) -> bool:
         return self._graph.component_of(function) is self._component
