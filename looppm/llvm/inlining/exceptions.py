@@ -20,6 +20,7 @@ from looppm.ir import (
     InlinedBody,
     Instruction,
     OpaqueConstant,
+    Value,
     edges,
 )
 from looppm.llvm import intrinsics, syntax
@@ -102,23 +103,37 @@ def _make_invoke(call: Instruction, model: Instruction) -> None:
 
 def _forward(resumes: list[Instruction], invoke: Instruction, pad: Instruction) -> None:
     """Only an invoke may go to a pad, so the `resumes` join its code just after it."""
+    block = pad.block
+    joint = _joint_after(pad) or _add_joint_after(pad)
+    for resume in resumes:
+        arriving: dict[Value, Value] = {phi: phi.value_from(invoke.block) for phi in block.phis}
+        arriving[pad] = resume.operands[0]
+        for phi in joint.phis:
+            value = phi.value_from(block)
+            phi.set_value_from(resume.block, arriving.get(value, value))
+        edges.replace_terminator(resume.block, Instruction("br", VOID, blocks=[joint]))
+
+
+def _joint_after(pad: Instruction) -> Block | None:
+    """The block that `pad` does nothing but hand its values to. All invokes of a pad share it."""
+    block = pad.block
+    if pad.next is not block.terminator or len(block.successors) != 1:
+        return None
+    (joint,) = block.successors
+    handed = {phi.value_from(block) for phi in joint.phis}
+    used = (each for each in (*block.phis, pad) if each.users)
+    return joint if all(each.has_one_use and each in handed for each in used) else None
+
+
+def _add_joint_after(pad: Instruction) -> Block:
     assert pad.next is not None
     block = pad.block
     joint = edges.split_block(pad.next, f"{block.name or 'lpad'}.body")
-    merged = {
-        each: Builder(joint).phi(each.type, name=each.name and f"{each.name}.body")
-        for each in (*block.phis, pad)
-    }
-    for outer, inner in merged.items():
+    for outer in (*block.phis, pad):
+        inner = Builder(joint).phi(outer.type, name=outer.name and f"{outer.name}.body")
         outer.replace_all_uses_with(inner)
-    for outer, inner in merged.items():
-        arrivals = [
-            (each.operands[0] if outer is pad else outer.value_from(invoke.block), each.block)
-            for each in resumes
-        ]
-        inner.set_incoming([(outer, block), *arrivals])
-    for resume in resumes:
-        edges.replace_terminator(resume.block, Instruction("br", VOID, blocks=[joint]))
+        inner.set_incoming([(outer, block)])
+    return joint
 
 
 def _list_new_blocks(body: InlinedBody) -> None:

@@ -41,7 +41,7 @@ from looppm.ir import (
 
 _MOST_STEPS = 500
 """How many instructions and edges one search may pass."""
-_MOST_WRITERS = 64
+_MOST_ACCESSES = 100
 """How many of those it may ask alias analysis about."""
 _DEEPEST_ADDRESS = 6
 _TRANSLATED = frozenset(
@@ -84,7 +84,7 @@ class ContentSearch:
         self._dialect = access.block.function.dialect
         self._type = accessed_type(access)
         self._location = self._dialect.pointers.location_of(access)
-        self._steps = self._writers = 0
+        self._steps = self._accesses = 0
         self._drafts: list[Instruction] = []
 
     def __enter__(self) -> "ContentSearch":
@@ -175,7 +175,7 @@ class ContentSearch:
 
     def _spend(self, steps: int) -> None:
         self._steps += steps
-        if self._steps > _MOST_STEPS or self._writers > _MOST_WRITERS:
+        if self._steps > _MOST_STEPS or self._accesses > _MOST_ACCESSES:
             raise _UnknownError
 
     # Within a block
@@ -192,13 +192,12 @@ class ContentSearch:
 
     def _visit(self, instruction: Instruction, location: Location) -> Supply | None:
         effects = instruction.effects
+        self._accesses += effects.touches_memory
         supply = self._fresh(instruction, location)
         if supply is None and not effects.is_ordered:
             supply = self._supplied_by(instruction, location)
-        if supply is None and effects.writes:
-            self._writers += 1
-            if self._aliasing.may_write(instruction, location):
-                raise _UnknownError
+        if supply is None and effects.writes and self._aliasing.may_write(instruction, location):
+            raise _UnknownError
         return supply
 
     def _fresh(self, instruction: Instruction, location: Location) -> Supply | None:

@@ -22,7 +22,7 @@ moves down. A phi counts only the edges that are taken. See Wegman and Zadeck, "
 with Conditional Branches" (1991).
 """
 
-from collections import deque
+from collections import defaultdict, deque
 from functools import reduce
 
 from looppm.analyses import reverse_postorder
@@ -86,6 +86,10 @@ class _Solver:
         """For each instruction that has been visited, its value, or None if that varies."""
         self.reached = {function.entry: None}
         self._taken: set[tuple[Block, Block]] = set()
+        self._fed_phis: dict[Value, list[Instruction]] = defaultdict(list)
+        """For each value, the phis that receive it along an edge that is taken."""
+        self._arrivals: dict[Instruction, list[Value]] = defaultdict(list)
+        """For each phi, what is new or lower since its last visit. It may have thousands more."""
         self._pending = deque(function.entry)
         self._is_pending = set(self._pending)
         # First in, first out: so a definition is visited before the code that it dominates.
@@ -105,11 +109,7 @@ class _Solver:
 
     def _evaluate(self, instruction: Instruction) -> Constant | None:
         if instruction.is_phi:
-            block = instruction.block
-            values = (
-                each for each, source in instruction.incoming if (source, block) in self._taken
-            )
-            return reduce(_meet, map(self._constant, values))
+            return reduce(_meet, map(self._constant, self._arrivals.pop(instruction)))
         # The folder may need only some operands to be constants, as for `x * 0`.
         result = simplify(instruction, [self._stand_in(each) for each in instruction.operands])
         return result if isinstance(result, Constant) else None
@@ -120,16 +120,28 @@ class _Solver:
             if constant == self.constants[instruction]:
                 return
             for user in instruction.users:
-                if user.block in self.reached:
+                if user.block in self.reached and not user.is_phi:
                     self._schedule(user)
+            for phi in self._fed_phis[instruction]:
+                self._send(instruction, phi)
         self.constants[instruction] = constant
 
     def _take_edge(self, source: Block, target: Block) -> None:
-        if (source, target) not in self._taken:
-            self._taken.add((source, target))
-            for instruction in target.phis if target in self.reached else target:
-                self._schedule(instruction)
+        if (source, target) in self._taken:
+            return
+        self._taken.add((source, target))
+        for phi in target.phis:
+            value = phi.value_from(source)
+            self._fed_phis[value].append(phi)
+            self._send(value, phi)
+        if target not in self.reached:
             self.reached[target] = None
+            for instruction in target:
+                self._schedule(instruction)
+
+    def _send(self, value: Value, phi: Instruction) -> None:
+        self._arrivals[phi].append(value)
+        self._schedule(phi)
 
     def _schedule(self, instruction: Instruction) -> None:
         is_at_bottom = instruction in self.constants and self.constants[instruction] is None

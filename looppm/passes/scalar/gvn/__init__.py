@@ -52,7 +52,7 @@ def gvn(
     """Reuse values that were computed, loaded or stored earlier, across joins and round loops.
 
     With `load-pre`, a load whose value is known on all edges into a join but one moves to that
-    edge. The search for one load gives up after 500 instructions, or 64 that write. With
+    edge. The search for one load gives up after 500 instructions, or 100 that touch memory. With
     `no-memdep`, it leaves loads alone.
     """
     version = function.version
