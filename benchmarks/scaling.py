@@ -19,6 +19,7 @@ HEADING = (
 
 _MANAGERS_ONLY = "function(require<domtree>,require<loops>,loop(no-op-loop,require<no-op-loop>))"
 _FUSION = "function(mem2reg,simplifycfg,loop-simplify,loop-fusion)"
+_WHOLE = "default<O2>"
 _PLOTS_IN_A_ROW = 5
 
 
@@ -43,6 +44,14 @@ SHAPES = [
     Shape("loops that share an exit", workloads.loops_sharing_an_exit, 100),
     Shape("functions, checked", workloads.many_functions, 50, is_checked=True),
     Shape("loops in one function, checked", workloads.many_loops, 20, is_checked=True),
+    Shape("callers of one function, at -O2", workloads.many_callers, 30, _WHOLE),
+    Shape("calls in one function, at -O2", workloads.many_calls, 50, _WHOLE),
+    Shape("depth of a chain of calls, at -O2", workloads.call_chain, 30, _WHOLE),
+    Shape("depth of a doubling call tree, at -O2", workloads.call_tree, 30, _WHOLE),
+    Shape("functions in one cycle, at -O2", workloads.call_cycle, 30, _WHOLE),
+    Shape("fields of a structure, at -O2", workloads.many_fields, 300, _WHOLE),
+    Shape("accesses in one block, at -O2", workloads.accesses_in_a_block, 200, _WHOLE),
+    Shape("accesses under branches, at -O2", workloads.accesses_in_branches, 50, _WHOLE),
 ]
 
 

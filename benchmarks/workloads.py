@@ -151,3 +151,73 @@ def loops_leaving_their_parent(count: int) -> str:
 def loops_sharing_an_exit(count: int) -> str:
     """Loops in a row, each of which can return early."""
     return compiled(f"int f(int *a, int n, int k) {{ {_searches(count, 'return i')} return -1; }}")
+
+
+# These are compiled as clang would hand them to -O2, so that they may be inlined.
+
+_HELPER = "static int clamp(int *a, int k) { int t = *a + k; if (t > 9) *a = k; return t; }\n"
+
+
+def _for_inlining(source: str, language: str = "c") -> str:
+    return compiled(source, "-O2", "-Xclang", "-disable-llvm-passes", language=language)
+
+
+def many_callers(count: int) -> str:
+    """Functions that all call one helper."""
+    callers = (f"int f{n}(int *a) {{ return clamp(a, {n}); }}\n" for n in range(count))
+    return _for_inlining(_HELPER + "".join(callers))
+
+
+def many_calls(count: int) -> str:
+    """One function that calls one helper again and again, and has an object to destroy."""
+    helper = "void report(int); struct S { ~S(); }; static void use(int k) { S s; report(k); }"
+    calls = "".join(f"k = clamp(a + {n}, k); use(k);\n" for n in range(count))
+    return _for_inlining(f"{_HELPER} {helper} void f(int *a, int k) {{ S s; {calls} }}", "c++")
+
+
+def _calling_the_next(count: int, body: str, last: str, linkage: str = "static") -> str:
+    declarations = (f"{linkage} int f{n}(int *, int);\n" for n in range(count + 1))
+    bodies = [*(body.format(n=n, next=f"f{n + 1}") for n in range(count)), last]
+    definitions = (f"int f{n}(int *a, int k) {{ {text} }}\n" for n, text in enumerate(bodies))
+    entry = "int f(int *a, int k) { return f0(a, k); }"
+    return _for_inlining("".join([*declarations, *definitions, entry]))
+
+
+def call_chain(depth: int) -> str:
+    """Private functions, each of which is the only caller of the next."""
+    return _calling_the_next(depth, "a[{n}] += k; return {next}(a, k * a[k]) ^ k;", "return k;")
+
+
+def call_tree(depth: int) -> str:
+    """Each function calls the next twice, so inlining them all would double the code each time."""
+    return _calling_the_next(depth, "return {next}(a, {next}(a, k));", "return a[k];")
+
+
+def call_cycle(count: int) -> str:
+    """One recursive component, in which each function calls the next and the first."""
+    body = "return a[k] ? {next}(a, k + {n}) + f0(a, k - 1) : k;"
+    return _calling_the_next(count, body, "return f0(a, k);", "extern")
+
+
+def many_fields(count: int) -> str:
+    """A local structure that is filled, copied and read field by field."""
+    fields = "".join(f"int m{n};" for n in range(count))
+    writes = "".join(f"s.m{n} = a[{n}];\n" for n in range(count))
+    reads = "".join(f"k = k * 3 + t.m{n};\n" for n in range(count))
+    body = f"struct {{ {fields} }} s, t; {writes} t = s; {reads} return k;"
+    return _for_inlining(f"int f(int *a, int k) {{ {body} }}")
+
+
+def accesses_in_a_block(count: int) -> str:
+    """Loads and stores in a straight line, most of which do not alias."""
+    body = "".join(f"a[{n}] = b[{n}] + a[{n // 2}];\n" for n in range(count))
+    return _for_inlining(f"void f(int *restrict a, int *b) {{ {body} }}")
+
+
+def accesses_in_branches(count: int) -> str:
+    """Loads and stores under tests, each of which may also return early."""
+    body = "".join(
+        f"if (b[{n}]) a[{n}] = a[0]; else a[0] = {n}; if (a[{n}] > 9) return 1;\n"
+        for n in range(count)
+    )
+    return _for_inlining(f"int f(int *restrict a, int *b) {{ {body} return 0; }}")
