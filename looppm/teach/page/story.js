@@ -78,7 +78,9 @@ function showWorklist(run, view, player) {
     return html(
       "li",
       { "aria-current": mark === "▶" && "true", class: classes({ gone: mark === "✕" }) },
-      link([`${mark} `, html("span", {}, label)], () => player.goToLoop(unit)),
+      link([html("span", { class: "mark" }, `${mark} `), html("span", {}, label)], () =>
+        player.goToLoop(unit),
+      ),
       header && html("p", { class: "aside header" }, "header now ", html("code", {}, header)),
       reason && aside(isRepeated ? "likewise" : reason),
     );

@@ -284,7 +284,7 @@ class Recorder:
         self._frames[-1].fetched.add((self._units.of(event), event.analysis.name))
         self._note(kind, event, event.analysis.name)
 
-    def _subject_text(self, subject: object, remark: events.Remark) -> str:
+    def _subject_text(self, subject: Any, remark: events.Remark) -> str:
         if isinstance(subject, Loop):
             return f"loop {self._units.table[self._units.of_loop(subject)].label}"
         if len(self._frames) == 1:

@@ -22,7 +22,7 @@ EXPLAINING = (
 )
 EXPLORING = """
 import os, time
-def cost(module):  # The second run waits for the test to have seen the bar.
+def cost(module):  # After the first orders, it waits until the test has seen the bar.
     costs.append(0)
     while len(costs) > 2 and not os.path.exists("seen"):
         time.sleep(0.05)
