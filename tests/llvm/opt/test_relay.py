@@ -61,7 +61,8 @@ def steady_lines(trace):
 
 def own_trace(pipeline, module, opt="opt-22"):
     flags = [f"-passes={pipeline}", "-debug-pass-manager", "-disable-output", "-disable-verify"]
-    return tools.run(opt, *flags, input=str(module)).stderr
+    printed = tools.run(opt, *flags, input=str(module)).stderr
+    return re.sub(r"(?m)^(warning|remark): .*\n", "", printed)
 
 
 def steps_of(record):
