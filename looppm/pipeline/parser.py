@@ -60,9 +60,14 @@ def parse_pipeline(
 ) -> ModulePassManager:
     """Build the pipeline that `text` describes. `passes` and `analyses` lend it their names."""
     parser = _Parser(Registry(passes, analyses))
-    stretches = groupby(parse_items(text), key=lambda item: item.name == "llvm")
+    stretches = groupby(parse_items(text), key=_is_for_llvm)
     first, *rest = (parser.pipeline(list(items)) for _, items in stretches)
     return ModulePassManager(first, *rest) if rest else first
+
+
+def _is_for_llvm(item: Item) -> bool:
+    is_repetition = item.name in ("repeat", "fixpoint")
+    return item.name == "llvm" or (is_repetition and item.inside.startswith("llvm("))
 
 
 def outermost_level(item: Item, registry: Registry) -> Level:

@@ -101,8 +101,13 @@ class Execution:
 
     @property
     def is_container(self) -> bool:
-        """Whether it only runs other passes."""
+        """Whether it runs other passes."""
         return bool(self.children or _CONTAINER.match(self.class_name))
+
+    @property
+    def may_edit(self) -> bool:
+        """Whether it can do work of its own, as CoroCleanupPass does besides running others."""
+        return not _CONTAINER.match(self.class_name)
 
     def walk(self) -> Iterator["Execution"]:
         """The executions inside it, in the order in which they start."""

@@ -70,9 +70,11 @@ def _passes(run: Execution) -> Iterator[Execution]:
 def _unsure_starts(run: Execution) -> Iterator[Execution]:
     """The executions for which the log does not tell what they were given."""
     is_after_component = False
+    workers = (each for each in run.walk() if each.may_edit)
+    inside_workers = {inner for each in workers for inner in each.walk()}
     for execution in _passes(run):
         # A pass on a component may edit callers and make functions, which its dump leaves out.
-        if is_after_component or execution.unit.name == UNNAMED_LOOP:
+        if is_after_component or execution in inside_workers or execution.unit.name == UNNAMED_LOOP:
             yield execution
         is_after_component = execution.unit.level is Level.CGSCC
 

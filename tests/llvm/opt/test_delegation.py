@@ -75,6 +75,11 @@ def test_the_text_starts_afresh_after_it():
     )
 
 
+def test_it_can_be_repeated_after_a_function_pass():
+    pipeline = looppm.parse_pipeline("dce,repeat<2>(llvm(gvn))")
+    assert str(pipeline) == "function(dce),repeat<2>(llvm(gvn))"
+
+
 def test_no_change_keeps_the_functions_and_their_results(module):
     tools.find("opt-22")
     looppm.run("llvm(verify)", module)
