@@ -27,6 +27,7 @@ WRONG = {
     "hoist<bug=takes-phis-for-invariant>": "invalid-ir",
     "sink-store<bug=conditional>": "wrong",
     "delete<bug=ignores-header>": "wrong",
+    "delete<bug=may-spin>": "wrong",
     "add-nsw<bug=always>": "wrong",
     "flip<bug=forgets-anti-dependences>": "wrong",
     "flip<bug=keeps-nsw>": "wrong",
@@ -104,6 +105,8 @@ def delete(loop, analyses, standard, updater, *, bug: str = ""):
     if len(loop.exit_edges) != 1 or loop.exit_blocks[0].phis:
         return claim(False)
     if obstacle_to_finishing(loop, standard.scalar_evolution):
+        return claim(False)
+    if standard.scalar_evolution.backedge_count(loop).maximum is None and bug != "may-spin":
         return claim(False)
     delete_loop(loop, standard, updater)
     return claim(True)
