@@ -23,7 +23,7 @@ from looppm.fold.literals import names_of
 from looppm.fold.patterns import Rule, rule, rules
 from looppm.fold.subject import Subject
 from looppm.fold.table import RuleTable
-from looppm.ir import IntegerConstant, Value, opcodes, predicates
+from looppm.ir import IntegerConstant, Value, is_well_defined, opcodes, predicates
 
 _BINARY = opcodes.INTEGER_ARITHMETIC | opcodes.FLOAT_ARITHMETIC | opcodes.COMPARISONS
 
@@ -50,7 +50,9 @@ def _is_power_of_two(c: Value) -> bool:
 
 
 def _can_be_negated(x: Value, y: Value) -> bool:
-    return all(each.low > -(1 << (each.width - 1)) for each in map(bounds_of, (x, y)))
+    """Neither may be MIN. Bounds do not hold for poison, which must not be divided by -1."""
+    is_safe = bounds_of(y).low >= 0 or bounds_of(y).high < -1 or is_well_defined(x)
+    return is_safe and all(each.low > -(1 << (each.width - 1)) for each in map(bounds_of, (x, y)))
 
 
 def _misses_mask(c: Value, d: Value) -> bool:
