@@ -75,7 +75,7 @@ def has_immediates(dialect: Dialect) -> bool:
 
 
 def _cost(instruction: Instruction) -> int:
-    if instruction.opcode == "br" and not instruction.operands:
+    if instruction.is_jump:
         return 0  # Most jumps go to the block that is laid out next.
     cost = of_operation(instruction.block.function.dialect, instruction)
     # What no pass may make can still have come with the input.

@@ -4,7 +4,7 @@ A trip count says when the exit tests end a loop. A pass that counts on all thos
 place must also know that nothing throws, halts or spins on the way.
 """
 
-from looppm.analyses.loop_facts import instructions_in, must_progress
+from looppm.analyses.loop_facts import instructions_in, loop_closed_by, must_progress
 from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.scalar_evolution import ScalarEvolution
 from looppm.ir import Block
@@ -46,12 +46,11 @@ def obstacle_to_idling(loop: Loop, evolution: ScalarEvolution) -> str | None:
 def _is_finite_back_edge(
     source: Block, target: Block, outer: Loop, evolution: ScalarEvolution
 ) -> bool:
-    inner = outer.forest.loop_of(target)
-    if inner is None or inner.header is not target or source not in inner.blocks:
+    if (inner := loop_closed_by(source, target, outer.forest)) is None:
         return False
     if must_progress(inner):
         # Printing counts as progress, so a loop that may do that is allowed to go on forever.
-        calls = (each for each in instructions_in(inner) if each.opcode in ("call", "invoke"))
+        calls = (each for each in instructions_in(inner) if each.opcode in _CALLS)
         if not any(each.effects.writes for each in calls):
             return True
     return evolution.backedge_count(inner).maximum is not None

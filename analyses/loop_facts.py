@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 from looppm.analyses.costs import code_size
+from looppm.analyses.loop_forest.forest import LoopForest
 from looppm.analyses.loop_forest.loop import Loop
 from looppm.ir import Block, Function, Instruction, Value
 from looppm.ir.structure import has_convergent_operation
@@ -47,6 +48,12 @@ def inner_retreating_edges(loop: Loop) -> Iterator[tuple[Block, Block]]:
         for target in source.successors:
             if 0 < positions.get(target, 0) <= position:
                 yield source, target
+
+
+def loop_closed_by(source: Block, target: Block, forest: LoopForest) -> Loop | None:
+    """The loop of which the edge from `source` to `target` is a back edge, if there is one."""
+    loop = forest.loop_of(target)
+    return loop if loop is not None and loop.header is target and source in loop.blocks else None
 
 
 def is_invariant(value: Value, loop: Loop) -> bool:

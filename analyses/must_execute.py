@@ -13,7 +13,7 @@ iteration the header's phis have their starting values, which often decides the 
 from collections.abc import Iterator
 from functools import cached_property
 
-from looppm.analyses.loop_facts import is_invariant, must_progress
+from looppm.analyses.loop_facts import is_invariant, loop_closed_by, must_progress
 from looppm.analyses.loop_forest.loop import Loop
 from looppm.analyses.orders import depth_first_search
 from looppm.fold import simplify
@@ -97,8 +97,7 @@ class MustExecute:
 
     def _must_progress(self, source: Block, target: Block) -> bool:
         """Whether the edge is the back edge of an inner loop that may not just spin."""
-        inner = self._loop.forest.loop_of(target)
-        if inner is None or inner.header is not target or source not in inner.blocks:
+        if (inner := loop_closed_by(source, target, self._loop.forest)) is None:
             return False
         if inner not in self._progressing:
             self._progressing[inner] = must_progress(inner) or must_progress(self._loop)

@@ -5,7 +5,7 @@ cycle that is no loop, because it has several entries, then either may come firs
 """
 
 from looppm.analyses.dependence.accesses import Access
-from looppm.analyses.loop_facts import inner_retreating_edges
+from looppm.analyses.loop_facts import inner_retreating_edges, loop_closed_by
 from looppm.analyses.loop_forest.loop import Loop
 from looppm.ir import Block
 
@@ -17,7 +17,7 @@ class ExecutionOrder:
         self._loop = loop
         self._positions = {block: position for position, block in enumerate(loop.blocks)}
         self.is_irreducible = not all(
-            self._is_back_edge(*edge) for edge in inner_retreating_edges(loop)
+            loop_closed_by(*edge, loop.forest) for edge in inner_retreating_edges(loop)
         )
 
     def loops_around(self, one: Block, other: Block) -> tuple[Loop, ...]:
@@ -43,7 +43,3 @@ class ExecutionOrder:
     def _position(self, block: Block, depth: int) -> int:
         own_loops = self._chain(block)[depth:]
         return self._positions[own_loops[0].header if own_loops else block]
-
-    def _is_back_edge(self, source: Block, target: Block) -> bool:
-        loop = self._loop.forest.loop_of(target)
-        return loop is not None and loop.header is target and source in loop.blocks

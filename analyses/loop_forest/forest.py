@@ -3,7 +3,7 @@
 Invariant: each reachable block belongs to at most one loop as its own, the innermost that contains
 it. Two loops are disjoint or one contains the other.
 
-`loop_finding` finds the loops, and `forest_update` keeps them right after an edit.
+`finding` finds the loops, and `update` keeps them right after an edit.
 
 The stored order is LLVM's, because it decides the order of visits. Children are in reverse
 postorder of their headers, but top-level loops are in postorder, the program's last loop first.

@@ -1,7 +1,7 @@
 """Updating a loop forest in place, after the dominator tree has caught up with an edit.
 
 A loop that holds a block touched by the edit is *open*. Every other loop is *closed*: it keeps its
-blocks and can only get another parent. `loop_finding` runs again on the blocks of the open loops,
+blocks and can only get another parent. `finding` runs again on the blocks of the open loops,
 and steps over each closed loop as if that were one block.
 
 Most edits lie within one loop, the *scope*, and leave it with the same blocks. The loops around the

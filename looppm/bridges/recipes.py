@@ -103,12 +103,14 @@ ON_INTEGERS: dict[str, list[Recipe]] = {
 
 ON_POINTERS: dict[str, list[Recipe]] = {
     predicate: [_swapped(predicate), _inverted(predicates.inverse(predicate))]
-    for predicate in ("eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge")
+    for predicate in predicates.OF_INTEGERS
 }
 
-_FLOAT_ORDERS = [sign + order for sign in "ou" for order in ("eq", "ne", "lt", "le", "gt", "ge")]
 ON_FLOATS: dict[str, list[Recipe]] = {
-    **{each: [_swapped(each), _inverted(predicates.float_inverse(each))] for each in _FLOAT_ORDERS},
+    **{
+        each: [_swapped(each), _inverted(predicates.float_inverse(each))]
+        for each in predicates.FLOAT_ORDERS
+    },
     "one": [_inverted("ueq"), _either("olt", "ogt")],
     "ord": [_either("olt", "oge")],
     "uno": [_inverted("ord")],

@@ -51,7 +51,9 @@ class BridgeView:
     def operations(self, function: Any, block: Any) -> list[Operation]:
         """Those of `block` that are executed, so without phis."""
         self._turn_to(function)
-        return [each for each in self._code[block] if self._meaning(each) != "phi"]
+        return [
+            each for each in self._code[block] if self._vocabulary.meaning(each.opcode) != "phi"
+        ]
 
     def nameless_text(self, function: Any) -> str:
         """The code with its variables and labels numbered, and without payloads."""
@@ -89,10 +91,6 @@ class BridgeView:
         self._successors[block.label] = following if self._bridge.falls_through else []
         for operation in block.instructions:
             code.append(operation)
-            meaning = self._meaning(operation)
-            if meaning in ("return", "unreachable") or (operation.targets and meaning != "phi"):
+            if self._vocabulary.is_ending(operation):
                 self._successors[block.label] = list(operation.targets)
                 return
-
-    def _meaning(self, operation: Operation) -> str | None:
-        return self._vocabulary.meaning(operation.opcode)

@@ -11,20 +11,25 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from looppm.bridges.bridge import Bridge, blaming
+from looppm.bridges.code import Operation
 from looppm.core.errors import HostError, did_you_mean
-from looppm.ir import BOOLEAN, FloatType, IntegerType, OpaqueType, PointerType, Type, opcodes
+from looppm.ir import (
+    BOOLEAN,
+    FloatType,
+    IntegerType,
+    OpaqueType,
+    PointerType,
+    Type,
+    opcodes,
+    predicates,
+)
 
 ON_ANY_TYPE = frozenset(
     {"const", "copy", "phi", "select", "call", "load", "store", "offset", "slot"}
     | {"jump", "branch", "switch", "return", "unreachable"}
 )
-INTEGER_COMPARISONS = frozenset(
-    {"eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"}
-)
-FLOAT_COMPARISONS = frozenset(
-    {"oeq", "one", "olt", "ole", "ogt", "oge", "ord"}
-    | {"ueq", "une", "ult", "ule", "ugt", "uge", "uno"}
-)
+INTEGER_COMPARISONS = frozenset(predicates.OF_INTEGERS)
+FLOAT_COMPARISONS = frozenset({*predicates.FLOAT_ORDERS, "ord", "uno"})
 CONVERSIONS = frozenset({"trunc", "zext", "sext", "convert.signed", "convert.unsigned"})
 ON_INTEGERS = opcodes.INTEGER_ARITHMETIC | INTEGER_COMPARISONS | CONVERSIONS | {"not", "neg"}
 ON_FLOATS = opcodes.FLOAT_ARITHMETIC | FLOAT_COMPARISONS | {"fneg"}
@@ -114,6 +119,12 @@ class Vocabulary:
         """The bridge's opcode for `meaning` on `type`."""
         general = self._spellings.get(None, {})
         return self._spellings.get(type, general).get(meaning, general.get(meaning))
+
+    def is_ending(self, operation: Operation) -> bool:
+        """Whether `operation` ends its block."""
+        meaning = self.meaning(operation.opcode)
+        has_edges = bool(operation.targets) and meaning != "phi"
+        return has_edges or meaning in ("return", "unreachable")
 
     def is_unsigned(self, type: Type) -> bool:
         """Whether the bridge has unsigned operations on `type`, and no signed ones."""

@@ -12,9 +12,8 @@ from looppm.fold.combiner import alternatives
 from looppm.fold.comparisons import condition_on_entry
 from looppm.fold.evaluation import evaluate
 from looppm.fold.expressions import Expression
-from looppm.fold.lanes import member_count
 from looppm.fold.simplifier import simplify
-from looppm.ir.types import member_type
+from looppm.ir.types import member_count, member_type
 
 __all__ = [
     "Expression",

@@ -4,14 +4,12 @@ All three see an address as a *base* plus a constant number of bytes. Only a dia
 a global holds, or whether it can be null, so an instruction in no function gets fewer answers.
 """
 
-from bisect import bisect_right
 from typing import NamedTuple
 
 from looppm.fold import integers
-from looppm.fold.lanes import common_lane, member_count, member_of
+from looppm.fold.lanes import common_lane, member_of
 from looppm.fold.subject import Subject
 from looppm.ir import (
-    ArrayType,
     Constant,
     ConstantExpression,
     GlobalVariable,
@@ -27,6 +25,7 @@ from looppm.ir import (
 )
 from looppm.ir.constants import zero_of
 from looppm.ir.layout import DataLayout
+from looppm.ir.types import member_count
 
 _LONGEST_WALK = 32
 
@@ -43,12 +42,9 @@ def _split(pointer: Value, layout: DataLayout) -> _Address:
     for _ in range(_LONGEST_WALK):
         if not isinstance(pointer, Instruction | ConstantExpression):
             break
-        if pointer.opcode != "getelementptr" or pointer.element_type is None:
+        if (step := layout.constant_offset(pointer)) is None:
             break
-        step = layout.offset_of(pointer.element_type, pointer.operands[1:])
-        if step is None or step.scaled:
-            break
-        offset, is_in_bounds = offset + step.constant, is_in_bounds and "inbounds" in pointer.flags
+        offset, is_in_bounds = offset + step, is_in_bounds and "inbounds" in pointer.flags
         pointer = pointer.operands[0]
     return _Address(pointer, offset, is_in_bounds)
 
@@ -123,20 +119,8 @@ def _read(
             return contents
         if isinstance(contents, NullConstant) and member_count(contents.type):
             return zero_of(type)
-        contents, offset = _member_at(contents, offset, layout)
+        index = layout.member_at(contents.type, offset)
+        if (start := layout.member_offset(contents.type, index)) is None:
+            return None
+        contents, offset = member_of(contents, index), offset - start
     return None
-
-
-def _member_at(whole: Constant, offset: int, layout: DataLayout) -> tuple[Constant | None, int]:
-    """The element or field that the byte at `offset` lies in, and how far into it that is."""
-    if isinstance(whole.type, ArrayType):
-        index, rest = divmod(offset, layout.allocated_size(whole.type.element) or 1)
-        return member_of(whole, index), rest
-    if layout.field_offset(whole.type, 0) is None:
-        return None, 0
-
-    def start_of(field: int) -> int:
-        return layout.field_offset(whole.type, field) or 0
-
-    index = bisect_right(range(member_count(whole.type) or 0), offset, key=start_of) - 1
-    return member_of(whole, index), offset - start_of(index)

@@ -23,9 +23,7 @@ _PLAIN_RULES = [
 _PLAIN = RuleTable(_PLAIN_RULES)
 _ALL = RuleTable(COMBINATIONS + _PLAIN_RULES)
 _SWAPPABLE = opcodes.COMMUTATIVE | opcodes.COMPARISONS
-_LANE_BY_LANE = (
-    opcodes.INTEGER_ARITHMETIC | opcodes.FLOAT_ARITHMETIC | opcodes.COMPARISONS | opcodes.CASTS
-)
+_LANE_BY_LANE = opcodes.ARITHMETIC | opcodes.COMPARISONS | opcodes.CASTS
 
 
 def alternatives(instruction: Instruction) -> Iterator[Value]:

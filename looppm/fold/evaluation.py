@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from looppm.fold import addresses, floats, integers, members
-from looppm.fold.lanes import assemble, member_count, members_of
+from looppm.fold.lanes import assemble, members_of
 from looppm.fold.subject import Subject, ask
 from looppm.ir import (
     BOOLEAN,
@@ -29,6 +29,7 @@ from looppm.ir import (
 )
 from looppm.ir.constants import zero_of
 from looppm.ir.poison import is_well_defined
+from looppm.ir.types import member_count
 
 _TAKE_TWO_ARGUMENTS = frozenset({"abs", "ctlz", "cttz", "atan2", "pow", "minimumnum", "maximumnum"})
 

@@ -23,8 +23,6 @@ from looppm.ir import (
     opcodes,
 )
 
-_ARITHMETIC = opcodes.INTEGER_ARITHMETIC | opcodes.FLOAT_ARITHMETIC
-
 
 @dataclass(eq=False, slots=True)
 class Expression(Value):
@@ -73,7 +71,7 @@ def _is_well_typed(new: Subject) -> bool:
             return source < target
         case "icmp", _, _:
             return first == last
-    return new.opcode not in _ARITHMETIC or first == last == new.type
+    return new.opcode not in opcodes.ARITHMETIC or first == last == new.type
 
 
 def _keeps_promises(new: Subject, result: Constant) -> bool:

@@ -10,7 +10,7 @@ import operator
 from collections.abc import Callable
 from functools import lru_cache
 
-from looppm.ir import IntegerConstant, opcodes
+from looppm.ir import IntegerConstant, opcodes, predicates
 
 _Entry = Callable[..., int | None]
 _OnBits = Callable[[int, int], int | None]
@@ -124,10 +124,7 @@ OPERATIONS: dict[str, _Entry] = {
     "sext": lambda a: a.signed,
 }
 
-COMPARISONS = {
-    predicate: _comparison_entry(predicate)
-    for predicate in ("eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge")
-}
+COMPARISONS = {each: _comparison_entry(each) for each in predicates.OF_INTEGERS}
 
 # A second argument can only make a corner case poison, and any value refines that.
 FUNCTIONS: dict[str, _Entry] = {

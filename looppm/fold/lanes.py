@@ -5,35 +5,22 @@ from typing import Any
 
 from looppm.ir import (
     AggregateConstant,
-    ArrayType,
     Constant,
     ConstantExpression,
     FloatConstant,
     IntegerConstant,
-    NamedStructType,
     NullConstant,
     OpaqueType,
     Poison,
-    StructType,
     Type,
     Undef,
     Value,
     VectorType,
 )
 from looppm.ir.constants import zero_of
-from looppm.ir.types import member_type
+from looppm.ir.types import member_count, member_type
 
 _MOST_MEMBERS = 1024
-
-
-def member_count(type: Type) -> int | None:
-    """How many lanes, elements or fields `type` has, if that is known."""
-    match type:
-        case VectorType(count=count, is_scalable=False) | ArrayType(count=count):
-            return count
-        case StructType(fields) | NamedStructType(body=StructType(fields)):
-            return len(fields)
-    return None
 
 
 def member_of(value: Value, index: int) -> Constant | None:

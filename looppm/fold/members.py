@@ -10,10 +10,11 @@ until one of them wrote it, or a constant is reached.
 
 from collections.abc import Iterable
 
-from looppm.fold.lanes import assemble, member_count, member_of, members_of
+from looppm.fold.lanes import assemble, member_of, members_of
 from looppm.fold.subject import Subject
 from looppm.ir import Constant, Instruction, IntegerConstant, Poison, Undef, Value, VectorType
 from looppm.ir.poison import is_well_defined
+from looppm.ir.types import member_count
 
 _Path = tuple[int, ...]
 _LONGEST_WALK = 64

@@ -82,15 +82,10 @@ def _added(inner: Instruction, outer: Instruction, layout: DataLayout) -> Value 
         ):
             total = IntegerConstant(index, first.value + second.value)
             return _step(outer, flags, outer.element_type, base, total)
-    distances = [_constant_distance(each, layout) for each in (inner, outer)]
+    distances = [layout.constant_offset(each) for each in (inner, outer)]
     if None in distances or not _is_untyped(base):
         return None
     return _step(outer, flags, _BYTE, base, IntegerConstant(index, sum(filter(None, distances))))
-
-
-def _constant_distance(step: Instruction, layout: DataLayout) -> int | None:
-    offset = step.element_type and layout.offset_of(step.element_type, step.operands[1:])
-    return offset.constant if offset and not offset.scaled else None
 
 
 def _appended(inner: Instruction, outer: Instruction) -> Value | None:

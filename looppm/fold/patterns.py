@@ -39,7 +39,6 @@ from looppm.ir.types import with_scalar
 
 CONSTANT_VARIABLES = frozenset("cde")
 _FLAGS = opcodes.POISON_FLAGS | opcodes.FAST_MATH_FLAGS
-_LASTING_FLAGS = opcodes.FAST_MATH_FLAGS - opcodes.POISON_FLAGS
 _TOKEN = re.compile(r"[()]|[^\s()]+")
 
 Bindings = dict[str, Value]
@@ -190,7 +189,7 @@ def _common_flags(subject: Subject, bindings: Bindings) -> frozenset[str]:
     """What every matched operation permits. Their promises were about other operands."""
     matched = (value for text, value in bindings.items() if text.startswith("("))
     flags = (value.flags for value in matched if isinstance(value, Instruction))
-    return _LASTING_FLAGS.intersection(subject.flags, *flags)
+    return opcodes.LIBERTIES.intersection(subject.flags, *flags)
 
 
 def rule(

@@ -25,7 +25,7 @@ from looppm.fold.subject import Subject
 from looppm.fold.table import RuleTable
 from looppm.ir import IntegerConstant, Value, is_well_defined, opcodes, predicates
 
-_BINARY = opcodes.INTEGER_ARITHMETIC | opcodes.FLOAT_ARITHMETIC | opcodes.COMPARISONS
+_BINARY = opcodes.ARITHMETIC | opcodes.COMPARISONS
 
 
 def rewrite(subject: Subject) -> Value | None:
@@ -207,7 +207,7 @@ FLOAT_REASSOCIATIONS = [
 FLOAT_LOGIC = _in_this_order(
     *(
         f"(xor {operands}) -> (fcmp {predicates.float_inverse(each)} x y)"
-        for each in map("".join, product("ou", ("eq", "ne", "lt", "le", "gt", "ge")))
+        for each in predicates.FLOAT_ORDERS
         for operands in (f"(fcmp {each} x y) true", f"true (fcmp {each} x y)")
     )
 )

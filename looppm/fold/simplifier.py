@@ -129,7 +129,7 @@ def _through_select(subject: Subject) -> Value | None:
 
 
 _ARGUMENTS: dict[str, tuple[Callable[[Subject], Value | None], ...]] = {
-    **dict.fromkeys(opcodes.INTEGER_ARITHMETIC | opcodes.FLOAT_ARITHMETIC, (_through_select,)),
+    **dict.fromkeys(opcodes.ARITHMETIC, (_through_select,)),
     **dict.fromkeys(opcodes.MEMBER_ACCESSES, (members.fold_access,)),
     "fcmp": (_through_select,),
     "icmp": (_decided_comparison, _through_select),

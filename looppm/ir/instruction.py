@@ -114,6 +114,11 @@ class Instruction(LocalValue):
         return self.opcode == "phi"
 
     @property
+    def is_jump(self) -> bool:
+        """Whether it is a branch without a condition."""
+        return self.opcode == "br" and not self.operands
+
+    @property
     def is_terminator(self) -> bool:
         """Whether it is of a kind that ends a block."""
         return self.opcode in self.block.function.dialect.terminators

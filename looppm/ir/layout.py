@@ -4,11 +4,13 @@ An answer of None means that the layout is unknown, or that the IR has no addres
 Passes then treat the type, or the pointer, as opaque.
 """
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from looppm.ir.constants import IntegerConstant
-from looppm.ir.types import ArrayType, IntegerType, PointerType, Type, member_type
+from looppm.ir.constants import ConstantExpression, IntegerConstant
+from looppm.ir.instruction import Instruction
+from looppm.ir.types import ArrayType, IntegerType, PointerType, Type, member_count, member_type
 from looppm.ir.values import Value
 
 
@@ -58,6 +60,27 @@ class DataLayout:
         if isinstance(type, PointerType):
             return self.index_width(type)
         return type.width if isinstance(type, IntegerType) else None
+
+    def member_offset(self, aggregate: Type, index: int) -> int | None:
+        """How far into an array or a structure a member starts."""
+        if not isinstance(aggregate, ArrayType):
+            return self.field_offset(aggregate, index)
+        stride = self.allocated_size(aggregate.element)
+        return None if stride is None else stride * index
+
+    def member_at(self, aggregate: Type, offset: int) -> int:
+        """The index of the last element or field that starts at `offset` or before."""
+        if isinstance(aggregate, ArrayType):
+            return offset // (self.allocated_size(aggregate.element) or 1)
+        fields = range(member_count(aggregate) or 0)
+        return bisect_right(fields, offset, key=lambda i: self.field_offset(aggregate, i) or 0) - 1
+
+    def constant_offset(self, address: Instruction | ConstantExpression) -> int | None:
+        """What `address` adds to its pointer, if it is a getelementptr with a fixed step."""
+        if address.opcode != "getelementptr" or address.element_type is None:
+            return None
+        offset = self.offset_of(address.element_type, address.operands[1:])
+        return None if offset is None or offset.scaled else offset.constant
 
     def offset_of(self, element_type: Type, indices: Sequence[Value]) -> Offset | None:
         """What a getelementptr over `element_type` adds to its pointer."""

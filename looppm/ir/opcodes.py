@@ -59,6 +59,7 @@ INTEGER_ARITHMETIC = (
 )
 """The operations that take two integers and yield one of the same type."""
 FLOAT_ARITHMETIC = frozenset({"fadd", "fsub", "fmul", "fdiv", "frem"})
+ARITHMETIC = INTEGER_ARITHMETIC | FLOAT_ARITHMETIC
 COMPARISONS = frozenset({"icmp", "fcmp"})
 CASTS = frozenset(
     {"trunc", "zext", "sext", "fptrunc", "fpext", "fptosi", "fptoui", "sitofp", "uitofp"}
@@ -69,8 +70,7 @@ MEMBER_ACCESSES = frozenset(
 )
 
 COMPUTATIONS = (
-    INTEGER_ARITHMETIC
-    | FLOAT_ARITHMETIC
+    ARITHMETIC
     | COMPARISONS
     | CASTS
     | MEMBER_ACCESSES
@@ -91,3 +91,5 @@ POISON_FLAGS = frozenset(
 """The flags that promise something about the operands, and yield poison if it is false."""
 
 FAST_MATH_FLAGS = frozenset({"nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"})
+LIBERTIES = FAST_MATH_FLAGS - POISON_FLAGS
+"""The fast-math flags that allow another result, and promise nothing."""

@@ -6,6 +6,10 @@ with "o" if it is false on NaN, and with "u" if it is true there.
 
 __all__ = ["float_inverse", "inverse", "swapped"]
 
+OF_INTEGERS = ("eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge")
+FLOAT_ORDERS = tuple(nan + each for nan in "ou" for each in ("eq", "ne", "lt", "le", "gt", "ge"))
+"""The float predicates other than "ord", "uno", "true" and "false"."""
+
 _SWAPPED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 _OPPOSITE = {"lt": "ge", "ge": "lt", "gt": "le", "le": "gt", "eq": "ne", "ne": "eq"}
 _FLOAT_OPPOSITE = {"ord": "uno", "uno": "ord", "true": "false", "false": "true"}

@@ -140,6 +140,16 @@ class FunctionType(Type):
         return f"{self.result} ({', '.join(parameters)})"
 
 
+def member_count(type: Type) -> int | None:
+    """How many lanes, elements or fields `type` has, if that is known."""
+    match type:
+        case VectorType(count=count, is_scalable=False) | ArrayType(count=count):
+            return count
+        case StructType(fields) | NamedStructType(body=StructType(fields)):
+            return len(fields)
+    return None
+
+
 def member_type(aggregate: Type, index: int) -> Type | None:
     """The type of an aggregate's or vector's member, or None if it has no such member.
 

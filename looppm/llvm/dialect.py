@@ -45,7 +45,7 @@ from looppm.llvm.fragments import string_of
 from looppm.llvm.inlining import LLVMInlining
 from looppm.llvm.metadata import attached, line_zero, with_attachment
 from looppm.llvm.pointers import LLVMPointerFacts
-from looppm.llvm.rules_for_calls import starts_with_pad
+from looppm.llvm.rules_for_calls import pad_of
 from looppm.llvm.symbols import LLVMSymbols
 from looppm.llvm.writer.module import Writer
 
@@ -185,7 +185,7 @@ class LLVMDialect(Dialect):
     def can_redirect_edge(self, source: Block, target: Block) -> bool:
         # The targets of these two are also named by addresses and by assembly.
         is_indirect = source.terminator.opcode in ("indirectbr", "callbr")
-        return not is_indirect and not starts_with_pad(target)
+        return not is_indirect and pad_of(target) is None
 
     def can_duplicate(self, instruction: Instruction) -> bool:
         # No phi can merge the copies of a token.

@@ -14,7 +14,7 @@ new, or whose hints change, gets a new one.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from looppm.ir import Instruction, Module
 from looppm.llvm.metadata import MetadataTable, attached, with_attachment
@@ -71,6 +71,15 @@ def unused_identifiers(module: Module, table: MetadataTable) -> set[str]:
     instructions = (each for owner in module.functions.values() for each in owner.instructions())
     used = {attached(each.metadata, "!llvm.loop") for each in instructions if each.metadata}
     return {node for node in table.loop_identifiers if node not in used}
+
+
+def relocated(node: str, table: MetadataTable, move: Callable[[str], str | None]) -> str:
+    """A copy of a loop's identifier, with what `move` makes of where the loop starts and ends."""
+    members = (
+        move(each) if "!DILocation(" in table.text(each) else each
+        for each in members_of(node, table)
+    )
+    return add_properties([*filter(None, members)], table)
 
 
 def members_of(node: str, table: MetadataTable) -> list[str]:

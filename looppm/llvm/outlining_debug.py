@@ -88,13 +88,8 @@ class _Mover:
         return self._copy(location) or self._table.add(self._nowhere)
 
     def _loop(self, loop: str) -> str:
-        """The properties of a loop include where it starts and ends."""
         if loop not in self._loops:
-            members = [
-                self._location(each) if "!DILocation(" in self._table.text(each) else each
-                for each in loop_hints.members_of(loop, self._table)
-            ]
-            self._loops[loop] = loop_hints.add_properties(members, self._table)
+            self._loops[loop] = loop_hints.relocated(loop, self._table, self._location)
         return self._loops[loop]
 
     def _copy(self, start: str) -> str | None:

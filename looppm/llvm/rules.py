@@ -291,7 +291,7 @@ def _check_return(instruction: Instruction) -> str | None:
 
 
 _RULES: dict[str, Callable[[Instruction], str | None]] = {
-    **dict.fromkeys(opcodes.INTEGER_ARITHMETIC | opcodes.FLOAT_ARITHMETIC, _check_arithmetic),
+    **dict.fromkeys(opcodes.ARITHMETIC, _check_arithmetic),
     **dict.fromkeys(opcodes.COMPARISONS | {"fneg"}, _check_arithmetic),
     **dict.fromkeys(opcodes.CASTS, _check_cast),
     **dict.fromkeys(("freeze", "extractvalue"), _check_result),

@@ -15,7 +15,7 @@ def check_call(call: Instruction) -> str | None:
         return f"a value of type {callee.type} cannot be called as {signature}"
     if call.type is not signature.result and call.type != signature.result:
         return f"the result must have type {signature.result}, not {call.type}"
-    if call.opcode == "invoke" and not starts_with_pad(call.blocks[1]):
+    if call.opcode == "invoke" and pad_of(call.blocks[1]) is None:
         return f"it unwinds to {call.blocks[1]!r}, which does not start with an exception pad"
     if details.tail == "musttail" and (not call.next or call.next.opcode not in ("ret", "bitcast")):
         return "a musttail call must be followed by a return"
@@ -60,6 +60,7 @@ def _only_unwinds_to(terminator: Instruction, pad: Instruction) -> bool:
     return terminator.opcode in ("catchswitch", "cleanupret") and pad.opcode != "landingpad"
 
 
-def starts_with_pad(block: Block) -> bool:
-    """Whether `block` is where an exception arrives."""
-    return next((each.opcode in syntax.PADS for each in block if not each.is_phi), False)
+def pad_of(block: Block) -> Instruction | None:
+    """The pad that `block` starts with, if it is where an exception arrives."""
+    first = next((each for each in block if not each.is_phi), None)
+    return first if first is not None and first.opcode in syntax.PADS else None

@@ -20,6 +20,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from looppm import ir
+from looppm.ir.types import member_count
 from looppm.spirv.grammar import ENUMERATIONS, number_of
 from looppm.spirv.records import Operand, Record, id_operands
 
@@ -84,18 +85,12 @@ def read_constant(record: Record, ids: Ids) -> ir.Constant:
             return ir.NullConstant(type)
         case "OpUndef", _:
             return ir.Undef(type)
-        case "OpConstantComposite", _ if len(record.operands) == _member_count(type):
+        case "OpConstantComposite", _ if len(record.operands) == member_count(type):
             values = map(ids.value, record.ids)
             members = tuple(each for each in values if isinstance(each, ir.Constant))
             if len(members) == len(record.operands):
                 return ir.AggregateConstant(type, members)
     return ir.OpaqueConstant(type, record.id)
-
-
-def _member_count(type: ir.Type) -> int | None:
-    if isinstance(type, ir.NamedStructType):
-        return len(type.body.fields) if type.body else None
-    return type.count if isinstance(type, ir.VectorType | ir.ArrayType) else None
 
 
 def type_record(type: ir.Type, ids: Ids) -> Record:

@@ -32,8 +32,7 @@ def sole_predecessor(block: Block) -> Block | None:
     if len(block.predecessors) != 1 or block.is_address_taken:
         return None
     (predecessor,) = block.predecessors
-    is_jump = predecessor.terminator.opcode == "br" and len(predecessor.successors) == 1
-    if not is_jump or predecessor is block:
+    if not predecessor.terminator.is_jump or predecessor is block:
         return None
     return predecessor if block.function.dialect.structure.can_append(block, predecessor) else None
 

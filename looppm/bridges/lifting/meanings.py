@@ -17,7 +17,6 @@ from looppm.ir import BOOLEAN, VOID, Builder, Instruction, IntegerType, Type, Va
 from looppm.ir.types import TOKEN
 
 _BYTE = IntegerType(8)
-_ARITHMETIC = opcodes.INTEGER_ARITHMETIC | opcodes.FLOAT_ARITHMETIC
 
 
 class Meanings:
@@ -142,7 +141,7 @@ class Meanings:
                 return builder.binary("sub", ir.zero_of(value.type), value)
             case "fneg", [value]:
                 return builder.insert(Instruction("fneg", value.type, operands))
-            case _, [a, b] if meaning in _ARITHMETIC:
+            case _, [a, b] if meaning in opcodes.ARITHMETIC:
                 is_in_range = isinstance(b, ir.IntegerConstant) and b.value < b.type.width
                 if meaning in opcodes.SHIFTS and not is_in_range:
                     return None

@@ -117,7 +117,7 @@ class Code:
         for operation in block.instructions:
             for variable, type in self._typed(operation.results).items():
                 self.types.setdefault(variable, type)
-            if ending is None and self._is_ending(operation):
+            if ending is None and self._vocabulary.is_ending(operation):
                 ending = operation
             elif ending is None:
                 operations.append(operation)
@@ -129,12 +129,6 @@ class Code:
         node.input_types = self._typed(block.parameters)
         self.types |= node.input_types
         return node
-
-    def _is_ending(self, operation: Operation) -> bool:
-        meaning = self._vocabulary.meaning(operation.opcode)
-        return meaning in ("return", "unreachable") or (
-            bool(operation.targets) and meaning != "phi"
-        )
 
     def _connect(
         self, node: Node, nodes: dict[Any, Node], parameters: dict[Node, list[Hashable]]

@@ -106,7 +106,7 @@ class _Legalizer:
 
     def _end(self, terminator: Instruction) -> None:
         make, source = self._make, terminator.block
-        if _is_jump(terminator) and self._is_shared_return(target := terminator.blocks[0]):
+        if terminator.is_jump and self._is_shared_return(target := terminator.blocks[0]):
             phis: dict[Value, Value] = {phi: phi.value_from(source) for phi in target.phis}
             self._return([phis.get(each, each) for each in target.terminator.operands])
             return
@@ -183,12 +183,8 @@ class _Legalizer:
         return is_bare and bool(block.phis) and self._make.bridge.form == "copies"
 
     def _is_bypassed(self, block: Block) -> bool:
-        endings = (each.terminator for each in block.predecessors)
-        return self._is_shared_return(block) and all(map(_is_jump, endings))
-
-
-def _is_jump(terminator: Instruction) -> bool:
-    return terminator.opcode == "br" and not terminator.operands
+        are_jumps = (each.terminator.is_jump for each in block.predecessors)
+        return self._is_shared_return(block) and all(are_jumps)
 
 
 def _is_needed_elsewhere(condition: Instruction) -> bool:

@@ -32,7 +32,7 @@ class Piece:
 
     @property
     def targets(self) -> list[str]:
-        return list(self.operations[-1].targets)
+        return list(self.operations[-1].targets) if self.operations else []
 
 
 def arrange(pieces: list[Piece], legal: LegalFunction, spare_label: str) -> list[Block]:
@@ -68,13 +68,9 @@ def _gather_endless(pieces: list[Piece], legal: LegalFunction, label: str) -> Pi
     return pieces[-1]
 
 
-def _targets(piece: Piece) -> list[str]:
-    return piece.targets if piece.operations else []
-
-
 def _reachable(pieces: list[Piece]) -> list[Piece]:
     by_label = {piece.block.label: piece for piece in pieces}
-    search = depth_first_search(pieces[0], lambda piece: map(by_label.__getitem__, _targets(piece)))
+    search = depth_first_search(pieces[0], lambda piece: map(by_label.__getitem__, piece.targets))
     return [piece for piece in pieces if piece in search.numbers]
 
 

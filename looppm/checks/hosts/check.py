@@ -1,7 +1,7 @@
 """`check_host`: testing a host against the protocols that it implements.
 
 There are three stages. The first looks at the names of its methods. The second asks every question
-about every function, and compares the answers. The third tries the edits (`host_edits`), each on a
+about every function, and compares the answers. The third tries the edits (`edits`), each on a
 fresh copy of the module. Copies are dear, so each edit is tried once for each shape of its
 surroundings, such as "the second of two edges, which leads back to its own block".
 

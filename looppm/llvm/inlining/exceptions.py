@@ -26,6 +26,7 @@ from looppm.ir import (
 from looppm.llvm import intrinsics, syntax
 from looppm.llvm.details import NEW_CALL, heading_of
 from looppm.llvm.metadata import with_attachment
+from looppm.llvm.rules_for_calls import pad_of
 
 _FUNCLETS = syntax.PADS - {"landingpad"}
 
@@ -33,7 +34,7 @@ _FUNCLETS = syntax.PADS - {"landingpad"}
 def obstacle(call: Instruction, callee: Function, code: Sequence[Instruction]) -> str | None:
     """Say why the exceptions of `code` cannot be handled in the place of `call`."""
     caller = call.block.function
-    outer = [pad for block in call.blocks[1:] if (pad := _pad_of(block))]
+    outer = [pad for block in call.blocks[1:] if (pad := pad_of(block))]
     if any(each.opcode in _FUNCLETS for each in (*code, *outer)):
         return "exceptions are handled by funclets"
     ours, theirs = (heading_of(each).constants.get("personality") for each in (caller, callee))
@@ -42,7 +43,7 @@ def obstacle(call: Instruction, callee: Function, code: Sequence[Instruction]) -
     types = {each.type for each in code if each.opcode == "landingpad"}
     types |= {each.operands[0].type for each in code if each.opcode == "resume"}
     if types and ours is not None:
-        pad = next(iter(outer), None) or next(filter(None, map(_pad_of, caller.blocks)), None)
+        pad = next(iter(outer), None) or next(filter(None, map(pad_of, caller.blocks)), None)
         if pad is not None and types != {pad.type}:
             return "the landing pads of caller and callee have different types"
     return None
@@ -55,7 +56,7 @@ def redirect(body: InlinedBody) -> None:
         caller = call.block.function
         caller.details = heading_of(caller)
         caller.details.constants["personality"] = heading_of(body.callee).constants["personality"]
-    if call.opcode != "invoke" or (outer := _pad_of(call.blocks[1])) is None:
+    if call.opcode != "invoke" or (outer := pad_of(call.blocks[1])) is None:
         return
     for instruction in reversed(code):
         if instruction.opcode == "landingpad":
@@ -66,11 +67,6 @@ def redirect(body: InlinedBody) -> None:
     if resumes := [each for each in code if each.opcode == "resume"]:
         _forward(resumes, call, outer)
     _list_new_blocks(body)
-
-
-def _pad_of(block: Block) -> Instruction | None:
-    first = next((each for each in block if not each.is_phi), None)
-    return first if first is not None and first.opcode in syntax.PADS else None
 
 
 def _may_unwind(call: Instruction) -> bool:

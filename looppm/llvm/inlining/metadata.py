@@ -102,11 +102,7 @@ class _Mover:
 
     def _loop(self, loop: str) -> str:
         if loop not in self._copies:
-            members = (
-                self._location(each) if "!DILocation(" in self._table.text(each) else each
-                for each in loop_hints.members_of(loop, self._table)
-            )
-            self._copies[loop] = loop_hints.add_properties([*filter(None, members)], self._table)
+            self._copies[loop] = loop_hints.relocated(loop, self._table, self._location)
         return self._copies[loop]
 
     def _assignment(self, node: str) -> str:

@@ -78,8 +78,8 @@ def _block_to_absorb_latch(loop: Loop) -> Block | None:
     if latch is None or latch.is_address_taken or len(latch.predecessors) != 1:
         return None
     (exiting,) = latch.predecessors
-    is_jump = latch.terminator.opcode == "br" and len(latch.successors) == 1
-    if not is_jump or exiting.terminator.opcode != "br" or not _is_exiting(exiting, loop):
+    is_exit_test = exiting.terminator.opcode == "br" and _is_exiting(exiting, loop)
+    if not latch.terminator.is_jump or not is_exit_test:
         return None
     work = [each for each in latch if each is not latch.last and each.opcode not in _RESIZES]
     return exiting if not work or (len(work) == 1 and _is_cheap_step(work[0], loop)) else None

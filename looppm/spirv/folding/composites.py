@@ -7,10 +7,10 @@ the member itself. Parts that are put together again become the whole that they 
 from collections.abc import Callable
 
 from looppm import ir
-from looppm.fold.lanes import member_count, member_of, members_of
+from looppm.fold.lanes import member_of, members_of
 from looppm.fold.literals import names_of
 from looppm.fold.members import before_writing, find_lane, with_member
-from looppm.ir.types import member_type
+from looppm.ir.types import member_count, member_type
 from looppm.spirv.folding.forms import (
     LONGEST_WALK,
     Form,

@@ -11,10 +11,10 @@ from functools import partial, reduce
 from looppm import ir
 from looppm.fold import floats, integers
 from looppm.fold.evaluation import evaluate_subject, map_floats, map_integers
-from looppm.fold.lanes import assemble, in_every_lane, member_count, members_of, numbers_of, splat
+from looppm.fold.lanes import assemble, in_every_lane, members_of, numbers_of, splat
 from looppm.fold.patterns import Rule, rule, rules
 from looppm.fold.subject import Subject
-from looppm.ir.types import member_type
+from looppm.ir.types import member_count, member_type
 from looppm.spirv.grammar import GLSL
 
 _minimum, _maximum = floats.FUNCTIONS["minimumnum"], floats.FUNCTIONS["maximumnum"]

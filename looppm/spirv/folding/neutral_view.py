@@ -13,11 +13,11 @@ from collections.abc import Iterator
 
 from looppm import ir
 from looppm.fold.expressions import Expression
-from looppm.fold.lanes import assemble, member_count, members_of, numbers_of
+from looppm.fold.lanes import assemble, members_of, numbers_of
 from looppm.fold.subject import Subject
 from looppm.ir import opcodes
 from looppm.ir.constants import zero_of
-from looppm.ir.types import with_scalar
+from looppm.ir.types import member_count, with_scalar
 from looppm.spirv import operations
 from looppm.spirv.effects import CHANGING_DECORATIONS
 from looppm.spirv.folding import functions
@@ -26,7 +26,7 @@ from looppm.spirv.folding.permissions import allows_fast_math, computes_with_flo
 from looppm.spirv.operations import INTEGER, Operation, family_of
 
 _DEPTH = 3
-_ARITHMETIC = opcodes.INTEGER_ARITHMETIC | opcodes.FLOAT_ARITHMETIC | {"fneg"}
+_ARITHMETIC = opcodes.ARITHMETIC | {"fneg"}
 _ALL_ALIKE = _ARITHMETIC | operations.SHORTHANDS.keys() | functions.LANE_BY_LANE
 _AS_THEY_ARE = _ARITHMETIC | opcodes.COMPARISONS | opcodes.CASTS | {"select"} | functions.OPCODES
 _PROMISES = {"NoSignedWrap": "nsw", "NoUnsignedWrap": "nuw"}

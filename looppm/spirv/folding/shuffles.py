@@ -1,8 +1,9 @@
 """The steps that pick lanes. A shuffle numbers the lanes of its two vectors one after another."""
 
 from looppm import ir
-from looppm.fold.lanes import member_count, member_of, numbers_of
+from looppm.fold.lanes import member_of, numbers_of
 from looppm.fold.members import find_lane
+from looppm.ir.types import member_count
 from looppm.spirv.folding.forms import Form, Job, indexed, is_known, path_of
 
 _UNDEFINED = 0xFFFFFFFF

@@ -30,7 +30,7 @@ class Family:
         self.phi, self.loop, self.is_signed = variable.value, variable.loop, is_signed
         self.members: dict[Instruction, Expression] = {}
         """The integer that each member stands for. Operands come before their users."""
-        self.readings: dict[Instruction, bool] = {}
+        self.reads_as_signed: dict[Instruction, bool] = {}
         """For a member with an operand from outside the family, whether that is read as signed."""
         self._evolution = evolution
         self._allowed = Bounds.of_type(variable.step_type.width, is_signed)
@@ -83,10 +83,11 @@ class Family:
         flag = "nsw" if self.is_signed else "nuw"
         is_promised = not operation.flags.isdisjoint((flag, "disjoint"))
         # An unsigned value goes down by adding a constant that is small only if read as signed.
-        for reading in (self.is_signed,) if is_promised else (self.is_signed, not self.is_signed):
-            result = self._result(operation, reading)
+        choices = [self.is_signed] if is_promised else [self.is_signed, not self.is_signed]
+        for is_signed in choices:
+            result = self._result(operation, is_signed)
             if result and (is_promised or self._fits(result, self._allowed, operation)):
-                self.members[operation], self.readings[operation] = result, reading
+                self.members[operation], self.reads_as_signed[operation] = result, is_signed
                 return True
         return False
 
@@ -95,8 +96,8 @@ class Family:
         is_only_extended = all(user.opcode in EXTENSIONS for user in operation.users)
         return is_only_extended or self.is_self_contained(operation)
 
-    def _result(self, operation: Instruction, reading: bool) -> Expression | None:
-        left, right = (self._integer(operand, reading) for operand in operation.operands)
+    def _result(self, operation: Instruction, is_signed: bool) -> Expression | None:
+        left, right = (self._integer(operand, is_signed) for operand in operation.operands)
         if left is None or right is None:
             return None
         match operation.opcode, operation.operands[1]:
@@ -110,10 +111,10 @@ class Family:
                 result = left + right
         return result if result.is_small else None
 
-    def _integer(self, operand: Value, reading: bool) -> Expression | None:
+    def _integer(self, operand: Value, is_signed: bool) -> Expression | None:
         if isinstance(operand, Instruction) and operand in self.members:
             return self.members[operand]
-        return self._evolution.exact(operand, is_signed=reading)
+        return self._evolution.exact(operand, is_signed=is_signed)
 
     def _fits(self, integer: Expression, bounds: Bounds, user: Instruction) -> bool:
         slacks = integer - bounds.low, -integer + bounds.high

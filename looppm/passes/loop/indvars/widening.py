@@ -21,6 +21,7 @@ from looppm.analyses import DominatorTree, Loop
 from looppm.analyses.loop_facts import is_invariant
 from looppm.core.remarks import Remarks
 from looppm.ir import Block, Builder, Instruction, IntegerConstant, IntegerType, Poison, Value
+from looppm.loops import uses_of
 from looppm.loops.standard import StandardAnalyses
 from looppm.passes.loop.indvars.family import EXTENSIONS, Family
 
@@ -145,7 +146,7 @@ class _Widening:
         phi, *operations = self._chosen
         wide_phi = self._twins[phi] = Builder(loop.header).phi(self._wide, name=phi.name)
         for member in operations:
-            left, right = self._wide_operands(member, family.readings[member])
+            left, right = self._wide_operands(member, family.reads_as_signed[member])
             opcode = "add" if member.opcode == "or" else member.opcode
             twin = Builder(member).binary(opcode, left, right, member.name, ["nsw"])
             twin.derive_from(member)
@@ -172,7 +173,9 @@ class _Widening:
             else:
                 others.append(user)
         if others:
-            narrow = Builder(self._place_before(others, member)).cast("trunc", twin, member.type)
+            narrow = Builder(self._place_before(set(others), member)).cast(
+                "trunc", twin, member.type
+            )
             for user in others:
                 user.replace_operand(member, narrow)
 
@@ -180,22 +183,15 @@ class _Widening:
         is_after_loop = user.is_phi and user.block not in self._loop.blocks
         return is_after_loop and len(user.operands) == 1 and user.block.insertion_point is not None
 
-    def _place_before(self, users: list[Instruction], member: Instruction) -> Instruction:
+    def _place_before(self, users: set[Instruction], member: Instruction) -> Instruction:
         """A place that dominates `users`, is in no inner loop, and runs as seldom as can be."""
-        blocks = [block for user in users for block in _blocks_reading(member, user)]
+        blocks = [block for user, block in uses_of(member) if user in users]
         reachable = [block for block in blocks if block in self._domtree] or [member.block]
         block = reduce(self._domtree.nearest_common_dominator, reachable)
         while block not in self._loop.own_blocks or block.insertion_point is None:
             block = self._domtree.immediate_dominator(block)
         position: Instruction = block.insertion_point
         return member if block is member.block and not member.is_phi else position
-
-
-def _blocks_reading(value: Value, user: Instruction) -> list[Block]:
-    """A phi reads its operand at the end of the block that it comes from."""
-    if user.is_phi:
-        return [source for operand, source in user.incoming if operand is value]
-    return [user.block]
 
 
 def _truncate_after_loop(phi: Instruction, twin: Instruction) -> None:

@@ -7,7 +7,7 @@
       store i32 0, %p                         br %more, %loop, %exit
       br %more, %loop, %exit
 
-`idiom_sweeps` finds the writes that cover memory without a gap. Doing them all before the loop is
+`sweeps` finds the writes that cover memory without a gap. Doing them all before the loop is
 right if every iteration is certain to take place, and nothing else in any iteration can tell the
 difference. The length cannot overflow, since the loop would have written it all within one object.
 

@@ -7,7 +7,7 @@
 
 This is the *trivial* kind, which copies nothing. If an invariant test leaves the loop at all, it
 does so in the first iteration. So if nothing observable happens on the way to it, the loop need
-not start. The other kind is in `unswitch_nontrivial`.
+not start. The other kind is in `nontrivial`.
 
 Afterward the loop is visited again, since a simpler loop may give the passes before this one more
 to do. That ends, because each time the loop has lost a test or a link of one.
