@@ -123,15 +123,8 @@ class _OwnPasses(Pass):
     def _managers(self, unit: Any, analyses: AnalysisManager) -> AnalysisManagers:
         """Empty caches for the user's IR, from which remarks and statistics reach the listeners."""
         outer = analyses.context
-
-        def relay(event: events.Event) -> None:
-            if isinstance(event, events.Remark):
-                outer.emit(replace(event, analyses=analyses, unit=unit, subject=_subject(event)))
-            elif isinstance(event, events.Counted):
-                outer.emit(replace(event, analyses=analyses, unit=unit))
-
         checkers = [e.for_own_passes() for e in outer.listeners if hasattr(e, "for_own_passes")]
-        listeners = [relay, *checkers] if outer.listeners else []
+        listeners = [relay_to(analyses, unit), *checkers] if outer.listeners else []
         managers = AnalysisManagers(self._crossing.bridge.host, listeners=listeners)
         inner = managers.module.context
         inner.module, inner.budget = self._crossing.module, outer.budget
@@ -139,6 +132,15 @@ class _OwnPasses(Pass):
         return managers
 
 
-def _subject(remark: events.Remark) -> str:
-    """In words, since listeners would take the object for one of the core's."""
-    return remark.where if remark.subject is remark.unit else str(remark.subject)
+def relay_to(analyses: AnalysisManager, unit: Any) -> events.Listener:
+    """A listener that passes on remarks and statistics from the other side of the bridge."""
+
+    def relay(event: events.Event) -> None:
+        if isinstance(event, events.Remark):
+            # In words, since listeners would take the object for one of their own IR.
+            subject = event.where if event.subject is event.unit else str(event.subject)
+            analyses.context.emit(replace(event, analyses=analyses, unit=unit, subject=subject))
+        elif isinstance(event, events.Counted):
+            analyses.context.emit(replace(event, analyses=analyses, unit=unit))
+
+    return relay

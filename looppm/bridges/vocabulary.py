@@ -15,11 +15,14 @@ from looppm.bridges.code import Operation
 from looppm.core.errors import HostError, did_you_mean
 from looppm.ir import (
     BOOLEAN,
+    FloatConstant,
     FloatType,
+    IntegerConstant,
     IntegerType,
     OpaqueType,
     PointerType,
     Type,
+    Value,
     opcodes,
     predicates,
 )
@@ -126,10 +129,16 @@ class Vocabulary:
         has_edges = bool(operation.targets) and meaning != "phi"
         return has_edges or meaning in ("return", "unreachable")
 
-    def is_unsigned(self, type: Type) -> bool:
-        """Whether the bridge has unsigned operations on `type`, and no signed ones."""
-        meanings = self._spellings.get(type, {}).keys()
-        return meanings.isdisjoint(_SIGNED) and not meanings.isdisjoint(_UNSIGNED)
+    def number_of(self, constant: Value) -> Any:
+        """An integer or float `constant` as the bridge's IR writes it."""
+        if isinstance(constant, FloatConstant):
+            return constant.value
+        assert isinstance(constant, IntegerConstant)
+        if constant.type.width == 1:
+            return bool(constant.value)
+        meanings = self._spellings.get(constant.type, {}).keys()
+        is_unsigned = meanings.isdisjoint(_SIGNED) and not meanings.isdisjoint(_UNSIGNED)
+        return constant.value if is_unsigned else constant.signed
 
     def has_signed_operations(self, type: Type) -> bool:
         """Whether the bridge divides, shifts or compares `type` as signed."""

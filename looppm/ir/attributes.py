@@ -117,6 +117,12 @@ class Attributes(Mapping[str, AttributeValue]):
         stated = self.get("memory")
         return stated if isinstance(stated, MemoryEffects) else ANY_MEMORY
 
+    @property
+    def alignment(self) -> int:
+        """The value of `align`. Without that attribute, 1."""
+        stated = self.get("align")
+        return stated if isinstance(stated, int) else 1
+
     def __getitem__(self, name: str) -> AttributeValue:
         return self._values[name]
 

@@ -9,7 +9,7 @@ from looppm.ir import edges
 from looppm.ir.block import Block
 from looppm.ir.constants import IntegerConstant, Poison
 from looppm.ir.instruction import Instruction
-from looppm.ir.types import BOOLEAN, VOID
+from looppm.ir.types import BOOLEAN
 from looppm.ir.values import Value
 
 __all__ = ["erase_dead", "fold_trivial_phis", "is_removable", "jump_instead", "known_successor"]
@@ -78,5 +78,5 @@ def jump_instead(block: Block, target: Block, *, erases_anywhere: bool = False) 
     What only the old test used goes too, but by default only from `block`, as a loop pass needs.
     """
     operands = block.terminator.operands
-    edges.replace_terminator(block, Instruction("br", VOID, blocks=[target]))
+    edges.end_with_jump(block, target)
     erase_dead(operands, None if erases_anywhere else (block,))

@@ -18,9 +18,11 @@ from looppm.ir.latches import (
     move_loop_hints,
     properties_at,
 )
+from looppm.ir.types import VOID
 from looppm.ir.values import Value
 
 __all__ = [
+    "end_with_jump",
     "insert_block",
     "move_loop_hints",
     "redirect_edge",
@@ -128,3 +130,8 @@ def replace_terminator(block: Block, terminator: Instruction) -> Instruction:
         block.function.dialect.set_loop_properties(terminator, properties)
     old.erase()
     return block.insert(terminator)
+
+
+def end_with_jump(block: Block, target: Block) -> None:
+    """`replace_terminator` with a jump. Unlike `cleanup.jump_instead`, it keeps the old test."""
+    replace_terminator(block, Instruction("br", VOID, blocks=[target]))

@@ -11,8 +11,8 @@ from looppm.ir import Attributes, Captures, MemoryEffects, Module, Type, Verbati
 from looppm.ir.attributes import AttributeValue
 from looppm.llvm.attributes import ACCESS_WORDS, OLD_MEMORY_ATTRIBUTES, memory_effects
 from looppm.llvm.details import Words
-from looppm.llvm.fragments import read_type, spell_type, string_of
-from looppm.llvm.names import quote_string
+from looppm.llvm.fragments import read_type, spell_type
+from looppm.llvm.names import quote_string, string_of
 
 _PARTS = re.compile(r'("[^"]*"|[^ (=]+)[ (=]?(.*?)\)?', re.DOTALL)
 _NAME = re.compile(r'[a-z]\w*|"[^"]*"')

@@ -41,9 +41,9 @@ from looppm.llvm.details import (
     heading_of,
 )
 from looppm.llvm.effects import FIXED_EFFECTS, call_attributes, call_effects, known_callee
-from looppm.llvm.fragments import string_of
 from looppm.llvm.inlining import LLVMInlining
 from looppm.llvm.metadata import attached, line_zero, with_attachment
+from looppm.llvm.names import string_of
 from looppm.llvm.pointers import LLVMPointerFacts
 from looppm.llvm.rules_for_calls import pad_of
 from looppm.llvm.symbols import LLVMSymbols

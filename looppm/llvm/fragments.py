@@ -5,18 +5,13 @@ from collections.abc import Iterator
 
 from looppm.core.errors import InputError
 from looppm.ir import Constant, GlobalValue, Module, Type, Verbatim
-from looppm.llvm.names import canonical, global_name, unescape
+from looppm.llvm.names import canonical, global_name
 from looppm.llvm.reader.constants import ConstantReader
 from looppm.llvm.reader.lexer import END, Cursor
 from looppm.llvm.reader.types import TypeReader
 from looppm.llvm.writer.values import ValueWriter
 
 _GLOBAL_OR_STRING = re.compile(r'@[-\w$.]+|@?"[^"]*"')
-
-
-def string_of(token: str) -> str:
-    """The text that a token in double quotes stands for."""
-    return unescape(token[1:-1]).decode("utf-8", "surrogateescape")
 
 
 def globals_named(text: str, module: Module) -> Iterator[GlobalValue]:

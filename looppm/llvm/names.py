@@ -39,9 +39,12 @@ def quote_string(text: str) -> str:
 
 def name_of(token: str) -> str:
     """The name that a token such as `%x` or `@"a b"` stands for."""
-    if token[-1] != '"':
-        return token[1:]
-    return unescape(token[2:-1]).decode("utf-8", "surrogateescape")
+    return string_of(token[1:]) if token[-1] == '"' else token[1:]
+
+
+def string_of(token: str) -> str:
+    """The text that a token in double quotes stands for."""
+    return unescape(token[1:-1]).decode("utf-8", "surrogateescape")
 
 
 def global_name(token: str) -> str:

@@ -8,9 +8,9 @@ from types import MappingProxyType
 from looppm.core.errors import ContractError
 from looppm.ir import Constant, IntegerType, MetadataNode, Module, Verbatim, constant_of
 from looppm.ir.annotations import Metadata
-from looppm.llvm.fragments import read_constant, spell_constant, string_of
+from looppm.llvm.fragments import read_constant, spell_constant
 from looppm.llvm.metadata import MetadataTable
-from looppm.llvm.names import quote_string
+from looppm.llvm.names import quote_string, string_of
 
 _KIND = re.compile(r"(?:distinct\s*)?!(\w*)")
 _FIELD = re.compile(r"(\w+):\s*(.*)", re.DOTALL)

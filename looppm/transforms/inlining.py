@@ -18,7 +18,7 @@
 from typing import Any
 
 from looppm.core.errors import ContractError
-from looppm.ir import VOID, Block, Builder, Constant, Function, Instruction, Poison, Value, edges
+from looppm.ir import Block, Builder, Constant, Function, Instruction, Poison, Value, edges
 from looppm.ir.calls import direct_callee
 from looppm.ir.cleanup import fold_trivial_phis, is_removable
 from looppm.ir.cloning import copy_into, drop_stale_entries, place_copy
@@ -122,14 +122,14 @@ def _connect(body: InlinedBody) -> None:
     head.function.place_block(rest, before=body.blocks[-1].next)
     results = [(value, ret.block) for ret in body.returns for value in ret.operands]
     for ret in body.returns:
-        edges.replace_terminator(ret.block, Instruction("br", VOID, blocks=[rest]))
+        edges.end_with_jump(ret.block, rest)
     result = results[0][0] if results else None
     if len(results) > 1 and (call.users or call.mentions):
         can_merge = head.function.dialect.can_be_in_phi(call.type)
         result = Builder(rest).phi(call.type, results, call.name) if can_merge else None
     if call.is_terminator:
         _forward_uses(call, result)
-        edges.replace_terminator(head, Instruction("br", VOID, blocks=[entry]))
+        edges.end_with_jump(head, entry)
     else:
         head.terminator.set_blocks([entry])
         _replace(call, result)

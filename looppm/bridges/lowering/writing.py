@@ -81,14 +81,8 @@ class _Writer:
     def _operand(self, value: Value) -> Any:
         if isinstance(value, LocalValue):
             return self._name(value)
-        if isinstance(value, ir.IntegerConstant):
-            is_unsigned = self._legal.vocabulary.is_unsigned(value.type)
-            number = value.value if is_unsigned else value.signed
-            return Constant(
-                bool(number) if value.type.width == 1 else number, self._type(value.type)
-            )
-        if isinstance(value, ir.FloatConstant):
-            return Constant(value.value, self._type(value.type))
+        if isinstance(value, ir.IntegerConstant | ir.FloatConstant):
+            return Constant(self._legal.vocabulary.number_of(value), self._type(value.type))
         if isinstance(value, ir.OpaqueConstant) and isinstance(value.details, OpaqueValue):
             return Constant(value.details.value, self._type(value.type))
         if isinstance(value, ir.Undef):

@@ -14,7 +14,7 @@ from looppm import fold, ir
 from looppm.bridges.code import Block, Body, Constant, Operation
 from looppm.bridges.expansion import COMPARISONS
 from looppm.bridges.vocabulary import CONVERSIONS, ON_FLOATS, ON_INTEGERS, Vocabulary
-from looppm.checks.bridges.running import edge_values, is_number, number_of
+from looppm.checks.bridges.running import edge_values, is_number
 
 _EXACTLY = {"add": int.__add__, "sub": int.__sub__, "mul": int.__mul__}
 
@@ -159,7 +159,7 @@ class Probes:
         return Operation(self._vocabulary.spelling("return"), list(operands))
 
     def _literal(self, value: ir.Constant) -> Constant:
-        return Constant(number_of(value, self._vocabulary), self._vocabulary.lower_type(value.type))
+        return Constant(self._vocabulary.number_of(value), self._vocabulary.lower_type(value.type))
 
 
 def _folded(opcode: str, type: ir.Type, *operands: Any, predicate: str = "") -> ir.Constant | None:

@@ -18,14 +18,7 @@ from looppm.bridges.dialect import BridgeDialect
 from looppm.bridges.lifting import functions_of, lift
 from looppm.bridges.lowering import lower
 from looppm.checks.bridges.probes import Probe, Probes
-from looppm.checks.bridges.running import (
-    Interpreter,
-    Outcome,
-    call,
-    edge_values,
-    is_number,
-    number_of,
-)
+from looppm.checks.bridges.running import Interpreter, Outcome, call, edge_values, is_number
 from looppm.core.errors import HostError, plural
 
 _MOST_CASES = 200
@@ -119,16 +112,16 @@ class Rows:
             found = self._call((*operands, *probe.answers))
             if found.printed or not _is_value(found.result, expected):
                 on = f" on {self._shown(operands)}" if operands else ""
-                wanted = number_of(expected, self._vocabulary)
+                wanted = self._vocabulary.number_of(expected)
                 raise HostError(f"{complaint}{on} your interpreter {found}, not {wanted!r}")
         return len(cases)
 
     def _call(self, operands: tuple[ir.Constant, ...]) -> Outcome:
-        arguments = [number_of(each, self._vocabulary) for each in operands]
+        arguments = [self._vocabulary.number_of(each) for each in operands]
         return call(self._interpret, self._module, self._name, arguments)
 
     def _shown(self, operands: tuple[ir.Constant, ...]) -> str:
-        return f"({', '.join(repr(number_of(each, self._vocabulary)) for each in operands)})"
+        return f"({', '.join(repr(self._vocabulary.number_of(each)) for each in operands)})"
 
 
 def _signature(body: Body) -> list[Any]:

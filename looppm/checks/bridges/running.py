@@ -6,7 +6,6 @@ from io import StringIO
 from typing import Any, NamedTuple
 
 from looppm import ir
-from looppm.bridges.vocabulary import Vocabulary
 
 Interpreter = Callable[[Any, str, list[Any]], Any]
 """From a module, the name of a function and its arguments, to what that returns."""
@@ -55,13 +54,3 @@ def edge_values(type: ir.Type) -> list[ir.Constant]:
     half = 2 ** (type.width - 1)
     numbers = (7, 2, 1, 0, -1, -2, -7, type.width - 1, half - 1, -half)
     return list(dict.fromkeys(ir.IntegerConstant(type, each) for each in numbers))
-
-
-def number_of(constant: ir.Value, vocabulary: Vocabulary) -> Any:
-    """`constant` as the user's IR writes it."""
-    if isinstance(constant, ir.FloatConstant):
-        return constant.value
-    assert isinstance(constant, ir.IntegerConstant)
-    if constant.type.width == 1:
-        return bool(constant.value)
-    return constant.value if vocabulary.is_unsigned(constant.type) else constant.signed

@@ -1,4 +1,4 @@
-"""Inlining an `invoke`: exceptions that used to leave the callee must reach its landing pad.
+"""Inlining an `invoke`: exceptions that would leave the callee must reach its landing pad.
 
     in the callee       becomes
     ------------------  ------------------------------------------------------------------------
@@ -13,7 +13,6 @@ Windows has *funclets* instead of landing pads. Code with those is not inlined.
 from collections.abc import Sequence
 
 from looppm.ir import (
-    VOID,
     Block,
     Builder,
     Function,
@@ -107,7 +106,7 @@ def _forward(resumes: list[Instruction], invoke: Instruction, pad: Instruction) 
         for phi in joint.phis:
             value = phi.value_from(block)
             phi.set_value_from(resume.block, arriving.get(value, value))
-        edges.replace_terminator(resume.block, Instruction("br", VOID, blocks=[joint]))
+        edges.end_with_jump(resume.block, joint)
 
 
 def _joint_after(pad: Instruction) -> Block | None:

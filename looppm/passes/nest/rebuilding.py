@@ -105,7 +105,7 @@ class _Rebuilder:
 
     def _jump(self, block: Block, target: Block) -> None:
         self.leftovers += block.terminator.operands
-        edges.replace_terminator(block, Instruction("br", VOID, blocks=[target]))
+        edges.end_with_jump(block, target)
 
     def _run_once(self, level: CountedLoop) -> None:
         """Drop the test, and leave after one iteration. The phis keep only their starts."""

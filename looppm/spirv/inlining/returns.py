@@ -166,7 +166,7 @@ def _break_to(
     """Jump to `target` instead of returning. Give the operands of a return that stands there."""
     results = [(value, block) for block in returning for value in block.terminator.operands]
     for block in returning:
-        edges.replace_terminator(block, Instruction("br", VOID, blocks=[target]))
+        edges.end_with_jump(block, target)
     if call.type == VOID:
         return []
     entries = [*results, *((Undef(call.type), each) for each in others)]

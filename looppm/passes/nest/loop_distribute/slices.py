@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from looppm.analyses import Loop, PostDominatorTree
-from looppm.ir import VOID, Block, Instruction, Poison, edges
+from looppm.ir import Block, Instruction, Poison, edges
 
 
 class _IterationHost:
@@ -63,6 +63,5 @@ class Slicer:
                 # Nothing of the slice lies between the branch and the block where its paths meet.
                 join = self._postdomtree.immediate_post_dominator(block)
                 edited.append(copies.get(block, block))
-                jump = Instruction("br", VOID, blocks=[copies.get(join, join)])
-                edges.replace_terminator(edited[-1], jump)
+                edges.end_with_jump(edited[-1], copies.get(join, join))
         return edited

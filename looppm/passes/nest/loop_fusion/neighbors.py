@@ -17,7 +17,7 @@ from itertools import islice, pairwise, permutations
 
 from looppm.analyses import DominatorTree, Loop
 from looppm.core.remarks import Declined
-from looppm.ir import PURE, VOID, Block, Instruction, cleanup, cloning, edges
+from looppm.ir import PURE, Block, Instruction, cleanup, cloning, edges
 from looppm.ir.predicates import inverse
 from looppm.loops import SsaUpdater, synchronize, uses_of
 from looppm.loops.standard import StandardAnalyses
@@ -77,7 +77,8 @@ def merge_guards(neighbors: Neighbors, standard: StandardAnalyses) -> None:
         edited += _copy_for_skipping(line, neighbors.shared)
     for block, following in pairwise(line):
         if block.terminator.operands:
-            edited.append(_jump(block, following))
+            edges.end_with_jump(block, following)
+            edited.append(block)
     if edited:
         synchronize(standard, edited, remove_unreachable=True)
     cleanup.erase_dead(tests)
@@ -104,8 +105,9 @@ def _copy_for_skipping(line: list[Block], span: slice) -> list[Block]:
     skipping.terminator.replace_block(join, copies[join])
     cloning.drop_stale_entries([join, copies[join]])
     tests = copies[guard].terminator.operands
-    _jump(guard, after)
-    _jump(copies[guard], beyond)
+    # The old tests stay for now, since each may yet have to be merged with its copy.
+    edges.end_with_jump(guard, after)
+    edges.end_with_jump(copies[guard], beyond)
     for value in [each for block in shared for each in block]:
         if uses := [use for use in uses_of(value) if use[1] not in shared]:
             variable = SsaUpdater(value.type, value.name)
@@ -115,12 +117,6 @@ def _copy_for_skipping(line: list[Block], span: slice) -> list[Block]:
     cleanup.erase_dead(tests)
     cleanup.fold_trivial_phis(copies[join])
     return [skipping, guard]
-
-
-def _jump(block: Block, target: Block) -> Block:
-    """The old test is kept, since its copy may yet have to be merged with it."""
-    edges.replace_terminator(block, Instruction("br", VOID, blocks=[target]))
-    return block
 
 
 def _entry_of_arm(loop: Loop, last: Block, join: Block, domtree: DominatorTree) -> list[Block]:
