@@ -109,6 +109,7 @@ class Check:
     tool: list[str]
     passes: str
     llvm_passes: str
+    llvm_flags: list[str]
     counter: Path
 
     def transform(self, module: Path, folder: Path, passes: str) -> Path:
@@ -136,7 +137,8 @@ class Check:
 
     def behavior(self, module: Path, folder: Path) -> Counts:
         reference = folder / "llvm.ll"
-        must("opt-22", f"-passes={self.llvm_passes}", "-S", module, "-o", reference)
+        passes = f"-passes={self.llvm_passes}"
+        must("opt-22", passes, *self.llvm_flags, "-S", module, "-o", reference)
         expected, before = self.execute(module, folder)
         output = self.transform(module, folder, self.passes)
         found, ours = self.execute(output, folder)
@@ -173,6 +175,7 @@ def main() -> int:
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--passes", default="verify", help="the pipeline to run")
     parser.add_argument("--llvm-passes", help="what opt-22 runs, where that differs")
+    parser.add_argument("--llvm-flags", default="", help="more flags for opt-22")
     parser.add_argument("--tool", default="looppm opt", help="the command under test")
     parser.add_argument("--cflags", default="", help="more flags for clang, e.g. --cflags=-g")
     parser.add_argument("--max-ratio", type=float, help="bound on executed instructions / LLVM's")
@@ -185,7 +188,8 @@ def main() -> int:
         counter = Path(scratch, "counter.o")
         counter.with_suffix(".cpp").write_text(COUNTER)
         must("clang++-22", "-c", counter.with_suffix(".cpp"), "-o", counter)
-        check = Check(shlex.split(args.tool), args.passes, args.llvm_passes or args.passes, counter)
+        tool, flags = shlex.split(args.tool), shlex.split(args.llvm_flags)
+        check = Check(tool, args.passes, args.llvm_passes or args.passes, flags, counter)
 
         def attempt(file: Path) -> Counts | CheckError | None:
             folder = Path(tempfile.mkdtemp(dir=scratch))
