@@ -17,6 +17,7 @@ from looppm import ir
 from looppm.interpreter.encoding import Codec
 from looppm.interpreter.promises import NO_PROMISE, AliasClaim, Promise, promised_by
 from looppm.ir.attributes import NO_ATTRIBUTES
+from looppm.ir.library import LibraryFunction
 
 Frame = list[Any]
 Step = Callable[[Frame], Any]
@@ -91,6 +92,8 @@ class Routine:
     parameter_names: Sequence[str] = ()
     is_interposable: bool = False
     linkage: ir.Linkage = ir.Linkage.EXTERNAL
+    library: LibraryFunction | None = None
+    """What the C library has under this name and type."""
     must_progress: bool = False
     """Whether it has promised of any loop that this ends, or has effects."""
     blocks: list[BlockCode] = field(default_factory=list)

@@ -32,6 +32,7 @@ _WIDTHS = {"hh": 8, "h": 16, "": 32}
 _BYTES_AS_TEXT = "latin-1"
 _KINDS = {ir.IntegerType: "i", ir.FloatType: "f", ir.PointerType: "p", type(ir.VOID): "v"}
 _OF_TWO_FLOATS = ("pow", "atan2", "fmin", "fmax", "fmod", "copysign")
+COMPARISONS = ("strcmp", "strncmp", "memcmp", "bcmp")
 
 
 def is_modeled(name: str, call: Call) -> bool:
@@ -120,9 +121,15 @@ def _string(machine: Machine, pointer: Pointer, limit: int | None = None) -> str
     return text
 
 
-def _compare_strings(machine: Machine, a: Pointer, b: Pointer) -> int:
-    pairs = zip(_bytes_from(machine, a), _bytes_from(machine, b), strict=True)
-    return next(x - y for x, y in pairs if x != y or not x)
+def _compare_strings(machine: Machine, a: Pointer, b: Pointer, limit: int = 1 << 64) -> int:
+    triples = zip(range(limit), _bytes_from(machine, a), _bytes_from(machine, b), strict=False)
+    return next((x - y for _, x, y in triples if x != y or not x), 0)
+
+
+def _find_character(machine: Machine, text: Pointer, character: int) -> Pointer:
+    data, wanted = enumerate(_bytes_from(machine, text), text.offset), character & 0xFF
+    offset, byte = next((offset, byte) for offset, byte in data if byte in (wanted, 0))
+    return Pointer(text.target, offset) if byte == wanted else NULL
 
 
 def _compare_bytes(machine: Machine, a: Pointer, b: Pointer, length: int) -> int:
@@ -223,6 +230,8 @@ _FUNCTIONS: dict[str, tuple[str, Callable[..., Any]]] = {
     **dict.fromkeys(("memcmp", "bcmp"), ("i:ppi", _compare_bytes)),
     "strlen": ("i:p", lambda machine, text: len(_string(machine, text))),
     "strcmp": ("i:pp", _compare_strings),
+    "strncmp": ("i:ppi", _compare_strings),
+    "strchr": ("p:pi", _find_character),
     "strcpy": ("[pv]:pp", lambda m, to, text: _copy(m, to, text, len(_string(m, text)) + 1)),
     "exit": (".:i", _exit),
     "abort": (".:", _abort),

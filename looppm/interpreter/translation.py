@@ -29,11 +29,13 @@ from looppm.interpreter.promises import alias_claim, as_attributes, promised_by
 from looppm.interpreter.values import Meaning, Stop, unsupported
 from looppm.ir import opcodes
 from looppm.ir.attributes import NO_ATTRIBUTES
+from looppm.ir.library import library_function
 
 
 def translate(function: ir.Function) -> Routine:
     """`function` as it is now."""
     names = function.dialect.local_names(function) if function.entry else {}
+    known = library_function(function)
     routine = Routine(
         function.name,
         function.signature,
@@ -43,6 +45,7 @@ def translate(function: ir.Function) -> Routine:
         [names.get(each, "") for each in function.arguments],
         function.is_interposable,
         function.linkage,
+        known if known and known.fits(function) else None,
     )
     if function.entry is not None:
         _Translation(function, routine, dict(names)).run()

@@ -21,6 +21,10 @@ declare void @free(ptr)
 declare i32 @abs(i32)
 declare i32 @printf(ptr, ...)
 declare i32 @putchar(i32)
+declare ptr @strchr(ptr, i32)
+declare i64 @strspn(ptr, ptr)
+declare i32 @fprintf(ptr, ptr, ...)
+@word = constant [3 x i8] c"ab\\00"
 """
 
 
@@ -68,8 +72,33 @@ def function(parameters, code, result="i32", attributes=""):
 
 _AT = "%a = getelementptr i32, ptr %p, i32 %i; %b = getelementptr i32, ptr %q, i32 %i"
 _COPY = "%v = load i32, ptr %b; store i32 %v, ptr %a"
+_NEW_NOALIAS = "ptr «¦noalias» %p, ptr %q"
+_FOUND = "«%r = call ptr @strchr(ptr @word, i32 98)¦%r = getelementptr i8, ptr @word, i32 OFFSET»"
 
 WRONG = {
+    "a false noalias": function(
+        _NEW_NOALIAS, "store i32 1, ptr %p; %v = load i32, ptr %q; ret i32 %v"
+    ),
+    "a false noalias on a copy": loop(f"{_AT}; {_COPY}").replace(
+        "%p, ptr %q", "«¦noalias» %p, ptr %q"
+    ),
+    "a false noalias beside a global": function(
+        _NEW_NOALIAS, "store i32 1, ptr @g; %v = load i32, ptr %p; ret i32 %v"
+    ),
+    "a false noalias across a call": function(
+        _NEW_NOALIAS, "call void @effect(i32 0); %v = load i32, ptr %p; ret i32 %v"
+    ),
+    "strchr folded wrongly": function("", f"{_FOUND}; ret ptr %r".replace("OFFSET", "2"), "ptr"),
+    "another number printed to a stream": function(
+        "ptr %p, i32 %x",
+        "%v = add i32 %x, «1¦2»; call i32 (ptr, ptr, ...) @fprintf(ptr %p, ptr @word, i32 %v);"
+        "ret i32 0",
+    ),
+    "a wrong sum beside a call of the library": function(
+        "ptr %p",
+        "%n = call i64 @strspn(ptr %p, ptr @word); %v = add i64 %n, «1¦2»; ret i64 %v",
+        "i64",
+    ),
     "an unsigned exit test": loop(test="«slt¦ult» i32 %i, %n", body="call void @effect(i32 %i)"),
     "an exit that is stepped over": loop(
         test="«slt¦ne» i32 %i, %m", first="%m = and i32 %n, 7", step=2
@@ -228,6 +257,25 @@ WRONG = {
 }
 
 RIGHT = {
+    "noalias where nothing is written": function(
+        _NEW_NOALIAS, "%v = load i32, ptr %p; %w = load i32, ptr %q; ret i32 %v"
+    ),
+    "noalias on the only pointer, however it travels": function(
+        _NEW_NOALIAS,
+        "%slot = alloca ptr; store ptr %p, ptr %slot; %a = load ptr, ptr %slot;"
+        "store i32 1, ptr %a; %v = load i32, ptr %p; %bits = ptrtoint ptr %p to i64;"
+        "%b = inttoptr i64 %bits to ptr; store i32 2, ptr %b; ret i32 %v",
+    ),
+    "noalias on a pointer that a call is given": function(
+        _NEW_NOALIAS, "call void @setter(ptr %p, i32 1); %v = load i32, ptr %p; ret i32 %v"
+    ),
+    "strchr folded": function("", f"{_FOUND}; ret ptr %r".replace("OFFSET", "1"), "ptr"),
+    "two calls of the library merged": function(
+        "ptr %p",
+        "%v = call i64 @strspn(ptr %p, ptr @word); «%w = call i64 @strspn(ptr %p, ptr @word)¦»;"
+        "ret i64 «%w¦%v»",
+        "i64",
+    ),
     "a product hoisted": hoisted("%t = mul nsw i32 %x, %y", term="%t"),
     "a flag dropped": loop("%t = add «nsw¦» i32 %i, %x", term="%t"),
     "a freeze added": loop(first="«¦%z = freeze i32 %x»", term="«%x¦%z»"),

@@ -1,5 +1,6 @@
 """What a function without a body may do, from the attributes of the call and its callee."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,12 @@ from looppm.interpreter.values import unsupported
 from looppm.ir import ModRef
 
 _ALLOWED = {"readnone": ModRef.NONE, "readonly": ModRef.READ, "writeonly": ModRef.WRITE}
+_MORE_OF_THE_LIBRARY = re.compile(
+    r"is(alnum|alpha|blank|cntrl|graph|lower|print|punct|space|upper|xdigit)|to(lower|upper)"
+    r"|l?l?div|imax(abs|div)|memccpy|memmem|strchrnul|(wcs|wmem)[a-z]+|__(mem|st|v?sn?printf)\w*_chk"
+    r"|(l?l?(rint|round)|ilogb|lgamma|erfc|fma|nextafter|remquo|c(abs|arg|exp|log|pow|sqrt))[fl]?"
+)
+"""Functions that a pass may fold, though `looppm.ir.library` has nothing to say of them."""
 
 
 class Callee:
@@ -30,6 +37,11 @@ class Callee:
         for each in self._routines:
             self.memory &= each.attributes.memory
             self.result |= each.result_attributes
+        is_listed = routine.library or _MORE_OF_THE_LIBRARY.fullmatch(routine.name)
+        self.is_in_library = bool(is_listed) and is_builtin(call, routine)
+        if self.is_in_library and routine.library:
+            self.attributes.update(routine.library.attributes)
+            self.memory &= routine.library.attributes.memory
         self.access, self.promise = self.memory.overall, promised_by(self.result)
         self.may_stop = self.attributes.isdisjoint(("willreturn", "speculatable"))
         self.may_unwind = self.attributes.isdisjoint(("nounwind", "speculatable"))
@@ -55,6 +67,12 @@ def callee_of(call: Call, routine: Routine, versions: Versions) -> Callee:
         versions.callees[key] = Callee(call, routine, versions)
     callee: Callee = versions.callees[key]
     return callee
+
+
+def is_builtin(call: Call, routine: Routine) -> bool:
+    """Whether a pass may take the callee for the library's function of that name."""
+    is_barred = "nobuiltin" in call.attributes or "nobuiltin" in routine.attributes
+    return "builtin" in call.attributes or not is_barred
 
 
 def allowed_by(attributes: Mapping[str, Any]) -> ModRef:

@@ -8,11 +8,12 @@ C library are no oracles, but do what C says.
 """
 
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from looppm import ir
-from looppm.checks.refinement.callees import Callee, allowed_by, callee_of
+from looppm.checks.refinement.callees import Callee, allowed_by, callee_of, is_builtin
 from looppm.checks.refinement.inputs import Version, Versions
 from looppm.checks.refinement.outcomes import (
     OWN_STORAGE,
@@ -26,13 +27,14 @@ from looppm.checks.refinement.sampling import Sampler
 from looppm.checks.refinement.world import World
 from looppm.interpreter import Ending, MemoryObject, Pointer, Stop, Unknown
 from looppm.interpreter.code import Access, Call, Routine
-from looppm.interpreter.library import is_modeled
+from looppm.interpreter.library import COMPARISONS, is_modeled
 from looppm.interpreter.promises import AliasClaim, Promise
 from looppm.interpreter.values import NOWHERE, undefined
 from looppm.ir import MemoryEffects, ModRef
 
 RETURNS, UNWINDS, STOPS = "returns", "unwinds", "does not return"
 _COST_OF_A_CALL = 40
+_VERBS = {ModRef.READ: "read", ModRef.WRITE: "write", ModRef.READ_WRITE: "read or write"}
 _Pointers = Sequence[tuple[MemoryObject, Mapping[str, Any]]]
 _POINTER = ir.PointerType()
 
@@ -47,6 +49,10 @@ class Run(World):
         """Why a difference from this run would prove nothing."""
         self.claims: dict[tuple[MemoryObject, int], dict[AliasClaim, bool]] | None = None
         """If they are to be checked: the claims about each byte, and whether each wrote it."""
+        self.library_calls: Counter[tuple[str, str]] = Counter()
+        """The name and arguments of each call of the C library that a pass may know better."""
+        self.modeled_calls: Counter[str] = Counter()
+        """How often it called each function that the interpreter has."""
         self._silent_calls: dict[str, str] = {}
         self._last_writes: dict[str, Any] = {}
         self._hidden_era = 0
@@ -102,7 +108,9 @@ class Run(World):
                 promised = routine.parameter_attributes[int(name.removeprefix("arg"))]
                 was_allowed = access in allowed_by(self.versions.parameters[name])
                 if was_allowed and access not in allowed_by(promised):
-                    return f"promised not to access {name} as it does"
+                    return (
+                        f"promised not to {_VERBS[access & ~allowed_by(promised)]} {name}, but does"
+                    )
         # What breaks the old promise too is not the fault of the new one.
         if used | allowed != allowed and used | old.attributes.memory == old.attributes.memory:
             return "promised not to access memory as it does"
@@ -171,7 +179,7 @@ class Run(World):
 
     def call_outside(self, call: Call, routine: Routine, arguments: list[Any]) -> Any:
         self.spend(_COST_OF_A_CALL)
-        if _is_known_to_compilers(call, routine, arguments):
+        if is_known_to_compilers(call, routine, arguments):
             return self._call_library(call, routine, arguments)
         callee = callee_of(call, routine, self.versions)
         if call.claim:
@@ -183,6 +191,8 @@ class Run(World):
         ]
         shown = tuple(map(comparable, arguments, call.argument_types))
         self._effects_of_calls.add(callee.memory)
+        if callee.is_in_library:
+            self.library_calls[routine.name, _key_of(shown)] += 1
         if callee.access is ModRef.WRITE:
             key = self._write_only(callee, shown, pointers)
         elif callee.access is ModRef.READ_WRITE:
@@ -203,6 +213,10 @@ class Run(World):
 
     def _call_library(self, call: Call, routine: Routine, arguments: list[Any]) -> Any:
         result = super().call_outside(call, routine, arguments)
+        self.modeled_calls[routine.name] += 1
+        if routine.name in COMPARISONS and result:  # C fixes only the sign.
+            shown = tuple(map(comparable, arguments, call.argument_types))
+            self.library_calls[routine.name, _key_of(shown)] += 1
         if routine.name == "free" and arguments[0].target.storage == "outside":
             self._add_event("@free", [comparable(arguments[0], _POINTER)], call.place)
         return result
@@ -315,12 +329,12 @@ class Run(World):
         return value
 
 
-def _is_known_to_compilers(call: Call, routine: Routine, arguments: Sequence[Any]) -> bool:
+def is_known_to_compilers(call: Call, routine: Routine, arguments: Sequence[Any]) -> bool:
     """Whether this calls a C function that a pass may fold or replace, so that it is no oracle."""
     if routine.name == "printf" and not any(e.blank == 0 for e in _targets(arguments[:1])):
         return False  # A format that is drawn at random would suit no arguments.
-    is_builtin = "nobuiltin" not in call.attributes and "nobuiltin" not in routine.attributes
-    return is_builtin and routine.name not in ("exit", "abort") and is_modeled(routine.name, call)
+    is_oracle = routine.name in ("exit", "abort") or not is_builtin(call, routine)
+    return not is_oracle and is_modeled(routine.name, call)
 
 
 def _access_to(target: MemoryObject) -> ModRef:

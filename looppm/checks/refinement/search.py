@@ -19,6 +19,7 @@ from math import gcd
 from random import Random
 
 from looppm import ir
+from looppm.checks.refinement.folding import FOLDED_CALL
 from looppm.checks.refinement.inputs import PLAIN_POISON, Input, Versions
 from looppm.checks.refinement.oracle import Run
 from looppm.checks.refinement.sampling import Sampler
@@ -103,6 +104,9 @@ class Search:
                         return replace(judgment_of(name, trial), runs=self._compared + 1)
         except Stop as refusal:  # Not even the arguments can be drawn.
             return Judgment(name, Verdict.NOT_CHECKED, refusal.reason)
+        # Where the runs agreed on a folded call, its result was drawn right by luck.
+        if reason := next((each for each in self._obstacles if FOLDED_CALL in each), ""):
+            return Judgment(name, Verdict.NOT_CHECKED, reason)
         if not self._compared:
             vague = (ALWAYS_UNDEFINED, NEVER_ENDS)
             reason = min(self._obstacles, key=lambda e: vague.index(e) if e in vague else -1)

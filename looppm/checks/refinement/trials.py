@@ -11,7 +11,9 @@ from random import Random
 from typing import Any, NamedTuple
 
 from looppm.checks.refinement.endless import lost_endless_loop
+from looppm.checks.refinement.folding import folded_call
 from looppm.checks.refinement.inputs import Input, Version, Versions
+from looppm.checks.refinement.noalias import run_of
 from looppm.checks.refinement.oracle import STOPS, Run
 from looppm.checks.refinement.outcomes import Difference, Outcome, comparable, difference, refines
 from looppm.checks.refinement.sampling import Sampler
@@ -57,7 +59,7 @@ def try_input(
         return Trial(input, steps, counterexample=_described(run, found))
     if not before.is_conclusive:
         return Trial(input, steps, _obstacle(before))
-    second = Run(versions, versions.after, sampler, 3 * before.steps + 1000)
+    second = run_of(versions, versions.after, sampler, 3 * before.steps + 1000)
     after = second.outcome()
     steps += after.steps
     if after.ending is Ending.UNSUPPORTED:
@@ -129,7 +131,7 @@ class _Inquiry:
             )
         if difference(before, after) is None:
             return Trial(self._input, self._steps, runs=(first, second))
-        doubt = first.doubt or self._address_dependence(before)
+        doubt = first.doubt or folded_call(first, second) or self._address_dependence(before)
         found = None if doubt else self._lasting_difference(after)
         if found is None:
             doubt = doubt or "undef, freeze or fast-math flags"
@@ -140,7 +142,7 @@ class _Inquiry:
         return Trial(self._input, self._steps, counterexample=_described(first, found, parting))
 
     def _run(self, version: Version) -> Run:
-        return Run(self._versions, version, self._sampler, self._limits[version])
+        return run_of(self._versions, version, self._sampler, self._limits[version])
 
     def _outcome(self, run: Run) -> Outcome:
         outcome = run.outcome()

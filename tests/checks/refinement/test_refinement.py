@@ -56,6 +56,41 @@ def test_the_summary_says_why_a_function_was_not_checked(code, reason):
     assert reason in summary
 
 
+@pytest.mark.parametrize(
+    ("declared", "old", "new"),
+    [
+        ("", "call i64 @strspn(ptr @word, ptr @word)", "add i64 2, 0"),
+        ("i64 @toupper(i32)", "call i64 @toupper(i32 97)", "add i64 65, 0"),
+        ("i32 @strcmp(ptr, ptr)", "call i32 @strcmp(ptr @word, ptr @z)", "add i32 -1, 0"),
+        (
+            "ptr @memchr(ptr, i32, i64)",
+            "call ptr @strchr(ptr @word, i32 %x)",
+            "call ptr @memchr(ptr @word, i32 %x, i64 3)",
+        ),
+        (
+            "i32 @fputs(ptr, ptr)",
+            "call i32 (ptr, ptr, ...) @fprintf(ptr %p, ptr @word)",
+            "call i32 @fputs(ptr @word, ptr %p)",
+        ),
+    ],
+)
+def test_a_fold_that_the_interpreter_cannot_follow_is_no_alarm(declared, old, new):
+    type = old.split()[1]
+    result = "0" if "fputs" in new else "%v"
+    pair = function("ptr %p, i32 %x", f"%v = «{old}¦{new}»; ret {type} {result}", type)
+    pair += '\n@z = constant [2 x i8] c"z\\00"\n' + (declared and f"declare {declared}")
+    assert judge(pair).counterexample is None
+
+
+def test_a_fold_without_a_model_is_named():
+    pair = function(
+        "", "%v = «call i64 @strspn(ptr @word, ptr @word)¦add i64 2, 0»; ret i64 %v", "i64"
+    )
+    judgment = judge(pair)
+    assert judgment.verdict is Verdict.NOT_CHECKED
+    assert "a folded call of @strspn" in judgment.reason
+
+
 def test_the_summary_names_changed_blocks_that_no_run_reached():
     never = (
         "%c = icmp sgt i32 %i, %n; br i1 %c, label %odd, label %latch; odd: %t = add i32 «1¦2», 0"
