@@ -119,7 +119,7 @@ def _read(
             return contents
         if isinstance(contents, NullConstant) and member_count(contents.type):
             return zero_of(type)
-        index = layout.member_at(contents.type, offset)
+        index = layout.member_index_at(contents.type, offset)
         if (start := layout.member_offset(contents.type, index)) is None:
             return None
         contents, offset = member_of(contents, index), offset - start

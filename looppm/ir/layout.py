@@ -68,7 +68,7 @@ class DataLayout:
         stride = self.allocated_size(aggregate.element)
         return None if stride is None else stride * index
 
-    def member_at(self, aggregate: Type, offset: int) -> int:
+    def member_index_at(self, aggregate: Type, offset: int) -> int:
         """The index of the last element or field that starts at `offset` or before."""
         if isinstance(aggregate, ArrayType):
             return offset // (self.allocated_size(aggregate.element) or 1)

@@ -46,11 +46,6 @@ def loop_merge_of(block: Block) -> Merge | None:
     return merge if merge and merge.continue_target else None
 
 
-def is_jump(block: Block) -> bool:
-    """Whether `block` ends in an unconditional branch."""
-    return bool(block.successors) and not block.terminator.operands
-
-
 def inner_successors(block: Block) -> list[Block]:
     """Those that neither end a construct nor continue a loop."""
     return [each for each in dict.fromkeys(block.successors) if not headers_naming(each)]
@@ -96,6 +91,7 @@ def has_breaks(header: Block) -> bool:
                 break
             top_level.add(block)
     return not all(
-        source is header or (source in top_level and is_jump(source) and not merge_of(source))
+        source is header
+        or (source in top_level and source.terminator.is_jump and not merge_of(source))
         for source in merge.block.predecessors
     )

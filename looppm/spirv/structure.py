@@ -24,7 +24,6 @@ from looppm.spirv.constructs import (
     headers_naming,
     inner_successors,
     is_back_edge,
-    is_jump,
     loop_merge_of,
     set_merge,
     spine,
@@ -107,7 +106,11 @@ class StructuredControlFlow(Structure):
         if (merge := merge_of(block)) is None:
             return False
         if merge.continue_target:
-            return merge.continue_target.is_erased and is_jump(block) and not has_breaks(block)
+            return (
+                merge.continue_target.is_erased
+                and block.terminator.is_jump
+                and not has_breaks(block)
+            )
         others = [each for each in block.successors if each is not merge.block]
         is_guard = block.terminator.opcode == "br" and len(others) == 1
         return is_guard and _is_named_by_a_loop(others[0])
@@ -202,7 +205,7 @@ def _can_split_edge(source: Block, target: Block) -> bool:
     merge = merge_of(source)
     if source.terminator.opcode == "switch":
         return merge is not None and target is merge.block  # Otherwise a case falls through to it.
-    if is_jump(source) or (merge and not merge.continue_target):
+    if source.terminator.is_jump or (merge and not merge.continue_target):
         return True
     if any(is_back_edge(source, each) for each in source.successors):
         return source is target  # The new block becomes the continue target.

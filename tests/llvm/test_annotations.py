@@ -50,7 +50,7 @@ def test_attributes_have_typed_values(module):
     f = module.functions["f"]
     p, q, r, _ = f.arguments
     call = f.entry.first
-    memory = MemoryEffects(arguments=ModRef.READ, other=ModRef.WRITE)
+    memory = MemoryEffects(arguments=ModRef.READ, errno=ModRef.WRITE)
     assert f.attributes == Attributes(
         {'"k"': 'a"b'}, nounwind=True, alignstack=8, uwtable=Verbatim("sync"), memory=memory
     )
@@ -97,7 +97,7 @@ def test_calls_follow_their_callee_and_others_keep_the_group(module):
     assert callee.attributes == f.attributes
     callee.attributes = callee.attributes.with_("memory", MemoryEffects())
     assert not f.entry.first.effects.touches_memory
-    assert f.attributes.memory.other == ModRef.WRITE
+    assert f.attributes.memory.errno == ModRef.WRITE
 
 
 def test_a_new_call_keeps_its_convention_when_it_gets_attributes(module):

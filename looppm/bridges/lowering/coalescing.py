@@ -88,9 +88,8 @@ class LiveRanges:
         if isinstance(value, Instruction):
             home, start = value.block, self._positions[value]
         assert home is not None
-        ends: dict[Block, float] = {
-            home: start + 0.5
-        }  # Even a value that is never read is written.
+        # Even a value that is never read is written.
+        ends: dict[Block, float] = {home: start + 0.5}
         uses = [(block, _EXIT) for block in self._edge_uses.get(value, ())]
         uses += [(user.block, self._positions[user]) for user in value.users if not user.is_phi]
         while uses:

@@ -58,10 +58,8 @@ def _gather_endless(pieces: list[Piece], legal: LegalFunction, label: str) -> Pi
     """Only the last block can fall off the end, so all that do go to one empty block."""
     endless = [piece for piece in pieces if piece.has_no_result]
     for piece in endless:
-        piece.operations[-1], piece.is_jump = (
-            Operation(legal.spelling("jump"), targets=[label]),
-            True,
-        )
+        piece.operations[-1] = Operation(legal.spelling("jump"), targets=[label])
+        piece.is_jump = True
     if not endless:
         return None
     pieces.append(Piece(Block(label, []), 0, is_unique=True))

@@ -142,10 +142,9 @@ class Ranges:
 
     def _hoisted(self, guard: Guard) -> Value:
         # What an earlier guard has hoisted must stay above that guard's test.
-        for instruction in [
-            each for each in guard.computation if each.block is not self._preheader
-        ]:
-            instruction.move_before(self._preheader.terminator)
+        for instruction in guard.computation:
+            if instruction.block is not self._preheader:
+                instruction.move_before(self._preheader.terminator)
         condition = guard.branch.operands[0]
         if not is_well_defined(condition):  # An empty outer loop would not have looked at it.
             condition = self._builder.freeze(condition)

@@ -144,9 +144,7 @@ class _Rebuilder:
     def _count_tiles(self, sweep: Sweep, above: Block, header: Block, latch: Block) -> Value:
         whole, builder = self._ranges.of[sweep.level], Builder(header)
         size, flags = IntegerConstant(self._ranges.index, sweep.tile_size or 1), _flags(whole)
-        first = builder.phi(
-            self._ranges.index, [(IntegerConstant(self._ranges.index, 0), above)], "tile.first"
-        )
+        first = self._from_zero(builder, above, "tile.first")
         rest = builder.binary("sub", whole.trips, first, "tile.rest", flags)
         length = builder.binary(_ordering(whole, "min"), rest, size, "tile.length")
         self._tiles[sweep.level] = first, length
@@ -157,9 +155,7 @@ class _Rebuilder:
     def _count_iterations(self, sweep: Sweep, above: Block, header: Block, latch: Block) -> Value:
         whole, builder = self._ranges.of[sweep.level], Builder(header)
         first, length = self._tiles.get(sweep.level, (None, whole.trips))
-        iteration = index = builder.phi(
-            self._ranges.index, [(IntegerConstant(self._ranges.index, 0), above)], "count"
-        )
+        iteration = index = self._from_zero(builder, above, "count")
         if first is not None:
             iteration = builder.binary("add", first, index, "iteration", _flags(whole))
         for variable in whole.variables:
@@ -170,6 +166,10 @@ class _Rebuilder:
         following = builder.binary("add", index, 1, "count.next", _flags(whole))
         index.set_value_from(latch, following)
         return builder.icmp(_ordering(whole, "lt"), following, length, "more")
+
+    def _from_zero(self, builder: Builder, above: Block, name: str) -> Instruction:
+        index = self._ranges.index
+        return builder.phi(index, [(IntegerConstant(index, 0), above)], name)
 
     def _skip_if_empty(self, first: Block) -> None:
         if (condition := self._ranges.is_entered) is not None:
