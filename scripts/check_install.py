@@ -84,10 +84,10 @@ def check(python: str, url: str, project: Path) -> set[str]:
     alone = main_output()
     for extra, job in EXTRA_JOBS:
         process = subprocess.run(installed(job), cwd=project, capture_output=True, text=True)
-        if process.returncode != 1 or f"pip install 'looppm[{extra}]'" not in process.stderr:
+        if process.returncode != 1 or f"pip install '.[{extra}]'" not in process.stderr:
             sys.exit(f"the missing extra {extra} is not named:\n{process.stderr}")
-    # This is the advice that those errors give.
-    call([*install, *(f"looppm[{extra}]" for extra, _ in EXTRA_JOBS)], project)
+    extras = ",".join(extra for extra, _ in EXTRA_JOBS)
+    call([*install, f"looppm[{extras}] @ {url}"], project)
     for _, job in EXTRA_JOBS:
         call(installed(job), project)
     return {alone, main_output()}

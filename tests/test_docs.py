@@ -29,10 +29,22 @@ def test_examples_print_what_the_page_says(page, capsys, monkeypatch, tmp_path):
             assert printed.err + printed.out == expected
 
 
+def anchors_of(page):
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text())
+    headings = re.findall(r"(?m)^#+ (.*)", prose)
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
+def leads_somewhere(link, page):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors_of(target))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = set(re.findall(r"\]\((?!https?:)([^)\s]+)", page.read_text()))
+    assert {link for link in links if not leads_somewhere(link, page)} == set()
 
 
 def test_the_reference_is_up_to_date():

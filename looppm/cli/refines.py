@@ -18,7 +18,7 @@ from looppm.checks import RefinementReport, check_refinement, replay
 from looppm.cli import flags
 from looppm.cli.inputs import read_document
 from looppm.cli.streams import input_name, read_input, write_output
-from looppm.core.errors import InputError, VerificationError
+from looppm.core.errors import InputError, VerificationError, how_to_install
 from looppm.files import decode
 from looppm.formats.documents import Source
 
@@ -47,7 +47,7 @@ def run(options: Namespace) -> None:
     note = ""
     if options.replay is None:
         if options.no_solver or not find_spec("bitwuzla"):
-            advice = "" if options.no_solver else "; install it with: pip install 'looppm[prove]'"
+            advice = "" if options.no_solver else f"; {how_to_install('prove')}"
             note = f"\n  the solver was not used{advice}"
         settings = {"seed": options.seed, "effort": options.effort, "prove": not note}
         report = check_refinement(before, after, functions=names, **settings)

@@ -48,7 +48,12 @@ def require_extra(
     from importlib.util import find_spec
 
     if find_spec(module) is None:
-        raise kind(f"{purpose} needs {module}; install it with: pip install 'looppm[{extra}]'")
+        raise kind(f"{purpose} needs {module}; {how_to_install(extra)}")
+
+
+def how_to_install(extra: str) -> str:
+    """The advice for a missing `extra`. It gives a path, since looppm is not on PyPI."""
+    return f"in looppm's folder, run: pip install '.[{extra}]'"
 
 
 def point_at(line: str, column: int, reach: int = 100) -> str:

@@ -70,7 +70,7 @@ def test_choosing_a_host_does_not_import_xdsl():
 
 def test_a_missing_extra_names_its_install_command():
     process = python("import sys; sys.modules['xdsl'] = None; import looppm.hosts.xdsl")
-    assert "pip install 'looppm[xdsl]'" in process.stderr
+    assert "pip install '.[xdsl]'" in process.stderr
 
 
 def test_declarations_are_listed_and_nested_modules_are_searched():

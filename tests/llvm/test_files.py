@@ -40,7 +40,7 @@ def test_damaged_bitcode_is_refused(bitcode):
 
 def test_without_llvmlite_bitcode_gets_both_remedies(bitcode, monkeypatch):
     monkeypatch.setitem(sys.modules, "llvmlite", None)
-    with pytest.raises(InputError, match=r"llvm-dis.*pip install 'looppm\[run\]'"):
+    with pytest.raises(InputError, match=r"llvm-dis.*pip install '\.\[run\]'"):
         llvm.parse_bytes(bitcode, "a.bc")
 
 

@@ -60,7 +60,7 @@ class Behavior(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Runner:
-    """Runs the `main` of LLVM IR in a child process. It needs `pip install 'looppm[run]'`."""
+    """Runs the `main` of LLVM IR in a child process. It needs the extra `run`."""
 
     arguments: Sequence[str] = ()
     """What follows the program's name in `argv`."""

@@ -99,9 +99,9 @@ def test_the_time_limit_ends_the_child():
 
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "llvmlite", None)
-    with pytest.raises(looppm.LooppmError, match=r"pip install 'looppm\[run\]'"):
+    with pytest.raises(looppm.LooppmError, match=r"pip install '\.\[run\]'"):
         verify("dce")
-    with pytest.raises(looppm.LooppmError, match=r"pip install 'looppm\[run\]'"):
+    with pytest.raises(looppm.LooppmError, match=r"pip install '\.\[run\]'"):
         compare("dce", "licm", looppm.llvm.parse(GUARDED), cost="executed")
     assert compare("dce", "licm", looppm.llvm.parse(GUARDED)).start.costs["size"] == 12
 

@@ -284,5 +284,5 @@ def test_without_pygraphviz_a_notebook_gets_the_narration(blur, monkeypatch, tmp
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
     monkeypatch.delitem(sys.modules, "looppm.teach.page", raising=False)
     assert blur._repr_html_().startswith("<pre>mem2reg")
-    with pytest.raises(looppm.LooppmError, match=r"looppm\[report\]"):
+    with pytest.raises(looppm.LooppmError, match=r"\.\[report\]"):
         blur.save(tmp_path / "run.html")
