@@ -123,7 +123,7 @@ def require_runnable(runner: Runner, module: Any, otherwise: str) -> None:
     """Refuse what cannot be run. `otherwise` says what to do about another kind of IR."""
     if isinstance(module, ir.Module) and isinstance(module.dialect, BridgeDialect):
         raise InputError(
-            f"looppm has no interpreter yet for an IR that comes through a bridge; {otherwise}"
+            f"looppm cannot run the main of an IR that comes through a bridge; {otherwise}"
         )
     if not isinstance(module, ir.Module) or not isinstance(module.dialect, LLVMDialect):
         kind = "kind of IR" if isinstance(module, ir.Module) else type(module).__name__
