@@ -19,6 +19,7 @@ from looppm.core.errors import InputError
 from looppm.hosts.xdsl import XdslHost, edges, operations
 from looppm.hosts.xdsl.functions import functions_in, kind_of
 from looppm.hosts.xdsl.names import named
+from looppm.hosts.xdsl.poison import possible_poison
 
 __all__ = ["XdslBridge"]
 
@@ -37,6 +38,8 @@ _RARE_ON_INTEGERS |= {f"arith.{m}{s}i": f"{s}{m}" for m in ("min", "max") for s 
 _RARE_ON_INTEGERS |= {"arith.extsi": "sext", "arith.extui": "zext", "arith.trunci": "trunc"}
 _RARE_ON_INTEGERS |= {"arith.index_cast": "convert.signed", "cf.switch": "switch"}
 _RARE_ON_FLOATS = {"arith.divf": "fdiv", "arith.negf": "fneg"}
+_ANCHOR = "anchor"
+"""Stands between a branch and a condition that may be poison. No pass moves or sees through it."""
 _CLASSES: dict[Any, Any] = {each.name: each for each in arith.Arith.operations}
 
 
@@ -63,6 +66,8 @@ class XdslBridge(Bridge):
 
     def __init__(self, module: mlir.Operation, *, index_width: int = 64) -> None:
         self.host = XdslHost()
+        self._poison: set[mlir.SSAValue] = set()
+        """What may be poison in the function that was read last."""
         self._wide = builtin.IntegerType(index_width)
         names = {each.name for each in module.walk()}
         used = [value.type for each in module.walk() for value in (*each.operands, *each.results)]
@@ -89,6 +94,7 @@ class XdslBridge(Bridge):
         result = outputs[0] if len(outputs) == 1 else None
         if not function.body.blocks:
             return Body(dict(enumerate(inputs)), result, [])
+        self._poison = possible_poison(function)
         entry, *others = function.body.blocks
         blocks = [Block(self._label(each), each.ops, _typed(each.args)) for each in others]
         return Body(_typed(entry.args), result, [Block(self._label(entry), entry.ops), *blocks])
@@ -96,7 +102,7 @@ class XdslBridge(Bridge):
     def _label(self, block: mlir.Block) -> _Local:
         return _Local(self.host.block_name(block.parent_op(), block), block)
 
-    def lift(self, instruction: Any) -> Operation:
+    def lift(self, instruction: Any) -> Operation | list[Operation]:
         opcode, operands = instruction.name, list(map(_local, instruction.operands))
         lifted = Operation(opcode, operands, _typed(instruction.results))
         lifted.payload = _Kept(type(instruction), instruction.properties, instruction.attributes)
@@ -107,7 +113,7 @@ class XdslBridge(Bridge):
                         opcode, [Constant(number.value.data, number.type)], lifted.results
                     )
             case cf.BranchOp() | cf.ConditionalBranchOp() | cf.SwitchOp():
-                return _lift_branch(instruction, self._label)
+                return self._anchored(_lift_branch(instruction, self._label))
             case func.ReturnOp():
                 return lifted
             case func.CallOp(callee=callee) if _calls_outermost_function(instruction):
@@ -120,6 +126,15 @@ class XdslBridge(Bridge):
         if not self._is_neutral(instruction, lifted):
             lifted.effect = _effect_of(instruction)
         return lifted
+
+    def _anchored(self, branch: Operation) -> list[Operation]:
+        if not branch.operands or branch.operands[0].thing not in self._poison:
+            return [branch]
+        condition, *cases = branch.operands
+        result = _Local("", object())
+        anchor = Operation(_ANCHOR, [condition], {result: condition.thing.type})
+        anchor.effect, branch.operands = Effect.OUTPUT, [result, *cases]
+        return [anchor, branch]
 
     def _is_neutral(self, instruction: Any, lifted: Operation) -> bool:
         type = instruction.operands[0].type if instruction.operands else None
@@ -218,6 +233,9 @@ class _Writer(NamedTuple):
     """The integer type that is as wide as `index`."""
 
     def write(self, operation: Operation) -> None:
+        if operation.opcode == _ANCHOR:
+            self.values.update(dict.fromkeys(operation.results, self._value(operation.operands[0])))
+            return
         if operation.opcode == "arith.constant" and operation.effect is None:
             results = [self._value(operation.operands[0])]
         else:

@@ -182,3 +182,37 @@ def test_casts_calls_floats_and_flags_come_back():
     text = str(mlir.parse(str(module)))
     assert text.count("func.call") == 2
     assert all(each in text for each in ("extui", "index_cast", "fastmath<fast>", "divf"))
+
+
+GUARDED_BRANCH = """
+func.func private @work()
+func.func private @ask() -> i1
+func.func @f(%n: i32, %m: i32) {
+  %s = arith.OPCODE %m, %n : i32
+  cf.br ^start(%s : i32)
+^start(%passed: i32):
+  %is_less = arith.cmpi ult, %passed, %m : i32
+  cf.br ^header
+^header:
+  %guard = func.call @ask() : () -> i1
+  cf.cond_br %guard, ^test, ^latch
+^test:
+  cf.cond_br %is_less, ^then, ^latch
+^then:
+  func.call @work() : () -> ()
+  cf.br ^latch
+^latch:
+  %more = func.call @ask() : () -> i1
+  cf.cond_br %more, ^header, ^exit
+^exit:
+  func.return
+}
+"""
+
+
+@pytest.mark.parametrize(("opcode", "ending"), [("addi", "cf.cond_br"), ("shli", "cf.br")])
+def test_a_branch_on_possible_poison_stays_behind_its_guard(opcode, ending):
+    module = mlir.parse(GUARDED_BRANCH.replace("OPCODE", opcode))
+    looppm.run("default", module)
+    module.verify()
+    assert module.body.block.last_op.body.first_block.last_op.name == ending
