@@ -53,6 +53,8 @@ class Run(World):
         """The name and arguments of each call of the C library that a pass may know better."""
         self.modeled_calls: Counter[str] = Counter()
         """How often it called each function that the interpreter has."""
+        self.silent_fates: dict[str, None] = {}
+        """The answers that say whether the calls that only read return, if they need not."""
         self._silent_calls: dict[str, str] = {}
         self._last_writes: dict[str, Any] = {}
         self._hidden_era = 0
@@ -260,7 +262,10 @@ class Run(World):
         if ModRef.READ in callee.memory.inaccessible:
             state.add(f"{self._hidden_era} {sorted(self._last_writes)}")
         self._doubt_unknowns(shown)
-        return f"{text} in state {zlib.crc32(ascii(sorted(state)).encode()):x}" if state else text
+        key = f"{text} in state {zlib.crc32(ascii(sorted(state)).encode()):x}" if state else text
+        if callee.may_stop:
+            self.silent_fates[f"{key} ends"] = None
+        return key
 
     def _changes(self, target: MemoryObject) -> Iterator[str]:
         """How `target` differs from a shared object that nothing has touched."""

@@ -3,7 +3,7 @@
 1. Fresh inputs, tame ones first, and then by turns variations of those that reached changed code.
    The first few also run with their objects shrunken, which exposes a speculated access.
 2. Each argument as poison, each integer at the edges of its type, each pointer next to each other,
-   and memory that holds the thresholds that the code compares with.
+   memory that holds the thresholds that the code compares with, and calls that do not return.
 3. Long runs, with trip counts just above those thresholds, and any new constant or width.
 4. For a test of equality that never held: the argument that makes it hold, if it is linear.
 
@@ -21,7 +21,7 @@ from random import Random
 from looppm import ir
 from looppm.checks.refinement.folding import FOLDED_CALL
 from looppm.checks.refinement.inputs import PLAIN_POISON, Input, Versions
-from looppm.checks.refinement.oracle import Run
+from looppm.checks.refinement.oracle import STOPS, Run
 from looppm.checks.refinement.sampling import Sampler
 from looppm.checks.refinement.trials import (
     ALWAYS_UNDEFINED,
@@ -43,6 +43,7 @@ _MOST_TRIPS = 1 << 17
 _MANY_TRIPS = 10_000
 _USUAL_TRIPS = (67, 259)
 _SMALL = 16
+_MOST_STOPS = 3
 _MOST_ARGUMENTS = _MOST_THRESHOLDS = 6
 _NUMBERED_NOTE = re.compile(r" #\d+|, ![\w.]+ !\d+")
 _WIDTH = re.compile(r"\bi(\d{1,2})\b")
@@ -118,7 +119,7 @@ class Search:
         yield from (self._samples, self._patient_runs)
         if self._good:
             yield from (self._edge_runs, self._overlapping_runs, self._threshold_runs)
-            yield from (self._long_runs, self._steered_runs)
+            yield from (self._stopping_runs, self._long_runs, self._steered_runs)
 
     def _try(self, input: Input, sampler: Sampler | None = None) -> Trial:
         may_be_endless = self._obstacles[NEVER_ENDS] < _TAME_TRIALS
@@ -237,6 +238,15 @@ class Search:
             for threshold in self._thresholds()[:_MOST_THRESHOLDS]:
                 sampler = self._like(model, self._limit, trips=threshold)
                 yield self._try(sampler.input, sampler)
+
+    def _stopping_runs(self) -> Iterator[Trial]:
+        """A call that is no event shows where it stands among the events only by not returning."""
+        model = self._busiest()
+        for fate in list(model.runs[0].silent_fates)[:_MOST_STOPS] if model.runs[0].events else ():
+            input = Input.from_json(model.input.to_json())
+            input.answers[fate] = STOPS
+            input.notes = [e for e in input.notes if not e.startswith(fate.removesuffix("ends"))]
+            yield self._try(input)
 
     def _thresholds(self) -> list[int]:
         """The numbers that are compared with and seldom drawn, those in one version first."""

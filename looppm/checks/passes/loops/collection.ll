@@ -3,6 +3,7 @@
 
 declare void @print(i32) memory(inaccessiblemem: readwrite) nounwind willreturn
 declare void @may_exit(i32)
+declare i32 @may_hang(i32) memory(none) nounwind
 
 ; The ordinary case: for (i = 0; i < n; i++) a[i] = b[i] * (k + 1). The arrays may overlap.
 define void @scale(ptr %a, ptr %b, i32 noundef %n, i32 noundef %k) {
@@ -327,6 +328,41 @@ row.done:
   %i.next = add nsw i64 %i, 1
   %more.rows = icmp slt i64 %i.next, 5
   br i1 %more.rows, label %rows, label %exit
+exit:
+  ret void
+}
+
+; The second call touches no memory and is certain to run, but it may not return: the first must
+; have printed by then.
+define i32 @prints_before_hanging(i32 noundef %x) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %loop ]
+  call void @print(i32 %i)
+  %result = call i32 @may_hang(i32 %x)
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %i.next, 3
+  br i1 %more, label %loop, label %exit
+exit:
+  ret i32 %result
+}
+
+; Nothing reads what it stores, but the store may never run, and the last iteration may skip it.
+define void @stores_last_match(ptr %p, i32 noundef %k) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %latch ]
+  %matches = icmp slt i32 %i, %k
+  br i1 %matches, label %keep, label %latch
+keep:
+  store i32 %i, ptr %p
+  br label %latch
+latch:
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %i.next, 4
+  br i1 %more, label %loop, label %exit
 exit:
   ret void
 }
