@@ -2,16 +2,20 @@
 
 A drawing fits if it is no wider than the pane, and if the current loop and the edited blocks can be
 in view together. The rest may need scrolling, up or down.
+
+Layouts take most of the time of a page. So none is made for a drawing that no step shows, or that
+an estimate finds too wide.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import msgspec
 
 from looppm.teach.page.flow import Flow
 from looppm.teach.page.folding import LARGEST_DRAWING, Box, Folding, foldings, unfolded
-from looppm.teach.page.layout import Layout, Shape, lay_out
-from looppm.teach.recording.record import Record
+from looppm.teach.page.layout import Layout, Shape, estimated_width, lay_out
+from looppm.teach.recording.record import Record, Step
 
 _MOST_EDGES = 150
 PANE = (464, 530)
@@ -48,24 +52,26 @@ class Drawings:
         earlier = {
             change.after: change.before for change in changes if change.after != change.before
         }
-        visits = _visits(record)
-        for index, snapshot in sorted(enumerate(record.snapshots), key=lambda e: len(e[1].blocks)):
+        views = _views(record)
+        shown = [(index, each) for index, each in enumerate(record.snapshots) if index in views]
+        for index, snapshot in sorted(shown, key=lambda pair: len(pair[1].blocks)):
             if self._budget <= 0:
                 self.missing += 1
             elif snapshot.blocks:
                 flow = Flow(record, index, earlier.get(index))
                 self._budget -= len(flow.blocks) // _BLOCKS_ORDERED_PER_BOX
-                self._draw_snapshot(index, flow, visits.get(index, {}))
+                self._draw_snapshot(index, flow, views[index])
 
-    def _draw_snapshot(self, index: int, flow: Flow, visits: dict[int, bool]) -> None:
+    def _draw_snapshot(self, index: int, flow: Flow, views: dict[int | None, bool]) -> None:
         whole = unfolded(flow) if len(flow.blocks) <= LARGEST_DRAWING else None
         if whole is not None and _is_small(whole.shape):
             self._keep(f"{index}/whole", whole)
         else:
             whole = None
             self.too_large[flow.record.snapshots[index].function] = None
-        self._keep(str(index), self._choose(flow, whole, None, shows_edits=True))
-        for loop, is_its_edit in visits.items():
+        if any(loop not in flow.spans for loop in views):  # No loop is current, or a deleted one.
+            self._keep(str(index), self._choose(flow, whole, None, shows_edits=True))
+        for loop, is_its_edit in views.items():
             if self._budget <= 0:
                 self.missing += 1
                 return
@@ -88,6 +94,8 @@ class Drawings:
         return folding._replace(shape=folding.shape._replace(is_column=True))
 
     def _fits(self, folding: Folding) -> bool:
+        if folding.shape not in self._tried and estimated_width(folding.shape) > PANE[0]:
+            return False
         layout = self._layout(folding.shape)
         essentials = [layout.boxes[index] for index in folding.essentials]
         top = min((y for _, y, _, _ in essentials), default=0)
@@ -121,17 +129,31 @@ def _arrangements(folding: Folding) -> Iterator[Folding]:
             yield folding._replace(shape=folding.shape._replace(is_column=True))
 
 
-def _visits(record: Record) -> dict[int | None, dict[int, bool]]:
-    """For each snapshot, the loops that were current while it was the latest.
+def _views(record: Record) -> dict[int | None, dict[int | None, bool]]:
+    """For each snapshot, the loops that were current while it was the latest; None if no loop was.
 
     With each comes whether the snapshot was made by a step on that loop.
     """
     latest: dict[int | None, int | None] = {record.snapshots[s].function: s for s in record.initial}
-    visits: dict[int | None, dict[int, bool]] = {}
+    views: dict[int | None, dict[int | None, bool]] = defaultdict(dict)
+    for snapshot in record.initial:
+        views[snapshot][None] = False
+    recent: dict[int, int | None] = {}  # What changed since the last step without a loop.
     for step in record.steps:
-        latest |= {change.function: change.after for change in step.changes}
-        for unit in (step.unit, *(note.unit for note in step.notes if note.kind == "visited")):
-            if record.units[unit].level == "loop":
-                loops = visits.setdefault(latest.get(record.units[unit].function), {})
-                loops.setdefault(unit, bool(step.changes))
-    return visits
+        for change in step.changes:
+            if change.after != change.before:
+                latest[change.function] = recent[change.function] = change.after
+        if (loop := _current_loop(record, step)) is None:
+            for each in recent.values():
+                views[each][None] = False
+            recent.clear()
+        else:
+            views[latest.get(record.units[loop].function)].setdefault(loop, bool(step.changes))
+    return views
+
+
+def _current_loop(record: Record, step: Step) -> int | None:
+    """The loop that `step` ran on, or took from the worklist, as in run.js."""
+    if record.units[step.unit].level == "loop":
+        return step.unit
+    return next((note.unit for note in reversed(step.notes) if note.kind == "visited"), None)

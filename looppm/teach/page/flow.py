@@ -8,8 +8,7 @@ without making a cycle appear.
 from collections.abc import Iterator
 from typing import Literal
 
-import networkx
-
+from looppm.analyses import depth_first_search
 from looppm.teach.recording.record import Record
 
 Mark = Literal["", "edited", "new"]
@@ -82,14 +81,13 @@ class Flow:
 
     def _reverse_postorder(self) -> list[str]:
         """Unreachable blocks come last."""
-        graph: networkx.DiGraph[str] = networkx.DiGraph()
-        graph.add_nodes_from(self._entries)
-        for name, entry in self._entries.items():
-            targets = reversed(self.record.blocks[entry].successors)
-            graph.add_edges_from((name, target) for target in targets if target in self._entries)
-        first = next(iter(self._entries), None)
-        reached = reversed(list(networkx.dfs_postorder_nodes(graph, first)))
-        return list(dict.fromkeys([*reached, *self._entries]))
+
+        def successors(name: str) -> list[str]:
+            targets = reversed(self.record.blocks[self._entries[name]].successors)
+            return [target for target in targets if target in self._entries]
+
+        reached = depth_first_search(next(iter(self._entries)), successors).postorder
+        return list(dict.fromkeys([*reversed(reached), *self._entries]))
 
     def _marks(self, before: int) -> dict[int, Mark]:
         earlier = (self.record.blocks[entry] for entry in self.record.snapshots[before].blocks)

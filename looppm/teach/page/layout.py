@@ -4,6 +4,7 @@ Graphviz is told only how much text each box has. So no name needs quoting, no f
 graphs of the same shape share a layout. The unit is the pixel, with y growing downward.
 """
 
+from collections import Counter
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -16,6 +17,8 @@ _PADDING = 2  # In characters: room for a mark before the name.
 _PIXELS_PER_INCH = 72
 _LONGEST_ROW = 28  # In characters.
 _COLUMN_WEIGHT = 50  # How much more it matters that a column is straight than that an edge is.
+_BOX_GAP = 11  # `nodesep`, in pixels.
+_EDGE_LANE = 17  # About the width that an edge takes in a rank that it passes.
 
 Rectangle = tuple[int, int, int, int]
 """Left, top, width and height."""
@@ -66,6 +69,29 @@ def lay_out(shape: Shape) -> Layout:
     )
 
 
+def estimated_width(shape: Shape) -> int:
+    """The width of the fullest rank, with its passing edges. A layout is seldom narrower.
+
+    It takes a small fraction of the time of a layout. Each box is put as high as its edges allow.
+    """
+    links = {(min(source, target), max(source, target)) for source, target, _ in shape.edges}
+    ranks = [0] * len(shape.boxes)
+    for upper, lower in sorted(links | {(a, b) for a, b, _ in _unseen_edges(shape)}):
+        if upper < lower:
+            ranks[lower] = max(ranks[lower], ranks[upper] + 1)
+    widths: Counter[int] = Counter()
+    for rank, (columns, _) in zip(ranks, shape.boxes, strict=True):
+        widths[rank] += _box_width(columns) + _BOX_GAP
+    for upper, lower in links:
+        for rank in range(ranks[upper] + 1, ranks[lower]):
+            widths[rank] += _EDGE_LANE
+    return max(widths.values()) - _BOX_GAP
+
+
+def _box_width(columns: int) -> int:
+    return round((columns + _PADDING) * _CHARACTER_WIDTH) + 6
+
+
 def _dot_text(shape: Shape) -> str:
     lines = [
         "ranksep=0.22; nodesep=0.15; nslimit=8; mclimit=0.5;",
@@ -114,7 +140,7 @@ def _contents_of(frame: int | None, shape: Shape) -> list[str]:
     statements = []
     for box, (columns, lines) in enumerate(shape.boxes):
         if shape.frames[box] == frame:
-            width = (round((columns + _PADDING) * _CHARACTER_WIDTH) + 6) / _PIXELS_PER_INCH
+            width = _box_width(columns) / _PIXELS_PER_INCH
             height = lines * _LINE_HEIGHT / _PIXELS_PER_INCH
             statements.append(f"box_{box} [width={width:f}, height={height:f}];")
     for inner, around in enumerate(shape.outer_frames):
@@ -139,7 +165,8 @@ def _frame(cluster: dict[str, Any], page_height: int) -> Rectangle:
 
 
 def _spline(edge: dict[str, Any], page_height: int) -> tuple[bool, list[int]]:
-    is_back, points = edge["class"] == "back", [_numbers(each) for each in edge["pos"].split()]
+    is_back, numbers = edge["class"] == "back", _numbers(edge["pos"])
+    points = list(zip(numbers[::2], numbers[1::2], strict=True))
     if is_back:
         points.reverse()
     return is_back, [number for x, y in points for number in (x, page_height - y)]

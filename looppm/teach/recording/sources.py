@@ -49,13 +49,19 @@ def lines_of_code(
     block: ir.Block, code: Sequence[str], names: Mapping[ir.LocalValue, str], source: SourceText
 ) -> tuple[int, ...]:
     """For each line of `code`, which is the text of `block`, its line in `source`, or 0."""
+    lines = [line_of(instruction, source) or 0 for instruction in block]
+    if not any(lines):
+        return ()
+    if len(lines) == len(code):
+        return tuple(lines)
+    # Some text is no instruction, or one takes several lines, so each is found by its text.
     dialect = block.function.dialect
     lines_by_text: dict[str, list[int]] = {}
-    for instruction in reversed(list(block)):
+    for instruction, line in reversed(list(zip(block, lines, strict=True))):
         text = without_locations(printable(dialect.instruction_text(instruction, names))).strip()
-        lines_by_text.setdefault(text, []).append(line_of(instruction, source) or 0)
-    lines = tuple((lines_by_text.get(text) or [0]).pop() for text in code)
-    return lines if any(lines) else ()
+        lines_by_text.setdefault(text, []).append(line)
+    found = tuple((lines_by_text.get(text) or [0]).pop() for text in code)
+    return found if any(found) else ()
 
 
 def _first_line(instructions: Iterable[ir.Instruction], source: SourceText) -> int | None:

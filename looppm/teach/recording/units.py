@@ -111,7 +111,8 @@ class Units:
                 if (unit := next((u for u in clues if u and u not in taken), None)) is not None:
                     found[loop] = unit
                     taken.add(unit)
-        self._remember_lines(found, function)  # A pass may have edited a loop and then copied it.
+        if len(found) < len(loops):  # A pass may have edited a loop and then copied it.
+            self._remember_lines(found, function)
         found = {loop: found.get(loop) or self._add_loop(loop, function) for loop in loops}
         self._loops |= found
         if hasattr(forest.host, "blocks"):
@@ -123,7 +124,9 @@ class Units:
 
     def _remember_lines(self, units: dict[Loop, int], function: int) -> None:
         for loop, unit in units.items():
-            self._lines[function, _ends(loop)] = self.table[unit].line
+            line = self.table[unit].line
+            if line or self._lines:  # IR without any lines is spared the search for them.
+                self._lines[function, _ends(loop)] = line
 
     def _add_loop(self, loop: Loop, function: int) -> int:
         line = None

@@ -5,12 +5,14 @@ import pytest
 
 import looppm
 from looppm.teach.page import contents as budgets
-from looppm.teach.page import render
+from looppm.teach.page import drawings, render
 from looppm.teach.page.contents import contents
 from looppm.teach.page.drawings import PANE
 from looppm.teach.page.folding import LARGEST_DRAWING
+from looppm.teach.page.layout import Shape, estimated_width, lay_out
 from looppm.testing import nest
 from support.commands import NEST
+from support.ordering import ROOT
 from support.records import record
 
 
@@ -77,6 +79,43 @@ def test_a_graph_with_very_many_edges_is_folded():
     graph.add_edge("entry", 0)
     graph.graph["entry"] = "entry"
     assert len(contents(record("no-op-function", graph)).drawings["0"].boxes) < len(graph)
+
+
+def fan(count):
+    """A box with an edge to each of `count` others."""
+    edges = tuple((0, 1 + each, False) for each in range(count))
+    return Shape(((12, 1),) * (1 + count), (None,) * (1 + count), (), edges)
+
+
+@pytest.mark.parametrize("shape", [fan(1), fan(6), fan(6)._replace(is_column=True)])
+def test_the_estimate_of_a_width_is_near_the_layouts(shape):
+    assert estimated_width(shape) == pytest.approx(lay_out(shape).size[0], rel=0.15)
+
+
+def test_what_is_plainly_too_wide_is_not_laid_out(monkeypatch):
+    graph = networkx.DiGraph(entry="entry")
+    for number in range(LARGEST_DRAWING):
+        networkx.add_path(graph, ["entry", f"a_case_of_the_switch_{number}", "exit"])
+    made, tried = record("no-op-function", graph), []
+    monkeypatch.setattr(drawings, "lay_out", lambda shape: tried.append(shape) or lay_out(shape))
+    spared = contents(made)
+    count = len(tried)
+    monkeypatch.setattr(drawings, "estimated_width", lambda shape: 0)
+    assert contents(made) == spared
+    assert count < len(tried) - count
+
+
+def test_a_snapshot_that_is_seen_only_with_a_current_loop_has_no_other_folding():
+    made = record("loop(loop-rotate,licm)", looppm.llvm.read(ROOT / "examples/blur.ll"))
+    keys, shown, latest = contents(made).drawings, set(), {}
+    for step in made.steps:
+        latest |= {change.function: change.after for change in step.changes}
+        is_visit = any(note.kind == "visited" for note in step.notes)
+        if made.units[step.unit].level != "loop" and not is_visit:
+            shown |= set(latest.values())
+    plain = {int(key) for key in keys if "/" not in key}
+    assert plain == shown | set(made.initial)
+    assert len(plain) < len(made.snapshots)
 
 
 def test_what_the_budgets_leave_out_is_said(small, monkeypatch):
