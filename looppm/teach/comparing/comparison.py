@@ -26,6 +26,7 @@ from looppm.teach.costs import Cost
 from looppm.teach.explaining.explanation import Explanation
 from looppm.teach.recording.record import Record
 from looppm.teach.recording.recorder import Recorder
+from looppm.teach.recording.relayed import UNSEEN_CHANGE
 from looppm.teach.recording.symbols import demangled, spellings
 from looppm.teach.trials import Bench, Outcome, kept
 
@@ -172,6 +173,8 @@ class Comparison:
                 yield f"  {_SIDES[side]} has no such step."
                 continue
             what = "changed the code" if own.changed else "no change"
+            if own.has_unseen_change:
+                what = UNSEEN_CHANGE
             yield f"  {_SIDES[side]}, step {own.step}: {what}"
             yield from _listed(list(map(str, telling_remarks(own, other))), "remark", verbose)
             if other is not None:

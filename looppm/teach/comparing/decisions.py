@@ -51,6 +51,8 @@ class Decision:
     """Whether the adaptor ran it by itself."""
     is_relayed: bool = False
     """Whether real LLVM ran it."""
+    has_unseen_change: bool = False
+    """Whether LLVM says that it changed only what no function shows, such as a declaration."""
 
     @property
     def _place(self) -> str:
@@ -95,8 +97,8 @@ def decisions_of(record: Record) -> list[Decision]:
         loop = unit.label if unit.level == "loop" else ""
         # looppm's own records leave out a change that no function shows.
         changed = any(change.before != change.after for change in step.changes)
+        kind = node.is_implicit, node.is_relayed, any(r.message == UNSEEN_CHANGE for r in remarks)
         remarks = tuple(remark for remark in remarks if remark.message != UNSEEN_CHANGE)
-        kind = node.is_implicit, node.is_relayed
         decisions.append(Decision(number, node.name, function, loop, changed, remarks, *kind))
     return decisions
 
@@ -130,6 +132,8 @@ def _differing(
 
     def differ(one: Decision | None, other: Decision | None) -> bool:
         if one and other and one.is_relayed != other.is_relayed:
+            if one.has_unseen_change or other.has_unseen_change:
+                return one.changed or other.changed
             # LLVM has other words for the same deed, and often none.
             return bool(one.changed or one.applied) != bool(other.changed or other.applied)
         return effect(one) != effect(other)
