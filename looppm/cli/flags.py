@@ -161,7 +161,8 @@ class Parser(argparse.ArgumentParser):
         if self.prog.endswith(" opt") and _TUNING_FLAG.match(name):
             return did_you_mean(name, self._flags, cutoff=0.92) or (
                 "; looppm does not take LLVM's private tuning flags. Passes are named as in "
-                "-passes=licm, and `looppm passes NAME` lists the options of one"
+                "-passes=licm, and `looppm passes NAME` lists the options of one. For those in "
+                "llvm(...), give -opt a script that runs opt with the flag"
             )
         # Users of opt may still write `-licm`. Elsewhere this would only mislead.
         fallback = "; passes are named as in -passes=licm or -passes=default"

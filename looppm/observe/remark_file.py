@@ -23,7 +23,9 @@ from typing import Any, TextIO
 from looppm.analyses import Loop, LoopNest
 from looppm.core import events
 from looppm.ir import Block, Instruction, MetadataNode
-from looppm.observe.remarks import Filter, pattern_of, subject_text
+from looppm.llvm.opt.host import place_of
+from looppm.llvm.opt.listing import Place
+from looppm.observe.remarks import Filter, message_text, pattern_of, subject_text
 from looppm.observe.reporter import Reporter
 
 
@@ -59,10 +61,10 @@ def _fields(remark: events.Remark) -> dict[str, Any]:
     subject = remark.subject.outermost if isinstance(remark.subject, LoopNest) else remark.subject
     function = subject.function if isinstance(subject, Loop) else remark.function
     fields: dict[str, Any] = {"Pass": remark.pass_.name, "Name": _name(remark)}
-    if location := next(filter(None, map(_source_location, _attached_nodes(subject))), None):
+    if location := _location(subject):
         fields["DebugLoc"] = location
     name = remark.where if function is None else remark.analyses.context.function_name(function)
-    message = f"declined because {remark.message}" if remark.is_declined else remark.message
+    message = message_text(remark)
     arguments = [("String", message), ("String", ": "), ("Subject", subject_text(remark))]
     return fields | {
         "Function": _one_line(name),
@@ -79,6 +81,16 @@ def _name(remark: events.Remark) -> str:
 def _one_line(text: str) -> str:
     unbroken = re.sub(r"\s*\n\s*", " ", text)
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in unbroken)
+
+
+def _location(subject: Any) -> dict[str, Any] | None:
+    """Where `subject` is written. In LLVM's own run, it is a place or a loop of a listing."""
+    place = place_of(subject) if isinstance(subject, Loop) and not subject.is_deleted else subject
+    if not isinstance(place, Place):
+        place = next(filter(None, map(_place, _attached_nodes(subject))), None)
+    if place is None:
+        return None
+    return {"File": _one_line(place.file), "Line": place.line, "Column": place.column}
 
 
 def _attached_nodes(subject: Any) -> Iterator[object]:
@@ -98,14 +110,14 @@ def _attachment(instruction: Instruction, kind: str) -> MetadataNode | None:
     return dict(annotations.attachments(instruction)).get(kind)
 
 
-def _source_location(node: object) -> dict[str, Any] | None:
+def _place(node: object) -> Place | None:
     if not isinstance(node, MetadataNode) or node.kind != "DILocation":
         return None
     name = _field(_field(_field(node, "scope"), "file"), "filename")
     line, column = _field(node, "line"), _field(node, "column") or 0
-    if not line or not isinstance(name, str):
-        return None
-    return {"File": _one_line(name), "Line": line, "Column": column}
+    if line and isinstance(name, str) and isinstance(line, int) and isinstance(column, int):
+        return Place(name, line, column)
+    return None
 
 
 def _field(node: object, name: str) -> object:

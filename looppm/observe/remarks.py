@@ -13,6 +13,7 @@ from looppm.analyses import Loop, LoopNest, loop_facts
 from looppm.core import events
 from looppm.core.level import Level
 from looppm.ir import Block, Dialect, Instruction, Value
+from looppm.llvm.opt.host import ListingHost, place_of
 from looppm.observe.reporter import Reporter
 from looppm.observe.text import dialect_of
 
@@ -52,10 +53,18 @@ def _line(remark: events.Remark) -> str:
     if remark.function is not None or isinstance(subject, Loop):
         function = subject.function if isinstance(subject, Loop) else remark.function
         place = f"function {remark.analyses.context.function_name(function)}"
-    if dialect and (line := _source_line(subject, dialect)):
+    if line := _source_line(subject, dialect):
         place += f", line {line}"
-    message = f"declined because {remark.message}" if remark.is_declined else remark.message
-    return f"remark: {remark.pass_.name} in {place}: {subject_text(remark)}: {message}"
+    parts = f"{remark.pass_.name} in {place}", subject_text(remark), message_text(remark)
+    return f"remark: {': '.join(parts)}"
+
+
+def message_text(remark: events.Remark) -> str:
+    """What a remark says. looppm's passes decline with a reason, and LLVM's with a whole clause."""
+    if not remark.is_declined:
+        return remark.message
+    is_llvms = isinstance(remark.analyses.host, ListingHost)
+    return f"missed: {remark.message}" if is_llvms else f"declined because {remark.message}"
 
 
 def subject_text(remark: events.Remark) -> str:
@@ -72,10 +81,13 @@ def subject_text(remark: events.Remark) -> str:
     return spelled(repr(subject)) if dialect and isinstance(subject, Value) else str(subject)
 
 
-def _source_line(subject: Any, dialect: Dialect) -> int | None:
+def _source_line(subject: Any, dialect: Dialect | None) -> int | None:
     """The line of an instruction or a loop, or the first one known in a block."""
     if isinstance(subject, Loop) and not subject.is_deleted:
-        return loop_facts.source_line(subject)
+        place = place_of(subject)
+        return loop_facts.source_line(subject) if place is None else place.line
+    if dialect is None:
+        return None
     if isinstance(subject, Block):
         return next(filter(None, map(dialect.source_line, subject)), None)
     return dialect.source_line(subject) if isinstance(subject, Instruction) else None

@@ -50,7 +50,7 @@ def test_a_header_is_compiled_as_c(tmp_path):
 def test_a_bare_cfg_shows_its_worklist_unasked():
     text = explain(stdin=GRAPH)
     assert text.startswith("<stdin>: loop(no-op-loop)\n")
-    assert "visit a\n" in text
+    assert "visit a, because it is the only loop\n" in text
 
 
 def test_the_passes_that_a_host_cannot_run_are_named():

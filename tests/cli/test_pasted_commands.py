@@ -184,6 +184,7 @@ def test_dumps_can_be_limited_to_functions_and_widened_to_the_module():
     ("words", "message"),
     [
         ("-unroll-max-percent-threshold-boost=1", "does not take LLVM's private tuning flags"),
+        ("-force-vector-width=4", "give -opt a script that runs opt with the flag"),
         ("-unroll-cuont=2", "did you mean '-unroll-count'?"),
         ("-unroll-runtime-epilog=false", "cannot be turned off"),
         ("-unroll-runtime=perhaps", "'perhaps' is not one of true, 1, false, 0"),

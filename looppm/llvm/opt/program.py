@@ -1,5 +1,6 @@
 """Running LLVM's `opt` on the text of a module."""
 
+import re
 import shutil
 import signal
 import subprocess
@@ -12,6 +13,8 @@ from looppm.files import decode
 from looppm.llvm.tools import find_tool, version_of
 
 _MOST_LINES_OF_MESSAGE = 30
+_UNREADABLE_INPUT = re.compile(r"<stdin>:\d+:\d+: error: ")
+_SPOKEN_VERSION = 22
 
 
 class OptError(LooppmError):
@@ -82,4 +85,9 @@ class Opt:
         lines = printed.partition("\nStack dump without symbol names")[0].partition("\n #0 ")[0]
         message = "\n".join(lines.rstrip().splitlines()[-_MOST_LINES_OF_MESSAGE:])
         summary = f"{self.name} {how} on -passes='{pipeline}', so the module is as it was"
+        if _UNREADABLE_INPUT.search(printed) and 0 < self.version < _SPOKEN_VERSION:
+            message += (
+                f"\n{self.name} is from LLVM {self.version}, which cannot read all newer IR; "
+                "name a newer one with -opt=PROGRAM"
+            )
         return f"{summary}:\n{message}" if message else summary

@@ -109,6 +109,15 @@ def test_a_failure_leaves_the_module_as_it_was(module, tmp_path, code, message):
     assert (str(module), module.functions["sum"]) == (before, function)
 
 
+def test_an_old_opt_that_cannot_read_the_module_is_said_to_be_old(module, tmp_path):
+    code = (
+        "print('LLVM version 14.0.6') if '--version' in sys.argv "
+        "else sys.exit('<stdin>:1:9: error: expected type')"
+    )
+    with pytest.raises(OptError, match=r"expected type\n.* is from LLVM 14, .*-opt=PROGRAM"):
+        looppm.run("llvm(licm)", module, passes=[LLVMPass(opt=fake_opt(tmp_path, code))])
+
+
 def test_the_newest_opt_is_taken(module, tmp_path, monkeypatch):
     for version in (9, 22, 23):
         fake_opt(tmp_path, "sys.exit(1)", f"opt-{version}")

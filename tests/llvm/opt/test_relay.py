@@ -216,6 +216,34 @@ def test_compare_parts_on_deeds_and_not_on_words():
     )
 
 
+def test_compare_does_not_part_where_both_change_only_declarations():
+    tools.find("opt-22")
+    module = looppm.llvm.parse(
+        'target triple = "x86_64-unknown-linux-gnu"\n'
+        "declare i32 @printf(ptr, ...)\ndefine void @f() {\n  ret void\n}"
+    )
+    comparison = compare("inferattrs", "llvm(inferattrs)", module)
+    assert all("nounwind" in str(each) for each in comparison.modules)
+    assert comparison.parting is None
+
+
+def test_llvms_remarks_keep_their_words_and_places(tmp_path):
+    module = compiled(
+        tmp_path,
+        "void f(float *s, int n) {\n  for (int i = 1; i < n; i++)\n    s[i] += s[i - 1];\n}",
+    )
+    lines, yaml = io.StringIO(), io.StringIO()
+    listeners = [
+        looppm.observe.PassRemarks(stream=lines),
+        looppm.observe.RemarksAsYaml(passes="loop-vectorize", stream=yaml),
+    ]
+    pipeline = "llvm(sroa,loop(loop-rotate),loop-vectorize)"
+    looppm.run(pipeline, module, passes=[LLVMPass(opt=tools.find("opt-22"))], listeners=listeners)
+    assert "f, line 2: loop %for.body: missed: loop not vectorized\n" in lines.getvalue()
+    assert "input.c, Line: 2, Column: 3}" in yaml.getvalue()
+    assert yaml.getvalue().count("DebugLoc") == yaml.getvalue().count("--- !")
+
+
 def test_explore_takes_llvm_items():
     tools.find("opt-22")
     module = looppm.llvm.read(ROOT / "examples/lessons/rotate.ll")
