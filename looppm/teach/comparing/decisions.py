@@ -98,6 +98,7 @@ def decisions_of(record: Record) -> list[Decision]:
         # looppm's own records leave out a change that no function shows.
         changed = any(change.before != change.after for change in step.changes)
         kind = node.is_implicit, node.is_relayed, any(r.message == UNSEEN_CHANGE for r in remarks)
+        changed = changed or step.edits_attributes
         remarks = tuple(remark for remark in remarks if remark.message != UNSEEN_CHANGE)
         decisions.append(Decision(number, node.name, function, loop, changed, remarks, *kind))
     return decisions

@@ -79,10 +79,11 @@ class _Narrator:
         ran = [s for s in steps if not s.vetoes and not self._record.nodes[s.node].is_container]
         notes = (note for step in steps for note in step.notes if not is_proxy(note.subject))
         kinds = Counter(note.kind for note in notes)
+        changed = sum(bool(step.changes) or step.edits_attributes for step in ran)
         is_relayed = any(self._record.nodes[step.node].is_relayed for step in steps)
         reused = "" if is_relayed else f"{kinds['hit']} reused, "  # LLVM does not tell of hits.
         return (
-            f"{plural(len(ran), 'pass')} ran, and {sum(bool(s.changes) for s in ran)} changed the "
+            f"{plural(len(ran), 'pass')} ran, and {changed} changed the "
             f"code. Analysis results: {kinds['computed']} computed, {reused}"
             f"{kinds['dropped'] + kinds['cleared']} dropped."
         )
@@ -187,6 +188,8 @@ class _Narrator:
 
 def _ends_as_it_began(record: Record) -> bool:
     """Whether passes changed the code, and others undid all of that."""
+    if any(step.edits_attributes for step in record.steps):
+        return False
     changes = [change for step in record.steps for change in step.changes]
     first = {change.function: change.before for change in reversed(changes)}
     last = {change.function: change.after for change in changes}

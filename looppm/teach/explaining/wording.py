@@ -16,7 +16,7 @@ from looppm.teach.recording.record import Change, Note, Record, Step
 from looppm.teach.recording.symbols import demangled
 
 _LOSSES = ("dropped", "cleared")
-_REMARKS = ("applied", "declined")
+_REMARKS = ("applied", "attributes", "declined")
 _CACHE_PHRASES = {
     "computed": "computed {}",
     "hit": "found {} in the cache",
@@ -82,8 +82,10 @@ class Wording:
             return f"{name} starts" if is_starting else name
         if step.vetoes:
             return f"{node.name}: skipped ({'; '.join(step.vetoes)})"
-        outcome = f"changed the code{self._extent(step)}" if step.changes else "no change"
-        is_obvious = not step.claim or (step.claim == "all" and not step.changes)
+        outcome = "changed only attributes" if step.edits_attributes else "no change"
+        if step.changes:
+            outcome = f"changed the code{self._extent(step)}"
+        is_obvious = not step.claim or (step.claim == "all" and outcome == "no change")
         claim = "" if is_obvious else f"; {_claim_text(step.claim)}"
         return f"{node.name}: {outcome}{claim}"
 
@@ -133,7 +135,7 @@ class Wording:
         # The last loop to be pushed is the first to be visited.
         loops = self._names(self._label(note.unit) for note in reversed(notes))
         match first.kind:
-            case "applied":
+            case "applied" | "attributes":
                 yield from self._remark(first.text, step, notes)
             case "declined" if self._record.nodes[step.node].is_relayed:
                 yield from self._remark(f"missed: {first.text}", step, notes)

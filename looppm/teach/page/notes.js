@@ -4,6 +4,7 @@
 const NOTE_KINDS = {
   quirk: "! quirk",
   applied: "✓ did",
+  attributes: "✓ attributes",
   deleted: "✕ gone",
   calls: "→ calls",
   scheduled: "+ queued",
@@ -78,6 +79,7 @@ function grouped(notes) {
 function noteRow(run, step, notes) {
   const { kind, text } = notes[0];
   const line = (...content) => row(kind, NOTE_KINDS[kind], content);
+  if (kind === "attributes") return line(remark(run, step, notes));
   if (kind === "quirk" || kind === "calls") return line(run.readable(text));
   const isMissed = kind === "declined" && run.nodes[step.node].is_relayed; // LLVM's word for it.
   if (isMissed) return row(kind, "– missed", remark(run, step, notes));

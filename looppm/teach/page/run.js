@@ -6,7 +6,8 @@ const MODULE = 0;
 const EMPTY_BLOCK = { code: [], successors: [], source_lines: [] };
 const LOSSES = ["dropped", "cleared"];
 const REMARKS = ["applied", "declined"];
-const EVENTFUL_NOTES = [...LOSSES, ...REMARKS, "scheduled", "deleted", "calls", "quirk"];
+const EDITS = ["deleted", "calls", "attributes"];
+const EVENTFUL_NOTES = [...LOSSES, ...REMARKS, ...EDITS, "scheduled", "quirk"];
 const SYMBOL = /\b_[ZR][\w$.]*\w/g; // As in symbols.py.
 
 /** Whether an analysis only links two levels, which is the managers' own bookkeeping. */

@@ -43,6 +43,7 @@ function outcome(run, number) {
   if (deletedLoops(run, number).includes(unit)) return `: ${fate(run, number)}`;
   if (changes.length && run.nodes[node].is_container) return ": an earlier pass changed the code";
   if (changes.length) return ": changed the code";
+  if (has("attributes")) return ": changed only attributes";
   if (has("scheduled")) return ": added to the worklist";
   if (has("visited")) return ": took the next loop";
   if (has(...LOSSES)) return ": dropped cached results";

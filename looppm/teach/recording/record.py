@@ -21,7 +21,7 @@ VERSION = 1
 
 NoteKind = Literal[
     "computed", "hit", "miss", "dropped", "cleared",
-    "scheduled", "visited", "deleted", "calls",
+    "scheduled", "visited", "deleted", "calls", "attributes",
     "applied", "declined", "quirk",
 ]  # fmt: skip
 
@@ -121,6 +121,7 @@ class Note(_Data, frozen=True):
     scheduled                               why it is on the worklist
     visited, deleted
     calls                                   how the call graph changed
+    attributes           whose they are     which were added or removed
     applied, declined    what it is about   what was done, or why not
     quirk                a short name       how LLVM's rules bite here
     """
@@ -148,6 +149,11 @@ class Step(_Data, frozen=True):
     """Why it was skipped, if it was."""
     is_cut_short: bool = False
     """The loop's pipeline stopped here, because the loop was deleted or put back."""
+
+    @property
+    def edits_attributes(self) -> bool:
+        """Whether it changed the attributes of a function, which no snapshot shows."""
+        return any(note.kind == "attributes" for note in self.notes)
 
 
 class SourceText(_Data, frozen=True):

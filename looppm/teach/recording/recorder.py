@@ -4,6 +4,7 @@ Each execution of a pass becomes a step, which collects what happens until its c
 applied. What happens between passes, such as popping the next loop, is a step of the adaptor.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +15,7 @@ from looppm.core.level import Level
 from looppm.core.pass_manager import PassManager
 from looppm.ir import LocalValue
 from looppm.observe.remarks import subject_text
+from looppm.teach.recording.attributes import AttributeWatch
 from looppm.teach.recording.causes import Claim, Inquiry, Loss, quirk
 from looppm.teach.recording.outline import Outline
 from looppm.teach.recording.record import (
@@ -130,6 +132,8 @@ class Recorder:
         self._outline = Outline(event.pipeline)
         self._units = Units(context)
         self._snapshotter = Snapshotter(event.analyses, self._units, self.source)
+        self._attributes = AttributeWatch(self._units)
+        self._attributes.look_at(context.functions(context.module))
         changes = self._snapshotter.look_at_module()
         self._initial = tuple(change.after for change in changes if change.after is not None)
         self._frames, self._steps = [_Frame(0, 0, is_container=True)], []
@@ -154,6 +158,7 @@ class Recorder:
         frame = self._frames[-1]
         frame.returned = event
         if not frame.is_container:
+            frame.notes += self._attributes.look_at(_functions_in_reach(event))
             claim = Claim(self._culprit(frame), event.preserved.copy(), event.level)
             frame.claims = {"": claim}
             for enclosing in self._frames[:-1] if not event.preserved.are_all_preserved else ():
@@ -230,6 +235,7 @@ class Recorder:
         self._flush(frame)
         self._units.hand_over(event.analyses.context)
         self._snapshotter.start_over()
+        self._attributes.look_at(_functions_in_reach(event))
         claim = Claim(self._culprit(frame), event.preserved.copy(), event.level)
         for each in self._frames:
             each.claims.setdefault(f"{event.level} {event.preserved}", claim)
@@ -353,6 +359,11 @@ class Recorder:
 
     def _level_of(self, frame: _Frame) -> str:
         return self._units.table[frame.unit].level
+
+
+def _functions_in_reach(event: events.PassReturned) -> Iterable[Any]:
+    context = event.analyses.context
+    return context.functions(context.module) if event.function is None else [event.function]
 
 
 def _call_graph_news(event: events.FunctionDeleted | events.ComponentsChanged) -> str:

@@ -11,10 +11,19 @@ from looppm.analyses import DominatorTree, LoopAnalysis, LoopForest
 from looppm.core.host import InstructionAccess, block_name, missing_methods
 from looppm.core.proxies import shared_manager
 from looppm.core.store import ResultStore
-from looppm.pipeline.fingerprint import Fingerprint
+from looppm.pipeline.fingerprint import Fingerprint, Step
 from looppm.teach.recording.record import BlockState, Change, LoopState, Snapshot, SourceText
 from looppm.teach.recording.sources import lines_of_code, without_locations
 from looppm.teach.recording.units import Units, printable
+
+
+class _AnnotatedFingerprint(Fingerprint):
+    """Also tells when an instruction has other attributes or metadata."""
+
+    def __init__(self, host: Any, function: Any) -> None:
+        super().__init__(host, function)
+        for block, steps in self.code.items() if isinstance(function, ir.Function) else ():
+            steps.append(Step([(each.details, each.metadata) for each in block]))
 
 
 class _Listing:
@@ -79,7 +88,7 @@ class Snapshotter:
         if unit not in self._listings and self._context.host.entry(function) is None:
             return []
         listing = self._listings.setdefault(unit, _Listing())
-        present = Fingerprint.of(self._context.host, function, listing.fingerprint)
+        present = _AnnotatedFingerprint.of(self._context.host, function, listing.fingerprint)
         if present is listing.fingerprint:
             return []
         change = Change(unit, listing.snapshot, len(self.snapshots))

@@ -47,6 +47,40 @@ def test_the_input_is_left_alone_and_the_result_is_that_of_run():
     assert explanation.error is None
 
 
+CALLER = """
+declare i64 @strlen(ptr)
+define i64 @f(ptr %p) cold {
+  %n = call i64 @strlen(ptr %p)
+  ret i64 %n
+}"""
+
+
+def test_a_change_to_attributes_alone_is_told():
+    @looppm.function_pass("mark")
+    def mark(function, analyses):
+        function.attributes = function.attributes.without("cold").with_("hot")
+        function.arguments[0].attributes = looppm.ir.Attributes(noalias=True)
+        return PreservedAnalyses.none()
+
+    text = str(explain("inferattrs,mark,dce", looppm.llvm.parse(CALLER), passes=[mark]))
+    assert "inferattrs: changed only attributes" in text
+    assert "parameter 1 of @strlen: added " in text
+    assert "mark: changed only attributes" in text
+    assert "@f: added hot; removed cold" in text
+    assert "%p of @f: added noalias" in text
+    assert "dce: no change" in text
+    assert "3 passes ran, and 2 changed the code" in text
+
+
+def test_a_change_to_the_attributes_of_a_call_is_a_change_to_the_code():
+    @looppm.function_pass("mark")
+    def mark(function, analyses):
+        next(iter(function.entry)).set_argument_attributes(0, looppm.ir.Attributes(nonnull=True))
+        return PreservedAnalyses.none()
+
+    assert "mark: changed the code" in str(explain(mark, looppm.llvm.parse(CALLER)))
+
+
 def test_a_compilers_own_ir_and_passes():
     program = parse((ROOT / "examples/tiny/samples/shade.tiny").read_text())
     explanation = explain("loop(licm,unswitch)", program, host=TinyHost(), passes=[unswitch])

@@ -30,6 +30,12 @@ def test_keys_step_past_what_changes_nothing_or_through_it(page, show, hoisting)
     assert press(page, "Home", "f", "ArrowRight", "ArrowRight") == [0, 0, 1, 2]
 
 
+def test_a_change_to_attributes_alone_is_shown(page, show):
+    show(explain("inferattrs", looppm.llvm.parse(f"declare i64 @strlen(ptr)\n{NEST}")), "#step=1")
+    assert "changed only attributes" in page.text_content("#headline")
+    assert "parameter 1 of @strlen" in page.text_content("#notes")
+
+
 def test_units_of_a_users_level_are_told_apart(page, show):
     level = looppm.Level("block", parent=looppm.Level.FUNCTION, units=lambda graph, _: graph)
     size = looppm.AnalysisDecorator(level)("size")(lambda block, analyses: 1)

@@ -30,6 +30,7 @@ FACTS = {
     "version-1-graph.json": ["cleared size of a", "because loop-proxy depends on domtree"],
     "version-1-source.json": ["scale.c: ", "visit for.cond (line 2), because it is the only loop"],
     "version-1-calls.json": ["component (a, b)", "deleted function leaf", "goes on with (a)"],
+    "version-1-attributes.json": ["changed only attributes", "@strlen: added "],
     "version-1-llvm.json": ["'twice' inlined into 'main'", "+  ret i32 4"],
     "blur.run.json": [
         "visit for.cond5, because inner loops go first",
