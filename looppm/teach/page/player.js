@@ -98,6 +98,7 @@ class Player {
     }
     this.pick(picked);
     this.moveTo(number, details);
+    this.writeLink(); // At once: going back between two equal addresses would tell nobody.
   }
 
   goTo(number) {

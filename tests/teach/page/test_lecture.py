@@ -193,7 +193,8 @@ def test_a_clicked_pass_stays_under_the_pointer_and_back_undoes_the_jump(page, s
     assert button.bounding_box() == place
     page.click("#back")
     assert step_of(page) == 7
-    button.click()
+    address = button.evaluate("button => { button.click(); return location.hash; }")
+    assert address == f"#step={step_of(page)}" != "#step=7"
     page.go_back()
     expect(page.locator("#headline")).to_contain_text("Step 7 of")
 
