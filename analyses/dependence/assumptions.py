@@ -97,7 +97,7 @@ class Assumptions:
         span = ExtensionNormalizer([side], limits, self._sign_test(limits)).rewritten(side).span
         first = -self._largest(-span.first, access.block, limits)
         last = self._largest(span.last, access.block, limits)
-        is_boundless = any(abs(end.terms.get((), 0)) >> 62 for end in (first, last))
+        is_boundless = any(abs(end.constant_term) >> 62 for end in (first, last))
         return None if is_boundless else Extent(access.base, first, last)
 
     def _largest(self, exact: Expression, block: Block, limits: Limits) -> Expression:

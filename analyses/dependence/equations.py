@@ -203,7 +203,7 @@ class Equation:
 def normalized(subscript: Subscript) -> Subscript:
     """The same equation with no constant in the source, so that equal equations look alike."""
     source, destination = subscript
-    constant = Expression.number(source.span.first.terms.get((), 0))
+    constant = Expression.number(source.span.first.constant_term)
     return source.less(constant), destination.less(constant)
 
 

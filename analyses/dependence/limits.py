@@ -227,7 +227,7 @@ def _is_affine_term(product: tuple[Atom, ...], loop: Loop) -> bool:
 
 
 def _symbols_and_constant(exact: Expression) -> tuple[Expression, int]:
-    constant = exact.terms.get((), 0)
+    constant = exact.constant_term
     return exact - constant if constant else exact, constant
 
 

@@ -123,6 +123,11 @@ class Expression:
         return self.terms.get((), 0) if self.terms.keys() <= {()} else None
 
     @property
+    def constant_term(self) -> int:
+        """The term that has no atom: 3 for `2 * %n + 3`."""
+        return self.terms.get((), 0)
+
+    @property
     def atom(self) -> Atom | None:
         """The atom that is all there is to it, or None."""
         match list(self.terms.items()):

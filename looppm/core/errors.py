@@ -1,7 +1,7 @@
 """The errors looppm raises. Each message names the culprit, the cause and the fix."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class LooppmError(Exception):
@@ -70,6 +70,12 @@ def plural(count: int, noun: str) -> str:
     """As in "1 step", "2 steps" and "2 passes"."""
     ending = "es" if noun.endswith("s") else "s"
     return f"1 {noun}" if count == 1 else f"{count} {noun}{ending}"
+
+
+def first_few(names: Sequence[str], count: int) -> str:
+    """As in "a, b and 3 more"."""
+    listing, rest = ", ".join(names[:count]), len(names) - count
+    return f"{listing} and {rest} more" if rest > 0 else listing
 
 
 def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:

@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from looppm.interpreter.machine import Machine
 
 Scalar = Callable[..., Any]
-_LIBERTIES = opcodes.FAST_MATH_FLAGS - opcodes.POISON_FLAGS
 
 
 class Computation(NamedTuple):
@@ -199,7 +198,7 @@ def _bitcast(computation: Computation) -> Meaning:
 def float_function(compute: Scalar, computation: Computation, *, is_exact: bool = True) -> Meaning:
     """The meaning that rounds what `compute` gives, and respects the fast-math flags."""
     nearest, flags = rounding(computation.type.scalar), computation.flags
-    has_liberty = not is_exact or not flags.isdisjoint(_LIBERTIES)
+    has_liberty = not is_exact or not flags.isdisjoint(opcodes.LIBERTIES)
 
     def one_lane(machine: Machine, *values: Any) -> Any:
         result = nearest(compute(*values))

@@ -148,9 +148,7 @@ def member_offset(type: ir.Type, index: int, layout: ir.DataLayout) -> int:
     """How far into a vector or aggregate a member starts."""
     if isinstance(type, ir.VectorType):
         return index * (layout.stored_size(type.element) or 0)
-    if isinstance(type, ir.ArrayType):
-        return index * (layout.allocated_size(type.element) or 0)
-    return layout.field_offset(type, index) or 0
+    return layout.member_offset(type, index) or 0
 
 
 def _packed_codec(vector: ir.VectorType, layout: ir.DataLayout) -> Codec:

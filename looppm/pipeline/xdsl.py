@@ -6,16 +6,14 @@ the bridge and back or, if the bridge cannot take it, says so and runs what the 
 """
 
 import warnings
-from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from looppm.bridges.crossing import is_done_by_lifting
 from looppm.bridges.lifting import lift
 from looppm.bridges.lowering import lower
-from looppm.bridges.own_passes import is_own, parts_of, with_passes
+from looppm.bridges.own_passes import is_own, parts_of, relay_to, with_passes
 from looppm.bridges.xdsl import XdslBridge, obstacle_to_lifting
-from looppm.core import events
 from looppm.core.analysis_manager import AnalysisManager
 from looppm.core.level import Level
 from looppm.core.pass_manager import FunctionPassManager
@@ -93,20 +91,12 @@ class _AcrossBridge(Pass):
 
     def _cross(self, function: Any, analyses: AnalysisManager) -> PreservedAnalyses:
         outer = analyses.context
-
-        def relay(event: events.Event) -> None:
-            if isinstance(event, events.Remark):
-                # In words, since listeners would take a lifted object for one of xDSL's.
-                subject = event.where if event.subject is event.unit else str(event.subject)
-                outer.emit(replace(event, analyses=analyses, unit=function, subject=subject))
-            elif isinstance(event, events.Counted):
-                outer.emit(replace(event, analyses=analyses, unit=function))
-
         bridge = XdslBridge(function)
         module = lift(function, bridge)
         (lifted,) = module.functions.values()
         version = lifted.version
-        managers = AnalysisManagers(SsaHost(), listeners=[relay] if outer.listeners else [])
+        listeners = [relay_to(analyses, function)] if outer.listeners else []
+        managers = AnalysisManagers(SsaHost(), listeners=listeners)
         context = managers.module.context
         context.module, context.budget = module, outer.budget
         self._all.run(lifted, managers.function)

@@ -306,4 +306,4 @@ def _shifts(extremum: Extremum) -> Iterator[Expression]:
     for operand in extremum.operands:
         subtracted = Expression(None, ((p, -n) for p, n in operand.terms.items() if p and n < 0))
         yield subtracted
-        yield subtracted - operand.terms.get((), 0)
+        yield subtracted - operand.constant_term

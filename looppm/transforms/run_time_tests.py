@@ -9,6 +9,7 @@ expression can take. For a difference of addresses that is i128.
 
 from collections.abc import Iterable, Iterator
 from functools import reduce
+from operator import attrgetter
 
 from looppm.analyses.dependence import Assumptions, Extent
 from looppm.analyses.scalar_evolution import Bounds, Expression, ScalarEvolution, Unknown
@@ -17,6 +18,7 @@ from looppm.transforms.expander import Expander
 
 _WIDTHS = (64, 128, 256, 512)
 _MOST_TESTS = 200
+_BY_CONSTANT_TERM = attrgetter("constant_term")
 
 _Test = tuple[Expression, ...]
 _Shape = tuple[object, Expression, Expression]
@@ -54,11 +56,8 @@ class RunTimeTests:
         for symbols, margin in margins.items():
             self.require(margin)
             # Limits from both sides that leave one value, or none, are not worth a second loop.
-            if (
-                symbols.terms
-                and -symbols in margins
-                and _constant_of(margin + margins[-symbols]) < 1
-            ):
+            opposite = margins.get(-symbols) if symbols.terms else None
+            if opposite is not None and (margin + opposite).constant_term < 1:
                 self.require()
         layout = assumptions.loop.function.dialect.layout
         for pair in _widened(list(assumptions.disjoint)):
@@ -116,19 +115,15 @@ def _addresses(extent: Extent, width: int) -> tuple[Expression, Expression]:
 # The accesses of a stencil differ only by constants, and one test can do for them all.
 
 
-def _constant_of(exact: Expression) -> int:
-    return exact.terms.get((), 0)
-
-
 def _symbols_of(exact: Expression) -> Expression:
-    return exact - _constant_of(exact)
+    return exact - exact.constant_term
 
 
 def _tightest(margins: Iterable[Expression]) -> dict[Expression, Expression]:
     least: dict[Expression, Expression] = {}
     for margin in margins:
         symbols = _symbols_of(margin)
-        least[symbols] = min(least.get(symbols, margin), margin, key=_constant_of)
+        least[symbols] = min(least.get(symbols, margin), margin, key=_BY_CONSTANT_TERM)
     return least
 
 
@@ -141,8 +136,8 @@ def _widened(pairs: list[tuple[Extent, Extent]]) -> Iterator[tuple[Extent, Exten
         hull = hulls.get(shape(extent), extent)
         hulls[shape(extent)] = Extent(
             extent.base,
-            min(hull.first, extent.first, key=_constant_of),
-            max(hull.last, extent.last, key=_constant_of),
+            min(hull.first, extent.first, key=_BY_CONSTANT_TERM),
+            max(hull.last, extent.last, key=_BY_CONSTANT_TERM),
         )
     seen: set[frozenset[_Shape]] = set()
     for one, other in pairs:

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from looppm.checks.refinement.inputs import Input
-from looppm.core.errors import VerificationError
+from looppm.core.errors import VerificationError, first_few, plural
 
 _MOST_NAMES = 6
 
@@ -83,7 +83,7 @@ class Judgment:
         if self.counterexample:
             return f"{heading}\n{self.counterexample}"
         if self.verdict is Verdict.NO_DIFFERENCE_FOUND:
-            return f"{heading} in {self.runs} run{'' if self.runs == 1 else 's'}"
+            return f"{heading} in {plural(self.runs, 'run')}"
         return f"{heading}: {self.reason}" if self.reason else heading
 
 
@@ -118,11 +118,12 @@ class RefinementReport:
             lack = "not checked" if each.verdict is Verdict.NOT_CHECKED else "not proved"
             reasons.setdefault((lack, each.reason), {})[f"@{each.function}"] = None
         for (lack, reason), names in reasons.items():
-            yield f"  {lack}, {_some(list(names))}: {reason}"
+            yield f"  {lack}, {first_few(list(names), _MOST_NAMES)}: {reason}"
         for each in self.judgments:
             if each.unreached:
                 place = f"@{each.function} {each.moment}".rstrip()
-                yield f"  changed blocks that no run reached, in {place}: {_some(each.unreached)}"
+                blocks = first_few(each.unreached, _MOST_NAMES)
+                yield f"  changed blocks that no run reached, in {place}: {blocks}"
 
     def __str__(self) -> str:
         return "\n".join([*map(str, self.failures), self.summary()])
@@ -135,8 +136,3 @@ class RefinementError(VerificationError):
         super().__init__(judgment)
         self.judgment = judgment
         """The `Judgment`, with its counterexample."""
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMES} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(names[:_MOST_NAMES]) + more

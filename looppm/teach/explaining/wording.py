@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
 
-from looppm.core.errors import plural
+from looppm.core.errors import first_few, plural
 from looppm.core.events import ScheduleReason
 from looppm.teach.explaining.selection import Selection
 from looppm.teach.recording.record import Change, Note, Record, Step
@@ -191,7 +191,7 @@ class Wording:
 
     def _names(self, names: Iterable[str]) -> str:
         distinct = list(dict.fromkeys(names))
-        return _first(distinct, len(distinct) if self._is_verbose else _MOST_NAMES)
+        return first_few(distinct, len(distinct) if self._is_verbose else _MOST_NAMES)
 
     def _label(self, unit: int) -> str:
         return self._record.units[unit].label
@@ -225,9 +225,4 @@ def _briefly(subjects: list[str], room: int) -> str:
     """As many subjects as fit, and at least one. An instruction goes by the name of its result."""
     names = [subject.partition(" = ")[0] for subject in subjects]
     ends = accumulate(len(name) + len(", ") for name in names)
-    return _first(names, max(1, sum(end <= room for end in ends)))
-
-
-def _first(names: list[str], count: int) -> str:
-    listing, rest = ", ".join(names[:count]), len(names) - count
-    return f"{listing} and {rest} more" if rest > 0 else listing
+    return first_few(names, max(1, sum(end <= room for end in ends)))

@@ -107,7 +107,7 @@ def join_neighbors(writes: Iterable[Write]) -> Iterator[Write]:
 
 
 def _offset(write: Write) -> int:
-    return write.target.start.terms.get((), 0)
+    return write.target.start.constant_term
 
 
 def _stream(

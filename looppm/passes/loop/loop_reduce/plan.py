@@ -88,7 +88,7 @@ class Planner:
         groups: dict[tuple[Expression, Expression], dict[Instruction, int]] = {}
         for use in self._uses:
             start, step = self._variables[use].start, self._variables[use].step
-            constant = start.terms.get((), 0)
+            constant = start.constant_term
             groups.setdefault((start - constant, step), {})[use] = constant
         families = []
         for (shared, step), constants in groups.items():

@@ -104,7 +104,7 @@ def leaving_copy(count: ExitCount, factor: int) -> int | None:
     """The only one of `factor` copies in which a test can leave, if that is known."""
     if count.exact is None or any(n % factor for atoms, n in count.exact.terms.items() if atoms):
         return None
-    return count.exact.terms.get((), 0) % factor
+    return count.exact.constant_term % factor
 
 
 def unroll_completely(

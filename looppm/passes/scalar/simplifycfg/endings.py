@@ -48,7 +48,7 @@ def call_what_cannot_throw(work: BlockWorklist) -> None:
         for kind in ("prof", "llvm.loop"):
             call.attach(kind, None)
         invoke.replace_all_uses_with(call)
-        edges.replace_terminator(block, Instruction("br", VOID, blocks=[normal]))
+        edges.end_with_jump(block, normal)
 
 
 def merge_returns(work: BlockWorklist) -> None:
@@ -65,7 +65,7 @@ def merge_returns(work: BlockWorklist) -> None:
     builder.ret(builder.phi(type, results, "common.ret.op") if results else None)
     for block in blocks:
         work.applying(block, "shares its return with the others")
-        edges.replace_terminator(block, Instruction("br", VOID, blocks=[common]))
+        edges.end_with_jump(block, common)
 
 
 def _must_return_at_once(block: Block) -> bool:

@@ -16,7 +16,7 @@ from collections import defaultdict
 
 from looppm.ir import Block, Value
 from looppm.ir.cloning import drop_stale_entries
-from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_jump, is_narrow
+from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_narrow
 
 _PhiInputs = dict[Block, list[Value]]
 """For each predecessor of a block, the values that its edge carries to that block's phis."""
@@ -44,7 +44,7 @@ def bypass_empty_blocks(work: BlockWorklist) -> None:
 
 def _is_empty(block: Block) -> bool:
     last = block.terminator.previous
-    return (last is None or last.is_phi) and is_jump(block)
+    return (last is None or last.is_phi) and block.terminator.is_jump
 
 
 def _plan_detours(

@@ -31,7 +31,7 @@ from looppm.ir import (
     is_well_defined,
     predicates,
 )
-from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_jump, is_two_way
+from looppm.passes.scalar.simplifycfg.worklist import BlockWorklist, is_two_way
 
 _BUDGET = 4
 _MOST_SELECTS = 3
@@ -56,7 +56,7 @@ def turn_branches_into_selects(work: BlockWorklist) -> None:
 
 
 def _is_arm(block: Block) -> bool:
-    return len(block.predecessors) == 1 and is_jump(block)
+    return len(block.predecessors) == 1 and block.terminator.is_jump
 
 
 def _obstacle_to_selecting(head: Block, arms: list[Block], join: Block) -> str | None:

@@ -113,12 +113,6 @@ def is_two_way(block: Block) -> bool:
     )
 
 
-def is_jump(block: Block) -> bool:
-    """Whether `block` ends in an unconditional branch."""
-    branch = block.terminator
-    return branch.opcode == "br" and not branch.operands
-
-
 def is_narrow(block: Block) -> bool:
     """Whether `block` has so few edges that they can be searched again and again."""
     return len(block.predecessors) + len(block.successors) <= _MOST_EDGES
