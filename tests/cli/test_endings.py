@@ -50,7 +50,7 @@ def test_ctrl_c_in_a_pass_is_one_error(mocker, command):
 
 def test_running_out_of_memory_is_one_error(mocker):
     mocker.patch("looppm.run", side_effect=MemoryError)
-    status, _, stderr = run("opt", stdin=NEST)
+    status, _, stderr = run("opt", "-passes=dce", stdin=NEST)
     assert (status, stderr.partition(";")[0]) == (1, "looppm: error: out of memory")
 
 

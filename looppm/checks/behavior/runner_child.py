@@ -103,6 +103,8 @@ def _compile(module: Any, optimize: bool, is_timed: bool) -> Any:
     support.triple, support.data_layout = module.triple, module.data_layout
     module.link_in(support)
     passes = llvm.create_new_module_pass_manager()
+    # Even at -O0 clang does this, so a library need not export its `alwaysinline` functions.
+    passes.add_always_inliner_pass()
     passes.add_strip_dead_prototype_pass()
     passes.run(module, llvm.create_pass_builder(machine, llvm.PipelineTuningOptions()))
     engine = llvm.create_mcjit_compiler(module, machine)

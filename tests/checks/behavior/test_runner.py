@@ -131,3 +131,13 @@ def test_the_output_does_not_replace_a_linked_file(flags, tmp_path):
     assert status == 1
     assert "which main needs" in stderr
     assert (tmp_path / "driver.ll").read_text() == DRIVER
+
+
+def test_a_function_that_exists_only_to_be_inlined_needs_no_library():
+    module = looppm.llvm.parse("""
+        define available_externally i32 @seven() alwaysinline { ret i32 7 }
+        define i32 @main() {
+          %status = call i32 @seven()
+          ret i32 %status
+        }""")
+    assert looppm.checks.Runner().run(module).status == 7
