@@ -30,7 +30,7 @@ class Comparison(NamedTuple):
 
     def inverse(self) -> "Comparison":
         """The opposite claim."""
-        return self._replace(predicate=predicates.inverse(self.predicate))
+        return Comparison(predicates.inverse(self.predicate), self.left, self.right)
 
 
 def compare(predicate: str, left: Value, right: Value) -> bool | None:
@@ -61,8 +61,7 @@ def _always_holds(predicate: str, a: Bounds, b: Bounds) -> bool:
 
 def implies(premise: Value, conclusion: Value, *, holds: bool = True) -> bool | None:
     """What `conclusion` is, given that `premise` is `holds`. Both must be `icmp`s to tell."""
-    known, asked = _comparison(premise), _comparison(conclusion)
-    if known is None or asked is None:
+    if (known := _comparison(premise)) is None or (asked := _comparison(conclusion)) is None:
         return None
     known = known if holds else known.inverse()
     asked = asked if asked.left == known.left else asked.swapped()

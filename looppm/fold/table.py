@@ -1,7 +1,8 @@
 """Finding the rules that may apply to an instruction, without trying them all.
 
-Rules are looked up by the *outline* of the instruction: its opcode, its predicate and what kind of
-thing each operand is. Few rules fit any one outline, and which ones do is worked out once.
+Rules are looked up by the *outline* of the instruction: its opcode, its predicate, what kind of
+thing each operand is, and whether any two are equal. Few rules fit any one outline, and which ones
+do is worked out once.
 """
 
 from collections.abc import Iterator, Sequence
@@ -29,14 +30,23 @@ class RuleTable:
 
     def apply(self, subject: Subject) -> Value | None:
         """What the first rule that applies makes of `subject`."""
-        return next(self.answers(subject), None) if subject.opcode in self.opcodes else None
+        for rule, pattern in self._fitting(subject) if subject.opcode in self.opcodes else ():
+            if value := rule.apply(pattern, subject):
+                return value
+        return None
 
     def answers(self, subject: Subject) -> Iterator[Value]:
         """What each rule that applies makes of `subject`."""
-        outlines = map(_outline, subject.operands)
-        for rule, pattern in self._candidates(subject.opcode, subject.predicate, *outlines):
+        for rule, pattern in self._fitting(subject):
             if value := rule.apply(pattern, subject):
                 yield value
+
+    def _fitting(self, subject: Subject) -> list[tuple[Rule, Term]]:
+        operands = subject.operands
+        repeats = len(set(operands)) < len(operands)
+        return self._candidates(
+            subject.opcode, subject.predicate, repeats, *map(_outline, operands)
+        )
 
     def _find_patterns(self, opcode: str) -> list[tuple[Rule, Term]]:
         return [
@@ -47,12 +57,13 @@ class RuleTable:
         ]
 
     def _find_candidates(
-        self, opcode: str, predicate: str, *outlines: _Outline
+        self, opcode: str, predicate: str, repeats: bool, *outlines: _Outline
     ) -> list[tuple[Rule, Term]]:
         return [
             (rule, pattern)
             for rule, pattern in self._patterns(opcode)
             if pattern.predicate == predicate and all(map(_fits, pattern.operands, outlines))
+            if repeats or not _repeats_an_operand(pattern)
         ]
 
 
@@ -60,6 +71,12 @@ def _outline(value: Value) -> _Outline:
     if isinstance(value, Instruction):
         return (value.opcode,)
     return (_CONSTANT, *names_of(value)) if isinstance(value, Constant) else ()
+
+
+def _repeats_an_operand(pattern: Term) -> bool:
+    # A named constant binds nothing, and may match two different ones.
+    texts = [term.text for term in pattern.operands if not term.is_literal]
+    return len(set(texts)) < len(texts)
 
 
 def _fits(term: Term, outline: _Outline) -> bool:
