@@ -15,9 +15,9 @@ __all__ = ["fold_terminator", "foldable_successor", "merge_into_predecessors", "
 def foldable_successor(block: Block) -> Block | None:
     """Where the branch or switch that ends `block` always goes, if it may become a jump there."""
     terminator = block.terminator
-    target = known_successor(terminator) if terminator.operands else None
-    structure = block.function.dialect.structure
-    return target if target is not None and structure.can_jump_instead(block, target) else None
+    if not terminator.operands or (target := known_successor(terminator)) is None:
+        return None
+    return target if block.function.dialect.structure.can_jump_instead(block, target) else None
 
 
 def fold_terminator(block: Block) -> bool:

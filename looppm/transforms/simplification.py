@@ -36,12 +36,13 @@ def simplify_blocks(
     worklist = _Worklist(each for block in blocks if not block.is_erased for each in block)
     count = 0
     for instruction in worklist:
-        value = simplify(instruction, domtree=domtree) if instruction.users else None
+        is_used = bool(instruction.users)
+        value = simplify(instruction, domtree=domtree) if is_used else None
         if value is not None and (forest is None or keeps_lcssa(instruction, value, forest)):
             what = "replaced by a simpler value"
             worklist.add_again(instruction.users)
             instruction.replace_all_uses_with(value)
-        elif not instruction.users and is_removable(instruction):
+        elif not is_used and is_removable(instruction):
             what = "removed, since nothing reads it"
         else:
             continue

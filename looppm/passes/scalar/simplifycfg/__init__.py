@@ -96,9 +96,16 @@ def simplifycfg(
     rewrites = list(CAREFUL_REWRITES if obstacle else REWRITES)
     if simplify_cond_branch is False:
         rewrites = [each for each in rewrites if each not in _REWRITES_OF_BRANCHES]
-    while work.start_sweep():
+    is_straight = _is_straight_line(function)
+    while not is_straight and work.start_sweep():
         while work.start_round():
             for rewrite in rewrites:
                 rewrite(work)
     work.report_obstacles()
     return PreservedAnalyses.all() if function.version == version else PreservedAnalyses.none()
+
+
+def _is_straight_line(function: Function) -> bool:
+    """Whether it is one block that returns, as most small functions are. No rewrite fits that."""
+    entry = function.entry
+    return entry is not None and entry.next is None and entry.terminator.opcode == "ret"

@@ -71,13 +71,15 @@ def _decisive_edges(block: Block) -> tuple[Block, list[Block]]:
 
 def _slice_of_selector(block: Block) -> list[Instruction]:
     """What `block` computes from its phis to choose a successor, each value after its operands."""
+    if not (phis := block.phis):
+        return []
     needed = {block.terminator.operands[0]}
     slice = []
     for instruction in islice(reversed(block), _LONGEST_SEARCH):
         if instruction in needed and instruction.opcode in opcodes.COMPUTATIONS:
             slice.append(instruction)
             needed.update(instruction.operands)
-    phis = [phi for phi in block.phis if phi in needed]
+    phis = [phi for phi in phis if phi in needed]
     return [*phis, *reversed(slice)] if phis and len(slice) <= _LARGEST_COPY else []
 
 

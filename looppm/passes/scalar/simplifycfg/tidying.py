@@ -41,7 +41,8 @@ def fold_phis(work: BlockWorklist) -> None:
 
 
 def _merge_equal_phis(block: Block) -> bool:
-    phis = block.phis
+    if len(phis := block.phis) < 2:
+        return False
     first_with: dict[frozenset[tuple[Value, Block]], Instruction] = {}
     for phi in phis:
         kept = first_with.setdefault(frozenset(phi.incoming), phi)
