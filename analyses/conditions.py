@@ -11,7 +11,9 @@ from looppm.ir import BOOLEAN, Instruction, IntegerConstant, Value
 
 def joined_by(connective: str, value: Value) -> tuple[Value, ...]:
     """The two conditions that `value` joins with the `connective` "and" or "or"; or nothing."""
-    if not isinstance(value, Instruction) or value.type != BOOLEAN:
+    if not isinstance(value, Instruction) or value.opcode not in (connective, "select"):
+        return ()
+    if value.type != BOOLEAN:
         return ()
     match value.opcode, value.operands:
         case "select", (left, IntegerConstant(value=1), right):

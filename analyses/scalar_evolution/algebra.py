@@ -145,7 +145,7 @@ class Algebra:
 
         def reread(atom: Atom) -> Atom:
             if isinstance(atom, Unknown) and atom.width >= (bits.width or 0):
-                return atom._replace(is_signed=is_signed)
+                return Unknown(atom.value, atom.width, is_signed, atom.is_base)
             return atom
 
         return Expression(

@@ -42,7 +42,7 @@ class Comparison(NamedTuple):
 
     def negated(self) -> "Comparison":
         """The opposite relation."""
-        return self._replace(predicate=inverse(self.predicate))
+        return Comparison(inverse(self.predicate), self.left, self.right, self.user)
 
 
 def conjuncts(condition: Value, outcome: bool) -> list[tuple[Value, bool]]:

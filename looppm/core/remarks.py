@@ -37,11 +37,13 @@ class Remarks:
 
         `-stats` counts it under `what`. If that has names or numbers in it, give a `kind` without.
         """
-        self._emit(events.Remark, subject, self._context.spelled(what), False, kind)
+        if self._context.listeners:
+            self._emit(events.Remark, subject, self._context.spelled(what), False, kind)
 
     def declined(self, subject: Any, *, because: str) -> None:
         """Report why `subject` was left alone."""
-        self._emit(events.Remark, subject, self._context.spelled(because), True)
+        if self._context.listeners:
+            self._emit(events.Remark, subject, self._context.spelled(because), True)
 
     def count(self, what: str, amount: int = 1) -> None:
         """Add to the running pass's statistic `what`, which `-stats` prints."""

@@ -42,7 +42,7 @@ class Constant(Value):
     __slots__ = ()
 
 
-@dataclass(slots=True, unsafe_hash=True, init=False)
+@dataclass(slots=True, init=False)
 class IntegerConstant(Constant):
     """An integer. `value` is its bits read as unsigned; the constructor wraps what it is given."""
 
@@ -60,6 +60,9 @@ class IntegerConstant(Constant):
         """The bits read as two's complement."""
         width = self.type.width
         return self.value - (self.value >> (width - 1) << width)
+
+    def __hash__(self) -> int:
+        return self.value + self.type.width
 
     def __repr__(self) -> str:
         return str(bool(self.value)).lower() if self.type.width == 1 else str(self.signed)

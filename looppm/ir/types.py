@@ -42,6 +42,9 @@ class IntegerType(Type):
     width: int
     is_signed: bool = False
 
+    def __hash__(self) -> int:
+        return self.width  # Most keys of value numbering hold a type, so this must be quick.
+
     def __str__(self) -> str:
         return f"si{self.width}" if self.is_signed else f"i{self.width}"
 
@@ -64,6 +67,9 @@ class PointerType(Type):
     address_space: int = 0
     pointee: Type | None = None
     tag: int | str | None = None
+
+    def __hash__(self) -> int:
+        return self.address_space + hash(self.pointee)
 
     def __str__(self) -> str:
         space = f" addrspace({self.address_space})" if self.address_space else ""

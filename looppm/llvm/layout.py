@@ -65,6 +65,7 @@ class LLVMDataLayout(DataLayout):
         is_understood = all(map(_SPECIFICATION.fullmatch, filter(None, text.split("-"))))
         self._candidates = [_Candidate(each) for each in texts] if is_understood else []
         self._facts: dict[Type, _Facts] = {}
+        self._index_widths: dict[int, int | None] = {}
         # A tool that puts in its own machine's layout does so after it has read the accesses.
         self._aligns_by_default = not text and targets.names_no_machine(triple)
         self.is_big_endian = _agreed(each.is_big_endian for each in self._candidates)
@@ -85,7 +86,11 @@ class LLVMDataLayout(DataLayout):
         return offsets[index] if 0 <= index < len(offsets) else None
 
     def index_width(self, pointer: PointerType) -> int | None:
-        return _agreed(each.index_width(pointer) for each in self._candidates)
+        space = pointer.address_space
+        if space not in self._index_widths:
+            widths = (each.index_width(pointer) for each in self._candidates)
+            self._index_widths[space] = _agreed(widths)
+        return self._index_widths[space]
 
     def is_native_width(self, width: int) -> bool:
         if not self._candidates:

@@ -6,6 +6,7 @@ The dialect's own few questions search that text; `nodes` takes it apart for pas
 
 import re
 from collections.abc import Container, Sequence
+from functools import lru_cache
 from itertools import islice
 
 Attachments = tuple[tuple[str, str], ...]
@@ -41,18 +42,7 @@ class MetadataTable:
 
     def operands(self, node: str) -> list[str]:
         """The text of each operand or field, which may be another node written in place."""
-        text = self.text(node)
-        operands, depth, start = [], 0, 0
-        for mark in _PUNCTUATION.finditer(text):
-            if depth == 1 and mark[0] in ",})":
-                operands.append(text[start : mark.start()].strip())
-            if mark[0] in "{([<":
-                depth += 1
-            elif mark[0] in "})]>":
-                depth -= 1
-            if depth == 1 and mark[0] in "{(,":
-                start = mark.end()
-        return [each for each in operands if each]
+        return list(_operands_in(self.text(node)))
 
     def reached_from(self, text: str) -> set[str]:
         """The numbered nodes that `text` leads to. A string that looks like a number keeps one."""
@@ -89,9 +79,27 @@ class MetadataTable:
         return node
 
 
+@lru_cache(maxsize=256)  # Each loop pass asks for the hints of its loop several times.
+def _operands_in(text: str) -> tuple[str, ...]:
+    operands, depth, start = [], 0, 0
+    for mark in _PUNCTUATION.finditer(text):
+        if depth == 1 and mark[0] in ",})":
+            operands.append(text[start : mark.start()].strip())
+        if mark[0] in "{([<":
+            depth += 1
+        elif mark[0] in "})]>":
+            depth -= 1
+        if depth == 1 and mark[0] in "{(,":
+            start = mark.end()
+    return tuple(filter(None, operands))
+
+
 def attached(attachments: Attachments | None, kind: str) -> str | None:
     """The node attached as `kind`, such as "!dbg"."""
-    return next((node for each, node in attachments or () if each == kind), None)
+    for each, node in attachments or ():
+        if each == kind:
+            return node
+    return None
 
 
 def only(attachments: Attachments | None, kinds: Container[str]) -> Attachments | None:

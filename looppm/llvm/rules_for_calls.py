@@ -62,5 +62,7 @@ def _only_unwinds_to(terminator: Instruction, pad: Instruction) -> bool:
 
 def pad_of(block: Block) -> Instruction | None:
     """The pad that `block` starts with, if it is where an exception arrives."""
-    first = next((each for each in block if not each.is_phi), None)
+    first = block.first
+    while first is not None and first.opcode == "phi":
+        first = first.next
     return first if first is not None and first.opcode in syntax.PADS else None

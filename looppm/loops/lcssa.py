@@ -75,7 +75,7 @@ def escaping_uses(
         return []
     # A phi in the loop reads in the loop too, so its entries, which may be many, need no search.
     blocks = loop.blocks
-    if all(user.block in blocks for user in value.users):
+    if all(user.parent is home or user.block in blocks for user in value.users):
         return []
     uses = [use for use in uses_of(value) if use[1] not in blocks and use[1] in standard.domtree]
     # A use that the value does not reach is a bug, which the verifier must still be able to see.
