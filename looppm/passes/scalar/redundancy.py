@@ -167,8 +167,7 @@ class RedundancyWalk:
         layout, indices = self._dialect.layout, address.operands[1:]
         if not all(isinstance(each, IntegerConstant) and each.signed >= 0 for each in indices):
             return None
-        offset = address.element_type and layout.offset_of(address.element_type, indices)
-        return offset.constant if offset else None
+        return layout.constant_offset(address)
 
     def _contents(self, pointer: Value, accessed: Value) -> Hashable:
         """The key for what `pointer` points to at this moment, read as the type of `accessed`."""

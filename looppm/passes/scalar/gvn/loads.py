@@ -73,7 +73,7 @@ class LoadElimination:
             return "its value is unknown on a back edge, so every iteration would still load it"
         if not _is_certain_to_run(load, target):
             return "its value is unknown on one edge, after which it may not run"
-        if _can_end_with_load(source):
+        if source.terminator.is_jump:
             return None
         if not any(self._domtree.dominates(target, each) for each in target.predecessors):
             return "its value is unknown on one edge, which has no block to load it in"
@@ -100,16 +100,12 @@ class LoadElimination:
                 phi.replace_with(simpler)
 
     def _block_on_edge(self, source: Block, target: Block) -> Block:
-        if _can_end_with_load(source):
+        if source.terminator.is_jump:
             return source
         block = edges.insert_block(f"{target.name or 'loop'}.preheader", [source], target)
         self._domtree.update([source])
         self.has_split_edges = True
         return block
-
-
-def _can_end_with_load(block: Block) -> bool:
-    return block.terminator.opcode == "br" and len(block.successors) == 1
 
 
 def _is_certain_to_run(load: Instruction, join: Block) -> bool:

@@ -33,22 +33,18 @@ def as_plain_accesses(transfer: Instruction) -> list[Instruction]:
     is_typed = isinstance(destination.type, PointerType) and destination.type.pointee
     if is_typed or not transfer.block.function.dialect.layout.has_integers_of(type.width):
         return []
+    to_alignment, from_alignment = (transfer.argument_attributes(n).alignment for n in (0, 1))
     if transfer.opcode != "memset":
-        load = builder.load(type, source, alignment=_alignment(transfer, 1))
-        accesses = [load, builder.store(load, destination, _alignment(transfer, 0))]
+        load = builder.load(type, source, alignment=from_alignment)
+        accesses = [load, builder.store(load, destination, to_alignment)]
     elif isinstance(source, IntegerConstant):
         pattern = IntegerConstant(type, int.from_bytes([source.value] * length.value, "big"))
-        accesses = [builder.store(pattern, destination, _alignment(transfer, 0))]
+        accesses = [builder.store(pattern, destination, to_alignment)]
     else:
         return []
     for access in accesses:
         access.derive_from(transfer)
     return accesses
-
-
-def _alignment(transfer: Instruction, index: int) -> int:
-    alignment = transfer.argument_attributes(index).get("align")
-    return alignment if isinstance(alignment, int) else 1
 
 
 def as_select_of_values(load: Instruction) -> Instruction | None:

@@ -17,10 +17,8 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from looppm.fold import member_count, member_type
+from looppm.fold import member_type
 from looppm.ir import (
-    ArrayType,
-    DataLayout,
     FloatType,
     Instruction,
     IntegerType,
@@ -29,7 +27,7 @@ from looppm.ir import (
     VectorType,
 )
 from looppm.passes.scalar.sroa.bytes import is_plain_bytes
-from looppm.passes.scalar.sroa.slices import Slice, is_aggregate, member_offset
+from looppm.passes.scalar.sroa.slices import Slice, is_aggregate
 
 MOST_GROWTH = 32
 """How many accesses of pieces each access of the slot may turn into, on average."""
@@ -135,8 +133,8 @@ class Partition:
         """The type of the field that is exactly `piece`, unless an integer, which may hide more."""
         type, offset = self._slot.element_type, piece.start
         while type is not None and is_aggregate(type):
-            index = _member_at(type, offset, self._layout)
-            offset -= member_offset(type, index, self._layout) or 0
+            index = self._layout.member_index_at(type, offset)
+            offset -= self._layout.member_offset(type, index) or 0
             type = member_type(type, index)
         if type is None or offset or self._layout.stored_size(type) != piece.size:
             return None
@@ -152,11 +150,3 @@ def _preference(type: Type) -> tuple[int, bool, bool]:
     """Lanes keep poison apart, and a pointer knows its object. An integer does neither."""
     lanes = type.count if isinstance(type, VectorType) else 1
     return lanes, isinstance(type.scalar, PointerType), isinstance(type.scalar, FloatType)
-
-
-def _member_at(aggregate: Type, offset: int, layout: DataLayout) -> int:
-    """The index of the last member that starts at `offset` or before."""
-    if isinstance(aggregate, ArrayType):
-        return offset // (layout.allocated_size(aggregate.element) or 1)
-    fields = range(member_count(aggregate) or 0)
-    return bisect_right(fields, offset, key=lambda i: layout.field_offset(aggregate, i) or 0) - 1

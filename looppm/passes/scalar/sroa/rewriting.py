@@ -110,7 +110,7 @@ class _Rewriter:
     def copy(self, slice: Slice) -> None:
         copy, builder = slice.access, self._edits.before(slice.access)
         position = 1 if slice.is_write else 0
-        other, alignment = copy.operands[position], _alignment(copy, position)
+        other, alignment = copy.operands[position], copy.argument_attributes(position).alignment
         if _base_of(other) is self._old:
             other, alignment = self._buffer(slice), 1
         if isinstance(base := _base_of(other), Instruction) and base.opcode == "alloca":
@@ -145,11 +145,6 @@ def _base_of(address: Value) -> Value:
         seen.add(address)
         address = address.operands[0]
     return address
-
-
-def _alignment(transfer: Instruction, position: int) -> int:
-    alignment = transfer.argument_attributes(position).get("align")
-    return alignment if isinstance(alignment, int) else 1
 
 
 def _address(builder: Builder, base: Value, offset: int, type: Type) -> Value:

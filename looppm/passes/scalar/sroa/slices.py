@@ -86,10 +86,7 @@ def distance_added(user: Instruction, layout: DataLayout) -> int | None:
     """How far the address that `user` yields is from its operand, if that is a constant."""
     if not isinstance(user.type, PointerType):
         return None
-    if user.opcode == "getelementptr" and user.element_type is not None:
-        offset = layout.offset_of(user.element_type, user.operands[1:])
-        return None if offset is None or offset.scaled else offset.constant
-    return 0 if user.opcode == "bitcast" else None
+    return 0 if user.opcode == "bitcast" else layout.constant_offset(user)
 
 
 def obstacle_to_replacing(access: Instruction, address: Instruction) -> str | None:
@@ -148,16 +145,8 @@ def _scalars_in(
         if len(parts) + count > MOST_MEMBERS:
             return None
         for index in range(count):
-            member, offset = member_type(type, index), member_offset(type, index, layout)
+            member, offset = member_type(type, index), layout.member_offset(type, index)
             if member is None or offset is None:
                 return None
             parts.append((member, start + offset, (*path, index)))
     return scalars
-
-
-def member_offset(aggregate: Type, index: int, layout: DataLayout) -> int | None:
-    """How far into an array or a structure a member starts."""
-    if not isinstance(aggregate, ArrayType):
-        return layout.field_offset(aggregate, index)
-    stride = layout.allocated_size(aggregate.element)
-    return None if stride is None else stride * index
