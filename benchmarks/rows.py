@@ -17,7 +17,9 @@ from benchmarks import workloads
 from benchmarks.measure import Row, memory, process_seconds, run, seconds
 from looppm.analyses import DominatorTree, LoopForest
 from looppm.hosts import GraphHost, SsaHost
+from looppm.llvm.clang import handover_flags
 
+_ABSTRACTIONS = Path(__file__).parents[1] / "tests/programs/abstractions"
 _LOOPPM = sys.executable, "-m", "looppm"
 _LOOPPM_OPT = *_LOOPPM, "opt"
 _P = f"-passes={workloads.LOOP_PIPELINE}"
@@ -73,6 +75,16 @@ def checks(programs: dict[str, str]) -> Iterator[Row]:
             theirs, *times = process_seconds(plain, *commands, repeats=2)
         for (work, (_, target)), ours in zip(watched.items(), times, strict=True):
             yield Row(f"{work} on {name}", ours, "the plain run", theirs, target)
+
+
+def whole_programs() -> Iterator[Row]:
+    """`-O2` on each C++ test program, as clang hands it over."""
+    for source in sorted(_ABSTRACTIONS.glob("*.cpp")):
+        text = workloads.compiled(source.read_text("utf-8"), *handover_flags(2), language="c++")
+        with saved(text) as path:
+            flags = "-O2", "-S", path, "-o", path.with_name("output.ll")
+            ours, theirs = process_seconds([*_LOOPPM_OPT, *flags], ["opt-22", *flags], repeats=3)
+        yield Row(f"`-O2` on {source.name}, whole process", ours, "opt-22", theirs, 25)
 
 
 def trees_built() -> Iterator[Row]:
@@ -148,6 +160,7 @@ def importing() -> Iterator[Row]:
 
 ON_REAL_PROGRAMS = [whole_process, checks]
 OTHERS = [
+    whole_programs,
     reading,
     trees_built,
     dominators_and_loops,
