@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 
 Successors = Callable[[Any], Iterable[Any]]
 
+_RETURN = object()
+"""Lies on the stack below the successors of a node, and so comes up when they are done."""
+
 
 class Search(NamedTuple):
     """What a depth-first search saw."""
@@ -27,18 +30,18 @@ def depth_first_search(root: Any, successors: Successors) -> Search:
     numbers = {root: 0}
     parents = [0]
     postorder = []
-    stack = [(root, iter(successors(root)))]
-    while stack:
-        node, remaining = stack[-1]
-        for successor in remaining:
-            if successor not in numbers:
-                numbers[successor] = len(parents)
-                parents.append(numbers[node])
-                stack.append((successor, iter(successors(successor))))
-                break
-        else:
-            postorder.append(node)
-            stack.pop()
+    # Flat lists, since an iterator for each node of a long path keeps the garbage collector busy.
+    path, pending = [root], [_RETURN, *reversed(tuple(successors(root)))]
+    while pending:
+        node = pending.pop()
+        if node is _RETURN:
+            postorder.append(path.pop())
+        elif node not in numbers:
+            numbers[node] = len(parents)
+            parents.append(numbers[path[-1]])
+            path.append(node)
+            pending.append(_RETURN)
+            pending += reversed(tuple(successors(node)))
     return Search(list(numbers), postorder, numbers, parents)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import compress, count
 
+from looppm.core.collector import collector_paused
 from looppm.ir import VOID, Block, Function, GlobalValue, GlobalVariable, Module, PointerType, Type
 from looppm.ir.types import LABEL
 from looppm.llvm import syntax
@@ -31,6 +32,7 @@ _Rest = Callable[[], None]
 """What reads the remainder of a definition in the second sweep."""
 
 
+@collector_paused()
 def read_module(text: str, filename: str, target: Target = OWN_TARGET) -> Module:
     """Read the LLVM IR in `text`."""
     cursor = Cursor(text, filename)
