@@ -23,7 +23,6 @@ from looppm.analyses.orders import postorder
 from looppm.analyses.type_variables import BlockT, MaybeNone
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
-from looppm.core.collector import collector_paused
 from looppm.core.preserved import StandardKey
 from looppm.ir import Block, Instruction
 
@@ -54,9 +53,9 @@ class DominatorTree(Generic[BlockT]):
         """The entry block."""
         parents = {}
         if self.root is not None:
-            search = self.graph._read_from(self.root)
-            with collector_paused():
-                parents = immediate_dominators(search, self.graph.predecessors)
+            parents = immediate_dominators(
+                self.graph._read_from(self.root), self.graph.predecessors
+            )
         self.tree: Tree[Any] = Tree(parents)
         """Its blocks as a `Tree`, for depths and ancestors."""
 

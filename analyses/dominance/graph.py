@@ -13,7 +13,6 @@ from typing import Any
 from looppm.analyses.orders import Search, depth_first_search
 from looppm.core.analysis import Analysis
 from looppm.core.analysis_manager import AnalysisManager
-from looppm.core.collector import collector_paused
 
 Edge = tuple[Any, Any]
 
@@ -34,8 +33,7 @@ class ControlFlowGraph:
     def _read_from(self, entry: Any) -> Search:
         """Take the first snapshot."""
         search = depth_first_search(entry, self._read)
-        with collector_paused():
-            self.predecessors = {block: [] for block in self.successors}
+        self.predecessors = {block: [] for block in self.successors}
         for block, successors in self.successors.items():
             for successor in successors:
                 self.predecessors[successor].append(block)

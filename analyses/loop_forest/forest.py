@@ -24,7 +24,6 @@ from looppm.analyses.loop_forest.update import ForestChange, ForestUpdate
 from looppm.analyses.type_variables import BlockT, FunctionT
 from looppm.core.analysis import Analysis, Invalidator
 from looppm.core.analysis_manager import AnalysisManager
-from looppm.core.collector import collector_paused
 from looppm.core.context import Context
 from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey
 
@@ -32,7 +31,6 @@ from looppm.core.preserved import AnalysisSet, PreservedAnalyses, StandardKey
 class LoopForest(Generic[FunctionT, BlockT]):
     """The loops of one function. Iterating gives all of them, each before its children."""
 
-    @collector_paused()
     def __init__(self, domtree: DominatorTree[BlockT]) -> None:
         self.graph = domtree.graph
         """The `ControlFlowGraph` in which the loops were found."""

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from functools import partial
 from itertools import compress, count
 
-from looppm.core.collector import collector_paused
 from looppm.ir import VOID, Block, Function, GlobalValue, GlobalVariable, Module, PointerType, Type
 from looppm.ir.types import LABEL
 from looppm.llvm import syntax
@@ -20,6 +19,7 @@ from looppm.llvm.dialect import LLVMDialect
 from looppm.llvm.layout import LLVMDataLayout
 from looppm.llvm.names import canonical, global_name, input_name, quote_string, unnamed_values
 from looppm.llvm.reader.bodies import BodyReader, skip_use_list_order
+from looppm.llvm.reader.collector import collector_paused
 from looppm.llvm.reader.constants import ConstantReader
 from looppm.llvm.reader.lexer import END, Cursor
 from looppm.llvm.reader.metadata import MetadataReader

@@ -1,7 +1,9 @@
 import gc
 
 import networkx
+import pytest
 
+import looppm
 from looppm.analyses import DominatorTree, LoopForest
 from looppm.hosts import GraphHost
 
@@ -18,3 +20,9 @@ def test_the_garbage_collector_stays_on_while_users_code_runs():
     graph = networkx.DiGraph([(entry, header), (header, header)], entry=entry)
     LoopForest(DominatorTree(GraphHost(), graph))
     assert states == {True}
+
+
+def test_it_is_on_again_after_a_module_is_refused():
+    with pytest.raises(looppm.InputError):
+        looppm.llvm.parse("define")
+    assert gc.isenabled()

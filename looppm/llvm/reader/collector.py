@@ -1,9 +1,9 @@
-"""Keeping Python's cycle collector out of the way while a large structure is built.
+"""Keeping Python's cycle collector out of the way while a module is read.
 
 The collector starts after every few hundred new objects, and now and then looks at all the old ones
-too. Building a module or a tree makes no garbage, so that work, often half of the time, is in vain.
+too. Reading makes hardly any garbage, so that work is in vain.
 
-Invariant: no pass, listener or method of a host runs during a pause.
+Invariant: none of a user's code runs during a pause, not even a `__hash__`.
 """
 
 import gc
