@@ -21,6 +21,7 @@ from looppm.cli.streams import input_name, read_input, write_output
 from looppm.core.errors import InputError, VerificationError, how_to_install
 from looppm.files import decode
 from looppm.formats.documents import Source
+from looppm.formats.json_stream import json_values
 
 
 def add_flags(parser: flags.Parser) -> None:
@@ -73,10 +74,7 @@ def _module(path: str) -> Any:
 
 def _counterexamples(path: str, names: list[str] | None) -> list[Any]:
     advice = "give what `looppm refines -json` wrote about a wrong function"
-    try:
-        rows = [json.loads(line) for line in decode(read_input(path)).splitlines() if line.strip()]
-    except (ValueError, RecursionError):
-        raise InputError(f"{input_name(path)}: this is not JSON, one a line; {advice}") from None
+    rows = [row for _, row in json_values(decode(read_input(path)), input_name(path), "verdict")]
     rows = [each for each in rows if isinstance(each, dict) and "input" in each]
     rows = [each for each in rows if names is None or each.get("function") in names]
     if not rows:

@@ -197,6 +197,8 @@ def test_refines_writes_json_that_it_can_replay(write):
     status, text, _ = commands.run("refines", "-replay=-", before, after, stdin=rows)
     assert (status, "a division that overflows" in text) == (1, True)
     assert commands.run("refines", "-replay=-", before, before, stdin=rows).status == 0
+    indented = "\n".join(json.dumps(json.loads(row), indent=2) for row in rows.splitlines())
+    assert commands.run("refines", "-replay=-", before, after, stdin=indented).stdout == text
     status, text, _ = commands.run("refines", before, before)
     assert (status, "nothing was checked" in text) == (0, True)
 
