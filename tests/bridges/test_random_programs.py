@@ -5,7 +5,7 @@ import pytest
 from support.bridged.trials import Trial, transforms
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", [*range(30), 183])
 def test_a_random_pipeline_changes_nothing_that_can_be_seen(seed):
     tally = Trial(seed).run()
     assert any(name.startswith("ended") for name in tally)

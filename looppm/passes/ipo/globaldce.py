@@ -41,7 +41,8 @@ def _live_among(values: list[GlobalValue]) -> set[GlobalValue]:
     while pending:
         value = pending.pop()
         found = [*value.references(), *comdats.pop(value.comdat, ())]
-        pending += [each for each in dict.fromkeys(found) if each not in live]
+        # A bridge's code also refers to its memory, which is no global of the module.
+        pending += [each for each in dict.fromkeys(found) if each.parent and each not in live]
         live.update(found)
     return live
 

@@ -1,9 +1,9 @@
 """Small copies and fills, loads from a choice of addresses, and stack slots that nothing reads.
 
-    memcpy %to, %from, 8        ->      %bits = load i64, %from
-                                        store i64 %bits, %to
+    memset %to, 0, 8        ->      store i64 0, %to
 
-Other passes can then forward the value, or keep it in a register.
+Other passes can then forward the value, or keep it in a register. Unlike in LLVM, a copy of several
+bytes stays: loaded as one integer, all of them would be poison if one is.
 """
 
 from looppm.analyses import costs
@@ -28,6 +28,8 @@ def as_plain_accesses(transfer: Instruction) -> list[Instruction]:
         return []
     destination, source, length = transfer.operands
     if not isinstance(length, IntegerConstant) or length.value not in _SIZES:
+        return []
+    if transfer.opcode != "memset" and length.value > 1:
         return []
     type, builder = IntegerType(8 * length.value), Builder(transfer)
     is_typed = isinstance(destination.type, PointerType) and destination.type.pointee

@@ -1,16 +1,16 @@
 ; RUN: looppm opt -S -passes='instcombine' %s | FileCheck %s
-; A small copy becomes a load and a store, aligned no more than it was. A volatile one stays.
+; A small fill becomes a store. A wide load would spread poison, so only a byte is copied that way.
 ; CHECK-LABEL: @copies
-; CHECK-NEXT:  [[BITS:%.*]] = load i64, ptr %from, align 1
-; CHECK-NEXT:  store i64 [[BITS]], ptr %to, align 4
+; CHECK-NEXT:  [[BITS:%.*]] = load i8, ptr %from, align 1
+; CHECK-NEXT:  store i8 [[BITS]], ptr %to, align 4
 ; CHECK-NEXT:  store i16 257, ptr %from, align 1
-; CHECK-NEXT:  i64 8, i1 true)
-; CHECK-NEXT:  i64 3, i1 false)
+; CHECK-NEXT:  i64 1, i1 true)
+; CHECK-NEXT:  i64 2, i1 false)
 define void @copies(ptr %to, ptr %from) {
-  call void @llvm.memcpy.p0.p0.i64(ptr align 4 %to, ptr %from, i64 8, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr align 4 %to, ptr %from, i64 1, i1 false)
   call void @llvm.memset.p0.i64(ptr %from, i8 1, i64 2, i1 false)
-  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 8, i1 true)
-  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 3, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 1, i1 true)
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 2, i1 false)
   ret void
 }
 
