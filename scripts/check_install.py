@@ -23,6 +23,8 @@ MAIN_JOBS = [
     ["looppm", "explain", "run.json"],
     ["looppm", "compare", "blur.ll", "-passes=mem2reg,licm", "-passes=default"],
     ["looppm", "opt", "-passes=loop-simplify", "graph.dot"],
+    ["looppm", "opt", "-O2", "-pass-remarks-output=remarks.yaml", "blur.ll"],
+    ["looppm", "check", "-passes=licm", "-count=5", "-quiet"],
     ["python", "-c", f"import looppm; print(looppm.spirv.read({SHADER}))"],
 ]
 EXTRA_JOBS = [
@@ -43,7 +45,8 @@ def main() -> None:
         call([sys.executable, "-m", "pip", "wheel", "--no-deps", "./clone"], folder)
         sources = {
             "wheel": next(folder.glob("*.whl")).as_uri(),
-            "git URL": f"git+{(folder / 'clone').as_uri()}",
+            # Old versions of pip refuse a URL without a host if extras come before it.
+            "git URL": f"git+file://localhost{folder / 'clone'}",
         }
         for version in versions:
             python = find_python(version, folder)
