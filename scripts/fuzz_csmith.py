@@ -51,7 +51,7 @@ LINES_OF_IR = range(700, 5000)
 """A shorter program is little but csmith's runtime, and a longer one takes too long."""
 MOST_TRIES = 100
 CHECKS = ["-verify-each", "-verify-analysis-invalidation"]
-ONLOOKERS = ("print", "verify", "no-op")
+LEFT_OUT = ("print", "verify", "no-op", "llvm")
 
 
 class StepError(Exception):
@@ -66,12 +66,12 @@ class TooSlowError(StepError):
 
 
 def transforms() -> list[Pass]:
-    """Every registered pass that may change the IR."""
+    """Every pass of looppm's own that may change the IR."""
     return [
         pass_
         for name, by_level in sorted(Registry().passes.items())
         for pass_ in by_level.values()
-        if not name.startswith(ONLOOKERS)
+        if not name.startswith(LEFT_OUT)
     ]
 
 
