@@ -53,6 +53,8 @@ class Decision:
     """Whether real LLVM ran it."""
     has_unseen_change: bool = False
     """Whether LLVM says that it changed only what no function shows, such as a declaration."""
+    changed_code: bool = False
+    """Whether the text of a function changed, and not just attributes."""
 
     @property
     def _place(self) -> str:
@@ -96,9 +98,10 @@ def decisions_of(record: Record) -> list[Decision]:
         function = "" if unit.function is None else record.units[unit.function].name
         loop = unit.label if unit.level == "loop" else ""
         # looppm's own records leave out a change that no function shows.
-        changed = any(change.before != change.after for change in step.changes)
-        kind = node.is_implicit, node.is_relayed, any(r.message == UNSEEN_CHANGE for r in remarks)
-        changed = changed or step.edits_attributes
+        changed_code = any(change.before != change.after for change in step.changes)
+        changed = changed_code or step.edits_attributes
+        is_unseen = any(remark.message == UNSEEN_CHANGE for remark in remarks)
+        kind = node.is_implicit, node.is_relayed, is_unseen, changed_code
         remarks = tuple(remark for remark in remarks if remark.message != UNSEEN_CHANGE)
         decisions.append(Decision(number, node.name, function, loop, changed, remarks, *kind))
     return decisions
@@ -134,7 +137,7 @@ def _differing(
     def differ(one: Decision | None, other: Decision | None) -> bool:
         if one and other and one.is_relayed != other.is_relayed:
             if one.has_unseen_change or other.has_unseen_change:
-                return one.changed or other.changed
+                return one.changed_code or other.changed_code
             # LLVM has other words for the same deed, and often none.
             return bool(one.changed or one.applied) != bool(other.changed or other.applied)
         return effect(one) != effect(other)
